@@ -1,0 +1,152 @@
+//! `/stats` as text or in Prometheus's format.
+//!
+//! Which part of a name becomes a label depends on the bootstrap, so both forms are reduced to
+//! one spelling: `cluster.xds-grpc;.upstream_rq_total` and
+//! `envoy_cluster_upstream_rq_total{cluster_name="xds-grpc"}` are both
+//! `cluster_xds_grpc_upstream_rq_total`.
+
+use std::collections::BTreeMap;
+use std::io::BufRead;
+
+use super::hosts::for_each_line;
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats(BTreeMap<String, u64>);
+
+/// The counters of one xDS subscription.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Subscription {
+    pub accepted: u64,
+    pub rejected: u64,
+    /// Streams that ended or never began.
+    pub failed: u64,
+    /// Unix milliseconds of the last accepted update; 0 for never.
+    pub accepted_at: u64,
+}
+
+impl Stats {
+    /// Lines that are not a counter or a gauge are skipped.
+    pub fn parse(input: &mut dyn BufRead) -> Self {
+        let mut stats = BTreeMap::new();
+        for_each_line(input, &mut |line| {
+            let line = String::from_utf8_lossy(line);
+            stats.extend(text_line(&line).or_else(|| prometheus_line(&line)));
+        });
+        Self(stats)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Takes a name in Envoy's dotted spelling, or already reduced.
+    pub fn get(&self, name: &str) -> Option<u64> {
+        self.0.get(&reduce(name)).copied()
+    }
+
+    /// For a stat known to exist: `usedonly` hides those still at zero.
+    pub fn count(&self, name: &str) -> u64 {
+        self.get(name).unwrap_or_default()
+    }
+
+    /// Stats whose reduced name starts with `prefix`.
+    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, u64)> {
+        let from = self.0.range(prefix.to_owned()..).map(|(name, value)| (name.as_str(), *value));
+        from.take_while(move |(name, _)| name.starts_with(prefix))
+    }
+
+    /// The subscription whose stats are under `scope`, such as `cluster_manager.cds`.
+    pub fn subscription(&self, scope: &str) -> Option<Subscription> {
+        let [accepted, rejected, failed, accepted_at, attempts] =
+            ["success", "rejected", "failure", "time", "attempt"]
+                .map(|stat| self.get(&[scope, stat].join(".update_")));
+        accepted.or(rejected).or(failed).or(accepted_at).or(attempts)?;
+        Some(Subscription {
+            accepted: accepted.unwrap_or_default(),
+            rejected: rejected.unwrap_or_default(),
+            failed: failed.unwrap_or_default(),
+            accepted_at: accepted_at.unwrap_or_default(),
+        })
+    }
+
+    /// Every visible subscription of a type (`lds`, `cds`, `rds`, `eds`, `sds`, `ecds`), by scope.
+    pub fn subscriptions(&self, config_type: &str) -> BTreeMap<&str, Subscription> {
+        let (prefix, infix) = match config_type {
+            "lds" => ("listener_manager_lds_", ""),
+            "cds" => ("cluster_manager_cds_", ""),
+            "rds" => ("http_", "_rds"),
+            "eds" => ("cluster_", ""),
+            "sds" => ("sds_", ""),
+            _ => ("extension_config_discovery_", ""),
+        };
+        let mut subscriptions = BTreeMap::new();
+        for (name, _) in self.starting_with(prefix) {
+            // Clusters with no subscription have `update_success` and `update_attempt` as well.
+            let scope = name.strip_suffix("_update_time").or(name.strip_suffix("_update_rejected"));
+            let scope = scope.filter(|scope| {
+                scope.contains(infix) && (config_type != "eds" || *scope != "cluster_manager_cds")
+            });
+            subscriptions.extend(scope.and_then(|scope| Some((scope, self.subscription(scope)?))));
+        }
+        subscriptions
+    }
+}
+
+/// Keeps letters and digits, with one underscore for each run of anything else.
+fn reduce(name: &str) -> String {
+    let mut reduced = String::with_capacity(name.len());
+    for word in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if !reduced.is_empty() {
+            reduced.push('_');
+        }
+        reduced.push_str(word);
+    }
+    reduced
+}
+
+fn text_line(line: &str) -> Option<(String, u64)> {
+    let (name, value) = line.rsplit_once(": ").filter(|_| !line.starts_with('#'))?;
+    Some((reduce(name), value.parse().ok()?))
+}
+
+fn prometheus_line(line: &str) -> Option<(String, u64)> {
+    let (series, value) = line.rsplit_once(' ').filter(|_| !line.starts_with('#'))?;
+    let value = value.parse().ok().or_else(|| Some(value.parse::<f64>().ok()? as u64))?;
+    let (name, labels) = series.split_once('{').unwrap_or((series, ""));
+    let name = name.strip_prefix("envoy_").unwrap_or(name);
+    // Fixed tags from the bootstrap are on every stat, so only labels that name an owner count.
+    let mut parts = labels.split('"');
+    let pairs = std::iter::from_fn(|| Some((parts.next()?, parts.next()?)));
+    let owners = pairs.filter_map(|(key, owner)| {
+        let key = key.trim_matches([',', '=']);
+        OWNER_LABELS.contains(&key.strip_prefix("envoy_").unwrap_or(key)).then_some(owner)
+    });
+    let owners: Vec<&str> = owners.collect();
+    let family = ["extension_config_discovery", "cluster", "http", "sds"]
+        .into_iter()
+        .find_map(|family| Some((family, name.strip_prefix(family)?)))
+        .filter(|_| !name.starts_with("cluster_manager_"));
+    let spelled = match family {
+        Some((family, rest)) => [family, &owners.join("_"), rest].join("_"),
+        None if name.starts_with("istio_agent") => [name, &owners.join("_")].join("_"),
+        None => name.to_owned(),
+    };
+    Some((reduce(&spelled), value))
+}
+
+const OWNER_LABELS: [&str; 10] = [
+    "cluster_name",
+    "http_conn_manager_prefix",
+    "rds_route_config",
+    "xds_resource_name",
+    "response_code",
+    "response_code_class",
+    "request_type",
+    "resource_name",
+    "result",
+    "type",
+];

@@ -1,0 +1,46 @@
+//! Whether a subscription's latest update was rejected. Envoy only counts rejections, so the
+//! answer comes from which counter moved last.
+
+use serde::{Deserialize, Serialize};
+
+use crate::admin::stats::Subscription;
+use crate::time::Millis;
+
+pub const CONFIG_TYPES: [&str; 6] = ["lds", "cds", "rds", "eds", "sds", "ecds"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rejection {
+    rejected: u64,
+    accepted_at: Millis,
+    /// `None` when both an acceptance and a rejection fell between two looks.
+    pub is_latest: Option<bool>,
+}
+
+impl Rejection {
+    /// The verdict from one look at the counters.
+    pub fn first(subscription: Subscription) -> Self {
+        Self::default().then(subscription)
+    }
+
+    /// The state of a subscription that had no rejection when last seen, at `looked` (Unix).
+    pub fn clean_until(looked: Millis, subscription: Subscription) -> Self {
+        Self { accepted_at: subscription.accepted_at.min(looked), ..Self::default() }
+    }
+
+    /// The verdict after another look.
+    pub fn then(self, subscription: Subscription) -> Self {
+        let accepted = subscription.accepted_at != self.accepted_at;
+        let is_latest = match (subscription.rejected > self.rejected, accepted) {
+            _ if subscription.rejected == 0 => Some(false),
+            (true, true) => None,
+            (true, false) => Some(true),
+            (false, true) => Some(false),
+            (false, false) => self.is_latest,
+        };
+        Self { rejected: subscription.rejected, accepted_at: subscription.accepted_at, is_latest }
+    }
+
+    pub fn count(self) -> u64 {
+        self.rejected
+    }
+}

@@ -1,0 +1,35 @@
+//! Routes that name a cluster the proxy does not have.
+
+use std::collections::BTreeSet;
+
+use crate::snapshot::{Route, Snapshot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MissingCluster<'a> {
+    /// The route table, or for a TCP proxy its listener.
+    pub route_config: &'a str,
+    pub cluster: &'a str,
+    pub virtual_service: &'a str,
+}
+
+/// A cluster that is only warming is not missing: the warming check reports it.
+pub fn missing_clusters(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
+    let mut present = BTreeSet::new();
+    present.extend(snapshot.active_clusters()?.map(|cluster| cluster.name.as_str()));
+    present.extend(snapshot.warming_clusters.as_ref()?.iter().map(|c| c.name.as_str()));
+
+    let http = snapshot.active_route_configs()?.flat_map(|table| {
+        let routes = table.virtual_hosts.iter().flat_map(|host| &host.routes);
+        routes.map(|route| (table.name.as_str(), route))
+    });
+    let tcp = snapshot.active_listeners()?.flat_map(|listener| {
+        listener.tcp_routes.iter().map(|route| (listener.name.as_str(), route))
+    });
+    let mut missing = BTreeSet::new();
+    for (route_config, Route { clusters, virtual_service, .. }) in http.chain(tcp) {
+        for cluster in clusters.iter().filter(|name| !present.contains(name.as_str())) {
+            missing.insert(MissingCluster { route_config, cluster, virtual_service });
+        }
+    }
+    Some(missing)
+}

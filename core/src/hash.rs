@@ -1,0 +1,8 @@
+//! A hash that is the same in every VM and every release, because it is stored and shown.
+
+/// 64-bit FNV-1a.
+pub fn stable(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}

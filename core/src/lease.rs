@@ -1,0 +1,56 @@
+//! The expiring lease that lets one VM poll at a time.
+
+use serde::{Deserialize, Serialize};
+
+use crate::time::{Millis, Now};
+
+/// Outlasts the stall of a main thread that is applying a large push.
+const TERM: Millis = 10_000;
+const RENEW_WITHIN: Millis = 7_500;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub vm: u64,
+    /// The VM has carried a stream, so it shares a thread with traffic.
+    pub is_worker: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lease {
+    holder: u64,
+    holder_is_worker: bool,
+    expires: Millis,
+}
+
+impl Lease {
+    /// The last VM to hold the lease, whether or not it has run out.
+    pub fn holder(&self) -> u64 {
+        self.holder
+    }
+
+    /// Takes or renews the lease where `candidate` may. Returns whether it needs storing.
+    pub fn contend(&mut self, candidate: Candidate, now: Now) -> bool {
+        let take = if self.holder == candidate.vm {
+            self.expires < now.after(RENEW_WITHIN) || self.holder_is_worker != candidate.is_worker
+        } else {
+            self.expires <= now.steady || (self.holder_is_worker && !candidate.is_worker)
+        };
+        if take {
+            *self = Self {
+                holder: candidate.vm,
+                holder_is_worker: candidate.is_worker,
+                expires: now.after(TERM),
+            };
+        }
+        take
+    }
+
+    /// Ends `vm`'s term now. Returns whether the lease needs storing.
+    pub fn release(&mut self, vm: u64) -> bool {
+        let held = self.holder == vm;
+        if held {
+            self.expires = 0;
+        }
+        held
+    }
+}

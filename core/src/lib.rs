@@ -1,0 +1,17 @@
+//! xdscope's logic: bytes and a timestamp in, values out. No I/O, no clock, no SDK.
+#![forbid(unsafe_code)]
+
+pub mod admin;
+pub mod certificate;
+pub mod checks;
+pub mod claims;
+pub mod hash;
+pub mod istio;
+pub mod lease;
+pub mod metrics;
+pub mod plugin;
+pub mod settings;
+pub mod snapshot;
+pub mod time;
+pub mod traffic;
+pub mod watch;

@@ -1,0 +1,134 @@
+//! Turns what the watcher sees into metric writes. Envoy cannot delete a series, so the ledger
+//! remembers each one, caps their number, and zeroes those whose cause is gone.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Budget, Kind, Metric, catalog};
+
+/// The value a series should show. A counter is raised to it, which is safe to repeat.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Write {
+    pub series: String,
+    pub kind: Kind,
+    pub value: u64,
+}
+
+/// Custom cluster types are the one open-ended label on an exempt metric.
+const MAX_EXEMPT_SERIES: usize = 32;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    /// By metric, the series of every family that is set as a whole.
+    families: BTreeMap<String, Vec<String>>,
+    #[serde(skip)]
+    written: BTreeMap<String, u64>,
+    #[serde(skip)]
+    writes: Vec<Write>,
+    #[serde(skip)]
+    dropped: u64,
+    #[serde(skip)]
+    grew: bool,
+}
+
+impl Ledger {
+    /// Sets one series from a small fixed set.
+    pub fn set(&mut self, metric: &Metric, labels: &[&str], value: u64) {
+        self.write(metric.series(labels), metric.kind, value);
+    }
+
+    /// Starts to set all of a metric's series whose labels begin with `scope`.
+    pub fn family<'a>(
+        &'a mut self,
+        metric: &'static Metric,
+        scope: &[&str],
+        max_series: usize,
+    ) -> Family<'a> {
+        let named = metric.series(scope);
+        let prefix = named.split_once(";.").map(|(labels, _)| [labels, ","].concat());
+        let room = match metric.budget {
+            Budget::Exempt => MAX_EXEMPT_SERIES.saturating_sub(self.series_of(metric).len()),
+            budget => {
+                let sharing = catalog::ALL.iter().filter(|other| other.budget == budget);
+                let series = sharing.flat_map(|other| self.series_of(other));
+                max_series.saturating_sub(series.filter(|s| !s.contains(super::OVERFLOW)).count())
+            }
+        };
+        let mut values = BTreeMap::new();
+        for series in self.series_of(metric) {
+            if prefix.as_ref().is_none_or(|prefix| series.starts_with(prefix)) {
+                values.insert(series.clone(), 0);
+            }
+        }
+        Family { ledger: self, metric, room, values }
+    }
+
+    /// The writes since the last call, and how many series the cap refused.
+    pub fn take_writes(&mut self) -> (Vec<Write>, u64) {
+        (std::mem::take(&mut self.writes), std::mem::take(&mut self.dropped))
+    }
+
+    /// Whether a series was added since the last call, so that the ledger needs storing.
+    pub fn take_grew(&mut self) -> bool {
+        std::mem::take(&mut self.grew)
+    }
+
+    fn series_of(&self, metric: &Metric) -> &[String] {
+        self.families.get(metric.name).map_or(&[], Vec::as_slice)
+    }
+
+    fn write(&mut self, series: String, kind: Kind, value: u64) {
+        if self.written.get(&series) != Some(&value) {
+            self.written.insert(series.clone(), value);
+            self.writes.push(Write { series, kind, value });
+        }
+    }
+}
+
+/// The whole present state of one metric: on `finish`, a series that was not added reads 0.
+#[must_use]
+pub struct Family<'a> {
+    ledger: &'a mut Ledger,
+    metric: &'static Metric,
+    room: usize,
+    values: BTreeMap<String, u64>,
+}
+
+impl Family<'_> {
+    pub fn add(&mut self, labels: &[&str], value: u64) {
+        let series = self.metric.series(labels);
+        if self.room > 0 || self.values.contains_key(&series) {
+            if self.put(series, value) {
+                self.room = self.room.saturating_sub(1);
+            }
+            return;
+        }
+        self.ledger.dropped = self.ledger.dropped.saturating_add(1);
+        let series = self.metric.overflow_series(labels);
+        // The overflow series shows the worst of what it stands for, or else how many there are.
+        let merged = match self.values.get(&series).copied().unwrap_or_default() {
+            0 => value,
+            so_far if self.metric.name == catalog::SECRET_EXPIRY.name => so_far.min(value),
+            so_far if self.metric.name == catalog::WARMING_SECONDS.name => so_far.max(value),
+            so_far => so_far.saturating_add(value),
+        };
+        self.put(series, merged);
+    }
+
+    /// Returns whether the series is new.
+    fn put(&mut self, series: String, value: u64) -> bool {
+        let new = self.values.insert(series.clone(), value).is_none();
+        if new {
+            self.ledger.families.entry(self.metric.name.to_owned()).or_default().push(series);
+            self.ledger.grew = true;
+        }
+        new
+    }
+
+    pub fn finish(self) {
+        for (series, value) in self.values {
+            self.ledger.write(series, self.metric.kind, value);
+        }
+    }
+}

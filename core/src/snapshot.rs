@@ -1,0 +1,236 @@
+//! What is known about one proxy. `None` always means "not seen", never "empty".
+
+use std::collections::BTreeMap;
+
+use crate::admin::stats::Stats;
+use crate::certificate::Certificate;
+use crate::istio::NodeId;
+use crate::time::Millis;
+
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    pub node: Option<Node>,
+    pub bootstrap: Option<Bootstrap>,
+    pub static_listeners: Option<Vec<Listener>>,
+    pub listeners: Option<Vec<Listener>>,
+    pub listener_states: Option<ListenerStates>,
+    pub static_clusters: Option<Vec<Cluster>>,
+    pub clusters: Option<Vec<Cluster>>,
+    pub warming_clusters: Option<Vec<Warming>>,
+    /// Inline tables as a dump lists them. Those of draining listeners are among them.
+    pub static_route_configs: Option<Vec<RouteConfig>>,
+    pub route_configs: Option<Vec<RouteConfig>>,
+    pub static_secrets: Option<Vec<Secret>>,
+    pub secrets: Option<Vec<Secret>>,
+    pub warming_secrets: Option<Vec<Warming>>,
+    /// By cluster name, from `/clusters`.
+    pub hosts: Option<BTreeMap<String, Hosts>>,
+    /// From `/config_dump?include_eds`, named by EDS service name where a cluster has one.
+    pub endpoint_configs: Option<Vec<(String, Hosts)>>,
+    /// Filters that came over ECDS.
+    pub extensions: Option<Vec<Filter>>,
+    pub stats: Option<Stats>,
+}
+
+impl Snapshot {
+    pub fn node_id(&self) -> Option<NodeId<'_>> {
+        NodeId::parse(&self.node.as_ref()?.id)
+    }
+
+    pub fn active_listeners(&self) -> Option<impl Iterator<Item = &Listener>> {
+        Some(self.static_listeners.as_ref()?.iter().chain(self.listeners.as_ref()?))
+    }
+
+    pub fn active_clusters(&self) -> Option<impl Iterator<Item = &Cluster>> {
+        Some(self.static_clusters.as_ref()?.iter().chain(self.clusters.as_ref()?))
+    }
+
+    /// Tables from RDS, then those inline in active listeners.
+    pub fn active_route_configs(&self) -> Option<impl Iterator<Item = &RouteConfig>> {
+        let inline = self.active_listeners()?.flat_map(|listener| &listener.inline_route_configs);
+        Some(self.route_configs.as_ref()?.iter().chain(inline))
+    }
+
+    pub fn active_secrets(&self) -> Option<impl Iterator<Item = &Secret>> {
+        Some(self.secrets.as_ref()?.iter().chain(self.static_secrets.iter().flatten()))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Node {
+    pub id: String,
+    pub istio_version: String,
+    pub envoy_version: String,
+}
+
+/// How the bootstrap asks for config.
+#[derive(Clone, Debug, Default)]
+pub struct Bootstrap {
+    pub ads: Option<ConfigSource>,
+    pub cds: Option<ConfigSource>,
+    pub lds: Option<ConfigSource>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ConfigSource {
+    /// `GRPC`, `DELTA_GRPC`, ...; empty for a reference to ADS.
+    pub api_type: String,
+    /// The gRPC cluster; empty for a file, a reference to ADS or Google's gRPC client.
+    pub cluster: String,
+    pub over_ads: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    #[default]
+    Unspecified,
+    Inbound,
+    Outbound,
+}
+
+impl Direction {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unspecified => "unspecified",
+            Self::Inbound => "inbound",
+            Self::Outbound => "outbound",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listener {
+    pub name: String,
+    /// `ip:port` or a socket path; empty for an internal listener.
+    pub address: String,
+    pub direction: Direction,
+    pub internal: bool,
+    pub use_original_dst: bool,
+    pub serves_http: bool,
+    pub rds_names: Vec<String>,
+    pub inline_route_configs: Vec<RouteConfig>,
+    pub tcp_routes: Vec<Route>,
+    pub secrets: Vec<SecretReference>,
+    /// Network and HTTP filters that are ECDS references or Wasm, each once.
+    pub extension_filters: Vec<Filter>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Filter {
+    pub name: String,
+    /// Empty for an ECDS reference.
+    pub type_url: String,
+    /// A Wasm plugin's `root_id`.
+    pub root_id: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SecretReference {
+    pub name: String,
+    /// The SDS cluster; empty when the secret comes over ADS or from a file.
+    pub cluster: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ListenerStates {
+    pub warming: Vec<Warming>,
+    pub draining: usize,
+    /// As listed: Envoy repeats some rejections in an entry with no name.
+    pub rejected: Vec<RejectedListener>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RejectedListener {
+    pub name: String,
+    /// Cut short, and before anything that could be key material.
+    pub details: String,
+    pub at: Option<Millis>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Warming {
+    pub name: String,
+    pub since: Option<Millis>,
+    /// The route tables and secrets that it names, where no field mask hid them.
+    pub needs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cluster {
+    pub name: String,
+    /// STATIC, STRICT_DNS, LOGICAL_DNS, EDS, ORIGINAL_DST or the custom type's name.
+    pub discovery: String,
+    pub destination_rule: String,
+    /// The namespace of the service in Istio's metadata.
+    pub namespace: String,
+    /// Absent when a field mask left all of it out.
+    pub transport: Option<Box<Transport>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Transport {
+    pub alt_stat_name: String,
+    pub eds_service_name: String,
+    /// The first configured endpoint: `ip:port` or a socket path.
+    pub address: String,
+    pub unix_socket: bool,
+    pub http2: bool,
+    /// TCP keepalive or HTTP/2 pings.
+    pub keepalive: bool,
+    pub secrets: Vec<SecretReference>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RouteConfig {
+    pub name: String,
+    pub virtual_hosts: Vec<VirtualHost>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct VirtualHost {
+    pub name: String,
+    pub routes: Vec<Route>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Route {
+    pub name: String,
+    pub virtual_service: String,
+    /// Every cluster it can send to: single, weighted or mirror.
+    pub clusters: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Secret {
+    pub name: String,
+    pub updated: Option<Millis>,
+    pub content: SecretContent,
+}
+
+/// Public certificates only: the parser never stores a key.
+#[derive(Clone, Debug, Default)]
+pub enum SecretContent {
+    /// Leaf first.
+    Chain(Vec<Certificate>),
+    Roots(Vec<Certificate>),
+    /// It holds certificates that the dump does not show: a file path, or bytes that do not parse.
+    Unreadable,
+    #[default]
+    NoCertificate,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hosts {
+    pub healthy: u32,
+    pub total: u32,
+    /// Summed over the hosts; all zero in an endpoint dump.
+    pub counters: HostCounters,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct HostCounters {
+    pub cx_active: u64,
+    pub cx_connect_fail: u64,
+    pub rq_active: u64,
+    pub rq_total: u64,
+}

@@ -1,0 +1,7 @@
+//! The traffic flow: property bytes, to an exchange, to counter increments.
+
+pub mod attributes;
+pub mod cap;
+pub mod listeners;
+pub mod outcome;
+pub mod tally;

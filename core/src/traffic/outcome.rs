@@ -1,0 +1,122 @@
+//! How an exchange ended.
+
+use crate::istio;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Blackhole,
+    Denied,
+    NoRoute,
+    NoCluster,
+    NoHealthyUpstream,
+    UpstreamFailure,
+    ClientGone,
+    DirectResponse,
+    Passthrough,
+    Routed,
+    Other,
+}
+
+/// Bits of `response.flags`, by their names in Envoy's access log.
+mod flag {
+    pub const UH: u64 = 1 << 1;
+    pub const UT: u64 = 1 << 2;
+    pub const LR: u64 = 1 << 3;
+    pub const UR: u64 = 1 << 4;
+    pub const UF: u64 = 1 << 5;
+    pub const UC: u64 = 1 << 6;
+    pub const UO: u64 = 1 << 7;
+    pub const NR: u64 = 1 << 8;
+    pub const RL: u64 = 1 << 11;
+    pub const UAEX: u64 = 1 << 12;
+    pub const DC: u64 = 1 << 14;
+    pub const URX: u64 = 1 << 15;
+    pub const UMSDR: u64 = 1 << 19;
+    pub const UPE: u64 = 1 << 23;
+    pub const NC: u64 = 1 << 24;
+    pub const DF: u64 = 1 << 26;
+    pub const DR: u64 = 1 << 28;
+
+    pub const UPSTREAM_FAILURE: u64 = UT | LR | UR | UF | UC | UO | URX | UMSDR | UPE | DF;
+}
+
+/// The response details when the upstream's answer went through whole.
+pub const VIA_UPSTREAM: &str = "via_upstream";
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ending<'a> {
+    /// HTTP: `response.code_details`. TCP: `connection.termination_details`.
+    pub details: &'a str,
+    pub flags: u64,
+    /// `None` for TCP.
+    pub status: Option<u64>,
+    pub route: &'a str,
+    pub cluster: &'a str,
+}
+
+impl Outcome {
+    /// In order of precedence, each with its meaning.
+    pub const ALL: [(Self, &'static str); 11] = [
+        (Self::Blackhole, "Istio's `BlackHoleCluster` or `block_all` route took it"),
+        (Self::Denied, "RBAC, JWT, external authorization or a rate limit refused it"),
+        (Self::NoRoute, "No route matched"),
+        (Self::NoCluster, "The route names an absent cluster, so `cluster_name` is empty"),
+        (Self::NoHealthyUpstream, "The cluster has no healthy endpoint"),
+        (
+            Self::UpstreamFailure,
+            "The upstream could not be reached, reset, timed out or overflowed",
+        ),
+        (Self::ClientGone, "The client went away first"),
+        (Self::DirectResponse, "A direct response or redirect, or a filter's reply below 400"),
+        (Self::Passthrough, "Forwarded by a passthrough cluster"),
+        (Self::Routed, "Forwarded; the application's own 5xx too"),
+        (
+            Self::Other,
+            "Envoy ended it for another reason, such as a bad request or an injected fault",
+        ),
+    ];
+
+    pub fn of(ending: Ending<'_>) -> Self {
+        let Ending { details, flags, status, route, cluster } = ending;
+        let has = |wanted: u64| flags & wanted != 0;
+        let forwarded =
+            if istio::is_passthrough(cluster) { Self::Passthrough } else { Self::Routed };
+        let direct = details == "direct_response";
+        match status {
+            // Retries that ran out leave a flag, but the answer is still the application's.
+            _ if details == VIA_UPSTREAM => forwarded,
+            _ if cluster == istio::BLACK_HOLE_CLUSTER => Self::Blackhole,
+            _ if direct && route == istio::BLACK_HOLE_ROUTE => Self::Blackhole,
+            _ if has(flag::UAEX | flag::RL) || details.contains("access_denied") => Self::Denied,
+            _ if has(flag::NR) => Self::NoRoute,
+            _ if has(flag::NC) => Self::NoCluster,
+            _ if has(flag::UH) => Self::NoHealthyUpstream,
+            _ if has(flag::UPSTREAM_FAILURE) => Self::UpstreamFailure,
+            _ if has(flag::DC | flag::DR) || details.contains("remote_reset") => Self::ClientGone,
+            Some(_) if direct => Self::DirectResponse,
+            Some(100..400) if flags == 0 && !details.contains("reset") => Self::DirectResponse,
+            None if flags == 0 => forwarded,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blackhole => "blackhole",
+            Self::Denied => "denied",
+            Self::NoRoute => "no_route",
+            Self::NoCluster => "no_cluster",
+            Self::NoHealthyUpstream => "no_healthy_upstream",
+            Self::UpstreamFailure => "upstream_failure",
+            Self::ClientGone => "client_gone",
+            Self::DirectResponse => "direct_response",
+            Self::Passthrough => "passthrough",
+            Self::Routed => "routed",
+            Self::Other => "other",
+        }
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Routed | Self::Passthrough | Self::DirectResponse | Self::ClientGone)
+    }
+}
