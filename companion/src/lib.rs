@@ -2,6 +2,13 @@
 
 pub mod commands;
 
+pub mod demo;
+pub mod deploy;
 pub mod output;
+pub mod prometheus;
+pub mod sandbox;
+pub mod settings;
+pub mod signals;
 pub mod text;
+pub mod xds;
 pub mod yaml;

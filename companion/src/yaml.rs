@@ -22,3 +22,7 @@ pub fn parse_all(text: &str) -> Result<Vec<Value>> {
     };
     serde_saphyr::from_multiple_with_options(text, options).map_err(|error| anyhow!("{error}"))
 }
+
+pub fn comment(text: &str) -> String {
+    text.lines().map(|line| format!("# {}\n", crate::output::printable(line))).collect()
+}

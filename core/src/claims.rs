@@ -33,6 +33,10 @@ impl Claim {
         }
     }
 
+    fn is_live(&self, now: Now) -> bool {
+        now.since(self.renewed) < EXPIRE_AFTER
+    }
+
     fn same_filter(&self, other: &Self) -> bool {
         self.install == other.install && self.role == other.role
     }
@@ -48,7 +52,7 @@ pub struct Claims(Vec<Claim>);
 impl Claims {
     /// Records that `claim` is alive. Returns whether the table needs storing.
     pub fn renew(&mut self, claim: &Claim, now: Now) -> bool {
-        self.0.retain(|other| now.since(other.renewed) < EXPIRE_AFTER);
+        self.0.retain(|other| other.is_live(now));
         let Some(known) = self.0.iter_mut().find(|other| other.same_generation(claim)) else {
             self.0.push(Claim { renewed: now.steady, ..claim.clone() });
             return true;
@@ -60,8 +64,8 @@ impl Claims {
         changed
     }
 
-    pub fn install_wins(&self, claim: &Claim) -> bool {
-        self.0.iter().all(|other| claim.install <= other.install)
+    pub fn install_wins(&self, claim: &Claim, now: Now) -> bool {
+        self.0.iter().all(|other| claim.install <= other.install || !other.is_live(now))
     }
 
     pub fn is_newest(&self, claim: &Claim) -> bool {

@@ -6,6 +6,8 @@ use crate::time::{Millis, Now};
 
 /// Outlasts the stall of a main thread that is applying a large push.
 const TERM: Millis = 10_000;
+/// After a release, the same VM's next root context has this long to carry on.
+const HANDOVER: Millis = 2_000;
 const RENEW_WITHIN: Millis = 7_500;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +32,17 @@ impl Lease {
 
     /// Takes or renews the lease where `candidate` may. Returns whether it needs storing.
     pub fn contend(&mut self, candidate: Candidate, now: Now) -> bool {
+        if self.expires == 0 && candidate.is_worker {
+            self.expires = now.steady;
+            return true;
+        }
         let take = if self.holder == candidate.vm {
             self.expires < now.after(RENEW_WITHIN) || self.holder_is_worker != candidate.is_worker
         } else {
-            self.expires <= now.steady || (self.holder_is_worker && !candidate.is_worker)
+            // Workers hang back, so that a free lease goes straight to the main thread.
+            let free_at =
+                self.expires.saturating_add(if candidate.is_worker { HANDOVER } else { 0 });
+            free_at <= now.steady || (self.holder_is_worker && !candidate.is_worker)
         };
         if take {
             *self = Self {
@@ -45,11 +54,11 @@ impl Lease {
         take
     }
 
-    /// Ends `vm`'s term now. Returns whether the lease needs storing.
-    pub fn release(&mut self, vm: u64) -> bool {
+    /// Ends `vm`'s term. Returns whether the lease needs storing.
+    pub fn release(&mut self, vm: u64, now: Now) -> bool {
         let held = self.holder == vm;
         if held {
-            self.expires = 0;
+            self.expires = now.after(HANDOVER);
         }
         held
     }

@@ -8,12 +8,14 @@ pub enum Role {
     Watcher,
     Http,
     Tcp,
-    /// An HTTP filter that also watches, for deliveries that cannot add a listener.
+    /// These two also watch, for deliveries that cannot add a listener.
     HttpAndWatcher,
+    TcpAndWatcher,
 }
 
 impl Role {
-    const ALL: [Self; 4] = [Self::Watcher, Self::Http, Self::Tcp, Self::HttpAndWatcher];
+    const ALL: [Self; 5] =
+        [Self::Watcher, Self::Http, Self::Tcp, Self::HttpAndWatcher, Self::TcpAndWatcher];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -21,11 +23,12 @@ impl Role {
             Self::Http => "http",
             Self::Tcp => "tcp",
             Self::HttpAndWatcher => "plugin",
+            Self::TcpAndWatcher => "plugin-tcp",
         }
     }
 
     pub fn watches(self) -> bool {
-        matches!(self, Self::Watcher | Self::HttpAndWatcher)
+        !matches!(self, Self::Http | Self::Tcp)
     }
 }
 

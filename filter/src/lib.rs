@@ -1,1 +1,15 @@
+//! The xdscope module. Wiring only: the logic is in `xdscope-core`, and `host` makes every call
+//! into Envoy.
+#![deny(unsafe_code)]
 
+mod host;
+mod observer;
+mod poller;
+mod root;
+mod shared;
+mod thread;
+
+proxy_wasm::main! {{
+    proxy_wasm::set_log_level(proxy_wasm::types::LogLevel::Warn);
+    proxy_wasm::set_root_context(|context_id| Box::new(root::Root::new(context_id)));
+}}

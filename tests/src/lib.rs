@@ -1,1 +1,5 @@
+//! What the scenarios and benchmarks share, on top of `xdscope::sandbox`.
 
+pub mod command;
+pub mod expect;
+pub mod install;

@@ -1,5 +1,15 @@
 //! The command line: one file for each command, and errors printed in one place.
 
+mod bootstrap;
+mod completions;
+mod demo;
+mod extension;
+mod manifest;
+mod module;
+mod prometheus;
+mod push;
+mod serve;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -17,7 +27,26 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Break a sidecar in a box, one fault at a time, and show each being caught
+    Demo(demo::Args),
+    /// Print the Istio resources that install xdscope
+    Manifest(manifest::Args),
+    /// Write the Wasm module that this binary carries
+    Module(module::Args),
+    /// Publish the module as an image that Istio accepts
+    Push(push::Args),
+    /// Print config for Prometheus and Grafana
+    Prometheus(prometheus::Args),
+    /// Print the extension as ECDS resources
+    Extension(extension::Args),
+    /// Push the extension to plain Envoys over ADS and ECDS
+    Serve(serve::Args),
+    /// Print a bootstrap for a plain Envoy
+    Bootstrap(bootstrap::Args),
+    /// Print shell completions
+    Completions(completions::Args),
+}
 
 /// How a command ended, when it has no error left to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,5 +65,15 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Status> {
-    match command {}
+    match command {
+        Command::Demo(args) => demo::run(args),
+        Command::Manifest(args) => manifest::run(args),
+        Command::Module(args) => module::run(args),
+        Command::Push(args) => push::run(args),
+        Command::Prometheus(args) => prometheus::run(args),
+        Command::Extension(args) => extension::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Bootstrap(args) => bootstrap::run(args),
+        Command::Completions(args) => completions::run(args),
+    }
 }

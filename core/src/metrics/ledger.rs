@@ -116,6 +116,11 @@ impl Family<'_> {
         self.put(series, merged);
     }
 
+    /// Leaves a series as it is: what an earlier poller reported stands until it is disproved.
+    pub fn keep(&mut self, labels: &[&str]) {
+        self.values.remove(&self.metric.series(labels));
+    }
+
     /// Returns whether the series is new.
     fn put(&mut self, series: String, value: u64) -> bool {
         let new = self.values.insert(series.clone(), value).is_none();

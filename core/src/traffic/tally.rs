@@ -98,7 +98,10 @@ impl Tally {
             ending.status = http.then(|| integer(&read(Attribute::ResponseCode)));
         }
         let outcome = Outcome::of(ending);
-        if mode != Traffic::All && !outcome.is_failure() {
+        // A network WasmPlugin is also put before HTTP, whose connections never get a cluster.
+        let proxied =
+            http || !cluster.is_empty() || matches!(outcome, Outcome::NoCluster | Outcome::Denied);
+        if !proxied || (mode != Traffic::All && !outcome.is_failure()) {
             return;
         }
         // Route names may be empty or repeated, so the metadata is part of the key.

@@ -1,0 +1,59 @@
+.DEFAULT_GOAL := help
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+
+XDSCOPE := target/release/xdscope
+OLD_ENVOY := 1.36.4
+NEW_ENVOY := 1.40.2
+
+.PHONY: help build wasm-targets demo run test test-istio lint generate bench soak fuzz dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+wasm-targets:
+	@for target in wasm32-wasip1 wasm32-unknown-unknown; do \
+	  [ -d "$$(rustc --print target-libdir --target $$target)" ] || rustup target add $$target; \
+	done
+
+build: wasm-targets ## Build the command, with the module inside, at target/release/xdscope
+	cargo build --release --locked
+
+demo: build ## Break a sidecar in a box and watch each fault being caught; ARGS=--hold keeps it up
+	@envoy=$$(scripts/envoy $(NEW_ENVOY)); \
+	ENVOY=$$envoy PROMETHEUS=$${PROMETHEUS:-$$(scripts/tool prometheus)} exec $(XDSCOPE) demo $(ARGS)
+
+run: build ## Run the module in a plain Envoy through func-e
+	@scripts/run $(NEW_ENVOY)
+
+test: build ## Run every test, with the scenarios on Envoy 1.36 and 1.40
+	@scripts/test $(OLD_ENVOY) $(NEW_ENVOY)
+
+test-istio: build ## Run the scenarios under a real API server, istiod and pilot-agent
+	@scripts/test-istio $(OLD_ENVOY) $(NEW_ENVOY)
+
+lint: wasm-targets ## Run rustfmt, clippy for the native and Wasm targets, and shellcheck
+	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --release --locked --workspace --all-targets -- -D warnings
+	cargo clippy --release --locked --target wasm32-wasip1 -p xdscope-core -p xdscope-filter -p xdscope-baseline -- -D warnings
+	cargo clippy --release --locked --target wasm32-unknown-unknown -p xdscope-core --all-targets -- -D warnings
+	cargo clippy --release --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	"$$(scripts/tool shellcheck)" .ci/run $$(grep -l '^#!.*bash' scripts/*)
+
+generate: build ## Rewrite the generated manifests, examples and docs
+	UPDATE_GENERATED=1 cargo test --release --locked --workspace --test command generated
+
+bench: build ## Measure the filter's cost; ARGS="traffic watcher" picks parts
+	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \
+	ENVOY=$$envoy cargo bench --locked --workspace --bench cost -- $(ARGS)
+
+soak: build ## Run ten minutes of load, churn and abuse
+	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \
+	ENVOY=$$envoy SOAK_SECONDS=600 cargo test --release --locked --workspace --test soak -- --nocapture
+
+fuzz: wasm-targets ## Fuzz every parser, for FUZZ_SECONDS each; needs a nightly toolchain
+	@scripts/fuzz
+
+dist: build ## Build the release archive in dist/
+	@scripts/dist

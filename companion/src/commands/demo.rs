@@ -1,0 +1,27 @@
+use anyhow::Result;
+
+use super::Status;
+use crate::demo::Demo;
+use crate::{output, signals};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Keep everything running afterwards, and print its URLs
+    #[arg(long)]
+    hold: bool,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    signals::catch()?;
+    let mut demo = Demo::start()?;
+    match demo.run() {
+        Err(error) if signals::stop_requested() => return Err(error),
+        Err(error) => {
+            output::note(format!("xdscope: {error:#}"));
+            return Ok(Status::CheckFailed);
+        }
+        Ok(()) if args.hold => demo.hold()?,
+        Ok(()) => {}
+    }
+    Ok(Status::Fine)
+}

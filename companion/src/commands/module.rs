@@ -1,0 +1,24 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Status;
+use crate::deploy::module::{BYTES, sha256};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to write it; - for stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    if args.output.as_os_str() == "-" {
+        output::print(BYTES)?;
+    } else {
+        output::write_file(&args.output, BYTES)?;
+    }
+    output::note(format!("{} bytes, sha256 {}", BYTES.len(), sha256(BYTES)));
+    Ok(Status::Fine)
+}

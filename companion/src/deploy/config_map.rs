@@ -1,0 +1,45 @@
+//! The module in a ConfigMap, for clusters with no registry.
+
+use anyhow::{Result, ensure};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::json;
+
+use super::module;
+use super::scope::Scope;
+use crate::yaml;
+
+pub const DEFAULT_PATH: &str = "/etc/xdscope/xdscope.wasm";
+
+/// YAML for a ConfigMap that puts the module at `path`, under a comment with the pod annotations.
+pub fn render(scope: &Scope, path: &str) -> Result<String> {
+    ensure!(
+        !scope.mesh_wide,
+        "--configmap cannot serve a mesh-wide install, as pods mount only their own namespace's \
+         ConfigMaps; install with -n for each namespace, or use --module-url"
+    );
+    let (folder, file) = path.rsplit_once('/').unwrap_or_default();
+    let is_key = !file.starts_with('.')
+        && file.len() <= 253
+        && file.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    ensure!(
+        folder.starts_with('/') && !folder.contains(':') && is_key,
+        "a ConfigMap cannot be mounted as {path:?}; use a path like {DEFAULT_PATH}, in a folder of its own"
+    );
+    let metadata = scope.metadata("-module");
+    // Optional, so that a pod still starts after the ConfigMap is removed.
+    let volume = json!({"xdscope": {"configMap": {"name": metadata["name"], "optional": true}}});
+    let mount = json!({"xdscope": {"mountPath": folder, "readOnly": true}});
+    let annotations = yaml::render(&json!({"annotations": {
+        "sidecar.istio.io/userVolume": volume.to_string(),
+        "sidecar.istio.io/userVolumeMount": mount.to_string(),
+    }}))?;
+    let config_map = yaml::render(&json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": metadata,
+        "binaryData": {file: STANDARD.encode(module::BYTES)},
+    }))?;
+    let heading = "Every selected pod must mount the module. Add to its template's metadata:";
+    Ok(yaml::comment(&format!("{heading}\n{annotations}")) + &config_map)
+}

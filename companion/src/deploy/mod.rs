@@ -1,0 +1,14 @@
+//! The deploy flow: settings, to an extension, to the YAML or protobuf that delivers it.
+
+pub mod bootstrap;
+pub mod capabilities;
+pub mod config_map;
+pub mod envoy_filter;
+pub mod extension;
+pub mod image;
+pub mod module;
+pub mod names;
+pub mod reach;
+pub mod references;
+pub mod scope;
+pub mod wasm_plugin;

@@ -1,0 +1,3 @@
+//! What Prometheus and Grafana need.
+
+pub mod labels;

@@ -1,0 +1,120 @@
+//! Feeds each channel's tracker, and reports what it concludes.
+
+use super::health::Health;
+use super::memory::Memory;
+use super::report::Report;
+use super::sds::SdsSample;
+use super::xds::XdsSample;
+use crate::checks::channels::{self, Channel, Purpose};
+use crate::metrics::catalog::*;
+use crate::snapshot::{HostCounters, Snapshot};
+use crate::time::Now;
+
+#[derive(Debug, Default)]
+pub struct Channels {
+    list: Vec<Channel>,
+    /// Both line up with `list`.
+    probe_answers: Vec<Option<bool>>,
+    health: Option<Vec<Health>>,
+}
+
+fn uses_secrets(snapshot: &Snapshot) -> bool {
+    snapshot.secrets.iter().flatten().next().is_some()
+        || snapshot.warming_secrets.iter().flatten().next().is_some()
+}
+
+impl Channels {
+    pub fn list(&self) -> &[Channel] {
+        &self.list
+    }
+
+    /// Adds the channels that are new. One stays known after the listener that showed it goes.
+    pub fn discover(&mut self, snapshot: &Snapshot) {
+        for channel in channels::discover(snapshot).unwrap_or_default() {
+            if !self.list.contains(&channel) {
+                self.list.push(channel);
+                self.probe_answers.push(None);
+            }
+        }
+    }
+
+    pub fn sds_indices(&self) -> impl Iterator<Item = usize> {
+        let channels = self.list.iter().enumerate();
+        channels.filter_map(|(index, channel)| (channel.purpose == Purpose::Sds).then_some(index))
+    }
+
+    /// Whether an SDS channel is in use whose streams only `/clusters` shows.
+    pub fn needs_hosts(&self, snapshot: &Snapshot) -> bool {
+        let hidden = |channel: &Channel| {
+            snapshot.stats.as_ref().is_some_and(|s| channel.counters(s).is_none())
+        };
+        uses_secrets(snapshot) && self.list.iter().any(|c| c.purpose == Purpose::Sds && hidden(c))
+    }
+
+    /// Returns the cluster to probe.
+    pub fn probe(&mut self, index: usize, memory: &mut Memory) -> Option<String> {
+        self.probed(index, None);
+        let name = &self.list.get(index)?.name;
+        memory.sds.entry(name.clone()).or_default().probing();
+        Some(name.clone())
+    }
+
+    pub fn probed(&mut self, index: usize, answered: Option<bool>) {
+        if let Some(answer) = self.probe_answers.get_mut(index) {
+            *answer = answered;
+        }
+    }
+
+    pub fn observe_sds(
+        &self,
+        counters: impl Fn(&Channel) -> Option<HostCounters>,
+        memory: &mut Memory,
+        now: Now,
+    ) {
+        for channel in self.list.iter().filter(|channel| channel.purpose == Purpose::Sds) {
+            if let Some(hosts) = counters(channel) {
+                memory.sds.entry(channel.name.clone()).or_default().observe_hosts(hosts, now);
+            }
+        }
+    }
+
+    pub fn judge(&mut self, snapshot: &Snapshot, memory: &mut Memory, now: Now) {
+        self.health = snapshot.stats.as_ref().map(|stats| {
+            let judge = |(channel, answered): (&Channel, &Option<bool>)| {
+                let (name, streams) = (channel.name.clone(), channel.counters(stats));
+                if channel.purpose == Purpose::Sds {
+                    let retry_overflow = streams.map(|streams| streams.retry_overflow);
+                    let sample = SdsSample {
+                        answered: *answered,
+                        retry_overflow,
+                        in_use: uses_secrets(snapshot),
+                    };
+                    memory.sds.entry(name).or_default().observe(sample, now)
+                } else {
+                    let sample = XdsSample { subscriptions: channel.subscriptions(stats), streams };
+                    memory.xds.entry(name).or_default().observe(sample, now)
+                }
+            };
+            self.list.iter().zip(&self.probe_answers).map(judge).collect()
+        });
+    }
+
+    pub fn report(&self, report: &mut Report<'_>) {
+        let mut all_known = self.health.is_some();
+        for (channel, health) in self.list.iter().zip(self.health.iter().flatten()) {
+            let (name, transport) = (channel.name.as_str(), &channel.transport);
+            let protocol = if transport.http2 { "http2" } else { "http1" };
+            report.set(&CHANNEL_INFO, &[name, &channel.discovery, &transport.address, protocol], 1);
+            report.set_if_known(&CHANNEL_UP, &[name], health.up);
+            report.set_if_known(&CHANNEL_SOCKET_UP, &[name], health.socket_up);
+            let down_seconds = health.up.map(|_| health.down_for.div_ceil(1_000));
+            report.set_if_known(&CHANNEL_DOWN_SECONDS, &[name], down_seconds);
+            report.set_if_known(&CHANNEL_RECONNECTS, &[name], health.reconnects);
+            report.set_if_known(&CHANNEL_CONNECT_FAILURES, &[name], health.connect_failures);
+            report.set_if_known(&CHANNEL_RETRY_OVERFLOW, &[name], health.retry_overflow);
+            // An SDS channel has no verdict when nothing uses it.
+            all_known &= health.up.is_some() || channel.purpose == Purpose::Sds;
+        }
+        report.known("channel_up", all_known);
+    }
+}

@@ -1,0 +1,166 @@
+//! Counts of what is active, and the `*_info` series that `inventory` selects.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wildmatch::WildMatch;
+
+use super::report::Report;
+use crate::checks::listeners;
+use crate::istio::{self, ClusterName};
+use crate::metrics::catalog::{
+    CLUSTER_INFO, CLUSTERS, LISTENER_INFO, LISTENERS, RESOURCES, ROUTE_INFO,
+};
+use crate::plugin::is_own_resource;
+use crate::settings::Inventory;
+use crate::snapshot::{Direction, Listener, Route, RouteConfig, Snapshot, VirtualHost};
+
+enum Selection<'a> {
+    Nothing,
+    Matching(WildMatch),
+    /// Inbound resources, and the services of this namespace.
+    Local(&'a str),
+}
+
+impl<'a> Selection<'a> {
+    fn new(inventory: &Inventory, snapshot: &'a Snapshot) -> Self {
+        match (inventory, snapshot.node_id()) {
+            (Inventory::Off, _) => Self::Nothing,
+            (Inventory::Glob(glob), _) => Self::Matching(WildMatch::new(glob)),
+            (Inventory::Local, Some(node)) => Self::Local(node.namespace),
+            // Outside Istio there are no namespaces, so everything is local.
+            (Inventory::Local, None) => Self::Matching(WildMatch::new("*")),
+        }
+    }
+
+    fn has_cluster(&self, name: &str, service_namespace: &str) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Matching(glob) => glob.matches(name),
+            Self::Local(namespace) => ClusterName::parse(name).is_some_and(|cluster| {
+                cluster.inbound
+                    || istio::namespace_of_host(cluster.host).unwrap_or(service_namespace)
+                        == *namespace
+            }),
+        }
+    }
+
+    fn has_route(&self, table: &RouteConfig, host: &VirtualHost, route: &Route) -> bool {
+        let by_name = match self {
+            Self::Nothing => false,
+            Self::Matching(glob) => {
+                [&table.name, &host.name, &route.name].iter().any(|n| glob.matches(n))
+            }
+            Self::Local(namespace) => {
+                host.name.starts_with("inbound|")
+                    || istio::namespace_of_host(&host.name) == Some(namespace)
+            }
+        };
+        by_name || (matches!(self, Self::Local(_)) && self.leads_to_cluster(route))
+    }
+
+    fn leads_to_cluster(&self, route: &Route) -> bool {
+        route.clusters.iter().any(|cluster| self.has_cluster(cluster, ""))
+    }
+
+    fn has_listener(&self, listener: &Listener, kind: &str, tables: &BTreeSet<&str>) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Matching(glob) => glob.matches(&listener.name),
+            Self::Local(_) => {
+                listener.direction == Direction::Inbound
+                    || kind == "gateway"
+                    || listener.tcp_routes.iter().any(|route| self.leads_to_cluster(route))
+                    || listener.rds_names.iter().any(|name| tables.contains(name.as_str()))
+            }
+        }
+    }
+}
+
+/// Returns whether every document was there.
+pub fn report(report: &mut Report<'_>, snapshot: &Snapshot) -> bool {
+    let selection = Selection::new(&report.settings.inventory, snapshot);
+    let clusters = report_clusters(report, snapshot, &selection);
+    let tables = report_routes(report, snapshot, &selection);
+    let listeners = report_listeners(report, snapshot, &selection, tables.as_ref());
+    clusters.and(tables).and(listeners).is_some()
+}
+
+fn report_clusters(
+    report: &mut Report<'_>,
+    snapshot: &Snapshot,
+    selection: &Selection<'_>,
+) -> Option<()> {
+    let clusters = snapshot.active_clusters()?;
+    let mut by_discovery: BTreeMap<&str, u64> = BTreeMap::new();
+    let mut info = report.family(&CLUSTER_INFO, &[]);
+    for cluster in clusters {
+        let count = by_discovery.entry(&cluster.discovery).or_default();
+        *count = count.saturating_add(1);
+        if selection.has_cluster(&cluster.name, &cluster.namespace)
+            && !is_own_resource(&cluster.name)
+        {
+            let subset = ClusterName::parse(&cluster.name).map_or("", |name| name.subset);
+            info.add(&[&cluster.name, &cluster.discovery, subset, &cluster.destination_rule], 1);
+        }
+    }
+    info.finish();
+    let mut counts = report.family(&CLUSTERS, &[]);
+    by_discovery.into_iter().for_each(|(discovery, count)| counts.add(&[discovery], count));
+    counts.finish();
+    Some(())
+}
+
+/// Returns the names of the tables that have a selected route.
+fn report_routes<'a>(
+    report: &mut Report<'_>,
+    snapshot: &'a Snapshot,
+    selection: &Selection<'_>,
+) -> Option<BTreeSet<&'a str>> {
+    let tables: Vec<&RouteConfig> = snapshot.active_route_configs()?.collect();
+    let hosts = || {
+        tables.iter().flat_map(|table| table.virtual_hosts.iter().map(move |host| (*table, host)))
+    };
+    let routes = || {
+        hosts().flat_map(|(table, host)| host.routes.iter().map(move |route| (table, host, route)))
+    };
+    let counts = [
+        ("route_config", tables.len()),
+        ("virtual_host", hosts().count()),
+        ("route", routes().count()),
+    ];
+    for (resource, count) in counts {
+        report.set(&RESOURCES, &[resource, "active"], count as u64);
+    }
+    let mut selected = BTreeSet::new();
+    let mut info = report.family(&ROUTE_INFO, &[]);
+    for (table, host, route) in routes().filter(|(table, host, route)| {
+        selection.has_route(table, host, route) && !is_own_resource(&table.name)
+    }) {
+        selected.insert(table.name.as_str());
+        info.add(&[&table.name, &host.name, &route.name, &route.virtual_service], 1);
+    }
+    info.finish();
+    Some(selected)
+}
+
+fn report_listeners(
+    report: &mut Report<'_>,
+    snapshot: &Snapshot,
+    selection: &Selection<'_>,
+    selected_tables: Option<&BTreeSet<&str>>,
+) -> Option<()> {
+    let node = snapshot.node_id();
+    let all: Vec<_> = snapshot.active_listeners()?.map(|l| (l, listeners::kind(l, node))).collect();
+    for kind in listeners::KINDS {
+        report.set(&LISTENERS, &[kind], all.iter().filter(|(_, of)| *of == kind).count() as u64);
+    }
+    let tables = selected_tables?;
+    let mut info = report.family(&LISTENER_INFO, &[]);
+    for (listener, kind) in all {
+        if selection.has_listener(listener, kind, tables) && !is_own_resource(&listener.name) {
+            info.add(&[&listener.name, kind], 1);
+        }
+    }
+    info.finish();
+    Some(())
+}

@@ -1,0 +1,97 @@
+//! Turns the documents in hand into everything that a poll leaves behind.
+
+use super::channels::Channels;
+use super::documents::Documents;
+use super::findings::{self, Suspects};
+use super::memory::{History, Memory};
+use super::report::Report;
+use super::source::Source;
+use super::{inventory, status};
+use crate::metrics::ledger::Write;
+use crate::settings::Settings;
+use crate::time::{Millis, Now};
+use crate::traffic::listeners::ListenerTable;
+
+#[derive(Debug, Default)]
+pub struct Publication {
+    pub writes: Vec<Write>,
+    pub series_dropped: u64,
+    pub warnings: Vec<String>,
+    pub history_changed: bool,
+    /// Present when it changed.
+    pub listener_table: Option<ListenerTable>,
+    /// The last moment at which the table is known to have been right.
+    pub listeners_verified: Option<Millis>,
+}
+
+#[derive(Debug, Default)]
+pub struct Publisher {
+    pub warnings: Vec<String>,
+    pub any_cluster_lost: bool,
+    suspects: Suspects,
+    listener_table: Option<ListenerTable>,
+}
+
+pub struct State<'a> {
+    pub documents: &'a mut Documents,
+    pub memory: &'a mut Memory,
+    pub history: &'a mut History,
+    pub channels: &'a Channels,
+}
+
+impl Publisher {
+    /// The checks over costly documents run only at the end of a poll, and only after a change.
+    pub fn publish(
+        &mut self,
+        state: State<'_>,
+        end_of_poll: bool,
+        settings: &Settings,
+        now: Now,
+    ) -> Publication {
+        let State { documents, memory, history, channels } = state;
+        let config_changed = end_of_poll && std::mem::take(&mut documents.config_changed);
+        let snapshot = &documents.snapshot;
+        let mut publication = Publication::default();
+        let mut report =
+            Report { ledger: &mut history.ledger, warnings: &mut self.warnings, settings, now };
+
+        status::identity(&mut report, snapshot);
+        channels.report(&mut report);
+        status::config(&mut report, documents, &mut memory.rejections);
+        status::counts(&mut report, snapshot);
+        status::sources(&mut report, documents);
+        findings::warming(&mut report, documents, &mut memory.warming_since);
+        findings::rejected_listeners(&mut report, snapshot, &mut memory.logged);
+        findings::certificates(&mut report, snapshot);
+        if config_changed || (end_of_poll && self.suspects.pending) {
+            self.suspects.missing_clusters(&mut report, documents);
+        }
+        if config_changed {
+            let had_before = history.had_endpoints.clone();
+            self.any_cluster_lost =
+                findings::lost_endpoints(&mut report, snapshot, &mut history.had_endpoints);
+            publication.history_changed = had_before != history.had_endpoints;
+            let known = inventory::report(&mut report, snapshot);
+            report.known("inventory", known);
+        }
+
+        if let Some(addresses) =
+            documents.extras.listener_addresses.as_ref().filter(|_| end_of_poll)
+        {
+            if config_changed {
+                let details = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
+                let table = Some(ListenerTable::new(addresses, details));
+                if table != self.listener_table {
+                    publication.listener_table.clone_from(&table);
+                    self.listener_table = table;
+                }
+            }
+            publication.listeners_verified =
+                documents.freshness(Source::ListenerAddresses).map(|held| held.as_of.steady);
+        }
+        (publication.writes, publication.series_dropped) = history.ledger.take_writes();
+        publication.history_changed |= history.ledger.take_grew();
+        publication.warnings = std::mem::take(&mut self.warnings);
+        publication
+    }
+}

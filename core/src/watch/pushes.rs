@@ -1,0 +1,105 @@
+//! Tells from the cheap counters which documents may have changed.
+
+use super::source::Source;
+use crate::admin::stats::Stats;
+use crate::checks::channels::Channel;
+use crate::time::{Millis, Now};
+
+/// The smallest xDS response, framing included, is longer than this.
+const SMALLEST_PUSH_BYTES: u64 = 60;
+/// The agent pings every 30 s.
+const PING_BYTES: u64 = 17;
+const PING_PERIOD: Millis = 30_000;
+/// With no xDS channel to watch, a push is assumed this often.
+const BLIND_PERIOD: Millis = 30_000;
+/// DNS and health checks change hosts with no push. Such a change is read this often at most.
+const UNPUSHED_HOSTS_PERIOD: Millis = 300_000;
+
+#[derive(Debug, Default)]
+pub struct Pushes {
+    received_bytes: u64,
+    looked: Millis,
+    last_push: Millis,
+    pushes: u64,
+    host_updates: u64,
+    last_host_change: Millis,
+    host_changes: u64,
+}
+
+impl Pushes {
+    /// `follow_hosts` asks for every host change, as while a cluster is reported empty.
+    pub fn observe(&mut self, stats: &Stats, channels: &[Channel], follow_hosts: bool, now: Now) {
+        let xds = channels.iter().filter(|channel| channel.subscriptions(stats).is_some());
+        let bytes = xds.filter_map(|channel| Some(channel.counters(stats)?.received_bytes));
+        let pings = (now.since(self.looked) / PING_PERIOD).saturating_mul(PING_BYTES);
+        let pushed = match bytes.reduce(u64::saturating_add) {
+            Some(total) => {
+                let before = std::mem::replace(&mut self.received_bytes, total);
+                total.abs_diff(before) >= SMALLEST_PUSH_BYTES.saturating_add(pings)
+            }
+            None => now.since(self.last_push) >= BLIND_PERIOD,
+        };
+        self.looked = now.steady;
+        if pushed {
+            self.pushes = self.pushes.wrapping_add(1);
+            self.last_push = now.steady;
+        }
+
+        // Passthrough traffic moves these too, so on their own they are no reason to fetch.
+        // Envoy may count a pushed change up to a second late, in the next poll.
+        let host_updates = fingerprint(
+            stats,
+            "cluster_manager",
+            &["cluster_updated", "cluster_updated_via_merge"],
+        );
+        let after_push = now.since(self.last_push) < BLIND_PERIOD;
+        let overdue = now.since(self.last_host_change) >= UNPUSHED_HOSTS_PERIOD;
+        if host_updates != self.host_updates && (after_push || follow_hosts || overdue) {
+            self.host_updates = host_updates;
+            self.host_changes = self.host_changes.wrapping_add(1);
+            self.last_host_change = now.steady;
+        }
+    }
+
+    /// A number that differs whenever the document may. `None` for those that no counter tracks.
+    pub fn stamp(&self, source: Source, stats: &Stats) -> Option<u64> {
+        let clusters = || fingerprint(stats, "cluster_manager", &CLUSTER_STATS);
+        let listeners = || fingerprint(stats, "listener_manager", &LISTENER_STATS);
+        Some(match source {
+            Source::Bootstrap => 0,
+            Source::Stats | Source::Secrets | Source::WarmingSecrets | Source::ChannelHosts => {
+                return None;
+            }
+            Source::ListenerAddresses | Source::Listeners => listeners(),
+            Source::ListenerStates => {
+                let updates =
+                    ["lds.update_success", "lds.update_rejected", "listener_create_failure"];
+                mix(listeners(), fingerprint(stats, "listener_manager", &updates))
+            }
+            Source::WarmingClusters | Source::Clusters => clusters(),
+            Source::Routes => mix(self.pushes, listeners()),
+            Source::Subscriptions => self.pushes,
+            Source::Endpoints => mix(self.host_changes, clusters()),
+        })
+    }
+}
+
+const CLUSTER_STATS: [&str; 5] =
+    ["cluster_added", "cluster_modified", "cluster_removed", "active_clusters", "warming_clusters"];
+const LISTENER_STATS: [&str; 6] = [
+    "listener_added",
+    "listener_modified",
+    "listener_removed",
+    "total_listeners_active",
+    "total_listeners_warming",
+    "workers_started",
+];
+
+/// Order matters, so that one gauge falling as another rises still shows.
+fn fingerprint(stats: &Stats, scope: &str, names: &[&str]) -> u64 {
+    names.iter().map(|name| stats.count(&[scope, name].join("."))).fold(0, mix)
+}
+
+fn mix(stamp: u64, value: u64) -> u64 {
+    stamp.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(value)
+}

@@ -1,0 +1,55 @@
+//! Follows the rejections of one config type across its subscriptions.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::admin::stats::Subscription;
+use crate::checks::rejection::Rejection;
+use crate::hash;
+use crate::time::Millis;
+
+const MAX_TRACKED: usize = 1_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Rejections {
+    /// Only the subscriptions that have ever rejected, by a hash of their scope.
+    tracked: BTreeMap<u64, Rejection>,
+    /// Unix time of the last look; 0 before the first.
+    looked: Millis,
+    /// Never falls, though a subscription's counters go when it does.
+    pub total: u64,
+    /// Unix time; 0 when no rejection has been seen to happen.
+    pub last_rejected: Millis,
+    pub last_accepted: Millis,
+}
+
+impl Rejections {
+    /// Takes counters that were asked for at `asked` (Unix).
+    pub fn observe(&mut self, subscriptions: &BTreeMap<&str, Subscription>, asked: Millis) {
+        let mut tracked = BTreeMap::new();
+        for (scope, subscription) in subscriptions {
+            self.last_accepted = self.last_accepted.max(subscription.accepted_at);
+            if subscription.rejected == 0 || tracked.len() >= MAX_TRACKED {
+                continue;
+            }
+            let key = hash::stable(scope.as_bytes());
+            let before = self.tracked.get(&key).copied();
+            let before = before.unwrap_or(Rejection::clean_until(self.looked, *subscription));
+            let new = subscription.rejected.saturating_sub(before.count());
+            self.total = self.total.saturating_add(new);
+            if new > 0 && self.looked > 0 {
+                self.last_rejected = asked;
+            }
+            tracked.insert(key, before.then(*subscription));
+        }
+        self.tracked = tracked;
+        self.looked = asked;
+    }
+
+    /// Whether any subscription's latest update was rejected; `None` if that cannot be told.
+    pub fn is_rejected(&self) -> Option<bool> {
+        let any = |verdict| self.tracked.values().any(|one| one.is_latest == verdict);
+        if any(Some(true)) { Some(true) } else { (!any(None)).then_some(false) }
+    }
+}

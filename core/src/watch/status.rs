@@ -1,0 +1,106 @@
+//! The fixed series: config state, counts, identity and sources.
+
+use std::collections::BTreeMap;
+
+use super::documents::Documents;
+use super::rejections::Rejections;
+use super::report::Report;
+use super::source::Source;
+use crate::checks::listeners;
+use crate::checks::rejection::CONFIG_TYPES;
+use crate::metrics::catalog::*;
+use crate::snapshot::Snapshot;
+
+pub fn config(
+    report: &mut Report<'_>,
+    documents: &Documents,
+    tracked: &mut BTreeMap<String, Rejections>,
+) {
+    let snapshot = &documents.snapshot;
+    for config_type in CONFIG_TYPES {
+        let (source, stats) = match config_type {
+            "rds" | "eds" => (Source::Subscriptions, &documents.extras.subscriptions),
+            _ => (Source::Stats, &snapshot.stats),
+        };
+        let check = ["config_rejected", config_type].join("_");
+        let subscriptions = stats.as_ref().map(|stats| stats.subscriptions(config_type));
+        // Where the stats once showed a type, no subscription means that the last one has gone.
+        let visible = |all: &BTreeMap<_, _>| !all.is_empty() || tracked.contains_key(config_type);
+        let Some((subscriptions, held)) =
+            subscriptions.filter(visible).zip(documents.freshness(source))
+        else {
+            let unused = snapshot.bootstrap.as_ref().is_some_and(|bootstrap| match config_type {
+                "lds" => bootstrap.lds.is_none(),
+                "cds" => bootstrap.cds.is_none(),
+                _ => false,
+            });
+            report.known(&check, unused);
+            continue;
+        };
+        let rejections = tracked.entry(config_type.to_owned()).or_default();
+        rejections.observe(&subscriptions, held.as_of.unix);
+        let mut rejected = rejections.is_rejected();
+        if config_type == "lds" {
+            rejected = settle_lds(rejections, documents).or(rejected);
+        }
+        report.known(&check, rejected.is_some());
+        report.set_if_known(&CONFIG_REJECTED, &[config_type], rejected);
+        report.set(&CONFIG_REJECTIONS, &[config_type], rejections.total);
+        report.set_timestamp(&CONFIG_LAST_REJECTED, &[config_type], rejections.last_rejected);
+        report.set_timestamp(&CONFIG_LAST_UPDATE, &[config_type], rejections.last_accepted);
+    }
+}
+
+/// Envoy keeps the errors of the latest LDS update, which tells what its counters cannot.
+fn settle_lds(rejections: &mut Rejections, documents: &Documents) -> Option<bool> {
+    let errors = listeners::rejected(&documents.snapshot)?;
+    if rejections.last_rejected == 0 {
+        rejections.last_rejected = errors.iter().filter_map(|error| error.at).max().unwrap_or(0);
+    }
+    let undecided = rejections.is_rejected().is_none();
+    (undecided && !documents.is_outdated(Source::ListenerStates)).then_some(!errors.is_empty())
+}
+
+pub fn counts(report: &mut Report<'_>, snapshot: &Snapshot) {
+    if let Some(stats) = &snapshot.stats {
+        for (resource, state, gauge) in [
+            ("listener", "active", "listener_manager.total_listeners_active"),
+            ("listener", "warming", "listener_manager.total_listeners_warming"),
+            ("listener", "draining", "listener_manager.total_listeners_draining"),
+            ("cluster", "active", "cluster_manager.active_clusters"),
+            ("cluster", "warming", "cluster_manager.warming_clusters"),
+        ] {
+            report.set(&RESOURCES, &[resource, state], stats.count(gauge));
+        }
+        report.set(&LISTENER_UPDATES, &[], stats.count("listener_manager.listener_modified"));
+    }
+    let active = snapshot.active_secrets().map(|secrets| secrets.count() as u64);
+    report.set_if_known(&RESOURCES, &["secret", "active"], active);
+    let warming = snapshot.warming_secrets.as_ref().map(|secrets| secrets.len() as u64);
+    report.set_if_known(&RESOURCES, &["secret", "warming"], warming);
+}
+
+pub fn identity(report: &mut Report<'_>, snapshot: &Snapshot) {
+    let mut build = report.family(&BUILD_INFO, &[]);
+    build.add(&[env!("CARGO_PKG_VERSION")], 1);
+    build.finish();
+    if let Some(node) = &snapshot.node {
+        let parts = snapshot.node_id().map(|id| (id.node_type, id.name, id.namespace));
+        let (node_type, name, namespace) = parts.unwrap_or(("unknown", &node.id, ""));
+        report.set(
+            &PROXY_INFO,
+            &[node_type, name, namespace, &node.istio_version, &node.envoy_version],
+            1,
+        );
+    }
+}
+
+pub fn sources(report: &mut Report<'_>, documents: &Documents) {
+    for (source, up) in &documents.outcomes {
+        report.set(&SOURCE_UP, &[source.name()], (*up).into());
+        let fetched = documents.freshness(*source).map_or(0, |held| held.fetched.unix);
+        report.set_timestamp(&SOURCE_LAST_SUCCESS, &[source.name()], fetched);
+    }
+    let polled = documents.freshness(Source::Stats).map_or(0, |held| held.fetched.unix);
+    report.set_timestamp(&LAST_POLL, &[], polled);
+}

@@ -1,0 +1,64 @@
+//! The values that all of a proxy's VMs share.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::host;
+
+// A WasmPlugin shares this space with every other WasmPlugin, hence the prefix. A release that
+// changes a value's format must change its key, because two releases overlap during an upgrade.
+pub const ADMITTED: &str = "xdscope.admitted";
+pub const CLAIMS: &str = "xdscope.claims";
+pub const HISTORY: &str = "xdscope.history";
+pub const LEASE: &str = "xdscope.lease";
+pub const LISTENERS: &str = "xdscope.listeners";
+pub const LISTENERS_VERIFIED: &str = "xdscope.listeners_verified";
+pub const MEMORY: &str = "xdscope.memory";
+pub const SETTINGS_LOGGED: &str = "xdscope.settings_logged";
+pub const VM_COUNT: &str = "xdscope.vm_count";
+
+/// Each retry means that another VM got through, so this covers that many threads.
+const MAX_ATTEMPTS: usize = 256;
+
+/// A write to a missing key succeeds whatever its version, so contended keys are made up front.
+/// That is safe because Envoy first configures a plugin in one throwaway VM, alone.
+pub fn create_contended_keys() {
+    for key in [ADMITTED, CLAIMS, LEASE, SETTINGS_LOGGED, VM_COUNT] {
+        if host::shared(key).1.is_none() {
+            host::set_shared(key, &[], None);
+        }
+    }
+}
+
+pub fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> T {
+    serde_json::from_slice(bytes).unwrap_or_default()
+}
+
+pub fn load<T: DeserializeOwned + Default>(key: &str) -> T {
+    decode(&host::shared(key).0)
+}
+
+pub fn store(key: &str, value: &impl Serialize) {
+    host::set_shared(key, &serde_json::to_vec(value).unwrap_or_default(), None);
+}
+
+/// Replaces a value atomically; `change` gives `None` to leave it. Returns whether that took.
+pub fn update_bytes(key: &str, change: &mut dyn FnMut(&[u8]) -> Option<Vec<u8>>) -> bool {
+    (0..MAX_ATTEMPTS).any(|_| {
+        let (bytes, version) = host::shared(key);
+        change(&bytes).is_none_or(|changed| host::set_shared(key, &changed, version))
+    })
+}
+
+/// Changes a value atomically, and returns it. `change` says whether it needs storing.
+pub fn update<T>(key: &str, mut change: impl FnMut(&mut T) -> bool) -> T
+where
+    T: Serialize + DeserializeOwned + Default,
+{
+    let mut value = T::default();
+    let took = update_bytes(key, &mut |bytes| {
+        value = decode(bytes);
+        change(&mut value).then(|| serde_json::to_vec(&value).unwrap_or_default())
+    });
+    if took { value } else { load(key) }
+}

@@ -1,0 +1,66 @@
+//! Sidecars that get xdscope from what `xdscope manifest` prints.
+
+use std::ops::{Deref, DerefMut};
+
+use anyhow::Result;
+use serde_json::Value;
+use xdscope::sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
+
+use crate::command::xdscope_yaml;
+use crate::expect::Expect as _;
+
+/// The EnvoyFilter for namespace `shop`, with these further flags.
+pub fn manifest(flags: &str) -> Result<Value> {
+    xdscope_yaml(&format!("manifest -n shop --module-file {MODULE_FILE} {flags}"))
+}
+
+/// A sidecar that fails its test if, by the end, Envoy has died or a VM has trapped.
+pub struct Watched(pub Sidecar);
+
+impl Watched {
+    /// The default sidecar.
+    pub fn start(flags: &str) -> Result<Self> {
+        Self::launch(Control::new(Options::default())?, flags)
+    }
+
+    /// Returns once the watcher has read every document.
+    pub fn launch(mut control: Control, flags: &str) -> Result<Self> {
+        control.mesh.envoy_filters = vec![manifest(flags)?];
+        let watched = Self(control.launch()?);
+        watched.expect(40, &["check_known{check=route_missing_cluster} = 1"])?;
+        Ok(watched)
+    }
+
+    /// Pushes the manifest again with other flags.
+    pub fn reconfigure(&mut self, flags: &str) -> Result<()> {
+        let manifest = manifest(flags)?;
+        self.control.push(|mesh| mesh.envoy_filters = vec![manifest])
+    }
+}
+
+impl Deref for Watched {
+    type Target = Sidecar;
+
+    fn deref(&self) -> &Sidecar {
+        &self.0
+    }
+}
+
+impl DerefMut for Watched {
+    fn deref_mut(&mut self) -> &mut Sidecar {
+        &mut self.0
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        let log = self.envoy.process.log();
+        let lines = log.lines().filter(|line| !line.contains("eprecated"));
+        let tail: Vec<&str> = lines.rev().take(15).collect();
+        eprintln!("The end of Envoy's log, last line first:\n{}", tail.join("\n"));
+        if !std::thread::panicking() {
+            self.envoy.process.ensure_running().expect("Envoy is still running");
+            assert!(!log.contains("RuntimeError") && !log.contains("panicked"), "a VM trapped");
+        }
+    }
+}

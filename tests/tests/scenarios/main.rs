@@ -1,0 +1,3 @@
+//! The built module and command, against a real Envoy (`$ENVOY`) and Prometheus.
+
+mod channels;
