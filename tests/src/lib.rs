@@ -3,3 +3,5 @@
 pub mod command;
 pub mod expect;
 pub mod install;
+pub mod plain;
+pub mod scale;

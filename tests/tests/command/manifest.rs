@@ -1,0 +1,168 @@
+//! What `xdscope manifest` prints.
+
+use anyhow::Result;
+use base64::Engine as _;
+use serde_json::{Value, json};
+use xdscope::deploy::image::Image;
+use xdscope::deploy::module;
+use xdscope::sandbox::mesh::Mesh;
+use xdscope::sandbox::patches;
+use xdscope_scenarios::command::{command, stderr, xdscope, xdscope_yaml};
+
+fn manifest(flags: &str) -> Result<Value> {
+    xdscope_yaml(&format!("manifest {flags}"))
+}
+
+fn patch_values(manifest: &Value, extension_configs: bool) -> Vec<Value> {
+    let patches = manifest["spec"]["configPatches"].as_array().unwrap().iter();
+    let wanted =
+        patches.filter(|patch| (patch["applyTo"] == "EXTENSION_CONFIG") == extension_configs);
+    wanted.map(|patch| patch["patch"]["value"].clone()).collect()
+}
+
+#[test]
+fn output_is_byte_stable() -> Result<()> {
+    let print = |labels| {
+        xdscope(&format!("manifest -n shop {labels} --module-url oci://r.example.com/x:1"))
+    };
+    assert_eq!(print("-l a=1 -l b=2")?, print("-l b=2,a=1")?);
+    let proto = || command("extension -o proto").output().map(|output| output.stdout);
+    assert_eq!(proto()?, proto()?);
+    Ok(())
+}
+
+#[test]
+fn filter_references_never_change() -> Result<()> {
+    let usual = patch_values(&manifest("-n shop --module-file /a.wasm")?, false);
+    let other = manifest(
+        "-n shop --module-url https://example.com/b.wasm --traffic failures --poll-interval 9s --install-id again",
+    )?;
+    assert_eq!(usual, patch_values(&other, false));
+
+    // Written out, because changing either closes every open TCP connection on upgrade.
+    let reference = |name: &str, layer: &str, default_config: Value| {
+        let prefix = format!("type.googleapis.com/envoy.extensions.filters.{layer}");
+        json!({"name": name, "config_discovery": {
+            "config_source": {"ads": {}, "resource_api_version": "V3"},
+            "default_config": default_config,
+            "apply_default_config_without_warming": true,
+            "type_urls": [format!("{prefix}.wasm.v3.Wasm"), format!("{prefix}.rbac.v3.RBAC")],
+        }})
+    };
+    let http = json!({"@type": "type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC"});
+    let tcp = json!({"@type": "type.googleapis.com/envoy.extensions.filters.network.rbac.v3.RBAC", "stat_prefix": "xdscope"});
+    assert!(usual.contains(&reference("xdscope-http.shop", "http", http)));
+    assert!(usual.contains(&reference("xdscope-tcp.shop", "network", tcp)));
+    Ok(())
+}
+
+/// How many times a proxy of this version and `ISTIO_META_XDSCOPE` gets the HTTP filter.
+fn times_reached(flags: &str, version: &str, opt_in: &str) -> Result<usize> {
+    let anywhere = "127.0.0.1:1".parse()?;
+    let mut mesh = Mesh::shop(anywhere, anywhere, None);
+    mesh.envoy_filters.push(manifest(&format!("--module-file /m.wasm --traffic all {flags}"))?);
+    let patched = patches::apply(&mesh, &json!({"ISTIO_VERSION": version, "XDSCOPE": opt_in}))?;
+    Ok(patched.listeners["0.0.0.0_80"].to_string().matches("xdscope-http").count())
+}
+
+#[test]
+fn older_proxies_are_reached_only_when_they_opted_into_this_very_install() -> Result<()> {
+    for (flags, version, opt_in, times) in [
+        ("-n shop", "1.30.0", "", 1),
+        ("-n shop", "1.31-dev", "shop", 1),
+        ("-n shop", "1.100.2", "", 1),
+        ("-n shop", "2.0.0", "", 1),
+        ("-n shop", "1.29.9", "", 0),
+        ("-n shop", "1.3.0", "", 0),
+        ("-n shop", "", "", 0),
+        ("-n shop", "1.28.1", "shop", 1),
+        ("-n shop --install-id second", "1.28.1", "shop", 0),
+        ("-n shop -l app=web", "1.28.1", "shop", 0),
+        ("--mesh-wide", "1.28.1", "shop", 0),
+        ("-n shop --older-proxies none", "1.28.1", "shop", 0),
+        ("-n shop --older-proxies all", "1.28.1", "", 1),
+        ("-n shop --older-proxies all --target-ref Gateway/edge", "1.26.0", "", 0),
+    ] {
+        assert_eq!(
+            times_reached(flags, version, opt_in)?,
+            times,
+            "{flags} on {version} with {opt_in:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn stderr_says_who_is_reached_and_what_it_costs() -> Result<()> {
+    let said = |flags| {
+        command(&format!("manifest -n shop --module-file /m.wasm {flags}"))
+            .output()
+            .map(|o| stderr(&o))
+    };
+    let usual = said("")?;
+    for part in ["namespace shop", "ISTIO_META_XDSCOPE=shop", "closes open TCP connections"] {
+        assert!(usual.contains(part), "{usual}");
+    }
+    assert!(!said("--traffic off")?.contains("closes open TCP"));
+    Ok(())
+}
+
+#[test]
+fn each_delivery_is_pinned_by_its_own_digest() -> Result<()> {
+    let pin = |url: &str| -> Result<Value> {
+        let configs = patch_values(&manifest(&format!("-n shop --module-url {url}"))?, true);
+        Ok(configs[0]["typed_config"]["config"]["vm_config"]["code"]["remote"]["sha256"].clone())
+    };
+    let written = command("module -o -").output()?.stdout;
+    assert_eq!(pin("https://example.com/x.wasm")?, module::sha256(&written));
+    assert_eq!(pin("oci://example.com/x:1")?, module::sha256(&Image::of(&written)?.manifest));
+
+    let config_map = manifest("-n shop --configmap")?;
+    let held = base64::engine::general_purpose::STANDARD
+        .decode(config_map["binaryData"]["xdscope.wasm"].as_str().unwrap())?;
+    assert_eq!(held, written);
+    Ok(())
+}
+
+#[test]
+fn text_that_yaml_1_1_reads_as_another_type_is_quoted() -> Result<()> {
+    for value in
+        ["no", "on", "y", "null", "true", "1.0", "010", "1e3", "0x1f", "1_000", "2026-01-01"]
+    {
+        let printed =
+            xdscope(&format!("manifest -n shop --module-file /m.wasm -l version={value}"))?;
+        assert!(
+            printed.contains(&format!("version: \"{value}\""))
+                || printed.contains(&format!("version: '{value}'")),
+            "{value}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_settings_file_as_people_save_it_reads_like_a_clean_one() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let clean = "poll_interval: 9s\ntraffic: off\nmax_series: 40\n";
+    let utf16 = |mark: &str| {
+        format!("{mark}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()
+    };
+    let expected = xdscope(
+        "manifest -n shop --module-file /m.wasm --poll-interval 9s --traffic off --max-series 40",
+    )?;
+    for saved in [
+        clean.into(),
+        format!("\u{feff}---\r\n{}", clean.replace('\n', "\r\n")).into(),
+        utf16("\u{feff}"),
+        utf16(""),
+        [b"# caf\xe9\n", clean.as_bytes()].concat(),
+        br#"{"pollInterval": "9s", "traffic": "off", "max-series": "40"}"#.into(),
+    ] {
+        std::fs::write(folder.path().join("settings"), &saved)?;
+        let output = command("manifest -n shop --module-file /m.wasm --config settings")
+            .current_dir(folder.path())
+            .output()?;
+        assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{}", stderr(&output));
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! What the watcher asks of admin, and how it copes when admin misbehaves.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use xdscope::sandbox::mesh::{SERVICE_IP, put};
+use xdscope::sandbox::resources::endpoints;
+use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::scale::{
+    AdminTap, Tamper, add_services, ok, service_cluster, service_endpoints,
+};
+
+fn tapped(services: usize, flags: &str) -> Result<(Watched, AdminTap)> {
+    let mut control = Control::new(Options::default())?;
+    add_services(&mut control, services, 2);
+    let tap = AdminTap::add_to(&mut control)?;
+    Ok((Watched::launch(control, &format!("--admin-cluster tap --poll-interval 1s {flags}"))?, tap))
+}
+
+fn is_costly(request: &str) -> bool {
+    request == "GET /clusters"
+        || ["active_clusters", "route_configs", "mask=active_state"]
+            .iter()
+            .any(|p| request.contains(p))
+}
+
+#[test]
+fn only_narrow_gets_are_sent_and_costly_ones_only_after_a_push() -> Result<()> {
+    let (mut sidecar, tap) = tapped(5, "")?;
+    sidecar.expect(10, &["check_known{check=cluster_lost_endpoints} = 1"])?;
+    std::thread::sleep(Duration::from_secs(4));
+    for request in tap.take_requests() {
+        let narrow_dump = request.starts_with("GET /config_dump?resource=")
+            || request.starts_with("GET /config_dump?mask=");
+        let other = ["GET /stats/prometheus?usedonly&filter=", "GET /clusters", "GET /listeners"];
+        assert!(narrow_dump || other.iter().any(|path| request.starts_with(path)), "{request}");
+    }
+    std::thread::sleep(Duration::from_secs(6));
+    let quiet = tap.take_requests();
+    assert!(!quiet.is_empty() && !quiet.iter().any(|request| is_costly(request)), "{quiet:#?}");
+
+    sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&service_cluster(0), &[])))?;
+    sidecar.expect(30, &["cluster_lost_endpoints = 1"])?;
+    assert!(
+        !tap.take_requests().iter().any(|request| request.contains("active_clusters")),
+        "no cluster changed"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_document_predicted_to_be_too_big_is_never_asked_for() -> Result<()> {
+    let (mut sidecar, tap) = tapped(100, "--max-fetch-kib 200")?;
+    sidecar.expect(
+        20,
+        &[
+            "source_up{source=endpoints} = 0",
+            "check_known{check=cluster_lost_endpoints} = 0",
+            "channel_up = 2",
+        ],
+    )?;
+    assert!(!tap.take_requests().contains(&"GET /clusters".to_owned()));
+    assert_eq!(sidecar.envoy.process.log().matches("source endpoints is unknown").count(), 1);
+    sidecar.control.ads.stop();
+    sidecar.expect(15, &["channel_up{channel=xds-grpc} = 0"]).map(drop)
+}
+
+#[test]
+fn a_document_that_turns_out_too_big_is_left_alone_for_long() -> Result<()> {
+    let (mut sidecar, tap) = tapped(1, "--max-fetch-kib 200")?;
+    let set_endpoints = |sidecar: &mut Watched, count| {
+        sidecar.control.push(|mesh| {
+            put(&mut mesh.endpoints, endpoints(&service_cluster(0), &service_endpoints(0, count)))
+        })
+    };
+    set_endpoints(&mut sidecar, 400)?;
+    sidecar.expect(
+        30,
+        &["source_up{source=endpoints} = 0", "check_known{check=cluster_lost_endpoints} = 0"],
+    )?;
+    tap.take_requests();
+    set_endpoints(&mut sidecar, 401)?;
+    sidecar.expect_throughout(8, &["source_up{source=endpoints} = 0", "channel_up = 2"])?;
+    assert!(!tap.take_requests().contains(&"GET /clusters".to_owned()));
+    Ok(())
+}
+
+#[test]
+fn an_admin_that_answers_garbage_slowly_or_not_at_all_makes_checks_unknown() -> Result<()> {
+    let (sidecar, tap) = tapped(0, "")?;
+    let misbehaviours: [Arc<Tamper>; 6] = [
+        Arc::new(|_, _| Ok(ok(b"\xff\xfe\0{{{ garbage"))),
+        Arc::new(|_, _| Ok(ok("[".repeat(100_000)))),
+        Arc::new(|_, _| Ok(b"HTTP/1.1 500 Oops\r\ncontent-length: 0\r\n\r\n".to_vec())),
+        Arc::new(|_, _| Ok(b"not HTTP\r\n\r\n".to_vec())),
+        Arc::new(|_, _| bail!("closed")),
+        Arc::new(|_, truth| {
+            std::thread::sleep(Duration::from_secs(12));
+            truth().map(ok)
+        }),
+    ];
+    for misbehaviour in misbehaviours {
+        tap.tamper(Some(misbehaviour));
+        sidecar.expect(30, &["source_up{source=stats} = 0", "check_known = 0"])?;
+        assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
+        tap.tamper(None);
+        sidecar.expect(
+            60,
+            &[
+                "source_up{source=stats} = 1",
+                "check_known{check=route_missing_cluster} = 1",
+                "channel_up = 2",
+            ],
+        )?;
+    }
+    Ok(())
+}
+
+#[test]
+fn one_broken_document_leaves_the_others_alone_and_reads_as_unknown_not_empty() -> Result<()> {
+    let (mut sidecar, tap) = tapped(0, "")?;
+    tap.tamper(Some(Arc::new(|path, truth| match path.contains("active_clusters") {
+        true => Ok(ok(r#"{"error": "no clusters here"}"#)),
+        false => truth().map(ok),
+    })));
+    sidecar.control.push(|mesh| _ = mesh.add_cluster("new", &[]))?;
+    let unknown = [
+        "source_up{source=clusters} = 0",
+        "check_known{check=route_missing_cluster} = 0",
+        "route_missing_cluster is absent",
+        "check_known{check=channel_up} = 1",
+        "check_known{check=secret_expiry} = 1",
+    ];
+    sidecar.expect(20, &unknown)?;
+    sidecar.expect_throughout(4, &unknown)
+}

@@ -1,0 +1,92 @@
+//! Installing into a running proxy, twice over, and removing again.
+
+use anyhow::{Result, ensure};
+use xdscope::sandbox::mesh::{DB, SERVICE_IP};
+use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope::sandbox::wait;
+use xdscope::xds::resources::Kind;
+use xdscope_scenarios::command::xdscope_yaml;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::install::{Watched, manifest};
+
+#[test]
+fn the_proxy_is_ready_before_the_extension_comes_and_survives_its_late_arrival() -> Result<()> {
+    let mut whole = manifest("--poll-interval 1s")?;
+    let mut references_only = whole.clone();
+    references_only["spec"]["configPatches"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|p| p["applyTo"] != "EXTENSION_CONFIG");
+    let mut control = Control::new(Options::default())?;
+    control.mesh.envoy_filters.push(references_only);
+    let sidecar = Watched(control.launch()?);
+    assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
+    sidecar.outbound(DB)?.echo()?;
+    sidecar.expect(1, &["build_info is absent"])?;
+
+    // With no primer, this first load after the workers' start crashes Envoy 1.36.
+    let patches = whole["spec"]["configPatches"].as_array_mut().unwrap();
+    patches.retain(|patch| patch["applyTo"] == "EXTENSION_CONFIG");
+    sidecar.control.ads.update(|all| {
+        patches.iter().try_for_each(|p| all.put(Kind::Extension, &p["patch"]["value"]))
+    })?;
+    sidecar.expect(30, &["channel_up = 2"])?;
+    assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
+    sidecar.expect(20, &["requests_total = 1"]).map(drop)
+}
+
+#[test]
+fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing() -> Result<()> {
+    let mut sidecar = Watched::start("--poll-interval 1s")?;
+    let mut open = sidecar.outbound(DB)?;
+    open.echo()?;
+    let vms = "wasm.envoy.wasm.runtime.v8.active";
+    let vms_with_one_module = sidecar.envoy.stat(vms)?;
+    // A custom section makes other bytes, and so other VMs, of the same program.
+    let module = [xdscope::deploy::module::BYTES, b"\0\x02\x01x"].concat();
+    std::fs::write(sidecar.control.module_path(), module)?;
+    sidecar.reconfigure("--poll-interval 1s --traffic failures")?;
+    wait::until(30, || {
+        ensure!(sidecar.envoy.stat(vms)? > vms_with_one_module, "the new module is not loaded");
+        Ok(())
+    })?;
+    let beat = sidecar.metrics()?.sum("last_poll_timestamp_seconds").unwrap();
+    // Longer than the drain time.
+    sidecar.expect(
+        30,
+        &[&format!("last_poll_timestamp_seconds > {}", beat + 6.0), "channel_up = 2"],
+    )?;
+    open.echo()?;
+    assert_eq!(sidecar.envoy.stat("listener_manager.listener_modified")?, 0);
+    drop(open);
+
+    sidecar.control.push(|mesh| mesh.envoy_filters.clear())?;
+    wait::until(40, || {
+        ensure!(sidecar.envoy.stat(vms)? == 0, "VMs are left");
+        ensure!(
+            sidecar.metrics()?.0.iter().all(|series| !series.name.starts_with("xdscope_")),
+            "series are left"
+        );
+        Ok(())
+    })
+}
+
+#[test]
+fn of_two_installs_the_narrower_wins_and_nothing_counts_twice() -> Result<()> {
+    let mesh_wide = xdscope_yaml(
+        "manifest --mesh-wide --module-file xdscope.wasm --traffic all --poll-interval 1s",
+    )?;
+    let mut control = Control::new(Options::default())?;
+    control.mesh.envoy_filters = vec![mesh_wide, manifest("--poll-interval 1s --inventory off")?];
+    let mut sidecar = Watched(control.launch()?);
+    sidecar.expect(30, &["check_known{check=inventory} = 1"])?;
+    (0..30).try_for_each(|_| sidecar.outbound(SERVICE_IP)?.get("cart", "/").map(drop))?;
+    sidecar.expect(20, &["requests_total = 30"])?;
+    sidecar.expect_throughout(4, &["requests_total = 30", "cluster_info is quiet"])?;
+    assert_eq!(sidecar.control.rejections(), Vec::<String>::new());
+
+    sidecar.control.push(|mesh| _ = mesh.envoy_filters.pop())?;
+    sidecar.expect(40, &["cluster_info > 0"])?;
+    sidecar.outbound(SERVICE_IP)?.get("cart", "/")?;
+    sidecar.expect(20, &["requests_total = 31"]).map(drop)
+}

@@ -1,0 +1,64 @@
+//! Counts, and the `*_info` series.
+
+use anyhow::Result;
+use xdscope::sandbox::resources::{cluster_name, route, virtual_host};
+use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::scale::{add_services, service_cluster};
+
+#[test]
+fn the_inventory_is_local_by_default_and_follows_the_setting() -> Result<()> {
+    let mut control = Control::new(Options::default())?;
+    add_services(&mut control, 3, 1);
+    let mut sidecar = Watched::launch(control, "--poll-interval 1s")?;
+    let foreign = format!("cluster_info{{cluster_name={}}}", service_cluster(1));
+    sidecar.expect(10, &[
+        "cluster_info{discovery=EDS,subset=v1,destination_rule=cart.shop} = 1",
+        "cluster_info{cluster_name=inbound|8080||,discovery=STATIC} = 1",
+        "cluster_info = 3",
+        "route_info{route_config=80,virtual_host=cart.shop.svc.cluster.local:80,route=cart-v1,virtual_service=cart.shop} = 1",
+        "route_info = 2",
+        "listener_info{listener=0.0.0.0_80,kind=outbound_http} = 1",
+        "listener_info{listener=127.96.0.2_5432,kind=outbound_tcp} = 1",
+        "listeners{kind=virtual} = 2",
+        "listeners{kind=internal} = 1",
+        "listeners = 7",
+        "resources{type=listener,state=active} = 7",
+        "clusters{discovery=EDS} = 5",
+        "clusters{discovery=ORIGINAL_DST} = 1",
+        "clusters = 12",
+        "resources{type=cluster,state=active} = 12",
+        "resources{type=route_config} = 4",
+        "resources{type=virtual_host} = 8",
+        "resources{type=secret,state=active} = 2",
+    ])?;
+    sidecar.reconfigure("--poll-interval 1s --inventory *.team-1.*")?;
+    sidecar.expect(
+        20,
+        &[&format!("{foreign} = 1"), "cluster_info = 1", "route_info = 1", "listener_info = 0"],
+    )?;
+    sidecar.reconfigure("--poll-interval 1s --inventory off")?;
+    sidecar.expect(20, &["cluster_info = 0", "route_info = 0", "clusters = 12"]).map(drop)
+}
+
+#[test]
+fn a_full_inventory_crowds_out_no_finding() -> Result<()> {
+    let mut control = Control::new(Options::default())?;
+    add_services(&mut control, 20, 1);
+    let broken =
+        (0..8).map(|n| route("", &format!("/{n}"), &cluster_name(80, &format!("v{n}"), "pay")));
+    control.mesh.add_virtual_host(virtual_host("pay", broken.collect()));
+    let sidecar = Watched::launch(control, "--poll-interval 1s --inventory * --max-series 5")?;
+    let metrics = sidecar.expect(
+        20,
+        &[
+            "route_missing_cluster = 8",
+            "route_missing_cluster{cluster_name=__overflow__} = 3",
+            "cluster_info = 28",
+            "secret_expiry_timestamp_seconds{secret=default} > 0",
+        ],
+    )?;
+    assert_eq!(metrics.select("cluster_info").len(), 6);
+    Ok(())
+}
