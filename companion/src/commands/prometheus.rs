@@ -1,7 +1,10 @@
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Status;
-use crate::prometheus::labels;
+use crate::deploy::scope::{Scope, ScopeArgs};
+use crate::prometheus::operator::{self, ObjectArgs};
+use crate::prometheus::settings::{ALL_KEYS, AlertArgs, LABEL_KEYS};
+use crate::prometheus::{dashboard, labels, rules, stats_matcher, targets};
 use crate::{output, yaml};
 
 #[derive(clap::Args)]
@@ -12,13 +15,103 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum What {
+    /// Alerts, as a rule file or a PrometheusRule
+    Rules(RulesArgs),
     /// metric_relabel_configs that unpack the labels, as a YAML list
     Relabel,
+    /// A PodMonitor that keeps only xdscope's series
+    Podmonitor(PodMonitorArgs),
+    /// A Grafana dashboard, as JSON
+    Dashboard(AlertArgs<LABEL_KEYS>),
+    /// An optional proxyStatsMatcher that shows RDS, EDS, ECDS and SDS rejections
+    StatsMatcher,
+}
+
+#[derive(clap::Args)]
+struct RulesArgs {
+    /// A plain rule file, or the Prometheus operator's object
+    #[arg(long, value_enum, default_value = "file", ignore_case = true)]
+    kind: Kind,
+    #[command(flatten)]
+    scope: ScopeArgs,
+    #[command(flatten)]
+    object: ObjectArgs,
+    #[command(flatten)]
+    settings: AlertArgs<ALL_KEYS>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+#[value(rename_all = "lower")]
+enum Kind {
+    File,
+    PrometheusRule,
+}
+
+#[derive(clap::Args)]
+struct PodMonitorArgs {
+    #[command(flatten)]
+    scope: ScopeArgs,
+    #[command(flatten)]
+    object: ObjectArgs,
+    #[command(flatten)]
+    settings: AlertArgs<LABEL_KEYS>,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    match args.what {
-        What::Relabel => output::print(yaml::render(&labels::relabel_rules().into())?)?,
-    }
+    output::print(match args.what {
+        What::Rules(args) => render_rules(&args)?,
+        What::Relabel => yaml::render(&labels::relabel_rules().into())?,
+        What::Podmonitor(args) => render_pod_monitor(&args)?,
+        What::Dashboard(settings) => format!("{:#}\n", dashboard::build(&settings.load()?)),
+        What::StatsMatcher => {
+            yaml::comment(stats_matcher::EXPLANATION) + &yaml::render(&stats_matcher::build())?
+        }
+    })?;
     Ok(Status::Fine)
+}
+
+fn render_rules(args: &RulesArgs) -> Result<String> {
+    ensure!(
+        args.kind == Kind::PrometheusRule || !args.object.is_given(),
+        "a rule file has no namespace or labels; add --kind prometheusrule, or leave out \
+         --object-namespace and --object-label"
+    );
+    let scope = targets::resolve(&args.scope)?;
+    let file = rules::build(&args.settings.load()?, scope.as_ref());
+    output::note(explain_absence(scope.as_ref()));
+    yaml::render(&match args.kind {
+        Kind::File => file,
+        Kind::PrometheusRule => operator::prometheus_rule(file, scope.as_ref(), &args.object),
+    })
+}
+
+fn explain_absence(scope: Option<&Scope>) -> String {
+    let Some(scope) = scope else {
+        return "No scope was given, so XdscopeAbsent covers only namespaces where some proxy has \
+                reported xdscope in the last hour; give the install's -n, -l or --mesh-wide to \
+                catch one that never loads."
+            .to_owned();
+    };
+    let needs = match targets::pod_label_matchers(scope) {
+        Some(matchers) if matchers.is_empty() => String::new(),
+        Some(matchers) => {
+            format!(
+                " It needs this scope's PodMonitor, or {} on Envoy's series.",
+                matchers.join(",")
+            )
+        }
+        None => {
+            " It needs this scope's PodMonitor, as series cannot carry these labels.".to_owned()
+        }
+    };
+    format!("XdscopeAbsent covers {scope}.{needs}")
+}
+
+fn render_pod_monitor(args: &PodMonitorArgs) -> Result<String> {
+    let (scope, settings) = (targets::resolve(&args.scope)?, args.settings.load()?);
+    output::note(match &scope {
+        Some(scope) => format!("This scrapes {scope}."),
+        None => "No scope was given, so this scrapes every proxy; narrow it with -n or -l.".into(),
+    });
+    yaml::render(&operator::pod_monitor(scope.as_ref(), &settings.proxy, &args.object))
 }

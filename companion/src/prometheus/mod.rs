@@ -1,3 +1,10 @@
 //! What Prometheus and Grafana need.
 
+pub mod dashboard;
 pub mod labels;
+pub mod operator;
+pub mod promql;
+pub mod rules;
+pub mod settings;
+pub mod stats_matcher;
+pub mod targets;

@@ -1,0 +1,38 @@
+//! The Grafana dashboard: the fleet, then one proxy. Only its list of alerts needs the rules.
+
+mod fleet;
+mod panel;
+mod proxy;
+
+use serde_json::{Value, json};
+use xdscope_core::metrics::catalog::BUILD_INFO;
+
+use self::panel::{Grid, datasource};
+use super::settings::AlertSettings;
+
+pub fn build(settings: &AlertSettings) -> Value {
+    let mut grid = Grid::default();
+    grid.row("Fleet");
+    fleet::add(&mut grid, settings);
+    grid.row("Proxy $namespace/$pod");
+    proxy::add(&mut grid, &settings.proxy);
+
+    let (namespace, pod, loaded) =
+        (&settings.proxy.namespace, &settings.proxy.pod, BUILD_INFO.name);
+    let variable = |name: &str, query: String| json!({"name": name, "type": "query", "datasource": datasource(), "query": query, "refresh": 2, "sort": 1});
+    json!({
+        "uid": "xdscope",
+        "title": "xdscope",
+        "tags": ["envoy", "istio"],
+        "schemaVersion": 39,
+        "graphTooltip": 1,
+        "refresh": "1m",
+        "time": {"from": "now-1h", "to": "now"},
+        "templating": {"list": [
+            {"name": "datasource", "type": "datasource", "query": "prometheus"},
+            variable("namespace", format!("label_values({loaded}, {namespace})")),
+            variable("pod", format!(r#"label_values({loaded}{{{namespace}="$namespace"}}, {pod})"#)),
+        ]},
+        "panels": grid.into_panels(),
+    })
+}

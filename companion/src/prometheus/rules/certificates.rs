@@ -1,0 +1,69 @@
+//! Certificates that are not renewed, or will soon expire.
+
+use xdscope_core::metrics::catalog::{SECRET_EXPIRY, SECRET_ROTATION_OVERDUE};
+
+use super::channels::after_outage;
+use super::group::{Condition, Group};
+use crate::prometheus::promql::Selection;
+
+/// The workload's own certificate lives for hours, so only its renewal is judged.
+pub const WORKLOAD_SECRETS: &str = "default|spiffe://[^,]*";
+
+pub fn add(group: &mut Group<'_>) {
+    renewal(group);
+    expiry(group);
+}
+
+fn renewal(group: &mut Group<'_>) {
+    let proxy = &group.settings.proxy;
+    let failures = r#"istio_agent_num_failed_outgoing_requests{request_type="csr"}"#;
+    group.add(Condition {
+        name: "CsrFailing",
+        record: "xdscope:csr_failing",
+        series: proxy.each(&[], &group.risen_in_agent(failures)),
+        summary: "cannot get its certificate signed by the CA",
+        fleet_summary: "cannot get their certificates signed by the CA",
+        ..Condition::default()
+    });
+
+    let overdue = Selection::of(&SECRET_ROTATION_OVERDUE).that_are("> 0");
+    group.add(Condition {
+        name: "RotationOverdue",
+        record: "xdscope:rotation_overdue",
+        series: group.while_known("secret_expiry", &proxy.each(&["secret"], &overdue)),
+        // Not counted by secret: under SPIRE each workload's has a name of its own.
+        summary: "should have renewed its certificate <secret> by now",
+        fleet_summary: "should have renewed their certificates by now",
+        fleet_pages: true,
+        fleet_unless: Some(after_outage(group)),
+        ..Condition::default()
+    });
+}
+
+fn expiry(group: &mut Group<'_>) {
+    const EXPIRING: &str = "xdscope:certificate_expiring";
+    let settings = group.settings;
+    let (proxy, page) = (&settings.proxy, settings.expiry_page);
+    let others = Selection::of(&SECRET_EXPIRY).without("secret", WORKLOAD_SECRETS);
+    let soon = others.map(|at| format!("({at} > 0) - time() < {}", settings.expiry_warning.0));
+    group.add(Condition {
+        name: "CertificateExpiring",
+        record: EXPIRING,
+        series: group.while_known("secret_expiry", &proxy.each(&["secret"], &soon)),
+        counted_by: &["secret"],
+        summary: "holds <secret>, which has {{ $value | humanizeDuration }} left",
+        fleet_summary: "hold <secret>, which expires soon",
+        ..Condition::default()
+    });
+
+    // A short-lived certificate is always near its end, but is never held for this long.
+    let unrenewed =
+        proxy.each(&["secret"], &others.map(|at| format!("{at} == {at} offset {page}")));
+    let each = proxy.and(&["secret"]);
+    let imminent = format!("{EXPIRING} < {} and on ({each}) {unrenewed}", page.0);
+    group.page(
+        "CertificateExpiryImminent",
+        &format!("min by (secret) ({imminent}) unless {}", after_outage(group)),
+        "Certificate <secret> has {{ $value | humanizeDuration }} left, and is not being renewed",
+    );
+}
