@@ -89,7 +89,10 @@ impl Settings {
     /// Sets one key. The error says what would have been right.
     pub fn set(&mut self, key: &str, value: &Value) -> Result<(), &'static str> {
         let text = value.as_str();
-        let number = value.as_f64().or_else(|| text?.parse().ok());
+        // Flags arrive as text. JSON's own reader spares the module a second float parser.
+        let number = value
+            .as_f64()
+            .or_else(|| serde_json::from_slice::<Value>(text?.as_bytes()).ok()?.as_f64());
         let whole = |least: f64, most: f64| {
             number.filter(|n| n.fract() == 0.0 && (least..=most).contains(n)).map(|n| n as u32)
         };

@@ -30,8 +30,8 @@ pub fn create_contended_keys() {
     }
 }
 
-pub fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> T {
-    serde_json::from_slice(bytes).unwrap_or_default()
+fn decode<T: DeserializeOwned + Default>(bytes: &[u8]) -> T {
+    postcard::from_bytes(bytes).unwrap_or_default()
 }
 
 pub fn load<T: DeserializeOwned + Default>(key: &str) -> T {
@@ -39,7 +39,7 @@ pub fn load<T: DeserializeOwned + Default>(key: &str) -> T {
 }
 
 pub fn store(key: &str, value: &impl Serialize) {
-    host::set_shared(key, &serde_json::to_vec(value).unwrap_or_default(), None);
+    host::set_shared(key, &postcard::to_allocvec(value).unwrap_or_default(), None);
 }
 
 /// Replaces a value atomically; `change` gives `None` to leave it. Returns whether that took.
@@ -58,7 +58,7 @@ where
     let mut value = T::default();
     let took = update_bytes(key, &mut |bytes| {
         value = decode(bytes);
-        change(&mut value).then(|| serde_json::to_vec(&value).unwrap_or_default())
+        change(&mut value).then(|| postcard::to_allocvec(&value).unwrap_or_default())
     });
     if took { value } else { load(key) }
 }

@@ -2,6 +2,8 @@
 
 pub mod command;
 pub mod expect;
+pub mod fixture_crates;
 pub mod install;
 pub mod plain;
 pub mod scale;
+pub mod usage;

@@ -2,13 +2,12 @@
 //! config has Envoy refuse everything else.
 
 /// Calls from the module into Envoy. None can change a request, a response or a connection.
-pub const HOST_CALLS: [&str; 21] = [
+pub const HOST_CALLS: [&str; 20] = [
     "clock_time_get",
     "environ_get",
     "environ_sizes_get",
     "fd_write",
     "proc_exit",
-    "random_get",
     "proxy_define_metric",
     "proxy_get_buffer_bytes",
     "proxy_get_current_time_nanoseconds",

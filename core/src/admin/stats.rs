@@ -115,7 +115,8 @@ fn text_line(line: &str) -> Option<(String, u64)> {
 
 fn prometheus_line(line: &str) -> Option<(String, u64)> {
     let (series, value) = line.rsplit_once(' ').filter(|_| !line.starts_with('#'))?;
-    let value = value.parse().ok().or_else(|| Some(value.parse::<f64>().ok()? as u64))?;
+    let fraction = || serde_json::from_slice::<serde_json::Value>(value.as_bytes()).ok()?.as_f64();
+    let value = value.parse().ok().or_else(|| Some(fraction()? as u64))?;
     let (name, labels) = series.split_once('{').unwrap_or((series, ""));
     let name = name.strip_prefix("envoy_").unwrap_or(name);
     // Fixed tags from the bootstrap are on every stat, so only labels that name an owner count.

@@ -13,7 +13,6 @@ use crate::time::Millis;
 
 /// Small, and stored after every poll.
 #[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Memory {
     pub schedule: Schedule,
     pub xds: BTreeMap<String, XdsChannel>,
@@ -27,7 +26,6 @@ pub struct Memory {
 
 /// Grows with the mesh, and is stored only when it changes.
 #[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
 pub struct History {
     pub ledger: Ledger,
     /// Hashes of the clusters that have been seen with a healthy endpoint.

@@ -62,7 +62,8 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
 
     sidecar.control.push(|mesh| mesh.envoy_filters.clear())?;
     wait::until(40, || {
-        ensure!(sidecar.envoy.stat(vms)? == 0, "VMs are left");
+        let gauge = sidecar.envoy.admin(&format!("/stats?filter={vms}"))?;
+        ensure!(gauge.is_empty() || gauge.ends_with(": 0\n"), "VMs are left: {gauge}");
         ensure!(
             sidecar.metrics()?.0.iter().all(|series| !series.name.starts_with("xdscope_")),
             "series are left"

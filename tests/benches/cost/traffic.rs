@@ -1,0 +1,131 @@
+//! Added CPU for each proxied request, and latency at a fixed rate.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use xdscope::sandbox::http::Connection;
+use xdscope::sandbox::mesh::SERVICE_IP;
+use xdscope::sandbox::sidecar::Sidecar;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::usage::cpu_seconds;
+
+use crate::side::{Side, Size};
+use crate::{quantile, scaled};
+
+const SIDES: [Side; 7] = [
+    Side::NoFilter,
+    Side::Empty,
+    Side::Straightforward,
+    Side::Lua,
+    Side::Xdscope("all"),
+    Side::Xdscope("failures"),
+    Side::Xdscope("off"),
+];
+const REQUESTS_A_ROUND: usize = 1_000;
+const FIXED_RATE_PERIOD: Duration = Duration::from_millis(1);
+
+struct Subject {
+    sidecar: Sidecar,
+    connection: Connection,
+    sent: usize,
+    cpu_micros: Vec<f64>,
+    p99_micros: Vec<f64>,
+}
+
+impl Subject {
+    fn request(&mut self) -> Result<()> {
+        self.sent += 1;
+        ensure!(self.connection.get("cart", "/")? == 200, "a request failed");
+        Ok(())
+    }
+
+    fn cpu_round(&mut self) -> Result<f64> {
+        let pid = self.sidecar.envoy.process.id();
+        let before = cpu_seconds(pid)?;
+        (0..REQUESTS_A_ROUND).try_for_each(|_| self.request())?;
+        Ok((cpu_seconds(pid)? - before) * 1e6 / REQUESTS_A_ROUND as f64)
+    }
+
+    /// A request that is sent late, because the last one was slow, is timed from when it was due.
+    fn latency_round(&mut self) -> Result<f64> {
+        let (mut due, mut latencies) = (Instant::now(), Vec::new());
+        for _ in 0..REQUESTS_A_ROUND {
+            while Instant::now() < due {
+                std::hint::spin_loop();
+            }
+            self.request()?;
+            latencies.push(due.elapsed().as_secs_f64() * 1e6);
+            due += FIXED_RATE_PERIOD;
+        }
+        Ok(quantile(latencies, 0.99))
+    }
+}
+
+pub fn run() -> Result<()> {
+    let mut subjects = Vec::new();
+    for side in SIDES {
+        let sidecar = side.launch(1, Size { clusters: 0, endpoints_each: 0 })?;
+        if let Side::Xdscope(_) = side {
+            sidecar.expect(30, &["channel_up = 2"])?;
+        }
+        let connection = sidecar.outbound(SERVICE_IP)?;
+        let mut subject = Subject {
+            sidecar,
+            connection,
+            sent: 0,
+            cpu_micros: Vec::new(),
+            p99_micros: Vec::new(),
+        };
+        (0..5).try_for_each(|_| subject.cpu_round().map(drop))?;
+        subjects.push(subject);
+    }
+    let (mut order, mut random) =
+        ((0..SIDES.len()).collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
+    for round in 0..scaled(121) {
+        random.shuffle(&mut order);
+        for index in &order {
+            let subject = &mut subjects[*index];
+            let cpu = subject.cpu_round()?;
+            subject.cpu_micros.push(cpu);
+            if round % 15 == 0 {
+                let p99 = subject.latency_round()?;
+                subject.p99_micros.push(p99);
+            }
+        }
+    }
+    // A filter that did not do its work would be cheap too.
+    for counting in [&subjects[2], &subjects[4]] {
+        counting.sidecar.expect(30, &[&format!("requests_total = {}", counting.sent)])?;
+    }
+    print(&subjects);
+    Ok(())
+}
+
+fn print(subjects: &[Subject]) {
+    let added = |index: usize, share: f64| {
+        let pairs = subjects[index].cpu_micros.iter().zip(&subjects[0].cpu_micros);
+        quantile(pairs.map(|(with, without)| with - without).collect(), share)
+    };
+    println!(
+        "\nWith no filter, a request takes {:.1} µs of Envoy's CPU.\n",
+        quantile(subjects[0].cpu_micros.clone(), 0.5)
+    );
+    println!(
+        "| Side | Added CPU a request (quartiles), µs | × empty | × straightforward | p99 at 1,000/s, µs |\n|---|---:|---:|---:|---:|"
+    );
+    for (index, side) in SIDES.iter().enumerate() {
+        let median = added(index, 0.5);
+        println!(
+            "| {} | {median:.1} ({:.1} to {:.1}) | {:.2} | {:.2} | {:.0} |",
+            side.name(),
+            added(index, 0.25),
+            added(index, 0.75),
+            median / added(1, 0.5),
+            median / added(2, 0.5),
+            quantile(subjects[index].p99_micros.clone(), 0.5),
+        );
+    }
+    println!(
+        "\nTargets: all at most 2.2 × empty and 0.6 × straightforward; failures at most 1.4 × empty."
+    );
+}

@@ -1,0 +1,160 @@
+//! Four workers under load while everything around them changes.
+
+use std::io::Read as _;
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use xdscope::sandbox::certificates::DAY;
+use xdscope::sandbox::http::Connection;
+use xdscope::sandbox::mesh::{DB, SERVICE_IP, put};
+use xdscope::sandbox::resources::{route, tcp_proxy, unbound_listener, virtual_host};
+use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope::sandbox::wait;
+use xdscope::xds::server::Fault;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::scale::add_services;
+use xdscope_scenarios::usage::memory_mib;
+
+const VMS: &str = "wasm.envoy.wasm.runtime.v8.active";
+const UPDATES_EACH_HALF: u64 = 50;
+const MAX_GROWTH_MIB: f64 = 12.0;
+
+/// Sends requests until told to stop, and returns how many. Any failure is an error.
+fn client(virtual_outbound: SocketAddr, stop: &AtomicBool) -> Result<u64> {
+    let mut sent = 0;
+    while !stop.load(Ordering::Relaxed) {
+        let mut connection = Connection::captured(virtual_outbound, SERVICE_IP.parse()?)?;
+        for _ in 0..50 {
+            connection.send(b"GET / HTTP/1.1\r\nhost: cart\r\n\r\n")?;
+            let head = String::from_utf8(connection.read_head()?)?;
+            ensure!(head.starts_with("HTTP/1.1 200"), "{head}");
+            connection.0.read_exact(&mut [0; 3])?;
+            sent += 1;
+            // A draining listener asks its clients to reconnect.
+            if head.contains("connection: close") {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(4));
+        }
+    }
+    Ok(sent)
+}
+
+/// Runs `change` under load, and returns the number of requests.
+fn under_load(
+    sidecar: &mut Watched,
+    change: impl FnOnce(&mut Watched) -> Result<()>,
+) -> Result<u64> {
+    let (address, stop) =
+        (sidecar.envoy.listener_address("virtualOutbound")?, AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        let clients: Vec<_> = (0..8).map(|_| scope.spawn(|| client(address, &stop))).collect();
+        let changed = change(sidecar);
+        stop.store(true, Ordering::Relaxed);
+        let sent = clients.into_iter().map(|client| client.join().unwrap()).sum();
+        changed.and(sent)
+    })
+}
+
+fn flags(update: u64) -> String {
+    format!("--poll-interval 1s --max-series {}", 1_000 + update)
+}
+
+fn churn_once(sidecar: &mut Watched, step: u64) -> Result<()> {
+    let control = &mut sidecar.control;
+    let (app, name) = (control.app, format!("churn-{}", step % 5));
+    control.push(|mesh| {
+        if mesh.clusters.remove(&name).is_none() {
+            mesh.add_cluster(&name, &vec![app; (step % 2) as usize]);
+        }
+        mesh.add_virtual_host(virtual_host("churn", vec![route("churn", "/", &name)]));
+        put(&mut mesh.listeners, unbound_listener("127.96.0.7", 7, tcp_proxy(&name)));
+    })?;
+    control.put_secret(&control.authority.workload_secret(-60, DAY)?)?;
+    match step % 24 {
+        5 => control.ads.start()?,
+        11 => control.sds.start()?,
+        17 => control.ads.cut_streams(Fault::None),
+        23 => control.sds.cut_streams(Fault::None),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Churns for half of the soak, through 50 updates that Envoy is seen to take, and checks that
+/// every request was counted once. Returns the RSS after a fifth of that, and at the end.
+fn half(sidecar: &mut Watched, first_update: u64) -> Result<(f64, f64)> {
+    let mut counted = None;
+    // Counts from before may still be waiting for a poll.
+    wait::until(60, || {
+        std::thread::sleep(Duration::from_secs(4));
+        let now = Some(sidecar.metrics()?.sum("requests_total").unwrap_or(0.0));
+        ensure!(std::mem::replace(&mut counted, now) == now, "counts are still arriving");
+        Ok(())
+    })?;
+    let (pid, vms) = (sidecar.envoy.process.id(), sidecar.envoy.stat(VMS)?);
+    let mut long_connection = sidecar.outbound(DB)?;
+    let pause = Duration::from_secs(crate::seconds()) / (2 * UPDATES_EACH_HALF as u32);
+    let (mut warm, mut step) = (0.0, 0);
+    let sent = under_load(sidecar, |sidecar| {
+        for update in first_update..first_update + UPDATES_EACH_HALF {
+            let began = Instant::now();
+            sidecar.reconfigure(&flags(update))?;
+            wait::until(90, || {
+                let held = sidecar.envoy.admin("/config_dump?resource=ecds_filters")?;
+                ensure!(
+                    held.contains(&format!("max_series\\\":{}", 1_000 + update)),
+                    "update {update} has not arrived"
+                );
+                Ok(())
+            })?;
+            loop {
+                step += 1;
+                churn_once(sidecar, step)?;
+                long_connection.echo()?;
+                std::thread::sleep(
+                    pause.saturating_sub(began.elapsed()).min(Duration::from_secs(1)),
+                );
+                if began.elapsed() >= pause {
+                    break;
+                }
+            }
+            if update == first_update + UPDATES_EACH_HALF / 5 {
+                warm = memory_mib(pid, "VmRSS")?;
+            }
+        }
+        Ok(())
+    })?;
+    drop(long_connection);
+    let exact = format!("requests_total = {}", counted.unwrap_or(0.0) + sent as f64);
+    sidecar.expect(90, &[&exact, "channel_up = 2", "settings_valid = 1"])?;
+    sidecar.expect_throughout(3, &[&exact])?;
+    assert_eq!(sidecar.envoy.stat(VMS)?, vms);
+    let end = memory_mib(pid, "VmRSS")?;
+    println!(
+        "{sent} requests, all counted; {step} config changes; {vms} VMs; RSS {warm:.1} to {end:.1} MiB"
+    );
+    Ok((warm, end))
+}
+
+#[test]
+fn churn_under_load_fails_no_request_loses_no_count_and_leaks_nothing() -> Result<()> {
+    let mut control = Control::new(Options { workers: 4, ..Options::default() })?;
+    add_services(&mut control, 50, 2);
+    let mut sidecar = Watched::launch(control, &flags(0))?;
+    let vms = sidecar.envoy.stat(VMS)?;
+    let (warm, _) = half(&mut sidecar, 1)?;
+    under_load(&mut sidecar, |sidecar| {
+        sidecar.control.push(|mesh| mesh.envoy_filters.clear())?;
+        sidecar.expect(90, &["build_info is absent"])?;
+        sidecar.reconfigure(&flags(0))?;
+        sidecar.expect(90, &["channel_up = 2", "requests_total > 0"]).map(drop)
+    })?;
+    let (_, end) = half(&mut sidecar, 1 + UPDATES_EACH_HALF)?;
+    assert_eq!(sidecar.envoy.stat(VMS)?, vms);
+    assert!(end - warm < MAX_GROWTH_MIB, "RSS grew from {warm} to {end} MiB");
+    Ok(())
+}
