@@ -52,7 +52,7 @@ soak: build ## Run ten minutes of load, churn and abuse
 	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \
 	ENVOY=$$envoy SOAK_SECONDS=600 cargo test --release --locked --workspace --test soak -- --nocapture
 
-fuzz: wasm-targets ## Fuzz every parser, for FUZZ_SECONDS each; needs a nightly toolchain
+fuzz: wasm-targets ## Fuzz every parser, for FUZZ_SECONDS each
 	@scripts/fuzz
 
 dist: build ## Build the release archive in dist/

@@ -22,27 +22,34 @@ const SIDES: [Side; 7] = [
     Side::Xdscope("off"),
 ];
 const REQUESTS_A_ROUND: usize = 1_000;
+/// Enough to keep the worker busy, so that waking it is not what gets measured.
+const CONNECTIONS: usize = 50;
 const FIXED_RATE_PERIOD: Duration = Duration::from_millis(1);
 
 struct Subject {
     sidecar: Sidecar,
-    connection: Connection,
+    connections: Vec<Connection>,
     sent: usize,
     cpu_micros: Vec<f64>,
     p99_micros: Vec<f64>,
 }
 
 impl Subject {
-    fn request(&mut self) -> Result<()> {
-        self.sent += 1;
-        ensure!(self.connection.get("cart", "/")? == 200, "a request failed");
+    /// Sends one request on each of so many connections, and then reads the responses.
+    fn request(&mut self, at_once: usize) -> Result<()> {
+        let connections = &mut self.connections[..at_once];
+        connections.iter_mut().try_for_each(|c| c.send(b"GET / HTTP/1.1\r\nhost: cart\r\n\r\n"))?;
+        for connection in connections {
+            ensure!(connection.read_response()? == 200, "a request failed");
+        }
+        self.sent += at_once;
         Ok(())
     }
 
     fn cpu_round(&mut self) -> Result<f64> {
         let pid = self.sidecar.envoy.process.id();
         let before = cpu_seconds(pid)?;
-        (0..REQUESTS_A_ROUND).try_for_each(|_| self.request())?;
+        (0..REQUESTS_A_ROUND / CONNECTIONS).try_for_each(|_| self.request(CONNECTIONS))?;
         Ok((cpu_seconds(pid)? - before) * 1e6 / REQUESTS_A_ROUND as f64)
     }
 
@@ -53,7 +60,7 @@ impl Subject {
             while Instant::now() < due {
                 std::hint::spin_loop();
             }
-            self.request()?;
+            self.request(1)?;
             latencies.push(due.elapsed().as_secs_f64() * 1e6);
             due += FIXED_RATE_PERIOD;
         }
@@ -68,10 +75,11 @@ pub fn run() -> Result<()> {
         if let Side::Xdscope(_) = side {
             sidecar.expect(30, &["channel_up = 2"])?;
         }
-        let connection = sidecar.outbound(SERVICE_IP)?;
+        let connections =
+            (0..CONNECTIONS).map(|_| sidecar.outbound(SERVICE_IP)).collect::<Result<_>>()?;
         let mut subject = Subject {
             sidecar,
-            connection,
+            connections,
             sent: 0,
             cpu_micros: Vec::new(),
             p99_micros: Vec::new(),

@@ -6,5 +6,6 @@ mod installs;
 mod inventory;
 mod labels;
 mod lease;
+mod packaging;
 mod plain_envoy;
 mod traffic;
