@@ -28,6 +28,9 @@ impl Rejections {
     /// Takes counters that were asked for at `asked` (Unix).
     pub fn observe(&mut self, subscriptions: &BTreeMap<&str, Subscription>, asked: Millis) {
         let mut tracked = BTreeMap::new();
+        let accepted_before = self.last_accepted;
+        // Envoy counts a rejected response against every subscription of its type on the stream.
+        let (mut new, mut sharing_a_stream) = (0, Vec::new());
         for (scope, subscription) in subscriptions {
             self.last_accepted = self.last_accepted.max(subscription.accepted_at);
             if subscription.rejected == 0 || tracked.len() >= MAX_TRACKED {
@@ -36,12 +39,22 @@ impl Rejections {
             let key = hash::stable(scope.as_bytes());
             let before = self.tracked.get(&key).copied();
             let before = before.unwrap_or(Rejection::clean_until(self.looked, *subscription));
-            let new = subscription.rejected.saturating_sub(before.count());
-            self.total = self.total.saturating_add(new);
-            if new > 0 && self.looked > 0 {
-                self.last_rejected = asked;
-            }
+            new = subscription.rejected.saturating_sub(before.count()).max(new);
             tracked.insert(key, before.then(*subscription));
+            // The agent's secrets have a stream each; istiod's come over ADS.
+            if !scope.starts_with("sds_") || scope.starts_with("sds_kubernetes") {
+                sharing_a_stream.push(key);
+            }
+        }
+        self.total = self.total.saturating_add(new);
+        if new > 0 && self.looked > 0 {
+            self.last_rejected = asked;
+        }
+        // The repair reaches only the subscription that was at fault, and must clear the others.
+        if new == 0 && self.last_accepted > accepted_before {
+            for key in sharing_a_stream {
+                tracked.entry(key).and_modify(|one: &mut Rejection| one.is_latest = Some(false));
+            }
         }
         self.tracked = tracked;
         self.looked = asked;
