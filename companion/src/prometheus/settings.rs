@@ -37,7 +37,7 @@ pub const KEYS: &[Key] = keys! {
     "warming" "warming" DURATION "1m" "How long a resource may warm";
     "failure_window" "failure-window" DURATION "5m" "How long a failed request, CSR or download counts";
     "failed_requests" "failed-requests" N "1" "Failed requests and connections in that window that make a page";
-    "rejection_memory" "rejection-memory" DURATION "1h" "How long a rejected cluster update is warned of";
+    "rejection_memory" "rejection-memory" DURATION "1h" "How long a rejected CDS or EDS update is warned of";
     "expiry_warning" "expiry-warning" DURATION "14d" "Time left on a root or server certificate that warns";
     "expiry_page" "expiry-page" DURATION "2h" "Time left on one that pages";
     "shrink_ratio" "shrink-ratio" RATIO "0.5" "Virtual hosts below this share of their peak have shrunk";

@@ -57,9 +57,9 @@ fn rejections(group: &mut Group<'_>) {
         ..Condition::default()
     });
 
-    // Only clusters arrive a few at a time under one counter, where a later ACK proves nothing.
+    // istiod sends clusters and endpoints a few at a time, so a later ACK of those proves nothing.
     let memory = group.settings.rejection_memory.0;
-    let recent = (Selection::of(&CONFIG_LAST_REJECTED).with("type", "cds"))
+    let recent = (Selection::of(&CONFIG_LAST_REJECTED).with("type", "cds|eds"))
         .map(|at| format!("time() - ({at} > 0) < {memory}"));
     let recent = proxy.each(&["type"], &recent);
     group.add(Condition {
@@ -67,8 +67,8 @@ fn rejections(group: &mut Group<'_>) {
         record: "xdscope:config_recently_rejected",
         series: group.while_fresh(&format!("{recent} unless on ({each_type}) {REJECTED}")),
         counted_by: &["type"],
-        summary: "rejected a <type> update {{ $value | humanizeDuration }} ago, and may still lack it",
-        fleet_summary: "rejected a <type> update lately, and may still lack it",
+        summary: "rejected <type> config {{ $value | humanizeDuration }} ago, and may still lack it",
+        fleet_summary: "rejected <type> config lately, and may still lack it",
         ..Condition::default()
     });
 
