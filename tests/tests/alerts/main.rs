@@ -1,0 +1,11 @@
+//! What `xdscope prometheus` prints, against promtool (`$PROMTOOL`) and a real Prometheus.
+
+mod conditions;
+mod dashboard;
+mod docs;
+mod faults;
+mod fleet;
+mod operator;
+mod promtool;
+mod scope;
+mod settings;
