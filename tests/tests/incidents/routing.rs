@@ -1,0 +1,158 @@
+//! Routes that lead nowhere: a warning while no traffic takes them, and a page once it fails.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use xdscope::sandbox::mesh::{ROUTES, SERVICE_IP, put};
+use xdscope::sandbox::resources::*;
+use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
+use xdscope_scenarios::expect::Expect as _;
+
+use crate::monitored::{FOUND_WITHIN, SEEN_WITHIN, monitored, monitored_with};
+
+fn request(sidecar: &Sidecar, host: &str, status: u16) -> Result<()> {
+    let answered = sidecar.outbound(SERVICE_IP)?.get(host, "/")?;
+    ensure!(answered == status, "{host} answered {answered}, not {status}");
+    Ok(())
+}
+
+#[test]
+fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Result<()> {
+    const MISSING: &str = "XdscopeRouteMissingCluster";
+    const FAILING: &str = "XdscopeMissingClusterFailingTraffic";
+    let (mut sidecar, alerts) = monitored()?;
+    let absent = ["pay", "split", "shadow", "queue"].map(|service| cluster_name(80, "v2", service));
+    let [pay, split, shadow, queue] = &absent;
+    let cart = cluster_name(80, "v1", "cart");
+    let actions = [
+        ("pay", json!({"cluster": pay})),
+        (
+            "split",
+            json!({"weighted_clusters": {"clusters": [{"name": cart, "weight": 9}, {"name": split, "weight": 1}]}}),
+        ),
+        ("shadow", json!({"cluster": cart, "request_mirror_policies": [{"cluster": shadow}]})),
+    ];
+    sidecar.control.push(|mesh| {
+        for (service, action) in actions {
+            let metadata = istio_metadata("virtual-service", service);
+            let route = json!({"match": {"prefix": "/"}, "route": action, "metadata": metadata});
+            mesh.add_virtual_host(virtual_host(service, vec![route]));
+        }
+        put(&mut mesh.listeners, unbound_listener("127.96.0.3", 5672, tcp_proxy(queue)));
+    })?;
+    let found =
+        absent.each_ref().map(|name| format!("route_missing_cluster{{cluster_name={name}}} = 1"));
+    sidecar.expect(FOUND_WITHIN, &found.each_ref().map(String::as_str))?;
+    absent.iter().try_for_each(|name| alerts.warn(MISSING, name))?;
+    alerts.only_ever(&[MISSING])?;
+
+    alerts.page(FAILING, "pay.shop.svc.cluster.local", || {
+        request(&sidecar, "shadow", 200).and(request(&sidecar, "pay", 503))
+    })?;
+    assert!(sidecar.outbound("127.96.0.3:5672")?.echo().is_err());
+    let counted =
+        ["requests_total{outcome=no_cluster} > 0", "connections_total{outcome=no_cluster} = 1"];
+    sidecar.expect(SEEN_WITHIN, &counted)?;
+
+    let app = sidecar.control.app;
+    sidecar
+        .control
+        .push(|mesh| absent.iter().for_each(|name| _ = mesh.add_cluster(name, &[app])))?;
+    sidecar.expect(FOUND_WITHIN, &["route_missing_cluster = 0"])?;
+    request(&sidecar, "pay", 200)?;
+    alerts.clear_after(&[MISSING, FAILING])
+}
+
+#[test]
+fn a_route_table_that_empties_pages_only_once_requests_find_no_route() -> Result<()> {
+    const SHRUNK: &str = "XdscopeRoutesShrunk";
+    const FAILING: &str = "XdscopeShrunkRoutesFailingTraffic";
+    let mut control = Control::new(Options::default())?;
+    let to_cart = route("default", "/", &cluster_name(80, "v1", "cart"));
+    for number in 0..100 {
+        control
+            .mesh
+            .add_virtual_host(virtual_host(&format!("service-{number}"), vec![to_cart.clone()]));
+    }
+    let (mut sidecar, alerts) = monitored_with(control)?;
+    let many = "resources{type=virtual_host} > 100";
+    alerts.have_seen(&[many])?;
+
+    let whole = sidecar.control.mesh.routes.clone();
+    sidecar.control.push(|mesh| put(&mut mesh.routes, json!({"name": ROUTES})))?;
+    sidecar.expect(FOUND_WITHIN, &["resources{type=virtual_host} < 5"])?;
+    alerts.warn(SHRUNK, "virtual hosts left")?;
+    alerts.only_ever(&[SHRUNK])?;
+    alerts.page(FAILING, "no route", || request(&sidecar, "service-7", 404))?;
+
+    sidecar.control.push(|mesh| mesh.routes = whole)?;
+    sidecar.expect(FOUND_WITHIN, &[many])?;
+    alerts.clear_after(&[SHRUNK, FAILING])
+}
+
+#[test]
+fn only_a_cluster_that_had_endpoints_has_lost_them() -> Result<()> {
+    const LOST: &str = "XdscopeEndpointsLost";
+    const FAILING: &str = "XdscopeLostEndpointsFailingTraffic";
+    let (cart, idle) = (cluster_name(80, "v1", "cart"), cluster_name(80, "", "idle"));
+    let mut control = Control::new(Options::default())?;
+    control.mesh.add_cluster(&idle, &[]);
+    control.mesh.add_virtual_host(virtual_host("idle", vec![route("default", "/", &idle)]));
+    let (mut sidecar, alerts) = monitored_with(control)?;
+    sidecar.expect(FOUND_WITHIN, &["check_known{check=cluster_lost_endpoints} = 1"])?;
+
+    sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&cart, &[])))?;
+    let lost = format!("cluster_lost_endpoints{{cluster_name={cart}}} = 1");
+    sidecar.expect(FOUND_WITHIN, &[&lost, "cluster_lost_endpoints = 1"])?;
+    request(&sidecar, "idle", 503)?;
+    alerts.warn(LOST, &cart)?;
+    let failed = ["requests_total{outcome=no_healthy_upstream} = 1"];
+    sidecar.expect(SEEN_WITHIN, &failed)?;
+    sidecar.expect_throughout(5, &failed)?;
+    alerts.only_ever(&[LOST])?;
+
+    // A single request, so the page rests on a counter that is born at 1 and never rises.
+    request(&sidecar, "cart", 503)?;
+    alerts.page(FAILING, "cart.shop.svc.cluster.local", || Ok(()))?;
+
+    let app = sidecar.control.app;
+    sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&cart, &[app])))?;
+    sidecar.expect(FOUND_WITHIN, &["cluster_lost_endpoints = 0"])?;
+    alerts.clear_after(&[LOST, FAILING])
+}
+
+#[test]
+fn passthrough_is_counted_and_quiet_while_the_black_hole_warns() -> Result<()> {
+    const BLACKHOLED: &str = "XdscopeTrafficBlackholed";
+    let mut control = Control::new(Options::default())?;
+    let (app, echo) = (control.app, control.echo.to_string());
+    let allow_any = json!({"name": "allow_any", "domains": ["*"], "routes": [route("allow_any", "/", "PassthroughCluster")]});
+    put(&mut control.mesh.routes, json!({"name": "open", "virtual_hosts": [allow_any]}));
+    put(
+        &mut control.mesh.listeners,
+        unbound_listener("0.0.0.0", app.port(), http_from_rds("open")),
+    );
+    put(
+        &mut control.mesh.listeners,
+        unbound_listener("127.96.0.9", 9000, tcp_proxy("BlackHoleCluster")),
+    );
+    let (sidecar, alerts) = monitored_with(control)?;
+
+    for sent in 1..=3 {
+        assert_eq!(sidecar.outbound(&app.to_string())?.get("elsewhere", "/")?, 200);
+        sidecar.outbound(&echo)?.echo()?;
+        let counted = ["requests", "connections"]
+            .map(|of| format!("{of}_total{{outcome=passthrough}} = {sent}"));
+        let counted = counted.each_ref().map(String::as_str);
+        sidecar.expect(SEEN_WITHIN, &counted)?;
+        sidecar.expect_throughout(4, &counted)?;
+    }
+    alerts.only_ever(&[])?;
+
+    request(&sidecar, "elsewhere", 502)?;
+    assert!(sidecar.outbound("127.96.0.9:9000")?.echo().is_err());
+    let counted =
+        ["requests_total{outcome=blackhole} = 1", "connections_total{outcome=blackhole} = 1"];
+    sidecar.expect(SEEN_WITHIN, &counted)?;
+    alerts.warn(BLACKHOLED, "drops traffic")?;
+    alerts.clear_after(&[BLACKHOLED])
+}
