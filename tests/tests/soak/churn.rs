@@ -20,7 +20,7 @@ use xdscope_scenarios::usage::memory_mib;
 
 const VMS: &str = "wasm.envoy.wasm.runtime.v8.active";
 const UPDATES_EACH_HALF: u64 = 50;
-const MAX_GROWTH_MIB: f64 = 12.0;
+const MAX_GROWTH_MIB: f64 = 6.0;
 
 /// Sends requests until told to stop, and returns how many. Any failure is an error.
 fn client(virtual_outbound: SocketAddr, stop: &AtomicBool) -> Result<u64> {
@@ -85,8 +85,8 @@ fn churn_once(sidecar: &mut Watched, step: u64) -> Result<()> {
 }
 
 /// Churns for half of the soak, through 50 updates that Envoy is seen to take, and checks that
-/// every request was counted once. Returns the RSS after a fifth of that, and at the end.
-fn half(sidecar: &mut Watched, first_update: u64) -> Result<(f64, f64)> {
+/// every request was counted once, and that memory stayed flat after the first fifth.
+fn half(sidecar: &mut Watched, first_update: u64) -> Result<()> {
     let mut counted = None;
     // Counts from before may still be waiting for a poll.
     wait::until(60, || {
@@ -137,7 +137,8 @@ fn half(sidecar: &mut Watched, first_update: u64) -> Result<(f64, f64)> {
     println!(
         "{sent} requests, all counted; {step} config changes; {vms} VMs; RSS {warm:.1} to {end:.1} MiB"
     );
-    Ok((warm, end))
+    assert!(end - warm < MAX_GROWTH_MIB);
+ Ok(())
 }
 
 #[test]
@@ -146,15 +147,17 @@ fn churn_under_load_fails_no_request_loses_no_count_and_leaks_nothing() -> Resul
     add_services(&mut control, 50, 2);
     let mut sidecar = Watched::launch(control, &flags(0))?;
     let vms = sidecar.envoy.stat(VMS)?;
-    let (warm, _) = half(&mut sidecar, 1)?;
-    under_load(&mut sidecar, |sidecar| {
-        sidecar.control.push(|mesh| mesh.envoy_filters.clear())?;
-        sidecar.expect(90, &["build_info is absent"])?;
-        sidecar.reconfigure(&flags(0))?;
-        sidecar.expect(90, &["channel_up = 2", "requests_total > 0"]).map(drop)
-    })?;
-    let (_, end) = half(&mut sidecar, 1 + UPDATES_EACH_HALF)?;
+    half(&mut sidecar, 1)?;
+    for _ in 0..=crate::seconds() / 100 {
+        under_load(&mut sidecar, |sidecar| {
+            sidecar.control.push(|mesh| mesh.envoy_filters.clear())?;
+            sidecar.expect(90, &["build_info is absent"])?;
+            sidecar.reconfigure(&flags(0))?;
+            sidecar.expect(90, &["channel_up = 2", "requests_total > 0"]).map(drop)
+        })?;
+        println!("removed and put back; RSS {:.1} MiB", memory_mib(sidecar.envoy.process.id(), "VmRSS")?);
+    }
+    half(&mut sidecar, 1 + UPDATES_EACH_HALF)?;
     assert_eq!(sidecar.envoy.stat(VMS)?, vms);
-    assert!(end - warm < MAX_GROWTH_MIB, "RSS grew from {warm} to {end} MiB");
     Ok(())
 }
