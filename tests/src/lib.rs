@@ -4,6 +4,8 @@ pub mod command;
 pub mod expect;
 pub mod fixture_crates;
 pub mod install;
+#[cfg(target_os = "linux")]
+pub mod mesh;
 pub mod plain;
 pub mod scale;
 pub mod usage;

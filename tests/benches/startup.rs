@@ -1,0 +1,101 @@
+//! Start-up to ready under a real istiod, at 2,000 clusters and 400 listeners, against no filter.
+//! `scripts/test-istio OLD NEW --bench` runs it; `ROUNDS` sets how often.
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::mesh::Mesh;
+use xdscope_scenarios::mesh::proxy::Proxy;
+use xdscope_scenarios::mesh::workload::Workload;
+
+const CLUSTERS: u16 = 2_000;
+/// Half are TCP services with an address each, and half are HTTP ports.
+const LISTENERS: u16 = 400;
+/// Each side's `--traffic`, and the ratio that it should stay within.
+const SIDES: [(&str, f64); 2] = [("off", 1.15), ("all", 1.5)];
+
+fn main() -> Result<()> {
+    let rounds = std::env::var("ROUNDS").map_or(Ok(15), |text| text.parse())?;
+    let mesh = Mesh::start("startup")?;
+    mesh.istiod
+        .await_push(|| mesh.kubernetes.feed("create --validate=false", &services()).map(drop))?;
+    for (traffic, _) in SIDES {
+        let flags = format!("--traffic {traffic} --install-id bench --poll-interval 5s");
+        mesh.install(&format!("-n shop -l traffic={traffic} {flags}"))?;
+    }
+    println!("| Istio | Filter | Ready after | Ratio, median | Ratio, quartiles | Target |");
+    println!("|---|---|---:|---:|---:|---:|");
+    measure(&mesh, |side| Workload::named(&format!("old-{side}")).old().opted_in("bench"), rounds)?;
+    measure(&mesh, |side| Workload::named(&format!("new-{side}")), rounds)
+}
+
+fn services() -> String {
+    let entry = |name: String, protocol: &str, port: u16, mut spec: Value| {
+        spec["ports"] = json!([{"name": "main", "number": port, "protocol": protocol}]);
+        spec["location"] = "MESH_INTERNAL".into();
+        spec["resolution"] = "STATIC".into();
+        spec["endpoints"] =
+            json!([{"address": "127.20.0.1", "labels": {"security.istio.io/tlsMode": "istio"}}]);
+        let metadata = json!({"name": name, "namespace": "shop"});
+        json!({"apiVersion": "networking.istio.io/v1", "kind": "ServiceEntry", "metadata": metadata, "spec": spec})
+    };
+    let pairs = LISTENERS / 2;
+    let items = (0..pairs).flat_map(|n| {
+        let hosts: Vec<String> =
+            (1..CLUSTERS / pairs).map(|host| format!("http-{n}-{host}.invalid")).collect();
+        let tcp = json!({"hosts": [format!("tcp-{n}.invalid")], "addresses": [format!("127.96.2.{}", n + 1)]});
+        [
+            entry(format!("http-{n}"), "HTTP", 10_000 + n, json!({"hosts": hosts})),
+            entry(format!("tcp-{n}"), "TCP", 9_000, tcp),
+        ]
+    });
+    json!({"apiVersion": "v1", "kind": "List", "items": items.collect::<Vec<_>>()}).to_string()
+}
+
+fn measure(mesh: &Mesh, workload: impl Fn(&str) -> Workload, rounds: usize) -> Result<()> {
+    let mut sides = Vec::new();
+    for side in ["none", SIDES[0].0, SIDES[1].0] {
+        let mut proxy = mesh.run(workload(side).label("traffic", side))?;
+        // This first start fills istiod's caches, and shows that the side is what it claims.
+        ensure!(
+            proxy.stat("cluster_manager.active_clusters")? >= CLUSTERS.into(),
+            "too few clusters"
+        );
+        let listeners = proxy.stat("listener_manager.total_listeners_active")?;
+        ensure!(listeners >= LISTENERS.into(), "too few listeners");
+        proxy.expect(
+            120,
+            &[if side == "none" { "build_info is absent" } else { "build_info = 1" }],
+        )?;
+        proxy.stop()?;
+        sides.push((proxy, Vec::new()));
+    }
+    for round in 0..rounds {
+        for turn in 0..sides.len() {
+            let (proxy, seconds) = &mut sides[(round + turn) % (SIDES.len() + 1)];
+            seconds.push(time_start(proxy)?);
+        }
+    }
+
+    let (baseline, version) = (&sides[0].1, sides[0].0.workload.release.version());
+    println!("| {version} | none | {:.2} s | | | |", quartiles(baseline.clone())[1]);
+    for ((_, seconds), (traffic, target)) in sides[1..].iter().zip(SIDES) {
+        let ratios = seconds.iter().zip(baseline).map(|(with, without)| with / without);
+        let [low, ratio, high] = quartiles(ratios.collect());
+        let median = quartiles(seconds.clone())[1];
+        println!(
+            "| {version} | `--traffic {traffic}` | {median:.2} s | {ratio:.2} | {low:.2} to {high:.2} | {target} |"
+        );
+    }
+    Ok(())
+}
+
+fn time_start(proxy: &mut Proxy) -> Result<f64> {
+    let seconds = proxy.start()?.as_secs_f64();
+    proxy.stop().map(|()| seconds)
+}
+
+fn quartiles(mut values: Vec<f64>) -> [f64; 3] {
+    values.sort_by(f64::total_cmp);
+    [1, 2, 3].map(|quarter| values[values.len() * quarter / 4])
+}

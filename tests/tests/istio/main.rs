@@ -1,0 +1,14 @@
+//! The built module and command under real Istio. `scripts/test-istio` runs these.
+
+mod alerts;
+mod config;
+mod control_plane;
+mod delivery;
+mod downloads;
+mod gate;
+mod lifecycle;
+mod manifests;
+mod overlap;
+mod shop;
+mod target_ref;
+mod workloads;

@@ -1,0 +1,43 @@
+//! The services that most tests share.
+
+use anyhow::Result;
+use xdscope::sandbox::wait;
+use xdscope_scenarios::mesh::Mesh;
+use xdscope_scenarios::mesh::load::Target;
+use xdscope_scenarios::mesh::proxy::Proxy;
+
+/// Served by workloads labelled `app=api`.
+pub const API: Target = Target { host: "api.shop.svc.cluster.local", address: "127.96.1.1:80" };
+/// Served by workloads labelled `app=billing`.
+pub const BILLING: Target =
+    Target { host: "billing.shop.svc.cluster.local", address: "127.96.1.3:80" };
+/// Echoed by workloads labelled `db=yes`.
+pub const DB: &str = "127.96.1.2:9000";
+
+/// Deadline for a change to show. It is generous, because several meshes share the machine.
+pub const SOON: u64 = 90;
+
+/// The watcher has read every document, and finds both channels working.
+pub const WATCHING: [&str; 5] = [
+    "channel_up{channel=xds-grpc} = 1",
+    "channel_up{channel=sds-grpc} = 1",
+    "check_known{check=route_missing_cluster} = 1",
+    "config_rejected = 0",
+    "settings_valid = 1",
+];
+
+pub fn open(name: &str) -> Result<Mesh> {
+    let mesh = Mesh::start(name)?;
+    mesh.apply(include_str!("shop.yaml"))?;
+    Ok(mesh)
+}
+
+/// Waits until the target's endpoints have reached the client.
+pub fn await_route(from: &Proxy, target: Target) -> Result<()> {
+    wait::until(SOON, || target.get(from, "/", 200)).map(drop)
+}
+
+/// Whether istiod has put any install's patches into the proxy's listeners.
+pub fn is_patched(proxy: &Proxy) -> Result<bool> {
+    Ok(proxy.admin("/config_dump?resource=dynamic_listeners")?.contains("xdscope"))
+}
