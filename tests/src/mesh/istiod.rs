@@ -23,9 +23,9 @@ pub struct Istiod {
 }
 
 impl Istiod {
-    pub fn start(folder: &Path, variables: Vec<(&str, &str)>) -> Result<Self> {
+    pub fn start(folder: &Path, adjust: impl FnOnce(&mut Command) -> Result<()>) -> Result<Self> {
         let mut command = program("pilot-discovery", folder);
-        command.args(["discovery", "--kubeconfig", "kubeconfig"]).envs(variables).envs([
+        command.args(["discovery", "--kubeconfig", "kubeconfig"]).envs([
             ("POD_NAMESPACE", "istio-system"),
             ("POD_NAME", "istiod"),
             ("INJECT_ENABLED", "false"),
@@ -34,6 +34,7 @@ impl Istiod {
             ("PILOT_ENABLE_METADATA_EXCHANGE", "false"),
             ("PILOT_ENABLE_ALPN_FILTER", "false"),
         ]);
+        adjust(&mut command)?;
         let mut istiod = Self { command, folder: folder.to_owned(), starts: 0, process: None };
         istiod.start_again()?;
         Ok(istiod)
@@ -63,14 +64,10 @@ impl Istiod {
         self.process.iter().for_each(|process| process.signal(Signal::SIGCONT));
     }
 
-    /// A page under `/debug/`.
-    pub fn debug(&self, page: &str) -> Result<String> {
-        http::get(&format!("{MONITORING}/debug/{page}"))
-    }
-
     /// What istiod generates for a connected proxy, whether or not that accepts it.
     pub fn config_for(&self, proxy_id: &str) -> Result<Value> {
-        Ok(serde_json::from_str(&self.debug(&format!("config_dump?proxyID={proxy_id}"))?)?)
+        let dump = http::get(&format!("{MONITORING}/debug/config_dump?proxyID={proxy_id}"))?;
+        Ok(serde_json::from_str(&dump)?)
     }
 
     /// Makes a change, and waits for the push that follows it.

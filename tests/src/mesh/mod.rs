@@ -36,13 +36,13 @@ pub struct Mesh {
 impl Mesh {
     /// Moves the calling thread into a network of its own, and starts a control plane there.
     pub fn start(name: &str) -> Result<Self> {
-        Self::start_with(name, |_| Ok(Vec::new()))
+        Self::start_with(name, |_, _| Ok(()))
     }
 
-    /// `prepare` runs before istiod does, and returns more variables for it.
+    /// `prepare` runs before istiod does, and may add to its command.
     pub fn start_with(
         name: &str,
-        prepare: impl FnOnce(&Kubernetes) -> Result<Vec<(&'static str, &'static str)>>,
+        prepare: impl FnOnce(&Kubernetes, &mut Command) -> Result<()>,
     ) -> Result<Self> {
         let folder = repository().join("build/istio").join(name);
         let _ = std::fs::remove_dir_all(&folder);
@@ -50,7 +50,7 @@ impl Mesh {
         eprintln!("The logs are in {}", folder.display());
         let network = Network::isolate()?;
         let kubernetes = Kubernetes::start(&folder)?;
-        let istiod = Istiod::start(&folder, prepare(&kubernetes)?)?;
+        let istiod = Istiod::start(&folder, |command| prepare(&kubernetes, command))?;
         Ok(Self { istiod, kubernetes, downloads: Downloads::serve(&network)?, network, folder })
     }
 

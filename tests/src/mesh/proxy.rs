@@ -133,9 +133,12 @@ impl Proxy {
         let mut command = program("unshare", &self.folder);
         command.args(["--mount", "sh", "-c", WITH_OWN_VAR_LIB, "sh", "pilot-agent", "proxy"]);
         command.args([node_type, "--domain", &format!("{namespace}.svc.cluster.local")]);
-        command
-            .arg("--templateFile")
-            .arg(istio_file("tools/packaging/common/envoy_bootstrap.json")?);
+        let template = istio_file("tools/packaging/common/envoy_bootstrap.json")?;
+        // Only Istio's own build of Envoy has this extension, and a waypoint cannot turn it off.
+        let template =
+            std::fs::read_to_string(template)?.replace("if .metadata_discovery", "if false");
+        self.write_file("/bootstrap.tmpl", template.as_bytes())?;
+        command.args(["--templateFile", "bootstrap.tmpl"]);
         command.envs([
             ("PROXY_CONFIG", config.to_string().as_str()),
             ("ISTIOD_SAN", "istiod.istio-system.svc"),
@@ -146,7 +149,6 @@ impl Proxy {
             ("ISTIO_META_CLUSTER_ID", "Kubernetes"),
             ("ISTIO_META_ISTIO_VERSION", release.version()),
             ("ISTIO_METAJSON_LABELS", &json!(labels).to_string()),
-            // It needs an extension that only Istio's own build of Envoy has.
             ("PEER_METADATA_DISCOVERY", "false"),
             ("WASM_INSECURE_REGISTRIES", &registry::addresses().join(",")),
         ]);
@@ -163,11 +165,6 @@ impl Proxy {
         let stats = self.admin("/stats")?;
         let value = stats.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
         Ok(value.map_or(Ok(0), str::parse)?)
-    }
-
-    /// The Wasm VMs that exist now.
-    pub fn vms(&self) -> Result<u64> {
-        self.stat("wasm.envoy.wasm.runtime.v8.active")
     }
 
     /// Port 15020 is the agent's merged scrape, and 15090 is Envoy's own.

@@ -19,13 +19,11 @@ fn resource(kind: &str, name: &str, spec: Value) -> String {
     json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec}).to_string()
 }
 
-fn added_to_web(apply_to: &str, value: Value) -> String {
-    let patch = json!({
-        "applyTo": apply_to,
-        "match": {"context": "SIDECAR_OUTBOUND"},
-        "patch": {"operation": "ADD", "value": value},
-    });
-    let spec = json!({"workloadSelector": {"labels": {"app": "web"}}, "configPatches": [patch]});
+fn patch_for_web(apply_to: &str, mut matching: Value, operation: &str, value: Value) -> String {
+    matching["context"] = "SIDECAR_OUTBOUND".into();
+    let patch = json!({"operation": operation, "value": value});
+    let patches = json!([{"applyTo": apply_to, "match": matching, "patch": patch}]);
+    let spec = json!({"workloadSelector": {"labels": {"app": "web"}}, "configPatches": patches});
     resource("EnvoyFilter", "mistake", spec)
 }
 
@@ -40,7 +38,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     let chain = json!({"filter_chain_match": {"transport_protocol": "tls"}, "filters": []});
     let address = json!({"socket_address": {"address": "127.0.0.1", "port_value": 18080}});
     let listener = json!({"name": "twins", "address": address, "filter_chains": [chain, chain]});
-    let mistake = added_to_web("LISTENER", listener);
+    let mistake = patch_for_web("LISTENER", json!({}), "ADD", listener);
     mesh.apply(&mistake)?;
     let rejected = [
         "config_rejected{type=lds} = 1",
@@ -58,9 +56,10 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     web.expect(SOON, &["config_rejected = 0", "listener_rejected = 0"])?;
     alerts.expect(SOON, &["ConfigRejected is absent", "ListenerRejected is absent"])?;
 
-    let address = json!({"socket_address": {"address": "not-an-ip", "port_value": 80}});
+    // A changed cluster, because istiod sends an added one again with every push.
+    let billing = json!({"cluster": {"service": BILLING.host}});
     let mistake =
-        added_to_web("CLUSTER", xdscope::deploy::references::static_cluster("bad", address));
+        patch_for_web("CLUSTER", billing, "MERGE", json!({"lb_policy": "CLUSTER_PROVIDED"}));
     mesh.apply(&mistake)?;
     let rejected = ["config_rejected{type=cds} = 1", "config_rejections_total{type=cds} = 1"];
     web.expect(SOON, &rejected)?;
@@ -75,7 +74,9 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
         SOON,
         &["config_rejected = 0", "config_last_rejected_timestamp_seconds{type=cds} > 0"],
     )?;
-    ensure!(!web.admin("/clusters")?.contains("bad::"), "Envoy has taken the bad cluster");
+    let clusters =
+        web.admin("/config_dump?resource=dynamic_active_clusters&name_regex=.*billing.*")?;
+    ensure!(clusters.contains("billing") && !clusters.contains("CLUSTER_PROVIDED"), "{clusters}");
     alerts.expect(
         SOON,
         &["ConfigRejected is absent", "ConfigRecentlyRejected{pod=web,type=cds} = 1"],
@@ -141,16 +142,18 @@ fn absent_clusters(mesh: &Mesh, web: &Proxy, alerts: &Alerts) -> Result<()> {
         &["RouteMissingCluster{pod=web} = 4", "MissingClusterFailingTraffic is absent"],
     )?;
 
-    front.get(web, "/", 503).or_else(|_| front.get(web, "/", 500))?;
-    ensure!(web.connect(DB)?.echo().is_err(), "a connection to an absent cluster worked");
+    wait::until(SOON, || {
+        front.get(web, "/", 503)?;
+        ensure!(web.connect(DB)?.echo().is_err(), "a connection to an absent cluster worked");
+        alerts.expect(1, &["MissingClusterFailingTraffic{severity=critical} = 2"])
+    })?;
     web.expect(
         SOON,
         &[
             "requests_total{outcome=no_cluster,virtual_service=front.shop} > 0",
-            "connections_total{outcome=no_cluster} = 1",
+            "connections_total{outcome=no_cluster} > 0",
         ],
     )?;
-    alerts.expect(SOON, &["MissingClusterFailingTraffic{severity=critical} = 2"])?;
 
     mistakes.iter().try_for_each(|mistake| mesh.delete(mistake))?;
     web.expect(SOON, &["route_missing_cluster = 0"])?;

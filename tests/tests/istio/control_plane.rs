@@ -2,7 +2,9 @@
 
 use anyhow::{Context as _, Result};
 use xdscope::sandbox::certificates::unix_now;
-use xdscope_scenarios::expect::Expect as _;
+use xdscope::sandbox::wait;
+use xdscope_scenarios::expect::{Expect as _, check};
+use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::workload::Workload;
 
 use crate::alerts::Alerts;
@@ -67,16 +69,25 @@ fn a_killed_istiod_shows_as_a_channel_down_and_then_as_an_overdue_certificate() 
 
 #[test]
 fn a_routine_reconnect_stays_quiet_and_a_frozen_istiod_never_looks_healthy() -> Result<()> {
-    let mesh = shop::open("frozen")?;
+    let mesh = Mesh::start_with("frozen", |_, istiod| {
+        // istiod ends every connection of this age on purpose. It is usually 30 minutes.
+        istiod.arg("--keepaliveMaxServerConnectionAge=30s");
+        Ok(())
+    })?;
+    mesh.apply(include_str!("shop.yaml"))?;
     // How a reconnect looks depends on the interval, so this keeps the default.
     mesh.install("-n shop --poll-interval 5s")?;
     let mut api = mesh.run(Workload::named("api"))?;
     api.expect(SOON, &[&WATCHING[..], &UP].concat())?;
     let alerts = Alerts::watch(&[&api])?;
 
-    mesh.istiod.debug("force_disconnect?proxyID=api.shop")?;
-    api.expect_throughout(20, &UP)?;
-    api.expect(SOON, &["channel_reconnects_total{channel=xds-grpc} = 1"])?;
+    let reconnects = "channel_reconnects_total{channel=xds-grpc}";
+    let so_far = api.metrics()?.sum(reconnects).context("reconnects are not counted")?;
+    wait::until(SOON, || match api.expect(0, &UP) {
+        Ok(metrics) => check(&metrics, &[&format!("{reconnects} > {so_far}")]).map(Ok),
+        Err(blip) => Ok(Err(blip)),
+    })??;
+    api.expect_throughout(12, &UP)?;
     alerts.ensure_only_ever(&[])?;
 
     mesh.istiod.freeze();

@@ -1,32 +1,31 @@
 //! The committed manifests, before the API server and istioctl.
 
 use anyhow::{Context as _, Result, ensure};
-use xdscope_scenarios::command::{repository, stderr, succeed};
+use xdscope_scenarios::command::{repository, succeed};
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::Workload;
 
-use crate::shop;
-
-/// Returns what `istioctl validate` and `analyze` say, if neither finds an error.
-fn check(mesh: &Mesh, yaml: &str) -> Result<String> {
+fn check(mesh: &Mesh, yaml: &str) -> Result<()> {
     mesh.kubernetes.feed("apply --dry-run=server --validate=strict --warnings-as-errors", yaml)?;
-    let validated = mesh.istioctl("validate --filename input.yaml").output()?;
-    ensure!(validated.status.success(), "{}", stderr(&validated));
-    let analyzed = succeed(&mut mesh.istioctl("analyze --all-namespaces input.yaml"))?;
-    Ok(stderr(&validated) + &analyzed)
+    succeed(&mut mesh.istioctl("validate --filename input.yaml"))?;
+    let analysis = succeed(&mut mesh.istioctl("analyze --all-namespaces input.yaml"))?;
+    // Every EnvoyFilter gets this one.
+    let is_news = |line: &&str| line.starts_with("Warning") && !line.contains("exposes internal");
+    let warning = analysis.lines().find(is_news);
+    ensure!(warning.is_none(), "{warning:?}");
+    Ok(())
 }
 
 #[test]
 fn every_committed_manifest_passes_strict_validation_and_istioctl() -> Result<()> {
-    let mesh = shop::open("manifests")?;
+    let mesh = Mesh::start("manifests")?;
     let _selected = Proxy::create(&mesh, Workload::named("web"))?;
     let mut checked = 0;
     for entry in std::fs::read_dir(repository().join("envoyfilter-manifests"))? {
         let path = entry?.path();
         if path.extension().is_some_and(|extension| extension == "yaml") {
-            let said = check(&mesh, &std::fs::read_to_string(&path)?);
-            eprintln!("{}: {}", path.display(), said.with_context(|| path.display().to_string())?);
+            check(&mesh, &std::fs::read_to_string(&path)?).context(path.display().to_string())?;
             checked += 1;
         }
     }

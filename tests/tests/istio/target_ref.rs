@@ -16,10 +16,12 @@ const KINDS: [&str; 3] = ["envoyfilter", "wasmplugin", "trafficextension"];
 
 #[test]
 fn a_target_ref_reaches_its_gateway_or_waypoint_and_nothing_else() -> Result<()> {
-    let mesh = Mesh::start_with("target-ref", |kubernetes| {
+    let mesh = Mesh::start_with("target-ref", |kubernetes, istiod| {
         kubernetes
             .define_kinds(&istio_file("tests/integration/pilot/testdata/gateway-api-crd.yaml")?)?;
-        Ok(vec![("PILOT_ENABLE_AMBIENT", "true")])
+        // istiod gives a Gateway no address while its Service has no EndpointSlice, so the test does.
+        istiod.env("PILOT_ENABLE_AMBIENT", "true").env("PILOT_ENABLE_GATEWAY_API_STATUS", "false");
+        Ok(())
     })?;
     mesh.apply(include_str!("shop.yaml"))?;
     mesh.apply(include_str!("waypoint.yaml"))?;
@@ -47,6 +49,9 @@ fn on_a_gateway(mesh: &Mesh, bystander: &Proxy) -> Result<()> {
 
 /// Upstream Envoy rejects a waypoint's config, so this looks at what istiod generates.
 fn on_a_waypoint(mesh: &Mesh, bystander: &Proxy) -> Result<()> {
+    let status = r#"{"status":{"addresses":[{"type":"IPAddress","value":"127.96.1.8"}]}}"#;
+    let patch = "patch gateways.gateway.networking.k8s.io waypoint -n shop --subresource status";
+    mesh.kubernetes.kubectl(&format!("{patch} --type merge --patch {status}"))?;
     let waypoint = Workload::named("waypoint")
         .kind(Kind::Waypoint)
         .label(GATEWAY_NAME, "waypoint")
@@ -61,34 +66,32 @@ fn on_a_waypoint(mesh: &Mesh, bystander: &Proxy) -> Result<()> {
         );
         Ok(())
     })?;
-    for target in ["Gateway/waypoint", "Service/orders"] {
-        for kind in KINDS {
-            let flags = format!("-n shop --target-ref {target} --kind {kind} --older-proxies all");
-            mesh.install(&flags)?;
-            let config = generated()?;
-            std::fs::write(
-                mesh.folder.join(format!("{}-{kind}.json", &target[..1])),
-                config.to_string(),
-            )?;
-            let mut names = Vec::new();
-            own_names(&config, "", &mut names);
-            eprintln!("{target} {kind}: {names:#?}");
-            ensure!(!shop::is_patched(bystander)?, "the {kind} reached a sidecar");
-            mesh.uninstall(&flags)?;
-        }
+    let installs = KINDS.map(|kind| ("Gateway/waypoint", kind)).into_iter();
+    for (target, kind) in installs.chain(KINDS[1..].iter().map(|kind| ("Service/orders", *kind))) {
+        let flags = format!("-n shop --target-ref {target} --kind {kind} --older-proxies all");
+        mesh.install(&flags)?;
+        let config = generated()?;
+        let count = |field| own_entries(&config, field, "");
+        ensure!(count("httpFilters") > 0, "the {kind} on {target} has no HTTP filter");
+        ensure!(count("filters") > count("listener"), "the {kind} on {target} has no TCP filter");
+        let (added, wanted) =
+            ([count("listener"), count("cluster")], usize::from(kind == KINDS[0]));
+        ensure!(added == [wanted; 2], "the {kind} adds {added:?} listeners and clusters");
+        ensure!(!shop::is_patched(bystander)?, "the {kind} reached a sidecar");
+        mesh.uninstall(&flags)?;
     }
     Ok(())
 }
 
-/// Collects `<field>/<name>` for everything of ours, where `field` is the one that holds it.
-fn own_names(value: &Value, field: &str, names: &mut Vec<String>) {
+/// How many objects under a field called `wanted` have a name of ours. `value` is under `field`.
+fn own_entries(value: &Value, wanted: &str, field: &str) -> usize {
+    let is_ours = value["name"].as_str().is_some_and(|name| name.contains("xdscope"));
     match value {
-        Value::Array(items) => items.iter().for_each(|item| own_names(item, field, names)),
+        Value::Object(_) if field == wanted && is_ours => 1,
         Value::Object(fields) => {
-            let name = value["name"].as_str().filter(|name| name.contains("xdscope"));
-            names.extend(name.map(|name| format!("{field}/{name}")));
-            fields.iter().for_each(|(field, value)| own_names(value, field, names));
+            fields.iter().map(|(key, inner)| own_entries(inner, wanted, key)).sum()
         }
-        _ => {}
+        Value::Array(items) => items.iter().map(|item| own_entries(item, wanted, field)).sum(),
+        _ => 0,
     }
 }
