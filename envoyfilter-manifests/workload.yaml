@@ -240,7 +240,7 @@ spec:
                   "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
   - applyTo: CLUSTER
     match:
-      context: SIDECAR_OUTBOUND
+      context: SIDECAR_INBOUND
       proxy:
         proxyVersion: ^(1\.([3-9]\d|\d{3,})|([2-9]|\d{2,})\.\d+)(\D|$)
     patch:
@@ -387,7 +387,7 @@ spec:
                   "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
   - applyTo: CLUSTER
     match:
-      context: SIDECAR_OUTBOUND
+      context: SIDECAR_INBOUND
       proxy:
         proxyVersion: ^1\.[12]?\d(\D|$)
         metadata:

@@ -90,6 +90,11 @@ fn resources(
                 pull_secret.is_none(),
                 "an EnvoyFilter cannot use --pull-secret; add --kind wasmplugin or trafficextension"
             );
+            ensure!(
+                scope.target_ref.as_ref().is_none_or(|target| target.is_gateway()),
+                "Istio ignores an EnvoyFilter whose --target-ref is not a Gateway; name the \
+                 waypoint's Gateway, or add --kind wasmplugin or trafficextension"
+            );
             return Ok(vec![envoy_filter::build(extension, scope, reach)]);
         }
         Kind::WasmPlugin => wasm_plugin::Kind::WasmPlugin,
@@ -110,6 +115,13 @@ fn explain(args: &Args, extension: &Extension, scope: &Scope, reach: &Reach) {
         output::note(
             "Adding the traffic filters closes open TCP connections once, after the drain time, as \
              does removing them; --traffic off does not.",
+        );
+    }
+    if extension.observes_traffic() && scope.target_ref.is_some() && args.kind == Kind::EnvoyFilter
+    {
+        output::note(
+            "On a waypoint, an EnvoyFilter also counts the tunnels that carry the traffic; use \
+             --kind trafficextension or wasmplugin there, or --traffic off.",
         );
     }
     match (&extension.delivery, args.kind) {

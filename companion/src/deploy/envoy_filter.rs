@@ -50,8 +50,8 @@ fn proxy_patches(extension: &Extension) -> Vec<Value> {
             "ADD",
             watcher_listener(install, reference(Role::Watcher)),
         ),
-        // ANY would add a sidecar's cluster twice.
-        patch("CLUSTER", json!({"context": "SIDECAR_OUTBOUND"}), "ADD", watcher_cluster(install)),
+        // ANY would add a sidecar's cluster twice, and a waypoint takes only inbound ones.
+        patch("CLUSTER", json!({"context": "SIDECAR_INBOUND"}), "ADD", watcher_cluster(install)),
         patch("CLUSTER", json!({"context": "GATEWAY"}), "ADD", watcher_cluster(install)),
     ];
     if extension.observes_traffic() {

@@ -36,6 +36,10 @@ pub struct TargetRef {
 }
 
 impl TargetRef {
+    pub fn is_gateway(&self) -> bool {
+        self.kind == "Gateway"
+    }
+
     fn parse(text: &str) -> Result<Self> {
         let (kind, name) = text.split_once('/').unwrap_or(("Gateway", text));
         let (group, kind) = match kind.to_ascii_lowercase().as_str() {

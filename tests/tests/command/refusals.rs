@@ -37,6 +37,7 @@ fn wrong_flags_are_refused_with_the_cause_and_the_fix() -> Result<()> {
         (format!("{valid} -l a=1 -l a=2"), "two values", "keep one"),
         (format!("{valid} --install-id a/b"), "a/b", "63 letters"),
         (format!("{valid} --target-ref Pod/x"), "Pod", "Gateway"),
+        (format!("{valid} --target-ref Service/x"), "Istio ignores", "--kind wasmplugin"),
         (format!("{valid} --poll-interval 5"), "--poll-interval", "such as 5s"),
         (format!("{valid} --max-series -1"), "--max-series", "from 1 to"),
         (format!("{valid} --traffic some"), "some", "all, failures or off"),
