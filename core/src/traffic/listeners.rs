@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::istio::{VIRTUAL_INBOUND, VIRTUAL_OUTBOUND};
+use crate::istio::{BLACK_HOLE_CLUSTER, VIRTUAL_INBOUND, VIRTUAL_OUTBOUND, is_passthrough};
 use crate::snapshot::{Direction, Listener};
 
 /// What the watcher tells the workers about listeners.
@@ -56,7 +56,10 @@ impl ListenerTable {
     fn add_tcp_routes(&mut self, listener: &Listener) {
         let mut services: BTreeMap<&str, &str> = BTreeMap::new();
         for route in &listener.tcp_routes {
-            for cluster in &route.clusters {
+            // A connection to an absent cluster names none. Istio's catch-alls are never absent.
+            let catch_all = |name: &String| is_passthrough(name) || name == BLACK_HOLE_CLUSTER;
+            let unnamed = (!route.clusters.iter().all(catch_all)).then_some("");
+            for cluster in route.clusters.iter().map(String::as_str).chain(unnamed) {
                 // Chains that share a cluster cannot be told apart, so neither gets the credit.
                 let service = services.entry(cluster).or_insert(&route.virtual_service);
                 if *service != route.virtual_service {

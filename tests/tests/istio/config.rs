@@ -151,7 +151,7 @@ fn absent_clusters(mesh: &Mesh, web: &Proxy, alerts: &Alerts) -> Result<()> {
         SOON,
         &[
             "requests_total{outcome=no_cluster,virtual_service=front.shop} > 0",
-            "connections_total{outcome=no_cluster} > 0",
+            "connections_total{outcome=no_cluster,virtual_service=db.shop} > 0",
         ],
     )?;
 
