@@ -34,26 +34,24 @@ test-istio: build ## Run the scenarios under a real API server, istiod and pilot
 
 lint: wasm-targets ## Run rustfmt, clippy for the native and Wasm targets, and shellcheck
 	cargo fmt --all --check
-	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	cargo clippy --release --locked --target wasm32-wasip1 -p xdscope-core -p xdscope-filter -p xdscope-baseline -- -D warnings
 	cargo clippy --release --locked --target wasm32-unknown-unknown -p xdscope-core --all-targets -- -D warnings
-	cargo clippy --release --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	"$$(scripts/tool shellcheck)" .ci/run $$(grep -l '^#!.*bash' scripts/*)
 
 generate: build ## Rewrite the generated manifests, examples and docs
-	UPDATE_GENERATED=1 cargo test --release --locked --workspace --test command generated
+	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-scenarios --test command generated
 
 bench: build ## Measure the filter's cost; ARGS="traffic watcher" picks parts
 	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \
-	ENVOY=$$envoy cargo bench --locked --workspace --bench cost -- $(ARGS)
+	ENVOY=$$envoy cargo bench --locked -p xdscope-scenarios --bench cost -- $(ARGS)
 
 soak: build ## Run ten minutes of load, churn and abuse
 	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \
-	ENVOY=$$envoy SOAK_SECONDS=600 cargo test --release --locked --workspace --test soak -- --nocapture
+	ENVOY=$$envoy SOAK_SECONDS=600 cargo test --release --locked -p xdscope-scenarios --test soak -- --nocapture
 
-fuzz: wasm-targets ## Fuzz every parser, for FUZZ_SECONDS each
-	@scripts/fuzz
+fuzz: build ## Fuzz every parser, for FUZZ_SECONDS each
+	@scripts/fuzz $(NEW_ENVOY)
 
 dist: build ## Build the release archive in dist/
 	@scripts/dist

@@ -1,0 +1,88 @@
+//! A fuzz target for each parser. `scripts/fuzz` wraps every `pub fn` here for cargo-fuzz.
+
+use xdscope::deploy::module::DeliveryArgs;
+use xdscope::deploy::names;
+use xdscope::xds::address::Address;
+use xdscope_core::certificate::Certificate;
+use xdscope_core::istio::{self, ClusterName, NodeId};
+use xdscope_core::metrics::encoding::{MAX_VALUE_BYTES, escape, unescape};
+use xdscope_core::plugin::RootId;
+use xdscope_core::settings::{Settings, Traffic};
+use xdscope_core::time::Now;
+use xdscope_core::traffic::attributes;
+use xdscope_core::traffic::cap::Admitted;
+use xdscope_core::traffic::listeners::ListenerTable;
+use xdscope_core::traffic::tally::{Protocol, Tally};
+use xdscope_core::watch::{Answer, Step, Watcher};
+
+/// The input is admin's answers in turn, with a NUL between them. That reaches every admin
+/// parser, and every check behind them.
+pub fn watcher(data: &[u8]) {
+    let (mut watcher, mut now) = (Watcher::default(), Now { steady: 1 << 40, unix: 1 << 40 });
+    let mut answers = data.split(|byte| *byte == 0);
+    loop {
+        match watcher.step(&Settings::default(), false, now) {
+            Step::Wait(millis) => now = Now { steady: now.steady + millis, unix: now.unix + millis },
+            Step::Probe(_) => watcher.probed(Some(true)),
+            Step::Publish(publication) => assert!(publication.writes.iter().all(|write| !write.series.contains('\n'))),
+            Step::Get(_) => {
+                let Some(mut body) = answers.next() else { return };
+                watcher.answer(Answer::Ok { bytes: body.len() as u64, body: &mut body }, || now);
+            }
+        }
+    }
+}
+
+/// The input is a certificate's DER.
+pub fn certificate(data: &[u8]) {
+    let body = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, data);
+    Certificate::parse_pem(&format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----"));
+    Certificate::parse_pem(&String::from_utf8_lossy(data));
+}
+
+pub fn traffic(data: &[u8]) {
+    attributes::node(data);
+    attributes::istio_config(data);
+    Admitted::decode(data).admit("series", 10);
+    let values: Vec<&[u8]> = data.split(|byte| *byte == 0xff).collect();
+    let mut tally = Tally::default();
+    for protocol in [Protocol::Http, Protocol::Tcp] {
+        tally.record(protocol, Traffic::All, |attribute| values[attribute as usize % values.len()].to_vec());
+    }
+    for exchange in tally.flush(&ListenerTable::default(), 0, 0, Now::default()) {
+        let (metric, labels) = exchange.labels();
+        assert_eq!(metric.series(&labels).matches(';').count(), 1);
+    }
+}
+
+/// Names, flags and settings.
+pub fn text(data: &[u8]) {
+    Settings::read_leniently(data);
+    let _ = xdscope::settings::parse(data);
+    let text = String::from_utf8_lossy(data).into_owned();
+    let escaped = escape(&text);
+    assert!(escaped.len() >= MAX_VALUE_BYTES || unescape(&escaped) == text);
+    unescape(&text);
+    let _ = (NodeId::parse(&text), ClusterName::parse(&text), istio::virtual_service(&text), RootId::parse(&text));
+    let _ = (names::label(&text), names::object_name(&text), text.parse::<Address>());
+    // An image's digest takes too long to compute for every input.
+    let _ = xdscope::deploy::image::parse_reference(&text, "");
+    if !text.starts_with("oci://") {
+        let _ = DeliveryArgs { module_url: Some(text), module_file: None }.resolve();
+    }
+}
+
+pub fn diagnose(data: &[u8]) {
+    assert!(!xdscope::diagnose::diagnose_bytes(data).contains('\u{1b}'));
+}
+
+/// The input is a target, a NUL, and saved documents.
+pub fn trace(data: &[u8]) {
+    let mut parts = data.splitn(2, |byte| *byte == 0);
+    let target = String::from_utf8_lossy(parts.next().unwrap_or_default());
+    let documents = parts.next().unwrap_or_default();
+    for inbound in [false, true] {
+        let printed = xdscope::trace::trace_bytes(documents, &target, inbound);
+        assert!(!printed.unwrap_or_default().contains('\u{1b}'));
+    }
+}
