@@ -7,7 +7,7 @@ use xdscope::sandbox::sidecar::{Control, Options};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, manifest};
 
-use crate::monitored::{Alerts, SEEN_WITHIN, monitored};
+use crate::monitored::{Alerts, LOADS_WITHIN, SEEN_WITHIN, monitored};
 
 /// Starts a pod under the manifest as `agent` passes its extensions on.
 fn stays_whole_and_is_reported_absent(agent: fn(&mut Vec<Value>)) -> Result<()> {
@@ -25,7 +25,8 @@ fn stays_whole_and_is_reported_absent(agent: fn(&mut Vec<Value>)) -> Result<()> 
     alerts.warn(ABSENT, "should be running xdscope")?;
 
     sidecar.reconfigure("")?;
-    sidecar.expect(SEEN_WITHIN, &["build_info = 1", "channel_up{channel=xds-grpc} = 1"])?;
+    sidecar.expect(LOADS_WITHIN, &["build_info = 1"])?;
+    sidecar.expect(SEEN_WITHIN, &["channel_up{channel=xds-grpc} = 1"])?;
     alerts.clear_after(&[ABSENT])
 }
 

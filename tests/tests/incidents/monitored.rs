@@ -17,6 +17,8 @@ pub const SEEN_WITHIN: u64 = 15;
 pub const FOUND_WITHIN: u64 = 60;
 /// Envoy waits up to 30 s between attempts.
 pub const RECOVERS_WITHIN: u64 = 60;
+/// V8 compiles the module first, which is slow on a machine that runs other scenarios.
+pub const LOADS_WITHIN: u64 = 60;
 const ALERTS_WITHIN: u64 = 60;
 
 const SHORT_THRESHOLDS: &str = "--for 2s --unknown-for 25s --stale-after 20s --channel-down 5s \

@@ -11,7 +11,9 @@ use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, manifest};
 
-use crate::monitored::{Alerts, FOUND_WITHIN, SEEN_WITHIN, monitored, monitored_with};
+use crate::monitored::{
+    Alerts, FOUND_WITHIN, LOADS_WITHIN, SEEN_WITHIN, monitored, monitored_with,
+};
 
 const REJECTED: &str = "XdscopeConfigRejected";
 const RECENTLY: &str = "XdscopeConfigRecentlyRejected";
@@ -71,6 +73,7 @@ fn a_listener_rejected_before_the_install_counts() -> Result<()> {
     sidecar.expect(1, &["build_info is absent"])?;
 
     sidecar.control.push(|mesh| mesh.envoy_filters = vec![whole])?;
+    sidecar.expect(LOADS_WITHIN, &["build_info = 1"])?;
     sidecar.expect(SEEN_WITHIN, &BAD_LISTENER_SHOWN)?;
     assert_eq!(sidecar.control.rejections().len(), 1);
     let alerts = Alerts::over(&sidecar)?;
