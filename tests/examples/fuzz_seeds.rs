@@ -23,7 +23,8 @@ fn compact(answer: &str) -> String {
 fn main() -> Result<()> {
     let folder = PathBuf::from(std::env::args().nth(1).context("name a folder")?);
     let save = |target: &str, name: &str, bytes: &[u8]| {
-        std::fs::create_dir_all(folder.join(target)).and_then(|()| std::fs::write(folder.join(target).join(name), bytes))
+        std::fs::create_dir_all(folder.join(target))
+            .and_then(|()| std::fs::write(folder.join(target).join(name), bytes))
     };
     let mut control = Control::new(Options::default())?;
     let answers = Arc::new(Mutex::new(Vec::new()));
@@ -37,19 +38,40 @@ fn main() -> Result<()> {
     sidecar.expect(30, &["check_known{check=inventory} = 1"])?;
     save("watcher", "answers", answers.lock().unwrap().join("\0").as_bytes())?;
 
-    let pages = ["config_dump?include_eds", "clusters", "clusters?format=json", "stats?usedonly", "certs", "listeners"];
+    let pages = [
+        "config_dump?include_eds",
+        "clusters",
+        "clusters?format=json",
+        "stats?usedonly",
+        "certs",
+        "listeners",
+    ];
     for (index, page) in pages.into_iter().enumerate() {
-        save("diagnose", &index.to_string(), compact(&sidecar.envoy.admin(&format!("/{page}"))?).as_bytes())?;
+        save(
+            "diagnose",
+            &index.to_string(),
+            compact(&sidecar.envoy.admin(&format!("/{page}"))?).as_bytes(),
+        )?;
     }
     let dump = compact(&sidecar.envoy.admin("/config_dump?include_eds")?);
     save("trace", "http", format!("http://cart/a?b=c\0{dump}").as_bytes())?;
     save("trace", "tcp", format!("tcp://127.96.0.2:5432\0{dump}").as_bytes())?;
 
     let secret = sidecar.control.authority.workload_secret(0, 60)?;
-    let pem = secret["tls_certificate"]["certificate_chain"]["inline_string"].as_str().unwrap_or_default();
+    let pem = secret["tls_certificate"]["certificate_chain"]["inline_string"]
+        .as_str()
+        .unwrap_or_default();
     let body: String = pem.lines().filter(|line| !line.starts_with('-')).collect();
     save("certificate", "leaf", &base64::engine::general_purpose::STANDARD.decode(body)?)?;
-    save("text", "settings", xdscope_core::settings::Settings::default().to_json().to_string().as_bytes())?;
+    save(
+        "text",
+        "settings",
+        xdscope_core::settings::Settings::default().to_json().to_string().as_bytes(),
+    )?;
     save("text", "url", b"https://example.com/a%20b")?;
-    Ok(save("traffic", "metadata", b"\n\x1b\n\x05istio\x12\x12\n\x10\n\x06config\x12\x06\x1a\x04/a/b")?)
+    Ok(save(
+        "traffic",
+        "metadata",
+        b"\n\x1b\n\x05istio\x12\x12\n\x10\n\x06config\x12\x06\x1a\x04/a/b",
+    )?)
 }

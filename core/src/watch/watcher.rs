@@ -214,7 +214,11 @@ impl Watcher {
     pub fn answer(&mut self, answer: Answer<'_>, clock: impl Fn() -> Now) {
         let Some((Task::Fetch(source), asked)) = self.in_flight.take() else { return };
         let Documents { snapshot, extras, .. } = &mut self.documents;
-        let (limit, costly) = (self.byte_limit, Source::COSTLY.contains(&source));
+        let (limit, schedule) = (self.byte_limit, &self.memory.schedule);
+        // One lost answer that should have been small is more likely a busy main thread.
+        let suspect = Source::COSTLY.contains(&source)
+            && (schedule.is_failing(source)
+                || schedule.predicted_bytes(source, self.scale) > START_UP_BYTES);
         let result = match answer {
             Answer::Ok { bytes, .. } if bytes > limit => {
                 Err((Fetched::TooBig, format!("it is {} KiB, past the limit", bytes / 1024)))
@@ -224,7 +228,7 @@ impl Watcher {
                 Err(error) => Err((Fetched::Failed, error.to_string())),
             },
             Answer::Refused => Err((Fetched::Failed, "admin answered with an error".to_owned())),
-            Answer::None if costly && clock().since(asked.steady) >= FAILED_AFTER_RENDERING => {
+            Answer::None if suspect && clock().since(asked.steady) >= FAILED_AFTER_RENDERING => {
                 Err((Fetched::TooBig, "it was too big or too slow to arrive".to_owned()))
             }
             Answer::None => {

@@ -15,6 +15,8 @@ pub enum Side {
     Lua,
     /// With this `--traffic` mode.
     Xdscope(&'static str),
+    /// The module loaded, with no way to admin.
+    Unfed,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +41,7 @@ impl Side {
             Self::Empty => "Empty SDK filter".to_owned(),
             Self::Straightforward => "Straightforward SDK filter".to_owned(),
             Self::Lua => "Lua".to_owned(),
+            Self::Unfed => "xdscope, cut off from admin".to_owned(),
             Self::Xdscope(mode) => format!("xdscope `--traffic {mode}`"),
         }
     }
@@ -54,6 +57,10 @@ impl Side {
                 "@type": "type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua",
                 "default_source_code": {"inline_string": LUA},
             })),
+            Self::Unfed => {
+                control.mesh.envoy_filters.push(manifest("--traffic off --admin-cluster none")?);
+                None
+            }
             Self::Xdscope(mode) => {
                 control.mesh.envoy_filters.push(manifest(&format!("--traffic {mode}"))?);
                 None

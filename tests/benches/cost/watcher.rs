@@ -198,6 +198,7 @@ pub fn run_targets() -> Result<()> {
 pub fn run_growth() -> Result<()> {
     let sizes = [(100, 2), (1_000, 2), (10_000, 2), (100, 10), (100, 500)];
     let sizes = sizes.map(|(clusters, endpoints_each)| Size { clusters, endpoints_each });
+    let unfed = launch(&[Side::Unfed], &sizes[1..2])?;
     let subjects = launch(&[Side::NoFilter, Side::Empty, Side::Xdscope("off")], &sizes)?;
     let quiet = measure(&subjects, scaled(QUIET_SECONDS), false, false)?;
     let pushed = measure(&subjects, scaled(PUSH_SECONDS), true, false)?;
@@ -217,6 +218,9 @@ pub fn run_growth() -> Result<()> {
             subjects[ours].unknown_sources()?,
         );
     }
-    println!("\nTarget: 8 MiB above the empty filter at 1,000 clusters.");
+    let loading = unfed[0].memory("VmRSS") - subjects[4].memory("VmRSS");
+    println!(
+        "\nAt 1,000 clusters, loading the module without reading admin is {loading:.1} MiB of that. Target: 8 MiB in all."
+    );
     Ok(())
 }

@@ -138,7 +138,7 @@ fn half(sidecar: &mut Watched, first_update: u64) -> Result<()> {
         "{sent} requests, all counted; {step} config changes; {vms} VMs; RSS {warm:.1} to {end:.1} MiB"
     );
     assert!(end - warm < MAX_GROWTH_MIB);
- Ok(())
+    Ok(())
 }
 
 #[test]
@@ -155,7 +155,10 @@ fn churn_under_load_fails_no_request_loses_no_count_and_leaks_nothing() -> Resul
             sidecar.reconfigure(&flags(0))?;
             sidecar.expect(90, &["channel_up = 2", "requests_total > 0"]).map(drop)
         })?;
-        println!("removed and put back; RSS {:.1} MiB", memory_mib(sidecar.envoy.process.id(), "VmRSS")?);
+        println!(
+            "removed and put back; RSS {:.1} MiB",
+            memory_mib(sidecar.envoy.process.id(), "VmRSS")?
+        );
     }
     half(&mut sidecar, 1 + UPDATES_EACH_HALF)?;
     assert_eq!(sidecar.envoy.stat(VMS)?, vms);
