@@ -3,12 +3,14 @@
 mod bootstrap;
 mod completions;
 mod demo;
+mod diagnose;
 mod extension;
 mod manifest;
 mod module;
 mod prometheus;
 mod push;
 mod serve;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -46,6 +48,10 @@ enum Command {
     Bootstrap(bootstrap::Args),
     /// Print shell completions
     Completions(completions::Args),
+    /// Check a live proxy or saved files, and say whose problem it is
+    Diagnose(diagnose::Args),
+    /// Follow one request through listener, route, cluster, endpoints and secrets
+    Trace(trace::Args),
 }
 
 /// How a command ended, when it has no error left to print.
@@ -75,5 +81,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Serve(args) => serve::run(args),
         Command::Bootstrap(args) => bootstrap::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Diagnose(args) => diagnose::run(args),
+        Command::Trace(args) => trace::run(args),
     }
 }

@@ -1,13 +1,12 @@
 //! Clusters and their endpoint assignments.
 
 use super::common::{Address, Metadata, Named, TransportSocket, distinct};
-use super::shape::{Each, Present, shape};
+use super::shape::{Each, Present, Shape, shape};
 use crate::istio;
 use crate::snapshot::{Cluster, Hosts, Transport, Warming};
 use crate::time::parse_timestamp;
 
 shape! {
-    pub struct ClusterEntry { cluster: WireCluster, last_updated: String }
     pub struct WireCluster {
         name: String,
         discovery = "type": String,
@@ -42,6 +41,23 @@ shape! {
     pub struct Locality { lb_endpoints: Each<LbEndpoint> }
     pub struct LbEndpoint { endpoint: Endpoint, health_status: String }
     pub struct Endpoint { address: Address }
+}
+
+/// Envoy 1.7 listed a static cluster bare; later ones wrap it in `cluster`.
+#[derive(Default)]
+pub struct ClusterEntry {
+    cluster: WireCluster,
+    last_updated: String,
+}
+
+impl Shape for ClusterEntry {
+    fn field(&mut self, key: &str) -> Option<&mut dyn Shape> {
+        match key {
+            "cluster" => Some(&mut self.cluster),
+            "last_updated" => Some(&mut self.last_updated),
+            _ => self.cluster.field(key),
+        }
+    }
 }
 
 impl LoadAssignment {

@@ -200,7 +200,7 @@ pub fn split_by_state(entries: Vec<ListenerVersions>) -> (Vec<Listener>, Listene
 }
 
 /// A validation error quotes the whole rejected message, inline keys included.
-fn without_key_material(details: &str) -> String {
+pub fn without_key_material(details: &str) -> String {
     let markers = ["-----BEGIN", "inline_string", "inline_bytes", "inlineString", "inlineBytes"];
     let end = markers.iter().filter_map(|marker| details.find(marker)).min();
     let safe = end.and_then(|end| details.get(..end)).unwrap_or(details);

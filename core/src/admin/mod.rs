@@ -11,6 +11,7 @@ mod secret;
 mod shape;
 pub mod stats;
 
+pub use listener::without_key_material;
 pub use shape::Input;
 
 /// Why a document could not be read.

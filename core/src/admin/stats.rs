@@ -43,6 +43,13 @@ impl Stats {
         self.0.extend(other.0);
     }
 
+    /// Adds the stats that are not here yet.
+    pub fn fill_from(&mut self, other: Self) {
+        for (name, value) in other.0 {
+            self.0.entry(name).or_insert(value);
+        }
+    }
+
     /// Takes a name in Envoy's dotted spelling, or already reduced.
     pub fn get(&self, name: &str) -> Option<u64> {
         self.0.get(&reduce(name)).copied()

@@ -1,0 +1,94 @@
+//! `xdscope diagnose`
+
+use std::time::Duration;
+
+use anyhow::Result;
+use xdscope_core::settings::Settings;
+use xdscope_core::time::Millis;
+
+use super::Status;
+use crate::diagnose::text::Style;
+use crate::diagnose::{self, Report, Verdict};
+use crate::output;
+use crate::source::{self, Need, SourceOptions};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xdscope diagnose pod/web-1 -n shop
+  xdscope diagnose http://localhost:15000
+  xdscope diagnose config_dump.json clusters.txt stats.txt
+  xdscope diagnose bug-report.tar.gz
+
+Exit status: 0 no check failed, 1 a check failed, 2 a source could not be read.")]
+pub struct Args {
+    /// An admin URL, pod/NAME, deploy/NAME, a file, a folder, an archive, or - for stdin
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// The report's format
+    #[arg(short, long, value_enum, default_value = "text")]
+    output: Format,
+    /// Count warn and unknown as fail
+    #[arg(long)]
+    strict: bool,
+    /// Show every proxy and finding in full
+    #[arg(short, long)]
+    verbose: bool,
+    /// Time between the samples of a live proxy
+    #[arg(long, default_value = "2s", value_parser = source::parse_wait, value_name = "DURATION")]
+    interval: Duration,
+    /// When saved files were taken, as 2026-01-31T09:00:00Z [default: told from the files]
+    #[arg(long, value_parser = parse_time, value_name = "TIME")]
+    at: Option<Millis>,
+    /// The share of its life after which the workload's certificate is overdue
+    #[arg(long, value_parser = parse_ratio, value_name = "RATIO")]
+    #[arg(default_value_t = Settings::default().rotation_overdue_ratio)]
+    rotation_overdue_ratio: f64,
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+fn parse_time(text: &str) -> Result<Millis, &'static str> {
+    xdscope_core::time::parse_timestamp(text).ok_or("give a UTC time such as 2026-01-31T09:00:00Z")
+}
+
+fn parse_ratio(text: &str) -> Result<f64, &'static str> {
+    let ratio = text.parse().ok().filter(|ratio| *ratio > 0.0 && *ratio <= 1.0);
+    ratio.ok_or("give a number above 0 and at most 1, such as 0.75")
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let need = Need::Checks { interval: args.interval };
+    let mut gathered = source::gather(&args.sources, &args.source, need);
+    for proxy in gathered.proxies.iter_mut().filter(|p| matches!(p.origin, source::Origin::Saved)) {
+        proxy.taken = args.at.or(proxy.taken);
+    }
+    let reports: Vec<Report<'_>> = (gathered.proxies.iter())
+        .map(|proxy| diagnose::diagnose(proxy, args.rotation_overdue_ratio))
+        .collect();
+    output::print(match args.output {
+        Format::Text => diagnose::text::render(&reports, Style::for_stdout(args.verbose)),
+        Format::Json => diagnose::json::render(&reports, &gathered.errors),
+    })?;
+    report_errors(&gathered.errors);
+    let failing = if args.strict { Verdict::Unknown } else { Verdict::Fail };
+    Ok(if !gathered.errors.is_empty() {
+        Status::CouldNotRun
+    } else if reports.iter().any(|report| report.verdict() >= failing) {
+        Status::CheckFailed
+    } else {
+        Status::Fine
+    })
+}
+
+/// One line for each, even where a file's name holds a line break.
+pub fn report_errors(errors: &[anyhow::Error]) {
+    for error in errors {
+        output::note(format!("xdscope: {}", output::printable(&format!("{error:#}"))));
+    }
+}

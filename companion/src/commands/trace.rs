@@ -1,0 +1,72 @@
+//! `xdscope trace`
+
+use anyhow::{Result, bail};
+
+use super::Status;
+use super::diagnose::{Format, report_errors};
+use crate::diagnose::text::Style;
+use crate::output;
+use crate::source::{self, Need, SourceOptions};
+use crate::trace::{self, Outcome, Request, RequestOptions, report};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xdscope trace pod/web-1 -n shop http://checkout:8080/cart -H 'x-user: test'
+  xdscope trace config_dump.json clusters.txt tcp://10.96.0.12:5432
+  xdscope trace pod/web-1 -n shop --inbound http://web:8080/
+
+Nothing is sent to the target.
+Exit status: 0 the chain is whole, 1 it is broken, 2 it could not be followed.")]
+pub struct Args {
+    /// One proxy: an admin URL, pod/NAME, deploy/NAME, files, a folder, an archive, or - for stdin
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// The request: http://host:port/path, https://host or tcp://ip:port
+    target: String,
+    #[command(flatten)]
+    request: RequestOptions,
+    /// Of several proxies, the one with this text in its node id or its path
+    #[arg(long, value_name = "TEXT")]
+    proxy: Option<String>,
+    /// The report's format
+    #[arg(short, long, value_enum, default_value = "text")]
+    output: Format,
+    /// Show every endpoint
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let request = Request::new(&args.target, args.request)?;
+    let gathered = source::gather(&args.sources, &args.source, Need::Trace);
+    report_errors(&gathered.errors);
+    let wanted = args.proxy.unwrap_or_default();
+    let names = |proxy: &source::Evidence| proxy.node_name().unwrap_or(&proxy.label).to_owned();
+    let fitting: Vec<_> = (gathered.proxies.iter())
+        .filter(|proxy| names(proxy).contains(&wanted) || proxy.label.contains(&wanted))
+        .collect();
+    let proxy = match fitting.as_slice() {
+        [only] => only,
+        _ if gathered.proxies.is_empty() => return Ok(Status::CouldNotRun),
+        _ => bail!(
+            "a trace is of one proxy, and {} fit; choose with --proxy among {}",
+            fitting.len(),
+            output::printable(
+                &gathered.proxies.iter().take(20).map(names).collect::<Vec<_>>().join(", ")
+            )
+        ),
+    };
+    let chain = trace::trace(proxy, &request);
+    output::print(match args.output {
+        Format::Text => report::text(&chain, Style::for_stdout(args.verbose)),
+        Format::Json => report::json(&chain),
+    })?;
+    Ok(match chain.outcome {
+        _ if !gathered.errors.is_empty() => Status::CouldNotRun,
+        Outcome::Complete => Status::Fine,
+        Outcome::Broken => Status::CheckFailed,
+        Outcome::Undecided => Status::CouldNotRun,
+    })
+}

@@ -1,0 +1,247 @@
+//! Whether each control channel's socket answers and its streams hold.
+//!
+//! The watcher has minutes of history to go by. Here there are at most three samples, so
+//! totals, the log and what Envoy has left unanswered fill in.
+
+use std::collections::BTreeMap;
+
+use xdscope_core::admin::stats::{Stats, Subscription};
+use xdscope_core::checks::channels::{Channel, Purpose};
+use xdscope_core::snapshot::{HostCounters, Hosts};
+
+use super::channels::secret_references;
+use super::check::{Blame, Check, Verdict, time};
+use super::identity::STARTING_SECONDS;
+use super::{extension, hints};
+use crate::source::Evidence;
+use crate::source::agent_log::{Entry, Event};
+
+/// A failure in the log that is older than this no longer speaks against an open stream.
+const FRESH_FAILURE_MILLIS: u64 = 60_000;
+
+type Answer = (Verdict, String);
+
+pub struct ChannelState<'a> {
+    pub channel: &'a Channel,
+    /// `None` for a channel that nothing uses, and so nothing has tried.
+    pub socket: Option<Answer>,
+    pub stream: Answer,
+}
+
+/// One channel in one sample.
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    hosts: Option<HostCounters>,
+    has_no_address: bool,
+    /// Streams still without response headers.
+    unanswered: u64,
+    subscriptions: Option<Subscription>,
+    connected_state: Option<bool>,
+}
+
+impl Reading {
+    fn new(
+        channel: &Channel,
+        stats: Option<&Stats>,
+        hosts: Option<&BTreeMap<String, Hosts>>,
+    ) -> Self {
+        let streams = stats.and_then(|stats| channel.counters(stats));
+        let listed = hosts.and_then(|hosts| hosts.get(&channel.name));
+        let over_ads = matches!(channel.purpose, Purpose::Xds { ads: true, .. });
+        let connected = stats.and_then(|stats| stats.get("control_plane.connected_state"));
+        Self {
+            hosts: streams.map(|streams| streams.hosts).or(listed.map(|hosts| hosts.counters)),
+            has_no_address: listed.is_some_and(|hosts| hosts.total == 0),
+            // No count at all may be a filtered file, not a silent server.
+            unanswered: (streams.filter(|streams| streams.answered > 0))
+                .map_or(0, |streams| streams.hosts.rq_total.saturating_sub(streams.answered)),
+            subscriptions: stats.and_then(|stats| channel.subscriptions(stats)),
+            connected_state: connected.filter(|_| over_ads).map(|state| state > 0),
+        }
+    }
+
+    fn is_open(&self) -> Option<bool> {
+        self.hosts.map(|hosts| hosts.rq_active > 0).or(self.connected_state)
+    }
+
+    fn failures(&self) -> u64 {
+        let ended = self.hosts.map_or(0, |hosts| hosts.rq_total.saturating_sub(hosts.rq_active));
+        self.subscriptions.map_or(ended, |all| all.failed)
+    }
+
+    fn updates(&self) -> Option<u64> {
+        self.subscriptions.map(|all| all.accepted.saturating_add(all.rejected))
+    }
+}
+
+pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> {
+    let snapshot = &evidence.snapshot;
+    let now = Reading::new(channel, snapshot.stats.as_ref(), snapshot.hosts.as_ref());
+    let first = evidence.earlier.first();
+    let first =
+        first.map(|sample| Reading::new(channel, sample.stats.as_ref(), sample.hosts.as_ref()));
+    let socket = socket(first, now);
+    if channel.purpose != Purpose::Sds {
+        let from_log = || match xds_failure_in_log(evidence) {
+            Some((Event::XdsSocketFailed, entry)) => Some((Verdict::Fail, entry.text.clone())),
+            Some(_) => Some((Verdict::Pass, "the log shows it relaying errors".to_owned())),
+            None => None,
+        };
+        let socket = socket.or_else(from_log).unwrap_or_else(unseen);
+        return ChannelState { channel, socket: Some(socket), stream: xds(first, now, evidence) };
+    }
+    if now.is_open() == Some(false) && is_needed(channel, evidence) == Some(false) {
+        let stream = (Verdict::Pass, "no stream, and no secret needs one".to_owned());
+        return ChannelState { channel, socket: None, stream };
+    }
+    let stream = sds(first, now, is_needed(channel, evidence), evidence);
+    let socket = socket.filter(|_| stream.0 != Verdict::Unknown).unwrap_or_else(unseen);
+    ChannelState { channel, socket: Some(socket), stream }
+}
+
+fn unseen() -> Answer {
+    (Verdict::Unknown, "its counters were not seen".to_owned())
+}
+
+fn socket(first: Option<Reading>, now: Reading) -> Option<Answer> {
+    if now.has_no_address {
+        return Some((Verdict::Fail, "it has no address: its name does not resolve".to_owned()));
+    }
+    let Some(hosts) = now.hosts else {
+        return (now.connected_state == Some(true)
+            && now.failures() == 0
+            && now.updates() > Some(0))
+        .then(|| (Verdict::Pass, "it answers".to_owned()));
+    };
+    let before = first.and_then(|first| first.hosts).unwrap_or(hosts);
+    // A TCP connection counts as active while it is still being made.
+    let connected = hosts.rq_active > 0 || (hosts.cx_active > 0 && hosts.rq_total > 0);
+    let refused_lately = hosts.cx_connect_fail > before.cx_connect_fail;
+    let accepted_lately = hosts.rq_total > before.rq_total;
+    Some(match (hosts.cx_connect_fail, hosts.rq_total) {
+        _ if hosts.rq_active > 0 || ((connected || accepted_lately) && !refused_lately) => {
+            (Verdict::Pass, "it answers".to_owned())
+        }
+        (0, 1..) => (Verdict::Pass, "no connect has failed".to_owned()),
+        (0, 0) => (Verdict::Unknown, "no connect has ended yet".to_owned()),
+        (failed, _) => (Verdict::Fail, format!("not connected; failed connects: {failed}")),
+    })
+}
+
+/// The log's latest xDS failure, unless a connection or an accepted update followed it.
+pub fn xds_failure_in_log(evidence: &Evidence) -> Option<(Event, &Entry)> {
+    let log = evidence.log.as_ref()?;
+    let accepted = evidence.stat("cluster_manager.cds.update_time");
+    let kinds = [Event::XdsSocketFailed, Event::XdsFailed];
+    kinds.into_iter().zip(kinds.into_iter().rev()).find_map(|(event, other)| {
+        let entry = log.standing(event, &[Event::XdsConnected, other])?;
+        (accepted.is_none() || entry.at > accepted).then_some((event, entry))
+    })
+}
+
+fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> Answer {
+    let logged = xds_failure_in_log(evidence).map(|(_, entry)| entry);
+    let Some(is_open) = now.is_open() else {
+        return match (logged, now.updates(), now.failures()) {
+            (Some(entry), ..) => (Verdict::Fail, format!("the log ends in: {}", entry.text)),
+            (_, Some(0), 1..) => (Verdict::Fail, "no update has ever come".to_owned()),
+            _ => unseen(),
+        };
+    };
+    let before = first.unwrap_or(now);
+    let ended = now.failures().saturating_sub(before.failures());
+    let last_update = now.subscriptions.map(|all| all.accepted_at).filter(|at| *at > 0);
+    let since = last_update.map(|at| format!("; last update {}", time(at))).unwrap_or_default();
+    let is_young = evidence.uptime_seconds.is_some_and(|up| up < STARTING_SECONDS);
+    let logged_lately = (logged.and_then(|entry| entry.at).zip(evidence.as_of()))
+        .is_some_and(|(at, now)| now.saturating_sub(at) < FRESH_FAILURE_MILLIS);
+    let (verdict, state) = if !is_open && before.is_open() == Some(true) && ended <= 1 {
+        (Verdict::Fail, "the stream ended and no other has opened".to_owned())
+    } else if !is_open {
+        (Verdict::Fail, format!("no stream is open; streams ended: {}", now.failures()))
+    } else if ended > 1 {
+        (Verdict::Fail, format!("streams do not hold: {ended} ended between the samples"))
+    } else if now.updates() == Some(0) {
+        let verdict = if is_young && now.failures() == 0 { Verdict::Warn } else { Verdict::Fail };
+        (verdict, "a stream is open, but no update has ever come".to_owned())
+    } else if logged_lately {
+        (Verdict::Fail, "a stream is open, but the one before it failed".to_owned())
+    } else if now.unanswered > 0 && before.unanswered > 0 && now.updates() == before.updates() {
+        // istiod answers every new stream. Other servers stay silent while nothing changes.
+        let verdict = match (hints::is_istio(evidence), first) {
+            (true, Some(_)) => Verdict::Fail,
+            (true, None) => Verdict::Warn,
+            (false, _) => Verdict::Unknown,
+        };
+        (verdict, "the stream was reopened, and nothing has come on it".to_owned())
+    } else if ended == 1 && now.updates() == before.updates() {
+        (Verdict::Warn, "the stream was just reopened, and no update has followed".to_owned())
+    } else {
+        let held = if first.is_some() && ended == 0 { "held" } else { "is open" };
+        (Verdict::Pass, format!("the stream {held}"))
+    };
+    (verdict, state + &since)
+}
+
+/// Whether any secret depends on the channel; `None` where the config was not seen.
+fn is_needed(channel: &Channel, evidence: &Evidence) -> Option<bool> {
+    let snapshot = &evidence.snapshot;
+    let awaited = snapshot.warming_secrets.iter().flatten();
+    // A warming listener's references are not kept, so Istio's own names stand in for them.
+    let needed = secret_references(snapshot).any(|secret| secret.cluster == channel.name)
+        || (channel.name == "sds-grpc"
+            && awaited.into_iter().any(|secret| ["default", "ROOTCA"].contains(&&*secret.name)));
+    (needed || (snapshot.listeners.is_some() && snapshot.clusters.is_some())).then_some(needed)
+}
+
+fn sds(first: Option<Reading>, now: Reading, needed: Option<bool>, evidence: &Evidence) -> Answer {
+    let Some(hosts) = now.hosts else { return unseen() };
+    let before = first.and_then(|first| first.hosts).unwrap_or(hosts);
+    let started = hosts.rq_total.saturating_sub(before.rq_total);
+    let reopened = started.saturating_sub(hosts.rq_active.saturating_sub(before.rq_active));
+    // The watcher's probes are counted as streams, and as failed connects.
+    let is_probed = extension::heartbeat(evidence).is_some();
+    let has_tried = hosts.cx_connect_fail > 0 || hosts.rq_total > 0;
+    if hosts.rq_active == 0 && needed.is_none() && (is_probed || !has_tried) {
+        (Verdict::Unknown, "no stream is open, and whether a secret needs one was not seen".into())
+    } else if hosts.rq_active == 0 {
+        (Verdict::Fail, "no stream is open, so no secret can arrive or be renewed".to_owned())
+    } else if reopened > hosts.rq_active && !is_probed {
+        (Verdict::Fail, format!("streams do not hold: {reopened} reopened between the samples"))
+    } else {
+        (Verdict::Pass, format!("streams open: {}", hosts.rq_active))
+    }
+}
+
+pub fn sockets(states: Option<&[ChannelState<'_>]>, evidence: &Evidence) -> Check {
+    let check = Check::new("channel_socket_up", "each control socket answers", Blame::ControlPlane);
+    summarise(check, states, evidence, |state| state.socket.as_ref())
+}
+
+pub fn streams(states: Option<&[ChannelState<'_>]>, evidence: &Evidence) -> Check {
+    let check = Check::new("channel_up", "each control stream holds", Blame::ControlPlane);
+    summarise(check, states, evidence, |state| Some(&state.stream))
+}
+
+fn summarise(
+    mut check: Check,
+    states: Option<&[ChannelState<'_>]>,
+    evidence: &Evidence,
+    answer: impl for<'s> Fn(&'s ChannelState<'_>) -> Option<&'s Answer>,
+) -> Check {
+    let missing = if evidence.snapshot.hosts.is_none() { "clusters" } else { "stats" };
+    let Some(states) = states else {
+        return check.unknown("/clusters and /stats", hints::admin(evidence, missing));
+    };
+    for state in states {
+        let name = &state.channel.name;
+        if let Some((verdict, message)) = answer(state) {
+            check.add(*verdict, name, format!("{name}: {message}"));
+        }
+    }
+    let is_unknown = check.verdict == Verdict::Unknown;
+    check.conclude("no control channel is in use", || match is_unknown {
+        true => hints::admin(evidence, missing),
+        false => hints::log(evidence, "xds|sds|grpc"),
+    })
+}

@@ -1,0 +1,179 @@
+//! All that was learnt about one proxy. One document gives a part, and parts are absorbed.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::Hash;
+use std::ops::Range;
+use std::rc::Rc;
+
+use xdscope_core::admin::stats::Stats;
+use xdscope_core::snapshot::{Hosts, Listener, Snapshot};
+use xdscope_core::time::Millis;
+
+use super::Pod;
+use super::agent_log::AgentLog;
+use super::endpoints::Endpoint;
+
+#[derive(Clone, Debug, Default)]
+pub enum Origin {
+    #[default]
+    Saved,
+    Admin(String),
+    Pod(Pod),
+}
+
+/// A config dump's JSON, inside the text that it was found in.
+#[derive(Clone)]
+pub struct ConfigText {
+    pub text: Rc<String>,
+    pub range: Range<usize>,
+}
+
+impl ConfigText {
+    pub fn as_str(&self) -> &str {
+        &self.text[self.range.clone()]
+    }
+}
+
+impl From<String> for ConfigText {
+    fn from(text: String) -> Self {
+        Self { range: 0..text.len(), text: Rc::new(text) }
+    }
+}
+
+/// An earlier reading of a live proxy's counters.
+#[derive(Default)]
+pub struct Sample {
+    pub stats: Option<Stats>,
+    pub hosts: Option<BTreeMap<String, Hosts>>,
+}
+
+#[derive(Default)]
+pub struct Evidence {
+    /// The file, folder, URL or pod.
+    pub label: String,
+    pub origin: Origin,
+    pub snapshot: Snapshot,
+    /// Oldest first. The latest reading is in `snapshot`.
+    pub earlier: Vec<Sample>,
+    pub server_state: Option<String>,
+    pub uptime_seconds: Option<u64>,
+    pub started: Option<Millis>,
+    /// The latest time that any document mentions.
+    pub latest_mention: Option<Millis>,
+    /// When the documents were taken, where that is known and not only bounded.
+    pub taken: Option<Millis>,
+    /// From `/certs`, which has dates but no secret names. Only its `secrets` are set.
+    pub certs: Option<Snapshot>,
+    /// From `/listeners`: each name with a bound address.
+    pub listener_addresses: Option<Vec<(String, String)>>,
+    pub log: Option<AgentLog>,
+    /// Kept for `trace` only.
+    pub config_texts: Vec<ConfigText>,
+    /// By cluster name. Kept for `trace` only.
+    pub endpoints: BTreeMap<String, Vec<Endpoint>>,
+    /// Whether lists from several documents were joined, and so may hold repeats.
+    pub joined: bool,
+}
+
+impl Evidence {
+    /// The time to judge by: when the documents were taken, or the earliest that can have been.
+    pub fn as_of(&self) -> Option<Millis> {
+        self.taken.or(self.latest_mention)
+    }
+
+    pub fn stat(&self, name: &str) -> Option<u64> {
+        self.snapshot.stats.as_ref()?.get(name)
+    }
+
+    pub fn node_name(&self) -> Option<&str> {
+        self.snapshot.node.as_ref().map(|node| node.id.as_str()).filter(|id| !id.is_empty())
+    }
+
+    pub(super) fn is_about_the_agent_only(&self) -> bool {
+        let Snapshot { node, listeners, clusters, route_configs, hosts, secrets, .. } =
+            &self.snapshot;
+        let has_config = listeners.is_some() || clusters.is_some() || route_configs.is_some();
+        let has_agent_stats = (self.snapshot.stats.iter())
+            .any(|stats| stats.starting_with("istio_agent").next().is_some());
+        (self.log.is_some() || has_agent_stats)
+            && !(has_config || node.is_some() || hosts.is_some() || secrets.is_some())
+    }
+
+    /// Adds what `part` knows. Where both know a thing, what is here already stands.
+    pub(super) fn absorb(&mut self, part: Self) {
+        let (ours, theirs) = (&mut self.snapshot, part.snapshot);
+        macro_rules! join_lists {
+            ($($list:ident),*) => {$(
+                if let Some(items) = theirs.$list {
+                    match &mut ours.$list {
+                        Some(known) => known.extend(items),
+                        unseen => *unseen = Some(items),
+                    }
+                }
+            )*};
+        }
+        self.joined |= theirs.listeners.is_some()
+            || theirs.clusters.is_some()
+            || theirs.route_configs.is_some()
+            || theirs.secrets.is_some()
+            || theirs.bootstrap.is_some();
+        join_lists!(static_listeners, listeners, static_clusters, clusters, warming_clusters);
+        join_lists!(static_route_configs, route_configs, static_secrets, secrets, warming_secrets);
+        join_lists!(hosts, endpoint_configs, extensions);
+        ours.node = ours.node.take().or(theirs.node);
+        ours.bootstrap = ours.bootstrap.take().or(theirs.bootstrap);
+        ours.listener_states = ours.listener_states.take().or(theirs.listener_states);
+        if let Some(stats) = theirs.stats {
+            ours.stats.get_or_insert_default().fill_from(stats);
+        }
+        self.server_state = self.server_state.take().or(part.server_state);
+        self.uptime_seconds = self.uptime_seconds.max(part.uptime_seconds);
+        self.started = self.started.or(part.started);
+        self.latest_mention = self.latest_mention.max(part.latest_mention);
+        self.certs = self.certs.take().or(part.certs);
+        self.listener_addresses = self.listener_addresses.take().or(part.listener_addresses);
+        // Of a container's log and its predecessor's, the later one speaks for the present.
+        self.log = self.log.take().into_iter().chain(part.log).max_by_key(|log| log.ends);
+        self.config_texts.extend(part.config_texts);
+        self.endpoints.extend(part.endpoints);
+    }
+
+    /// Draws the conclusions that need every part.
+    pub(super) fn settled(mut self) -> Self {
+        let snapshot = &mut self.snapshot;
+        if self.joined {
+            let place = |listener: &Listener| (listener.name.clone(), listener.address.clone());
+            drop_repeats([&mut snapshot.static_listeners, &mut snapshot.listeners], place);
+            drop_repeats([&mut snapshot.static_clusters, &mut snapshot.clusters], |c| {
+                c.name.clone()
+            });
+            drop_repeats([&mut snapshot.static_secrets, &mut snapshot.secrets], |s| s.name.clone());
+            drop_repeats([&mut snapshot.warming_secrets], |secret| secret.name.clone());
+        }
+        // `istioctl` lists static resources among the others.
+        if snapshot.listeners.is_some() {
+            snapshot.static_listeners.get_or_insert_default();
+        }
+        if snapshot.clusters.is_some() {
+            snapshot.static_clusters.get_or_insert_default();
+        }
+        self.uptime_seconds = self.uptime_seconds.max(self.stat("server.uptime"));
+        if self.taken.is_none()
+            && let Some((started, uptime)) = self.started.zip(self.uptime_seconds)
+        {
+            let taken = started.saturating_add(uptime.saturating_mul(1_000));
+            self.taken = Some(taken).max(self.latest_mention);
+        }
+        self
+    }
+}
+
+fn drop_repeats<T, K: Hash + Eq, const N: usize>(
+    lists: [&mut Option<Vec<T>>; N],
+    key: impl Fn(&T) -> K,
+) {
+    let mut seen = HashSet::new();
+    for list in lists.into_iter().flatten() {
+        list.retain(|item| seen.insert(key(item)));
+    }
+}

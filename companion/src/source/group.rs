@@ -1,0 +1,103 @@
+//! Decides which saved documents are of the same proxy. In doubt they stay apart: one proxy's
+//! counters must never vouch for another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Evidence;
+
+/// Matching by file name compares each document with each dump.
+const MAX_DUMPS_MATCHED_BY_NAME: usize = 200;
+
+/// Documents found in folders and archives: no proxy spans two folders.
+pub fn by_folder(documents: Vec<Evidence>) -> Vec<Evidence> {
+    let mut folders = BTreeMap::<String, Vec<Evidence>>::new();
+    for document in documents {
+        folders.entry(folder(&document).to_owned()).or_default().push(document);
+    }
+    folders.into_values().flat_map(by_proxy).collect()
+}
+
+pub fn by_proxy(documents: Vec<Evidence>) -> Vec<Evidence> {
+    let nodes: BTreeSet<&str> = documents.iter().filter_map(Evidence::node_name).collect();
+    let folders: BTreeSet<&str> = documents.iter().map(folder).collect();
+    let count = |has: fn(&Evidence) -> bool| documents.iter().filter(|part| has(part)).count();
+    let several_proxies = nodes.len() > 1 || count(is_whole_dump) > 1;
+    let repeats_counters = count(|part| part.stat("server.uptime").is_some()) > 1
+        || count(|part| part.snapshot.hosts.is_some()) > 1;
+    if folders.len() > 1 && (several_proxies || repeats_counters) {
+        by_folder(documents)
+    } else if several_proxies {
+        around_dumps(documents)
+    } else {
+        join(documents).into_iter().collect()
+    }
+}
+
+/// A bug report keeps a proxy's `stats/prometheus` one level down.
+fn folder(document: &Evidence) -> &str {
+    let folder = document.label.rsplit_once('/').map_or("", |(folder, _)| folder);
+    folder.strip_suffix("/stats").unwrap_or(folder)
+}
+
+fn is_whole_dump(document: &Evidence) -> bool {
+    let snapshot = &document.snapshot;
+    snapshot.warming_clusters.is_some()
+        && (snapshot.bootstrap.is_some() || snapshot.listener_states.is_some())
+}
+
+fn around_dumps(documents: Vec<Evidence>) -> Vec<Evidence> {
+    let (dumps, others): (Vec<_>, Vec<_>) = documents.into_iter().partition(is_whole_dump);
+    let mut groups: Vec<Vec<Evidence>> = dumps.into_iter().map(|dump| vec![dump]).collect();
+    let mut apart = Vec::new();
+    for document in others {
+        match owner(&groups, &document) {
+            Some(index) => groups[index].push(document),
+            None => apart.push(document),
+        }
+    }
+    groups.into_iter().filter_map(join).chain(apart).collect()
+}
+
+/// The one dump with the same node id or, failing that, with the most words in common in its
+/// file name: `web-stats.txt` goes with `web-dump.json`, not with `pay-dump.json`.
+fn owner(groups: &[Vec<Evidence>], document: &Evidence) -> Option<usize> {
+    if groups.len() > MAX_DUMPS_MATCHED_BY_NAME {
+        return None;
+    }
+    let dumps = || groups.iter().map(|group| &group[0]).enumerate();
+    let own_words = words(document);
+    let mut fitting = dumps().filter(|(index, dump)| match document.node_name() {
+        Some(node) => dump.node_name() == Some(node),
+        None => {
+            // Every word that sets this dump's name apart from the others must be there.
+            let mut distinctive = words(dump);
+            let other = dumps().find(|(other, _)| other != index).map(|(_, dump)| words(dump));
+            distinctive.retain(|word| !other.as_ref().is_some_and(|other| other.contains(word)));
+            !distinctive.is_empty() && distinctive.is_subset(&own_words)
+        }
+    });
+    fitting.next().filter(|_| fitting.next().is_none()).map(|(index, _)| index)
+}
+
+fn words(document: &Evidence) -> BTreeSet<&str> {
+    let name = document.label.rsplit('/').next().unwrap_or_default();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem.split(|c: char| !c.is_alphanumeric()).collect()
+}
+
+fn join(mut documents: Vec<Evidence>) -> Option<Evidence> {
+    // What comes first stands: the whole dump, then the latest counters.
+    documents
+        .sort_by_key(|part| std::cmp::Reverse((is_whole_dump(part), part.stat("server.uptime"))));
+    let first = documents.first()?;
+    let shared_folder = Some(folder(first))
+        .filter(|shared| !shared.is_empty() && documents.iter().all(|d| folder(d) == *shared));
+    let label = match documents.iter().all(|part| part.label == first.label) {
+        true => first.label.clone(),
+        false => shared_folder.map_or_else(|| format!("{} and others", first.label), str::to_owned),
+    };
+    let mut documents = documents.into_iter();
+    let mut proxy = Evidence { label, ..documents.next()? };
+    documents.for_each(|part| proxy.absorb(part));
+    Some(proxy)
+}

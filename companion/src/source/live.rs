@@ -1,0 +1,83 @@
+//! Reads a running proxy. These few GETs are all that is ever sent.
+
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context as _, Error, Result};
+use xdscope_core::checks::channels;
+use xdscope_core::snapshot::SecretContent;
+
+use super::{Evidence, Need, Sample, document};
+
+pub type Get<'a> = &'a mut dyn FnMut(&'static str) -> Result<Vec<u8>>;
+
+/// Fails only when admin does not answer at all. A later document that fails goes to `errors`.
+pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> Result<Evidence> {
+    let mut fetch = |path: &'static str| -> Result<Option<Evidence>> {
+        let documents = get(path).and_then(|bytes| document::read("", bytes, need));
+        Ok(documents.with_context(|| format!("cannot read {path} of {label}"))?.pop())
+    };
+    let mut evidence = fetch("/config_dump")?.with_context(|| {
+        format!(
+            "cannot read {label}: its /config_dump is not Envoy's; check that this is the admin \
+             port (15000 in Istio)"
+        )
+    })?;
+    label.clone_into(&mut evidence.label);
+    // The dump's resources are judged by when it was made, not by when the sampling ends.
+    evidence.taken = Some(unix_now());
+    let mut failed = Vec::new();
+    let mut add = |evidence: &mut Evidence, path| {
+        if !failed.contains(&path) {
+            match fetch(path) {
+                Ok(part) => part.into_iter().for_each(|part| evidence.absorb(part)),
+                Err(error) => {
+                    errors.push(error);
+                    failed.push(path);
+                }
+            }
+        }
+    };
+    if hides_certificates(&evidence) {
+        add(&mut evidence, "/certs");
+    }
+    let Need::Checks { interval } = need else {
+        add(&mut evidence, "/listeners");
+        add(&mut evidence, "/clusters");
+        return Ok(evidence);
+    };
+    add(&mut evidence, "/server_info");
+    loop {
+        let began = Instant::now();
+        add(&mut evidence, "/stats");
+        add(&mut evidence, "/clusters");
+        // A stream that ended may be a routine reconnect: one more sample tells.
+        let wanted = if streams_changed(&evidence) { 2 } else { 1 };
+        if evidence.earlier.len() >= wanted {
+            return Ok(evidence);
+        }
+        let snapshot = &mut evidence.snapshot;
+        evidence
+            .earlier
+            .push(Sample { stats: snapshot.stats.take(), hosts: snapshot.hosts.take() });
+        std::thread::sleep(interval.saturating_sub(began.elapsed()));
+    }
+}
+
+fn unix_now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}
+
+/// `/certs` repeats itself for each TLS context, so it is asked for only where the dump is blind.
+fn hides_certificates(evidence: &Evidence) -> bool {
+    let mut secrets = evidence.snapshot.active_secrets().into_iter().flatten().peekable();
+    secrets.peek().is_none() || secrets.any(|s| matches!(s.content, SecretContent::Unreadable))
+}
+
+fn streams_changed(evidence: &Evidence) -> bool {
+    let Some(before) = evidence.earlier.last() else { return false };
+    channels::discover(&evidence.snapshot).into_iter().flatten().any(|channel| {
+        let [before, now] = [&before.hosts, &evidence.snapshot.hosts]
+            .map(|hosts| Some(hosts.as_ref()?.get(&channel.name)?.counters));
+        before != now
+    })
+}

@@ -1,0 +1,266 @@
+//! Files, folders, stdin and archives. Archives are streamed in memory: nothing is written.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, IsTerminal as _, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
+use flate2::read::MultiGzDecoder;
+
+use super::{Evidence, MAX_DOCUMENT_BYTES, Need, document, group};
+
+/// Layers of gzip and tar. A `.tar.gz` is two.
+const MAX_LAYERS: usize = 4;
+const MAX_FOLDER_DEPTH: usize = 16;
+/// Files in one folder tree or archive.
+const MAX_FILES: usize = 100_000;
+/// What one file may expand to in all.
+const MAX_EXPANDED_BYTES: u64 = 8 << 30;
+/// Dumps compress about 30 to 1; a run of one byte, 1,000 to 1.
+const MAX_EXPANSION_RATIO: u64 = 500;
+const ALWAYS_ALLOWED_BYTES: u64 = 16 << 20;
+/// The parts of `istioctl bug-report` that are not about a proxy.
+const OTHER_REPORT_FOLDERS: [&str; 5] = ["istio", "cluster", "analyze", "operator", "cni"];
+
+pub struct Files {
+    need: Need,
+    /// From files that were named one by one, which may all be of one proxy.
+    loose: Vec<Evidence>,
+    /// From folders and archives, where each folder is a proxy.
+    members: Vec<Evidence>,
+    errors: Vec<Error>,
+    files_seen: usize,
+    budget: Rc<Budget>,
+}
+
+/// Bytes read from one file, against the bytes they became.
+#[derive(Default)]
+struct Budget {
+    stored: Cell<u64>,
+    expanded: Cell<u64>,
+}
+
+struct Metered<R> {
+    reader: R,
+    budget: Rc<Budget>,
+    expands: bool,
+}
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        let Budget { stored, expanded } = &*self.budget;
+        let meter = if self.expands { expanded } else { stored };
+        meter.set(meter.get() + count as u64);
+        let allowed = (stored.get() * MAX_EXPANSION_RATIO).max(ALWAYS_ALLOWED_BYTES);
+        if expanded.get() > allowed.min(MAX_EXPANDED_BYTES) {
+            return Err(io::Error::other(format!(
+                "it expands past the limit of {MAX_EXPANSION_RATIO} times its size or {} GiB; \
+                 if you trust it, unpack it and name the proxy's folder",
+                MAX_EXPANDED_BYTES >> 30
+            )));
+        }
+        Ok(count)
+    }
+}
+
+impl Files {
+    pub fn new(need: Need) -> Self {
+        let (loose, members, errors) = Default::default();
+        Self { need, loose, members, errors, files_seen: 0, budget: Rc::default() }
+    }
+
+    pub fn finish(self, errors: &mut Vec<Error>) -> Vec<Evidence> {
+        errors.extend(self.errors);
+        let mut proxies = group::by_proxy(self.loose);
+        proxies.extend(group::by_folder(self.members));
+        proxies
+    }
+
+    pub fn read_stdin(&mut self) {
+        if io::stdin().is_terminal() {
+            self.errors.push(anyhow!("stdin is a terminal; pipe a dump in, or name a file"));
+        } else {
+            self.read_stream("stdin", &mut io::stdin().lock());
+        }
+    }
+
+    pub fn read_stream(&mut self, label: &str, reader: &mut dyn Read) {
+        self.read_source(label, |files| files.read_file(label, reader, false));
+    }
+
+    pub fn read_path(&mut self, path: &Path) {
+        let label = path.to_string_lossy();
+        self.read_source(&label, |files| match path.is_dir() {
+            true => files.read_folder(path, 0),
+            false => files.read_file(&label, &mut open(path)?, false),
+        });
+    }
+
+    fn read_source(&mut self, label: &str, read: impl FnOnce(&mut Self) -> Result<()>) {
+        let outcomes = |files: &Self| files.loose.len() + files.members.len() + files.errors.len();
+        let before = outcomes(self);
+        self.files_seen = 0;
+        let result = read(self).and_then(|()| {
+            ensure!(
+                outcomes(self) > before,
+                "it holds no Envoy admin output, istioctl proxy-config output or proxy log; \
+                 save a dump with `curl -s localhost:15000/config_dump` or \
+                 `istioctl proxy-config all POD -o json`"
+            );
+            Ok(())
+        });
+        self.note_failure(label, result);
+    }
+
+    fn note_failure(&mut self, label: &str, result: Result<()>) {
+        self.errors.extend(result.with_context(|| format!("cannot read {label}")).err());
+    }
+
+    fn count_file(&mut self) -> Result<()> {
+        self.files_seen += 1;
+        ensure!(
+            self.files_seen <= MAX_FILES,
+            "it holds more than the limit of {MAX_FILES} files; name one proxy's folder"
+        );
+        Ok(())
+    }
+
+    fn read_folder(&mut self, folder: &Path, depth: usize) -> Result<()> {
+        ensure!(
+            depth <= MAX_FOLDER_DEPTH,
+            "its folders nest past the limit of {MAX_FOLDER_DEPTH}; name one proxy's folder"
+        );
+        let mut entries = Vec::new();
+        for entry in folder.read_dir().context("check the folder's permissions")? {
+            self.count_file()?;
+            entries.push(entry?.path());
+        }
+        entries.sort();
+        for path in entries {
+            let label = path.to_string_lossy();
+            // A link to a folder could loop, and a pipe or a device could block.
+            if is_passed_over(&label) {
+            } else if path.is_dir() && !path.is_symlink() {
+                self.read_folder(&path, depth + 1)?;
+            } else if path.is_file() {
+                let read = open(&path).and_then(|mut file| self.read_file(&label, &mut file, true));
+                self.note_failure(&label, read);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_file(&mut self, label: &str, reader: &mut dyn Read, is_member: bool) -> Result<()> {
+        self.budget = Rc::default();
+        let mut reader = Metered { reader, budget: self.budget.clone(), expands: false };
+        self.unpack(label, &mut reader, is_member, 0)
+    }
+
+    fn unpack(
+        &mut self,
+        label: &str,
+        reader: &mut dyn Read,
+        is_member: bool,
+        layers: usize,
+    ) -> Result<()> {
+        ensure!(
+            layers <= MAX_LAYERS,
+            "archives nest past the limit of {MAX_LAYERS} layers; unpack the outer ones first"
+        );
+        let mut bytes = Vec::new();
+        reader.take(512).read_to_end(&mut bytes).map_err(|error| self.explain(error))?;
+        if bytes.starts_with(&[0x1f, 0x8b]) {
+            let reader = MultiGzDecoder::new(bytes.as_slice().chain(reader));
+            let mut reader = Metered { reader, budget: self.budget.clone(), expands: true };
+            return self.unpack(label, &mut reader, is_member, layers + 1);
+        }
+        if bytes.get(257..262) == Some(b"ustar") {
+            return self.read_tar(label, &mut bytes.as_slice().chain(reader), layers + 1);
+        }
+        let other_archives: [&[u8]; 4] = [b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh"];
+        if other_archives.iter().any(|magic| bytes.starts_with(magic)) {
+            ensure!(is_member, "of archives only gzip and tar are read; unpack it first");
+            return Ok(());
+        }
+        // Such as a core dump. Text has no run of zeros, even in UTF-16.
+        if is_member && bytes.windows(4).any(|run| run == [0; 4]) {
+            return Ok(());
+        }
+        (reader.take(MAX_DOCUMENT_BYTES).read_to_end(&mut bytes))
+            .map_err(|error| self.explain(error))?;
+        check_size(bytes.len() as u64)?;
+        ensure!(
+            is_member || !bytes.is_empty(),
+            "it is empty; check that the command that wrote it worked"
+        );
+        match document::read(label, bytes, self.need) {
+            Ok(documents) if is_member => self.members.extend(documents),
+            Ok(documents) => self.loose.extend(documents),
+            Err(error) => self.note_failure(label, Err(error)),
+        }
+        Ok(())
+    }
+
+    fn read_tar(&mut self, label: &str, reader: &mut dyn Read, layers: usize) -> Result<()> {
+        let mut archive = tar::Archive::new(reader);
+        for entry in archive.entries()? {
+            self.count_file()?;
+            let mut entry = entry.map_err(|error| self.explain(error))?;
+            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            ensure!(path.len() <= 4_096, "a member's name is over 4,096 bytes; pack it again");
+            let path = path.trim_start_matches("./");
+            if entry.header().entry_type().is_file() && !is_passed_over(path) {
+                let member = format!("{label}/{path}");
+                match check_size(entry.size()) {
+                    Ok(()) => self.unpack(&member, &mut entry, true, layers)?,
+                    too_large => self.note_failure(&member, too_large),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn explain(&self, error: io::Error) -> Error {
+        let read = self.budget.stored.get();
+        let text = error.to_string();
+        if error.kind() == io::ErrorKind::UnexpectedEof || text.contains("unexpected EOF") {
+            anyhow!("it is cut off: the archive ends after {read} bytes; copy it again")
+        } else if text.contains("the limit") {
+            error.into()
+        } else {
+            // The tar reader's own words quote the damaged header.
+            anyhow!("it is damaged within its first {read} bytes ({}); copy it again", error.kind())
+        }
+    }
+}
+
+fn open(path: &Path) -> Result<File> {
+    let file = File::open(path).map_err(|error| {
+        anyhow!("{error}; name a file, a folder, an admin URL, pod/NAME, or - for stdin")
+    })?;
+    check_size(file.metadata()?.len()).or_else(|too_large| {
+        let is_archive = path.extension().is_some_and(|e| e == "gz" || e == "tgz" || e == "tar");
+        if is_archive { Ok(()) } else { Err(too_large) }
+    })?;
+    Ok(file)
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_DOCUMENT_BYTES {
+        bail!(
+            "it is over the limit of {} MiB for one document; save it in parts, with \
+             /config_dump?resource=...",
+            MAX_DOCUMENT_BYTES >> 20
+        );
+    }
+    Ok(())
+}
+
+fn is_passed_over(path: &str) -> bool {
+    let parts: Vec<&str> = path.split('/').collect();
+    parts.last().is_some_and(|name| name.starts_with('.'))
+        || parts.windows(2).any(|p| p[0] == "bug-report" && OTHER_REPORT_FOLDERS.contains(&p[1]))
+}

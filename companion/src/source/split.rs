@@ -1,0 +1,82 @@
+//! Cuts a saved text into its JSON values and the lines around them.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+use serde::de::IgnoredAny;
+
+use super::agent_log;
+
+const MAX_JSON_VALUES: usize = 10_000;
+
+/// Curl's progress meter ends no line, so the body may start right after it.
+static JSON_START: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\A(?:[ \t\r0-9.:kMGd-]*:[0-9-]{2} +[0-9.kMG]+)?[ \t\r]*(\{\s*["}]|\{\s*\z|\[\s*[{\]]|\[\s*\z)"#)
+        .expect("a valid pattern")
+});
+
+#[derive(Default)]
+pub struct Pieces {
+    pub json: Vec<Range<usize>>,
+    pub lines: Vec<Range<usize>>,
+}
+
+pub fn split(text: &str) -> Result<Pieces> {
+    let mut pieces = Pieces::default();
+    let (mut at, mut lines_from, mut in_log) = (0, 0, false);
+    let mut line = 0..0;
+    while at < text.len() {
+        // Many values may share a line, whose end is then looked for once.
+        if at >= line.end {
+            line = at..text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
+        }
+        let rest_of_line = &text[at..line.end];
+        // A log holds JSON of its own, one value a line: access logs, or every entry.
+        let is_log_entry = agent_log::is_entry(rest_of_line);
+        in_log |= is_log_entry;
+        let is_log_json =
+            is_log_entry || (in_log && rest_of_line.len() > 3 && rest_of_line.len() < 8_192);
+        let start = (!is_log_json && rest_of_line.contains(['{', '[']))
+            .then(|| JSON_START.captures(&text[at..])?.get(1))
+            .flatten();
+        let Some(start) = start.map(|opening| at + opening.start()) else {
+            at = line.end;
+            continue;
+        };
+        at = end_of_value(text, start)?;
+        pieces.lines.push(lines_from..start);
+        pieces.json.push(start..at);
+        lines_from = at;
+        if pieces.json.len() > MAX_JSON_VALUES {
+            bail!(
+                "it holds over {MAX_JSON_VALUES} JSON values; give each proxy's files separately"
+            );
+        }
+    }
+    pieces.lines.push(lines_from..text.len());
+    Ok(pieces)
+}
+
+fn end_of_value(text: &str, start: usize) -> Result<usize> {
+    let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
+    let Some(Err(error)) = values.next() else { return Ok(start + values.byte_offset()) };
+    let line = text[..start].matches('\n').count() + error.line();
+    // A string that is cut and then followed by a newline fails on that newline instead.
+    if error.is_eof() || text[start..].trim_end().lines().count() < error.line() {
+        bail!(
+            "it is cut off: the JSON ends at line {}, after {} bytes, before it is complete; \
+             save it again, and check that the command ran to its end",
+            text.trim_end().lines().count(),
+            text.len(),
+        );
+    }
+    let cause = error.to_string();
+    bail!(
+        "the JSON is broken at line {line}, column {} ({}); save it again, with stderr kept out \
+         of the file (curl -s)",
+        error.column(),
+        cause.split(" at line ").next().unwrap_or_default(),
+    )
+}

@@ -1,0 +1,213 @@
+//! Which filter chain takes the connection.
+//!
+//! Envoy narrows the chains by one criterion at a time, keeps only the most specific at each
+//! step, and never goes back: a chain for the right port with the wrong protocol hides the rest.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::chain::{Chain, Kind, Step};
+use super::config::unwrap_filter;
+use super::listener::Arrival;
+use super::request::{Request, Scheme};
+use crate::source::json::{Json, Object};
+
+const MAX_PREDICATE_DEPTH: usize = 16;
+const CRITERIA: [&str; 9] = [
+    "destination_port",
+    "prefix_ranges",
+    "server_names",
+    "transport_protocol",
+    "application_protocols",
+    "direct_source_prefix_ranges",
+    "source_type",
+    "source_prefix_ranges",
+    "source_ports",
+];
+
+/// A chain, and its `filter_chain_match`.
+type Candidate<'a> = (Json<'a>, Object<'a>);
+
+/// What the listener's inspectors learn about the connection.
+struct Inspected<'r> {
+    transport: &'static str,
+    server_name: &'r str,
+    protocols: &'static [&'static str],
+}
+
+pub fn select<'a>(arrival: &Arrival<'a>, request: &Request, chain: &mut Chain) -> Step<Object<'a>> {
+    let listener = &arrival.listener;
+    if listener.has("filter_chain_matcher") {
+        return chain.undecided(Kind::FilterChain, "", "cannot evaluate a filter_chain_matcher");
+    }
+    let chains = listener.get("filter_chains").items();
+    let mut candidates: Vec<Candidate<'a>> =
+        chains.map(|json| (json, json.get("filter_chain_match").object())).collect();
+    narrow(&mut candidates, "destination_port", |port| {
+        (port.number() == Some(request.port)).then_some(0)
+    });
+    // Another sidecar speaks mutual TLS wherever the port accepts it.
+    let is_mesh = |(_, rule): &Candidate<'_>| rule.get("transport_protocol").text() == "tls";
+    let options = &request.options;
+    let mutual = options.inbound && !options.plaintext && candidates.iter().any(is_mesh);
+    let seen = inspect(listener, request, mutual);
+    if let Err(why) = narrow_further(&mut candidates, arrival.ip, &seen, request) {
+        return chain.undecided(Kind::FilterChain, "", why);
+    }
+
+    let connection = match (mutual, request.scheme) {
+        (true, _) => "mutual TLS from the mesh",
+        (false, Scheme::Https) => "TLS",
+        (false, Scheme::Http) => "plain HTTP",
+        (false, Scheme::Tcp) => "plain TCP",
+    };
+    let (selected, rule) = match candidates.first() {
+        Some((json, rule)) => (json.object(), describe(rule)),
+        None if listener.has("default_filter_chain") => {
+            (listener.get("default_filter_chain").object(), "the default chain".to_owned())
+        }
+        None => {
+            let why =
+                format!("none matches {connection} to port {}; Envoy closes it", request.port);
+            return chain.broken(Kind::FilterChain, "", why);
+        }
+    };
+    let name = selected.get("name").text();
+    let ends_tls = selected.get("transport_socket").source().contains("DownstreamTlsContext");
+    if ends_tls && request.scheme == Scheme::Http && (!options.inbound || options.plaintext) {
+        return chain.broken(Kind::FilterChain, &name, "it expects TLS, and gets plain HTTP");
+    }
+    chain.pass(Kind::FilterChain, &name, format!("{rule}; for {connection}")).virtual_service =
+        xdscope_core::istio::virtual_service(&super::config::istio_source(&selected));
+    Ok(selected)
+}
+
+fn describe(rule: &Object<'_>) -> String {
+    let used: Vec<&str> = CRITERIA.into_iter().filter(|key| is_set(rule.get(key))).collect();
+    if used.is_empty() { "matches anything".to_owned() } else { format!("by {}", used.join(", ")) }
+}
+
+fn is_set(criterion: Json<'_>) -> bool {
+    match criterion.is_array() {
+        true => criterion.items().next().is_some(),
+        false => criterion.exists() && !matches!(criterion.source(), "\"\"" | "\"ANY\""),
+    }
+}
+
+/// Keeps the chains whose `key` fits best or, where none fits, those that do not have it.
+fn narrow(candidates: &mut Vec<Candidate<'_>>, key: &str, fit: impl Fn(Json<'_>) -> Option<usize>) {
+    let rank = |(_, rule): &Candidate<'_>| match rule.get(key) {
+        criterion if !is_set(criterion) => Some(0),
+        list if list.is_array() => Some(list.items().filter_map(&fit).max()?.saturating_add(1)),
+        single => Some(fit(single)?.saturating_add(1)),
+    };
+    let best = candidates.iter().filter_map(rank).max();
+    candidates.retain(|candidate| best.is_some() && rank(candidate) == best);
+}
+
+fn narrow_further(
+    candidates: &mut Vec<Candidate<'_>>,
+    destination: Option<IpAddr>,
+    seen: &Inspected<'_>,
+    request: &Request,
+) -> Result<(), String> {
+    narrow_by_address(candidates, "prefix_ranges", destination, "--ip")?;
+    narrow(candidates, "server_names", |name| {
+        let name = name.text().to_ascii_lowercase();
+        match name.strip_prefix('*') {
+            Some(suffix) => seen.server_name.ends_with(suffix).then_some(suffix.len()),
+            None => (name == seen.server_name).then_some(usize::MAX),
+        }
+    });
+    narrow(candidates, "transport_protocol", |name| (name.text() == seen.transport).then_some(0));
+    narrow(candidates, "application_protocols", |name| {
+        seen.protocols.iter().rev().position(|offered| name.text() == *offered)
+    });
+    let source = request.options.source_ip;
+    narrow_by_address(candidates, "direct_source_prefix_ranges", source, "--source-ip")?;
+    let uses = |candidates: &[Candidate<'_>], key| candidates.iter().any(|c| is_set(c.1.get(key)));
+    if uses(candidates, "source_type") {
+        let source = source.ok_or("cannot evaluate source_type; give --source-ip")?;
+        let is_local = source.is_loopback() || Some(source) == destination;
+        narrow(candidates, "source_type", |kind| {
+            ((kind.text() == "EXTERNAL") != is_local).then_some(0)
+        });
+    }
+    narrow_by_address(candidates, "source_prefix_ranges", source, "--source-ip")?;
+    if uses(candidates, "source_ports") {
+        return Err("cannot evaluate source_ports: the client's port is not known".to_owned());
+    }
+    Ok(())
+}
+
+fn narrow_by_address(
+    candidates: &mut Vec<Candidate<'_>>,
+    key: &str,
+    ip: Option<IpAddr>,
+    flag: &str,
+) -> Result<(), String> {
+    let length = |range: Json<'_>| range.get("prefix_len").number::<u8>().unwrap_or_default();
+    let mut ranges = candidates.iter().flat_map(|(_, rule)| rule.get(key).items());
+    if ip.is_none() && ranges.any(|range| length(range) > 0) {
+        return Err(format!("cannot evaluate {key} without the address; give {flag}"));
+    }
+    // To Envoy a chain with no ranges is one for 0.0.0.0/0 and ::/0.
+    let rank = |(_, rule): &Candidate<'_>| {
+        let fitting = rule.get(key).items().filter(|range| {
+            let prefix = range.get("address_prefix").text().parse().ok();
+            let network = prefix.and_then(|prefix| IpNet::new(prefix, length(*range)).ok());
+            network.is_some_and(|network| ip.is_none_or(|ip| network.contains(&ip)))
+        });
+        if is_set(rule.get(key)) { fitting.map(length).max() } else { Some(0) }
+    };
+    let best = candidates.iter().filter_map(rank).max();
+    candidates.retain(|candidate| best.is_some() && rank(candidate) == best);
+    Ok(())
+}
+
+fn inspect<'r>(listener: &Object<'_>, request: &'r Request, mutual: bool) -> Inspected<'r> {
+    let runs = |type_name: &str, old_name: &str| {
+        listener.get("listener_filters").items().any(|filter| {
+            let (kind, _) = unwrap_filter(filter);
+            (kind.ends_with(type_name) || kind.ends_with(old_name))
+                && !holds(filter.get("filter_disabled"), request.port, 0)
+        })
+    };
+    let plain = Inspected { transport: "raw_buffer", server_name: "", protocols: &[] };
+    let tls = |server_name, protocols| match runs("TlsInspector", "tls_inspector") {
+        true => Inspected { transport: "tls", server_name, protocols },
+        false => Inspected { ..plain },
+    };
+    match (mutual, request.scheme) {
+        (true, Scheme::Http) => tls("", &["istio-http/1.1", "istio", "http/1.1"]),
+        (true, _) => tls("", &["istio-peer-exchange", "istio"]),
+        (false, Scheme::Https) if request.host.parse::<IpAddr>().is_ok() => {
+            tls("", &["h2", "http/1.1"])
+        }
+        (false, Scheme::Https) => tls(&request.host, &["h2", "http/1.1"]),
+        (false, Scheme::Http) if runs("HttpInspector", "http_inspector") => {
+            Inspected { protocols: &["http/1.1"], ..plain }
+        }
+        (false, _) => plain,
+    }
+}
+
+/// Evaluates a `ListenerFilterChainMatchPredicate`.
+fn holds(predicate: Json<'_>, port: u16, depth: usize) -> bool {
+    let predicate = predicate.object();
+    let inner = |rule| depth < MAX_PREDICATE_DEPTH && holds(rule, port, depth + 1);
+    let range = predicate.get("destination_port_range");
+    if range.exists() {
+        let [start, end] = ["start", "end"].map(|key| range.get(key).number::<u32>().unwrap_or(0));
+        (start..end).contains(&port.into())
+    } else if predicate.has("or_match") {
+        predicate.get("or_match").get("rules").items().any(inner)
+    } else if predicate.has("and_match") {
+        predicate.get("and_match").get("rules").items().all(inner)
+    } else if predicate.has("not_match") {
+        !inner(predicate.get("not_match"))
+    } else {
+        predicate.get("any_match").is_true()
+    }
+}

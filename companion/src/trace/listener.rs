@@ -1,0 +1,179 @@
+//! Which listener takes the connection.
+
+use std::collections::{HashMap, HashSet};
+use std::net::{IpAddr, SocketAddr};
+
+use xdscope_core::istio::{ClusterName, VIRTUAL_INBOUND};
+
+use super::chain::{Chain, Kind, Step};
+use super::config::{Config, unwrap_filter};
+use super::request::Request;
+use crate::source::endpoints::address;
+use crate::source::json::{Json, Object};
+
+/// A connection at its listener.
+pub struct Arrival<'a> {
+    pub listener: Object<'a>,
+    /// The address that the client connected to, where it is known.
+    pub ip: Option<IpAddr>,
+}
+
+#[derive(Clone, Copy)]
+struct Binding<'c, 'a> {
+    listener: &'c Object<'a>,
+    address: SocketAddr,
+}
+
+fn is_inbound(listener: &Object<'_>) -> bool {
+    listener.get("traffic_direction").text() == "INBOUND"
+}
+
+/// Whether it takes what iptables redirects, whatever the port.
+fn is_virtual(listener: &Object<'_>) -> bool {
+    listener.get("use_original_dst").is_true() || listener.get("name").text() == VIRTUAL_INBOUND
+}
+
+pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> Step<Arrival<'a>> {
+    let snapshot = &config.evidence.snapshot;
+    if snapshot.listeners.is_none() && config.listeners.is_empty() {
+        let why = "no listeners were seen; add `istioctl proxy-config all POD -o json`, or \
+                   admin's /config_dump";
+        return chain.undecided(Kind::Listener, "", why);
+    }
+    let inbound = request.options.inbound;
+    let bindings = bindings(config);
+    let on_port: Vec<Binding<'_, '_>> =
+        bindings.iter().copied().filter(|b| b.address.port() == request.port).collect();
+    let own_ip = snapshot.node_id().and_then(|node| node.ip.parse().ok()).filter(|_| inbound);
+    let ip = request.ip.or(own_ip).or_else(|| service_ip(config, request, &on_port));
+    let mut arrive = |listener: &Object<'a>, detail: String| {
+        chain.pass(Kind::Listener, &listener.get("name").text(), detail);
+        Ok(Arrival { listener: listener.clone(), ip })
+    };
+
+    if let Some(name) = &request.options.listener {
+        return match config.listeners.iter().find(|l| l.get("name").text() == *name) {
+            Some(listener) => arrive(listener, address(listener.get("address"))),
+            None => chain.broken(Kind::Listener, name, "no active listener has this name"),
+        };
+    }
+    let mut catch_alls = config.listeners.iter().filter(|listener| is_virtual(listener));
+    let catch_all = catch_alls.clone().find(|listener| is_inbound(listener) == inbound);
+    // Before `virtualInbound` there was one virtual listener for both directions.
+    let catch_all = catch_all.or_else(|| catch_alls.find(|listener| !is_inbound(listener)));
+    if let Some(listener) = catch_all.filter(|l| !l.get("use_original_dst").is_true()) {
+        return arrive(listener, address(listener.get("address")));
+    }
+    let wrong_way = if inbound { "OUTBOUND" } else { "INBOUND" };
+    let (opposite, fitting): (Vec<Binding<'_, '_>>, _) =
+        on_port.iter().partition(|b| b.listener.get("traffic_direction").text() == wrong_way);
+    // With no redirection a direction is only a label.
+    let candidates = if fitting.is_empty() && catch_all.is_none() { opposite } else { fitting };
+    let exact = candidates.iter().find(|binding| Some(binding.address.ip()) == ip);
+    let wildcards = || candidates.iter().filter(|binding| binding.address.ip().is_unspecified());
+    let same_family = wildcards().find(|b| b.address.is_ipv4() == ip.is_none_or(|ip| ip.is_ipv4()));
+    let dual_stack = || {
+        let takes_ipv4 = |b: &&Binding<'_, '_>| {
+            b.listener.get("address").get("socket_address").get("ipv4_compat").is_true()
+        };
+        wildcards().find(|binding| ip.is_none() || takes_ipv4(binding))
+    };
+    let only = candidates
+        .first()
+        .filter(|_| candidates.len() == 1 && catch_all.is_none() && request.ip.is_none());
+    if let Some(binding) = exact.or(same_family).or_else(dual_stack).or(only) {
+        let guessed = ip.filter(|_| request.ip.is_none());
+        let guessed = guessed.map(|ip| format!(", taking {} to be {ip}", request.host));
+        return arrive(
+            binding.listener,
+            binding.address.to_string() + &guessed.unwrap_or_default(),
+        );
+    }
+    if ip.is_none() && !candidates.is_empty() {
+        let why = format!(
+            "the listener depends on what {} resolves to, which the config does not show; give --ip",
+            request.host
+        );
+        return chain.undecided(Kind::Listener, "", why);
+    }
+    match catch_all {
+        Some(listener) => {
+            arrive(listener, format!("no listener of its own for port {}", request.port))
+        }
+        None => chain.broken(Kind::Listener, "", why_none(config, request, &bindings)),
+    }
+}
+
+/// Each TCP address of each listener. `/listeners` has the real one where the config says port 0.
+fn bindings<'c, 'a>(config: &'c Config<'a>) -> Vec<Binding<'c, 'a>> {
+    let bound = config.evidence.listener_addresses.iter().flatten();
+    let bound: HashMap<&str, &str> = bound.map(|(name, at)| (&**name, &**at)).collect();
+    let mut bindings = Vec::new();
+    for listener in &config.listeners {
+        let additional = listener.get("additional_addresses").items().map(|a| a.get("address"));
+        for message in [listener.get("address")].into_iter().chain(additional) {
+            let is_udp = message.get("socket_address").get("protocol").text() == "UDP";
+            let configured = address(message).parse::<SocketAddr>().ok().filter(|_| !is_udp);
+            let address = configured.and_then(|configured| match configured.port() {
+                0 => bound.get(&*listener.get("name").text())?.parse().ok(),
+                _ => Some(configured),
+            });
+            bindings.extend(address.map(|address| Binding { listener, address }));
+        }
+    }
+    bindings
+}
+
+/// The IP that Istio pairs with the host: in a listener that leads to the service's cluster, or
+/// among the domains of its virtual host.
+fn service_ip(
+    config: &Config<'_>,
+    request: &Request,
+    on_port: &[Binding<'_, '_>],
+) -> Option<IpAddr> {
+    let snapshot = &config.evidence.snapshot;
+    let host = request.host.trim_end_matches('.');
+    let expansion = match (host.contains('.'), snapshot.node_id()) {
+        (false, Some(node)) => format!("{host}.{}.svc.", node.namespace),
+        _ => format!("{host}."),
+    };
+    let is_host =
+        |full: &str| full == host || (full.starts_with(&expansion) && full.contains(".svc."));
+    let serving = snapshot.listeners.iter().flatten().filter(|listener| {
+        let clusters = listener.tcp_routes.iter().flat_map(|route| &route.clusters);
+        let hosts = clusters.filter_map(|name| Some(ClusterName::parse(name)?.host));
+        let tables = listener.rds_names.iter().filter_map(|name| Some(name.rsplit_once(':')?.0));
+        hosts.chain(tables).any(is_host)
+    });
+    let serving: HashSet<&str> = serving.map(|listener| listener.name.as_str()).collect();
+    let (wildcards, specific): (Vec<&Binding<'_, '_>>, _) =
+        on_port.iter().partition(|binding| binding.address.ip().is_unspecified());
+    let own = specific.iter().find(|b| serving.contains(&*b.listener.get("name").text()));
+    own.map(|binding| binding.address.ip()).or_else(|| {
+        let chains = wildcards.first()?.listener.get("filter_chains").items();
+        let mut filters = chains.flat_map(|chain| chain.get("filters").items());
+        let rds =
+            filters.find_map(|f| Some(unwrap_filter(f).1.get("rds")).filter(|r| r.exists()))?;
+        let table = config.route_config(&rds.get("route_config_name").text())?;
+        let mut all_domains = table.get("virtual_hosts").items().map(|host| host.get("domains"));
+        let domains = all_domains.find(|domains| domains.items().any(|d| d.text() == host))?;
+        domains
+            .items()
+            .find_map(|domain: Json<'_>| domain.text().trim_matches(['[', ']']).parse().ok())
+    })
+}
+
+fn why_none(config: &Config<'_>, request: &Request, bindings: &[Binding<'_, '_>]) -> String {
+    let addresses: Vec<String> = bindings.iter().take(8).map(|b| b.address.to_string()).collect();
+    let more = if bindings.len() > addresses.len() { ", ..." } else { "" };
+    let states = config.evidence.snapshot.listener_states.as_ref();
+    let pending = match states.map_or(0, |states| states.warming.len() + states.rejected.len()) {
+        0 => "",
+        _ => "; some are warming or were rejected, which `xdscope diagnose` shows",
+    };
+    format!(
+        "no active listener takes port {} at that address (there are: {}{more}){pending}",
+        request.port,
+        addresses.join(", ")
+    )
+}

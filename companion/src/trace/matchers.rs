@@ -1,0 +1,205 @@
+//! Envoy's route, header, query and string matchers.
+
+use regex::bytes::RegexBuilder;
+
+use super::request::Request;
+use crate::source::json::{Json, Object};
+
+/// Whether it matches, or else what could not be evaluated.
+pub type Match = Result<bool, String>;
+
+const PATH_RULES: [&str; 6] =
+    ["prefix", "path", "safe_regex", "regex", "path_separated_prefix", "connect_matcher"];
+const OTHER_RULES: [&str; 5] =
+    ["case_sensitive", "headers", "query_parameters", "grpc", "runtime_fraction"];
+/// Prefixes of headers that Envoy or a filter sets, with values that depend on the moment.
+const SET_BY_ENVOY: [&str; 6] = [
+    "x-request-id",
+    "x-forwarded-for",
+    "x-forwarded-client-cert",
+    "x-envoy-",
+    "x-b3-",
+    "traceparent",
+];
+/// Ten times what RE2 compiles at Envoy's default limit on a program's size.
+const MAX_REGEX_BYTES: usize = 256 << 10;
+
+/// One mismatch decides, even where another part cannot be evaluated.
+fn all(parts: impl Iterator<Item = Match>) -> Match {
+    let mut result = Ok(true);
+    for part in parts {
+        match part {
+            Ok(false) => return Ok(false),
+            other => result = result.and(other),
+        }
+    }
+    result
+}
+
+pub fn route_matches(rule: &Object<'_>, request: &Request, drops_parameters: bool) -> Match {
+    let target = request.header(":path").unwrap_or_default();
+    let (path, query) = target.split_once('?').unwrap_or((&target, ""));
+    let path = if drops_parameters { path.split(';').next().unwrap_or_default() } else { path };
+    let foreign = rule.key_outside(&[&PATH_RULES[..], &OTHER_RULES].concat());
+    let fixed = [
+        path_matches(rule, path, request),
+        foreign.map_or(Ok(true), |key| Err(key.to_owned())),
+        Ok(!rule.has("grpc") || is_grpc(request)),
+        fraction_matches(rule.get("runtime_fraction")),
+    ];
+    let headers =
+        rule.get("headers").items().map(|header| header_matches(&header.object(), request));
+    let parameters =
+        rule.get("query_parameters").items().map(|p| query_matches(&p.object(), query));
+    all(fixed.into_iter().chain(headers).chain(parameters))
+}
+
+/// Header values are left out: one may be a token.
+pub fn describe(rule: &Object<'_>) -> String {
+    let path = PATH_RULES.into_iter().filter(|key| rule.has(key)).map(|key| {
+        let value = rule.get(key);
+        format!("{key} {}", value.get("regex").or(value).text())
+    });
+    let named = [("headers", "header"), ("query_parameters", "query")].into_iter().flat_map(
+        |(key, word)| {
+            rule.get(key).items().map(move |m| format!("{word} {}", m.get("name").text()))
+        },
+    );
+    path.chain(named).collect::<Vec<_>>().join(", ")
+}
+
+fn path_matches(rule: &Object<'_>, path: &str, request: &Request) -> Match {
+    let is_connect = request.header(":method").as_deref() == Some("CONNECT");
+    let ignores_case = rule.get("case_sensitive").flag() == Some(false);
+    let folded = fold(path, ignores_case);
+    let Some(kind) = PATH_RULES.into_iter().find(|key| rule.has(key)) else {
+        return Err("this kind of path match".to_owned());
+    };
+    let wanted = fold(&rule.get(kind).text(), ignores_case);
+    match kind {
+        "connect_matcher" => Ok(is_connect),
+        _ if is_connect => Ok(false),
+        "prefix" => Ok(folded.starts_with(&wanted)),
+        "path" => Ok(folded == wanted),
+        "path_separated_prefix" => {
+            Ok(folded.strip_prefix(&wanted).is_some_and(|r| r.is_empty() || r.starts_with('/')))
+        }
+        _ => regex_matches(rule.get(kind), path),
+    }
+}
+
+fn fold(text: &str, ignores_case: bool) -> String {
+    if ignores_case { text.to_ascii_lowercase() } else { text.to_owned() }
+}
+
+fn is_grpc(request: &Request) -> bool {
+    let content_type = request.header("content-type").unwrap_or_default();
+    let variant = content_type.strip_prefix("application/grpc");
+    variant.is_some_and(|variant| variant.is_empty() || variant.starts_with('+'))
+}
+
+fn fraction_matches(fraction: Json<'_>) -> Match {
+    let share = fraction.get("default_value");
+    let whole = match share.get("denominator").text().as_ref() {
+        "MILLION" => 1_000_000,
+        "TEN_THOUSAND" => 10_000,
+        _ => 100,
+    };
+    match share.get("numerator").number::<u32>().unwrap_or_default() {
+        _ if !fraction.exists() => Ok(true),
+        _ if !fraction.get("runtime_key").text().is_empty() => {
+            Err("runtime_fraction: a runtime key can change it".to_owned())
+        }
+        0 => Ok(false),
+        numerator if numerator >= whole => Ok(true),
+        _ => Err("runtime_fraction: it is left to chance".to_owned()),
+    }
+}
+
+fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
+    let name = rule.get("name").text().to_ascii_lowercase();
+    let value = request.header(&name);
+    if value.is_none() && SET_BY_ENVOY.iter().any(|prefix| name.starts_with(prefix)) {
+        return Err(format!("header {name}, which Envoy sets; give its value with -H"));
+    }
+    let inverts = rule.get("invert_match").is_true();
+    let value = value.or(rule.get("treat_missing_header_as_empty").is_true().then(String::new));
+    let general = ["name", "invert_match", "treat_missing_header_as_empty", "present_match"];
+    let Some(key) = rule.key_outside(&general) else {
+        let wants_present = rule.get("present_match").flag().unwrap_or(true);
+        return Ok((value.is_some() == wants_present) != inverts);
+    };
+    // A missing header fails a test of its value, inverted or not.
+    let Some(value) = value else { return Ok(false) };
+    let (kind, argument) =
+        (key.to_ascii_lowercase().replace('_', ""), rule.members().find(|m| m.0 == key));
+    let argument = argument.map(|(_, argument)| argument).unwrap_or_default();
+    let text = argument.text();
+    let matches = match kind.trim_end_matches("match") {
+        "string" => string_matches(&argument.object(), &value)?,
+        "exact" | "value" if !rule.has("regex") => text.is_empty() || value == text,
+        "prefix" => value.starts_with(&*text),
+        "suffix" => value.ends_with(&*text),
+        "contains" => value.contains(&*text),
+        "saferegex" => regex_matches(argument, &value)?,
+        "regex" if !text.is_empty() => regex_matches(argument, &value)?,
+        "range" => {
+            let [start, end] =
+                ["start", "end"].map(|k| argument.get(k).number::<i64>().unwrap_or(0));
+            value.parse().is_ok_and(|number| (start..end).contains(&number))
+        }
+        _ => return Err(format!("{key} on header {name}")),
+    };
+    Ok(matches != inverts)
+}
+
+/// Only a parameter's first value counts, and it is not percent-decoded.
+fn query_matches(rule: &Object<'_>, query: &str) -> Match {
+    if let Some(key) = rule.key_outside(&["name", "string_match", "present_match"]) {
+        return Err(format!("{key} on a query parameter"));
+    }
+    let name = rule.get("name").text();
+    let mut parameters = query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    match (parameters.find(|(key, _)| *key == name), rule.get("present_match").flag()) {
+        (found, Some(wants_present)) => Ok(found.is_some() == wants_present),
+        (Some((_, value)), None) if rule.has("string_match") => {
+            string_matches(&rule.get("string_match").object(), value)
+        }
+        (found, None) => Ok(found.is_some()),
+    }
+}
+
+fn string_matches(rule: &Object<'_>, value: &str) -> Match {
+    if rule.has("safe_regex") {
+        return regex_matches(rule.get("safe_regex"), value);
+    }
+    let ignores_case = rule.get("ignore_case").is_true();
+    let value = fold(value, ignores_case);
+    let kind = ["exact", "prefix", "suffix", "contains"].into_iter().find(|key| rule.has(key));
+    let kind = kind.ok_or("a custom string matcher")?;
+    let wanted = fold(&rule.get(kind).text(), ignores_case);
+    Ok(match kind {
+        "exact" => value == wanted,
+        "prefix" => value.starts_with(&wanted),
+        "suffix" => value.ends_with(&wanted),
+        _ => value.contains(&wanted),
+    })
+}
+
+/// Envoy's patterns are RE2's and must match the whole text. Where this engine would read a
+/// pattern another way, it is not run.
+fn regex_matches(matcher: Json<'_>, text: &str) -> Match {
+    let pattern = matcher.get("regex").or(matcher).text();
+    let mut in_class =
+        pattern.split('[').skip(1).map(|rest| rest.split(']').next().unwrap_or(rest));
+    let has_set_syntax = in_class.any(|class| ["&&", "--", "~~"].iter().any(|s| class.contains(s)));
+    let differs = has_set_syntax || pattern.contains("\\<") || pattern.contains("\\>");
+    let regex = (RegexBuilder::new(&format!(r"\A(?:{pattern})\z")))
+        .unicode(false)
+        .size_limit(MAX_REGEX_BYTES)
+        .build();
+    match regex {
+        Ok(regex) if !differs && text.is_ascii() => Ok(regex.is_match(text.as_bytes())),
+        _ => Err("a regular expression, or text, that only RE2 can judge".to_owned()),
+    }
+}

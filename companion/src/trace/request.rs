@@ -1,0 +1,114 @@
+//! The request to follow, as a client such as curl would send it.
+
+use std::net::{IpAddr, Ipv4Addr};
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use url::Url;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct RequestOptions {
+    /// Follow a request that arrives at the pod, not one that leaves it
+    #[arg(long)]
+    pub inbound: bool,
+    /// With --inbound: from a client outside the mesh, with no mutual TLS
+    #[arg(long, requires = "inbound")]
+    pub plaintext: bool,
+    /// A request header; may be repeated
+    #[arg(short = 'H', long = "header", value_name = "NAME: VALUE")]
+    pub headers: Vec<String>,
+    /// The request's method [default: GET]
+    #[arg(short = 'X', long)]
+    pub method: Option<String>,
+    /// What the target's host resolves to [default: told from the config; DNS is never asked]
+    #[arg(long)]
+    pub ip: Option<IpAddr>,
+    /// The client's address, for filter chains that match on it
+    #[arg(long, value_name = "IP")]
+    pub source_ip: Option<IpAddr>,
+    /// Start at this listener, whatever its address
+    #[arg(long, value_name = "NAME")]
+    pub listener: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    Http,
+    Https,
+    Tcp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub scheme: Scheme,
+    /// In lower case, without brackets or port.
+    pub host: String,
+    pub port: u16,
+    pub ip: Option<IpAddr>,
+    /// Names in lower case, `:authority`, `:method` and `:path` among them.
+    pub headers: Vec<(String, String)>,
+    pub options: RequestOptions,
+}
+
+impl Request {
+    pub fn new(target: &str, options: RequestOptions) -> Result<Self> {
+        const FORMS: &str = "write it as http://host:port/path, https://host or tcp://ip:port";
+        let (scheme, rest) = target
+            .split_once("://")
+            .with_context(|| format!("the target has no scheme; {FORMS}"))?;
+        let url = Url::parse(target).map_err(|e| anyhow!("the target is no URL ({e}); {FORMS}"))?;
+        let scheme = match url.scheme() {
+            "http" => Scheme::Http,
+            "https" => Scheme::Https,
+            "tcp" => Scheme::Tcp,
+            _ => bail!("the target's scheme {scheme:?} is not known; {FORMS}"),
+        };
+        let host = url.host_str().with_context(|| format!("the target has no host; {FORMS}"))?;
+        let port = (url.port_or_known_default())
+            .with_context(|| format!("the target has no port; {FORMS}"))?;
+
+        // The URL parser resolves dots and escapes characters; Envoy gets the path as typed.
+        let rest = rest.split('#').next().unwrap_or_default();
+        let path = rest.find(['/', '?']).map_or("", |at| &rest[at..]);
+        let path = if path.starts_with('/') { path.to_owned() } else { format!("/{path}") };
+        let authority = url.port().map_or(host.to_owned(), |port| format!("{host}:{port}"));
+        let method = options.method.clone().unwrap_or_else(|| "GET".to_owned());
+        let mut headers = vec![
+            (":authority".to_owned(), authority),
+            (":method".to_owned(), method),
+            (":path".to_owned(), path),
+        ];
+        for header in &options.headers {
+            let (name, value) = parse_header(header)?;
+            let name = if name == "host" { ":authority".to_owned() } else { name };
+            headers.retain(|(known, _)| !(name.starts_with(':') && *known == name));
+            headers.push((name, value));
+        }
+
+        let host = host.trim_matches(['[', ']']).to_ascii_lowercase();
+        let loopback = (host == "localhost").then_some(Ipv4Addr::LOCALHOST.into());
+        let ip = options.ip.or(host.parse().ok()).or(loopback);
+        Ok(Self { scheme, host, port, ip, headers, options })
+    }
+
+    /// A header's values, joined by commas as Envoy's matchers see them.
+    pub fn header(&self, name: &str) -> Option<String> {
+        let values = self.headers.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
+        values.map(|(_, value)| value.clone()).reduce(|all, value| all + "," + &value)
+    }
+
+    pub fn set_header(&mut self, name: &str, value: &str) {
+        self.headers.retain(|(known, _)| known != name);
+        self.headers.push((name.to_owned(), value.to_owned()));
+    }
+}
+
+/// The text is never quoted back: it may hold a token.
+fn parse_header(header: &str) -> Result<(String, String)> {
+    let split = header.char_indices().skip(1).find(|(_, c)| *c == ':');
+    let (name, value) = split.map(|(at, _)| (&header[..at], &header[at + 1..])).unwrap_or_default();
+    ensure!(
+        !name.is_empty() && !name.contains([' ', '=']),
+        "a header has no name before its colon; write it as -H 'name: value'"
+    );
+    Ok((name.to_ascii_lowercase(), value.trim().to_owned()))
+}
