@@ -10,6 +10,7 @@ use crate::source::{self, Need, SourceOptions};
 use crate::trace::{self, Outcome, Request, RequestOptions, report};
 
 #[derive(clap::Args)]
+#[command(override_usage = "xdscope trace [OPTIONS] <SOURCE>... <TARGET>")]
 #[command(after_help = "Examples:
   xdscope trace pod/web-1 -n shop http://checkout:8080/cart -H 'x-user: test'
   xdscope trace config_dump.json clusters.txt tcp://10.96.0.12:5432
@@ -18,11 +19,11 @@ use crate::trace::{self, Outcome, Request, RequestOptions, report};
 Nothing is sent to the target.
 Exit status: 0 the chain is whole, 1 it is broken, 2 it could not be followed.")]
 pub struct Args {
-    /// One proxy: an admin URL, pod/NAME, deploy/NAME, files, a folder, an archive, or - for stdin
+    /// One proxy (an admin URL, pod/NAME, deploy/NAME, files, a folder, an archive, or - for
+    /// stdin), and last the TARGET: http://host:port/path, https://host or tcp://ip:port
+    // One list, because clap allows no flag between a list and a positional that follows it.
     #[arg(required = true, value_name = "SOURCE")]
-    sources: Vec<String>,
-    /// The request: http://host:port/path, https://host or tcp://ip:port
-    target: String,
+    operands: Vec<String>,
     #[command(flatten)]
     request: RequestOptions,
     /// Of several proxies, the one with this text in its node id or its path
@@ -39,8 +40,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let request = Request::new(&args.target, args.request)?;
-    let gathered = source::gather(&args.sources, &args.source, Need::Trace);
+    let Some((target, sources @ [_, ..])) = args.operands.split_last() else {
+        bail!("trace needs a source and then a target, as in: pod/web-1 http://cart:8080/");
+    };
+    let request = Request::new(target, args.request)?;
+    let gathered = source::gather(sources, &args.source, Need::Trace);
     report_errors(&gathered.errors);
     let wanted = args.proxy.unwrap_or_default();
     let names = |proxy: &source::Evidence| proxy.node_name().unwrap_or(&proxy.label).to_owned();

@@ -104,6 +104,7 @@ fn as_yaml(text: &str, head: &str) -> Result<Option<Vec<serde_json::Value>>> {
 }
 
 fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evidence>> {
+    split::check_density(config.as_str())?;
     // The one large document is told by its first key, which saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
     if starts_as_dump && let Some(evidence) = read_dump(&config, need)? {

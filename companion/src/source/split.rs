@@ -3,13 +3,17 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use regex::Regex;
 use serde::de::IgnoredAny;
 
 use super::agent_log;
 
 const MAX_JSON_VALUES: usize = 10_000;
+/// Each list item becomes a struct, so a file of empty ones would take a hundred times its size.
+/// Envoy's densest output has a comma in 20 bytes.
+const MIN_BYTES_AN_ITEM: usize = 10;
+const ALWAYS_ALLOWED_ITEMS: usize = 100_000;
 
 /// Curl's progress meter ends no line, so the body may start right after it.
 static JSON_START: LazyLock<Regex> = LazyLock::new(|| {
@@ -36,8 +40,9 @@ pub fn split(text: &str) -> Result<Pieces> {
         // A log holds JSON of its own, one value a line: access logs, or every entry.
         let is_log_entry = agent_log::is_entry(rest_of_line);
         in_log |= is_log_entry;
-        let is_log_json =
-            is_log_entry || (in_log && rest_of_line.len() > 3 && rest_of_line.len() < 8_192);
+        let is_one_short_line = (4..8_192).contains(&rest_of_line.len());
+        let is_log_json = is_log_entry
+            || (in_log && is_one_short_line && !rest_of_line.starts_with(r#"{"configs""#));
         let start = (!is_log_json && rest_of_line.contains(['{', '[']))
             .then(|| JSON_START.captures(&text[at..])?.get(1))
             .flatten();
@@ -57,6 +62,16 @@ pub fn split(text: &str) -> Result<Pieces> {
     }
     pieces.lines.push(lines_from..text.len());
     Ok(pieces)
+}
+
+pub fn check_density(json: &str) -> Result<()> {
+    let items = json.bytes().filter(|byte| *byte == b',').count();
+    ensure!(
+        items <= ALWAYS_ALLOWED_ITEMS.max(json.len() / MIN_BYTES_AN_ITEM),
+        "it is over the limit of one list item in {MIN_BYTES_AN_ITEM} bytes, which no Envoy \
+         output is; save the admin output again, unedited"
+    );
+    Ok(())
 }
 
 fn end_of_value(text: &str, start: usize) -> Result<usize> {

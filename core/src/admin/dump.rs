@@ -66,18 +66,21 @@ impl From<EcdsEntry> for Filter {
 
 /// `configs` is an array, or in Envoy 1.7 an object keyed by section.
 #[derive(Default)]
-struct Sections(Each<Section>);
+struct Sections(Vec<Section>);
+
+/// Envoy writes about ten. Each takes kilobytes here, however short it is in the dump.
+const MAX_SECTIONS: usize = 64;
 
 impl Shape for Sections {
     fn field(&mut self, _: &str) -> Option<&mut dyn Shape> {
-        self.0.items.push(Section::default());
-        self.0.items.last_mut().map(|section| section as &mut dyn Shape)
+        self.item()
     }
     fn item(&mut self) -> Option<&mut dyn Shape> {
-        self.0.item()
-    }
-    fn end_item(&mut self) {
-        self.0.end_item();
+        if self.0.len() >= MAX_SECTIONS {
+            return None;
+        }
+        self.0.push(Section::default());
+        self.0.last_mut().map(|section| section as &mut dyn Shape)
     }
 }
 
@@ -110,7 +113,7 @@ fn configs<T: Shape + Default>(input: impl Input) -> Result<T, Error> {
 
 /// Adds each section of a dump to `snapshot`. Returns how many sections it knew.
 pub fn read_sections(input: impl Input, snapshot: &mut Snapshot) -> Result<usize, Error> {
-    let sections = configs::<Sections>(input)?.0.items;
+    let sections = configs::<Sections>(input)?.0;
     Ok(sections.into_iter().filter_map(|section| section.apply_to(snapshot)).count())
 }
 
