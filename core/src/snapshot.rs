@@ -51,6 +51,14 @@ impl Snapshot {
         Some(self.route_configs.as_ref()?.iter().chain(inline))
     }
 
+    /// Every place where a listener or cluster that was seen names a secret.
+    pub fn secret_references(&self) -> impl Iterator<Item = &SecretReference> {
+        let listeners = self.static_listeners.iter().chain(&self.listeners).flatten();
+        let clusters = self.static_clusters.iter().chain(&self.clusters).flatten();
+        let transports = clusters.filter_map(|cluster| cluster.transport.as_deref());
+        listeners.flat_map(|listener| &listener.secrets).chain(transports.flat_map(|t| &t.secrets))
+    }
+
     pub fn active_secrets(&self) -> Option<impl Iterator<Item = &Secret>> {
         Some(self.secrets.as_ref()?.iter().chain(self.static_secrets.iter().flatten()))
     }

@@ -54,7 +54,7 @@ pub struct Args {
 }
 
 fn parse_time(text: &str) -> Result<Millis, &'static str> {
-    xdscope_core::time::parse_timestamp(text).ok_or("give a UTC time such as 2026-01-31T09:00:00Z")
+    source::parse_timestamp(text).ok_or("give a time such as 2026-01-31T09:00:00Z")
 }
 
 fn parse_ratio(text: &str) -> Result<f64, &'static str> {

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use xdscope_core::checks::channels::{Channel, Purpose, discover};
-use xdscope_core::snapshot::{ConfigSource, SecretReference, Snapshot};
+use xdscope_core::snapshot::{ConfigSource, Snapshot};
 
 use super::check::{Blame, Check, Verdict};
 use super::hints;
@@ -60,14 +60,6 @@ fn is_static(snapshot: &Snapshot) -> bool {
         && bootstrap.lds.as_ref().is_none_or(is_file)
 }
 
-/// Every place where a listener or cluster names a secret.
-pub fn secret_references(snapshot: &Snapshot) -> impl Iterator<Item = &SecretReference> {
-    let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
-    let clusters = snapshot.static_clusters.iter().chain(&snapshot.clusters).flatten();
-    let transports = clusters.filter_map(|cluster| cluster.transport.as_deref());
-    listeners.flat_map(|listener| &listener.secrets).chain(transports.flat_map(|t| &t.secrets))
-}
-
 fn described(channels: Option<&[Channel]>) -> Option<&[Channel]> {
     channels.filter(|channels| channels.iter().all(|channel| !channel.discovery.is_empty()))
 }
@@ -103,7 +95,7 @@ pub fn configured(channels: Option<&[Channel]>, evidence: &Evidence) -> Check {
 
 fn uses(channel: &Channel, snapshot: &Snapshot) -> String {
     let Purpose::Xds { ads, cds, lds } = channel.purpose else {
-        let references = secret_references(snapshot).filter(|r| r.cluster == channel.name);
+        let references = snapshot.secret_references().filter(|r| r.cluster == channel.name);
         let names: std::collections::BTreeSet<&str> = references.map(|r| &*r.name).collect();
         let shown = names.iter().take(5).copied().collect::<Vec<_>>().join(", ");
         return match names.len() {

@@ -9,6 +9,7 @@ mod hints;
 mod hops;
 mod identity;
 pub mod json;
+mod reading;
 mod resources;
 mod routing;
 mod streams;

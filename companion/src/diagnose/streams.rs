@@ -3,15 +3,11 @@
 //! The watcher has minutes of history to go by. Here there are at most three samples, so
 //! totals, the log and what Envoy has left unanswered fill in.
 
-use std::collections::BTreeMap;
-
-use xdscope_core::admin::stats::{Stats, Subscription};
 use xdscope_core::checks::channels::{Channel, Purpose};
-use xdscope_core::snapshot::{HostCounters, Hosts};
 
-use super::channels::secret_references;
 use super::check::{Blame, Check, Verdict, time};
 use super::identity::STARTING_SECONDS;
+use super::reading::Reading;
 use super::{extension, hints};
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
@@ -26,52 +22,6 @@ pub struct ChannelState<'a> {
     /// `None` for a channel that nothing uses, and so nothing has tried.
     pub socket: Option<Answer>,
     pub stream: Answer,
-}
-
-/// One channel in one sample.
-#[derive(Clone, Copy, Default)]
-struct Reading {
-    hosts: Option<HostCounters>,
-    has_no_address: bool,
-    /// Streams still without response headers.
-    unanswered: u64,
-    subscriptions: Option<Subscription>,
-    connected_state: Option<bool>,
-}
-
-impl Reading {
-    fn new(
-        channel: &Channel,
-        stats: Option<&Stats>,
-        hosts: Option<&BTreeMap<String, Hosts>>,
-    ) -> Self {
-        let streams = stats.and_then(|stats| channel.counters(stats));
-        let listed = hosts.and_then(|hosts| hosts.get(&channel.name));
-        let over_ads = matches!(channel.purpose, Purpose::Xds { ads: true, .. });
-        let connected = stats.and_then(|stats| stats.get("control_plane.connected_state"));
-        Self {
-            hosts: streams.map(|streams| streams.hosts).or(listed.map(|hosts| hosts.counters)),
-            has_no_address: listed.is_some_and(|hosts| hosts.total == 0),
-            // No count at all may be a filtered file, not a silent server.
-            unanswered: (streams.filter(|streams| streams.answered > 0))
-                .map_or(0, |streams| streams.hosts.rq_total.saturating_sub(streams.answered)),
-            subscriptions: stats.and_then(|stats| channel.subscriptions(stats)),
-            connected_state: connected.filter(|_| over_ads).map(|state| state > 0),
-        }
-    }
-
-    fn is_open(&self) -> Option<bool> {
-        self.hosts.map(|hosts| hosts.rq_active > 0).or(self.connected_state)
-    }
-
-    fn failures(&self) -> u64 {
-        let ended = self.hosts.map_or(0, |hosts| hosts.rq_total.saturating_sub(hosts.rq_active));
-        self.subscriptions.map_or(ended, |all| all.failed)
-    }
-
-    fn updates(&self) -> Option<u64> {
-        self.subscriptions.map(|all| all.accepted.saturating_add(all.rejected))
-    }
 }
 
 pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> {
@@ -145,6 +95,10 @@ fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> Answer {
         return match (logged, now.updates(), now.failures()) {
             (Some(entry), ..) => (Verdict::Fail, format!("the log ends in: {}", entry.text)),
             (_, Some(0), 1..) => (Verdict::Fail, "no update has ever come".to_owned()),
+            (_, None, _) if has_nothing_from_istiod(evidence) => (
+                Verdict::Warn,
+                "the dump holds no cluster from istiod, so none has come".to_owned(),
+            ),
             _ => unseen(),
         };
     };
@@ -183,12 +137,19 @@ fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> Answer {
     (verdict, state + &since)
 }
 
+/// istiod sends every proxy some clusters, whatever the mesh holds.
+fn has_nothing_from_istiod(evidence: &Evidence) -> bool {
+    let snapshot = &evidence.snapshot;
+    let is_empty = snapshot.clusters.as_ref().zip(snapshot.warming_clusters.as_ref());
+    snapshot.node_id().is_some() && is_empty.is_some_and(|(a, b)| a.is_empty() && b.is_empty())
+}
+
 /// Whether any secret depends on the channel; `None` where the config was not seen.
 fn is_needed(channel: &Channel, evidence: &Evidence) -> Option<bool> {
     let snapshot = &evidence.snapshot;
     let awaited = snapshot.warming_secrets.iter().flatten();
     // A warming listener's references are not kept, so Istio's own names stand in for them.
-    let needed = secret_references(snapshot).any(|secret| secret.cluster == channel.name)
+    let needed = snapshot.secret_references().any(|secret| secret.cluster == channel.name)
         || (channel.name == "sds-grpc"
             && awaited.into_iter().any(|secret| ["default", "ROOTCA"].contains(&&*secret.name)));
     (needed || (snapshot.listeners.is_some() && snapshot.clusters.is_some())).then_some(needed)

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use xdscope_core::certificate::Certificate;
 use xdscope_core::snapshot::{Secret, SecretContent, Snapshot};
-use xdscope_core::time::parse_timestamp;
 
 use super::Evidence;
 use super::json::{Json, Object};
+use super::timestamp::parse_timestamp;
 
 const DAY_MILLIS: u64 = 86_400_000;
 
@@ -18,12 +18,12 @@ pub fn read(contexts: Json<'_>, evidence: &mut Evidence) {
         for (key, is_root) in [("cert_chain", false), ("ca_cert", true)] {
             for details in context.get(key).items().map(Json::object) {
                 let time = |key| parse_timestamp(&details.get(key).text());
-                let Some(expires) = time("expiration_time") else { continue };
+                let expires = time("expiration_time");
                 let valid_from = time("valid_from").unwrap_or_default();
                 // The days are rounded down, and are 0 for an expired certificate as well.
                 let days: u64 = details.get("days_until_expiration").number().unwrap_or_default();
                 let left = days.saturating_add(1).saturating_mul(DAY_MILLIS);
-                let earliest = expires.checked_sub(left).filter(|_| days > 0);
+                let earliest = expires.and_then(|at| at.checked_sub(left)).filter(|_| days > 0);
                 evidence.latest_mention = evidence.latest_mention.max(earliest);
                 distinct.insert((name(&details, is_root), is_root, valid_from, expires));
             }
@@ -32,9 +32,10 @@ pub fn read(contexts: Json<'_>, evidence: &mut Evidence) {
     let newest = distinct.iter().map(|(_, _, valid_from, _)| *valid_from).max();
     evidence.latest_mention = evidence.latest_mention.max(newest.filter(|at| *at > 0));
     let secrets = distinct.into_iter().map(|(name, is_root, valid_from, expires)| {
-        let dates = vec![Certificate::valid_between(valid_from / 1_000, expires / 1_000)];
-        let content =
-            if is_root { SecretContent::Roots(dates) } else { SecretContent::Chain(dates) };
+        let kind = if is_root { SecretContent::Roots } else { SecretContent::Chain };
+        let content = expires.map_or(SecretContent::Unreadable, |expires| {
+            kind(vec![Certificate::valid_between(valid_from / 1_000, expires / 1_000)])
+        });
         Secret { name, updated: None, content }
     });
     evidence.certs = Some(Snapshot { secrets: Some(secrets.collect()), ..Snapshot::default() });

@@ -8,10 +8,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
 use xdscope_core::admin::stats::Stats;
 use xdscope_core::admin::{dump, hosts, without_key_material};
-use xdscope_core::time::parse_timestamp;
 
 use super::agent_log::AgentLog;
 use super::json::Json;
+use super::timestamp::parse_timestamp;
 use super::{ConfigText, Evidence, Need, certs, endpoints, fragments, split};
 use crate::{text, yaml};
 
@@ -32,8 +32,8 @@ patterns! {
     UPDATE_TIME = r#""last(?:_updated|Updated|_update_attempt|UpdateAttempt)"\s*:\s*"([^"]{1,40})""#;
     YAML_START = r#"(?m)^(?:(?P<admin>["']?(?:configs|bootstrap|certificates|cluster_?[sS]tatuses|listener_?[sS]tatuses|command_?[lL]ine_?[oO]ptions|ecds_?[fF]ilters|(?:dynamic|static)\w*(?:[sS]ecrets|[cC]lusters|[lL]isteners))["']?:[ \r]*$)|- ["']?[@\w]+["']?:\s|(?:version|listeners|clusters|virtual_hosts|hosts|["']@type["']):\s)"#;
     TABLE_HEADER = r"(?m)^(?:NAME|SERVICE FQDN|ADDRESS(?:ES)?|ENDPOINT|RESOURCE NAME|ECDS NAME) +(?:SERVICE FQDN|PORT|VHOST NAME|DOMAINS|STATUS|TYPE|ADDRESS(?:ES)?)\b";
-    LISTENER_LINE = r"(?m)^\S*::(?:[0-9.]+|\[[0-9a-f:.]+\]):[0-9]+\r?$";
-    STAT_LINE = r"(?m)^(?:(?:server|cluster|cluster_manager|listener|listener_manager|http|control_plane|sds|wasm|wasmcustom)\.[^\n]*: [0-9]+\r?$|(?:envoy|istio_agent|xdscope)_\w+[{ ])";
+    LISTENER_LINE = r"(?m)^\S*::(?:[0-9.]+|\[[0-9a-f:.]+\]):[0-9]+[ \t\r]*$";
+    STAT_LINE = r"(?m)^(?:(?:server|cluster|cluster_manager|listener|listener_manager|http|control_plane|sds|wasm|wasmcustom)\.[^\n]*: [0-9]+[ \t\r]*$|(?:envoy|istio_agent|xdscope)_\w+[{ ])";
 }
 
 /// Every document in `bytes`. None at all means that it is some other kind of file.
@@ -83,6 +83,8 @@ fn decode(mut bytes: Vec<u8>) -> String {
 fn as_yaml(text: &str, head: &str) -> Result<Option<Vec<serde_json::Value>>> {
     let Some(opening) = YAML_START.captures(head) else { return Ok(None) };
     let (above, yaml) = text.split_at(opening.get_match().start());
+    // As copied out of a ticket.
+    let yaml = yaml.split_once("\n```").map_or(yaml, |(fenced, _)| fenced);
     if above.lines().any(|line| line.starts_with(['{', '['])) {
         return Ok(None);
     }

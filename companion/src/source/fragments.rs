@@ -40,6 +40,7 @@ lists! {
     LISTENER_ENTRIES = "Listeners", "dynamic_listeners", "", [listeners, listener_states];
     STATIC_LISTENER_ENTRIES = "Listeners", "static_listeners", "", [static_listeners];
     CLUSTER_ENTRIES = "Clusters", "dynamic_active_clusters", "", [clusters];
+    WARMING_CLUSTER_ENTRIES = "Clusters", "dynamic_warming_clusters", "", [warming_clusters];
     STATIC_CLUSTER_ENTRIES = "Clusters", "static_clusters", "", [static_clusters];
     ROUTE_ENTRIES = "Routes", "dynamic_route_configs", "", [route_configs];
     SECRET_ENTRIES = "Secrets", "dynamic_active_secrets", "", [secrets];
@@ -84,10 +85,14 @@ pub fn as_dump(json: Json<'_>, label: &str) -> Option<Fragment> {
     let object = json.object();
     let configs = object.get("configs");
     if configs.exists() {
-        return Some(match configs.items().next().and_then(|e| list_of_entry(&e.object())) {
-            Some(list) => list.of(configs.items().map(Json::source)),
-            None => Fragment { dump: format!(r#"{{"configs":{}}}"#, configs.source()), keep: None },
-        });
+        return Some(
+            match configs.items().next().and_then(|e| list_of_entry(&e.object(), label)) {
+                Some(list) => list.of(configs.items().map(Json::source)),
+                None => {
+                    Fragment { dump: format!(r#"{{"configs":{}}}"#, configs.source()), keep: None }
+                }
+            },
+        );
     }
     let (section, _) = SECTIONS.iter().find(|(_, keys)| keys.iter().any(|key| object.has(key)))?;
     let members = json.source().strip_prefix('{')?;
@@ -109,10 +114,13 @@ fn list_of_resource(resource: &Object<'_>) -> Option<List> {
     }
 }
 
-fn list_of_entry(entry: &Object<'_>) -> Option<List> {
+fn list_of_entry(entry: &Object<'_>, label: &str) -> Option<List> {
+    // Nothing in a cluster's entry shows its state.
+    let is_named_warming = label.rsplit('/').next().is_some_and(|file| file.contains("warming"));
     Some(match entry.type_name().as_str() {
         "DynamicListener" => LISTENER_ENTRIES,
         "StaticListener" => STATIC_LISTENER_ENTRIES,
+        "DynamicCluster" if is_named_warming => WARMING_CLUSTER_ENTRIES,
         "DynamicCluster" => CLUSTER_ENTRIES,
         "StaticCluster" => STATIC_CLUSTER_ENTRIES,
         "DynamicRouteConfig" | "StaticRouteConfig" => ROUTE_ENTRIES,

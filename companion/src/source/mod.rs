@@ -2,6 +2,7 @@
 
 mod admin;
 pub mod agent_log;
+mod budget;
 mod certs;
 mod document;
 pub mod endpoints;
@@ -13,6 +14,7 @@ mod live;
 mod pod;
 mod saved;
 mod split;
+mod timestamp;
 mod v1;
 
 use std::path::Path;
@@ -22,6 +24,7 @@ use anyhow::{Error, Result};
 
 pub use evidence::{ConfigText, Evidence, Origin, Sample};
 pub use pod::{Pod, PodOptions};
+pub use timestamp::parse_timestamp;
 
 /// The largest single document, after any expansion.
 const MAX_DOCUMENT_BYTES: u64 = 512 << 20;

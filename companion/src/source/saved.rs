@@ -9,6 +9,7 @@ use std::rc::Rc;
 use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
 use flate2::read::MultiGzDecoder;
 
+use super::budget::{Budget, HeaderLimited, MAX_HEADER_BYTES, Metered};
 use super::{Evidence, MAX_DOCUMENT_BYTES, Need, document, group};
 
 /// Layers of gzip and tar. A `.tar.gz` is two.
@@ -16,11 +17,6 @@ const MAX_LAYERS: usize = 4;
 const MAX_FOLDER_DEPTH: usize = 16;
 /// Files in one folder tree or archive.
 const MAX_FILES: usize = 100_000;
-/// What one file may expand to in all.
-const MAX_EXPANDED_BYTES: u64 = 8 << 30;
-/// Dumps compress about 30 to 1; a run of one byte, 1,000 to 1.
-const MAX_EXPANSION_RATIO: u64 = 500;
-const ALWAYS_ALLOWED_BYTES: u64 = 16 << 20;
 /// The parts of `istioctl bug-report` that are not about a proxy.
 const OTHER_REPORT_FOLDERS: [&str; 5] = ["istio", "cluster", "analyze", "operator", "cni"];
 
@@ -33,37 +29,6 @@ pub struct Files {
     errors: Vec<Error>,
     files_seen: usize,
     budget: Rc<Budget>,
-}
-
-/// Bytes read from one file, against the bytes they became.
-#[derive(Default)]
-struct Budget {
-    stored: Cell<u64>,
-    expanded: Cell<u64>,
-}
-
-struct Metered<R> {
-    reader: R,
-    budget: Rc<Budget>,
-    expands: bool,
-}
-
-impl<R: Read> Read for Metered<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
-        let Budget { stored, expanded } = &*self.budget;
-        let meter = if self.expands { expanded } else { stored };
-        meter.set(meter.get() + count as u64);
-        let allowed = (stored.get() * MAX_EXPANSION_RATIO).max(ALWAYS_ALLOWED_BYTES);
-        if expanded.get() > allowed.min(MAX_EXPANDED_BYTES) {
-            return Err(io::Error::other(format!(
-                "it expands past the limit of {MAX_EXPANSION_RATIO} times its size or {} GiB; \
-                 if you trust it, unpack it and name the proxy's folder",
-                MAX_EXPANDED_BYTES >> 30
-            )));
-        }
-        Ok(count)
-    }
 }
 
 impl Files {
@@ -205,20 +170,30 @@ impl Files {
     }
 
     fn read_tar(&mut self, label: &str, reader: &mut dyn Read, layers: usize) -> Result<()> {
-        let mut archive = tar::Archive::new(reader);
+        let left = Cell::new(MAX_HEADER_BYTES);
+        let mut archive = tar::Archive::new(HeaderLimited { reader, left: &left });
         for entry in archive.entries()? {
             self.count_file()?;
             let mut entry = entry.map_err(|error| self.explain(error))?;
+            left.set(u64::MAX);
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            ensure!(path.len() <= 4_096, "a member's name is over 4,096 bytes; pack it again");
             let path = path.trim_start_matches("./");
-            if entry.header().entry_type().is_file() && !is_passed_over(path) {
+            let is_file = entry.header().entry_type().is_file();
+            if is_file && !is_passed_over(path) {
                 let member = format!("{label}/{path}");
                 match check_size(entry.size()) {
                     Ok(()) => self.unpack(&member, &mut entry, true, layers)?,
                     too_large => self.note_failure(&member, too_large),
                 }
             }
+            // A sparse member's holes cost nothing to store, so it is not read through.
+            if is_file {
+                io::copy(&mut entry, &mut io::sink()).map_err(|error| self.explain(error))?;
+            }
+            left.set(
+                MAX_HEADER_BYTES
+                    + if is_file { 0 } else { entry.header().entry_size()?.min(1 << 40) },
+            );
         }
         Ok(())
     }
@@ -228,7 +203,7 @@ impl Files {
         let text = error.to_string();
         if error.kind() == io::ErrorKind::UnexpectedEof || text.contains("unexpected EOF") {
             anyhow!("it is cut off: the archive ends after {read} bytes; copy it again")
-        } else if text.contains("the limit") {
+        } else if error.kind() == io::ErrorKind::QuotaExceeded {
             error.into()
         } else {
             // The tar reader's own words quote the damaged header.

@@ -75,7 +75,7 @@ fn follow_cluster(
     chain: &mut Chain,
 ) -> Step<()> {
     let snapshot = &config.evidence.snapshot;
-    let Some(cluster) = config.cluster(name) else {
+    let Some(cluster) = config.cluster(name).map(Json::object) else {
         let stop = if snapshot.clusters.is_none() {
             let why = "no clusters were seen; add `istioctl proxy-config clusters POD -o json`";
             chain.undecided(Kind::Cluster, name, why)

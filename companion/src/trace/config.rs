@@ -63,10 +63,10 @@ impl<'a> Config<'a> {
         by_name
     }
 
-    pub fn cluster(&self, name: &str) -> Option<Object<'a>> {
+    pub fn cluster(&self, name: &str) -> Option<Json<'a>> {
         let lists = ["dynamic_active_clusters", "static_clusters"];
         let by_name = self.clusters.get_or_init(|| self.index(&lists, "cluster", "name"));
-        by_name.get(name).map(|cluster| cluster.object())
+        by_name.get(name).copied()
     }
 
     /// A table from RDS.

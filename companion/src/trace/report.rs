@@ -73,6 +73,7 @@ fn line(link: &Link, style: Style) -> String {
         facts.map(|(label, value)| format!("{label}{value}")).collect::<Vec<_>>().join("; ");
     let described = match link.name.as_str() {
         "" => format!("({facts})"),
+        name if facts.is_empty() => name.to_owned(),
         name => format!("{name}  ({facts})"),
     };
     let indent = "  ".repeat(link.depth.into());

@@ -80,5 +80,7 @@ impl TransportSocket {
 pub fn distinct<T: Ord>(items: Vec<T>) -> Vec<T> {
     let mut set = std::collections::BTreeSet::new();
     set.extend(items);
-    set.into_iter().collect()
+    let mut items = Vec::with_capacity(set.len());
+    items.extend(set);
+    items
 }

@@ -189,13 +189,16 @@ impl From<DynamicListener> for ListenerVersions {
 }
 
 pub fn split_by_state(entries: Vec<ListenerVersions>) -> (Vec<Listener>, ListenerStates) {
-    let (mut active, mut states) = (Vec::new(), ListenerStates::default());
-    for entry in entries {
-        active.extend(entry.active);
+    let mut states = ListenerStates::default();
+    // Collected straight from the entries, the listeners reuse their memory.
+    let active = entries.into_iter().filter_map(|entry| {
         states.warming.extend(entry.warming);
         states.draining = states.draining.saturating_add(entry.draining.into());
         states.rejected.extend(entry.rejected);
-    }
+        entry.active
+    });
+    let mut active: Vec<Listener> = active.collect();
+    active.shrink_to_fit();
     (active, states)
 }
 

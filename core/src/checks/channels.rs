@@ -1,5 +1,7 @@
 //! Finds the control channels in a proxy's config, and reads their counters.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::admin::stats::{Stats, Subscription};
@@ -29,6 +31,8 @@ pub struct Channel {
 /// The static clusters that carry xDS or SDS.
 pub fn discover(snapshot: &Snapshot) -> Option<Vec<Channel>> {
     let bootstrap = snapshot.bootstrap.as_ref()?;
+    let mut sds_clusters = BTreeSet::new();
+    sds_clusters.extend(snapshot.secret_references().map(|secret| secret.cluster.as_str()));
     let channels = snapshot.static_clusters.as_ref()?.iter().filter_map(|cluster| {
         let ads = bootstrap.ads.as_ref().is_some_and(|source| source.cluster == cluster.name);
         let carries = |source: &Option<ConfigSource>| {
@@ -38,7 +42,7 @@ pub fn discover(snapshot: &Snapshot) -> Option<Vec<Channel>> {
         let purpose = if ads || cds || lds {
             Purpose::Xds { ads, cds, lds }
         } else {
-            serves_secrets(cluster, snapshot).then_some(Purpose::Sds)?
+            serves_secrets(cluster, &sds_clusters).then_some(Purpose::Sds)?
         };
         Some(Channel {
             name: cluster.name.clone(),
@@ -51,20 +55,15 @@ pub fn discover(snapshot: &Snapshot) -> Option<Vec<Channel>> {
 }
 
 /// Istio's bootstrap declares `sds-grpc` without referring to it, so a name counts as well.
-fn serves_secrets(cluster: &Cluster, snapshot: &Snapshot) -> bool {
+fn serves_secrets(cluster: &Cluster, sds_clusters: &BTreeSet<&str>) -> bool {
     let Some(transport) = cluster.transport.as_deref() else { return false };
     let says_sds = |text: &str| {
         let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());
         words.any(|word| ["sds", "spiffe"].iter().any(|sign| word.eq_ignore_ascii_case(sign)))
     };
-    let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
-    let clusters = snapshot.static_clusters.iter().chain(&snapshot.clusters).flatten();
-    let transports = clusters.filter_map(|cluster| cluster.transport.as_deref());
-    let mut references =
-        listeners.flat_map(|l| &l.secrets).chain(transports.flat_map(|t| &t.secrets));
     let socket = if transport.unix_socket { transport.address.as_str() } else { "" };
     (transport.http2 && (says_sds(&cluster.name) || says_sds(socket)))
-        || references.any(|secret| secret.cluster == cluster.name)
+        || sds_clusters.contains(cluster.name.as_str())
 }
 
 /// A channel cluster's own stats.

@@ -1,0 +1,63 @@
+//! A channel's counters, from whichever of `/stats` and `/clusters` shows them.
+
+use std::collections::BTreeMap;
+
+use xdscope_core::admin::stats::{Stats, Subscription};
+use xdscope_core::checks::channels::{Channel, Purpose, StreamCounters};
+use xdscope_core::snapshot::{HostCounters, Hosts};
+
+/// One channel in one sample.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    pub hosts: Option<HostCounters>,
+    pub has_no_address: bool,
+    /// Streams still without response headers.
+    pub unanswered: u64,
+    pub subscriptions: Option<Subscription>,
+    pub connected_state: Option<bool>,
+}
+
+impl Reading {
+    pub fn new(
+        channel: &Channel,
+        stats: Option<&Stats>,
+        hosts: Option<&BTreeMap<String, Hosts>>,
+    ) -> Self {
+        let streams = stats.and_then(|stats| channel.counters(stats));
+        let listed = hosts.and_then(|hosts| hosts.get(&channel.name));
+        let over_ads = matches!(channel.purpose, Purpose::Xds { ads: true, .. });
+        let connected = stats.and_then(|stats| stats.get("control_plane.connected_state"));
+        Self {
+            hosts: streams.map(|streams| streams.hosts).or(listed.map(|hosts| hosts.counters)),
+            has_no_address: listed.is_some_and(|hosts| hosts.total == 0),
+            unanswered: stats
+                .zip(streams)
+                .map_or(0, |(s, streams)| unanswered(channel, s, streams)),
+            subscriptions: stats.and_then(|stats| channel.subscriptions(stats)),
+            connected_state: connected.filter(|_| over_ads).map(|state| state > 0),
+        }
+    }
+
+    pub fn is_open(&self) -> Option<bool> {
+        self.hosts.map(|hosts| hosts.rq_active > 0).or(self.connected_state)
+    }
+
+    pub fn failures(&self) -> u64 {
+        let ended = self.hosts.map_or(0, |hosts| hosts.rq_total.saturating_sub(hosts.rq_active));
+        self.subscriptions.map_or(ended, |all| all.failed)
+    }
+
+    pub fn updates(&self) -> Option<u64> {
+        self.subscriptions.map(|all| all.accepted.saturating_add(all.rejected))
+    }
+}
+
+/// Envoy counts a stream as completed at its first response, or when it fails. One that failed
+/// for want of a connection is completed without ever having been among the total.
+fn unanswered(channel: &Channel, stats: &Stats, streams: StreamCounters) -> u64 {
+    let unsent = ["cluster", channel.stat_name(), "upstream_rq_pending_failure_eject"].join(".");
+    let begun = streams.hosts.rq_total.saturating_add(stats.count(&unsent));
+    let waiting = begun.saturating_sub(streams.answered);
+    // Figures that cannot be true come from a filtered file, not from a silent server.
+    if streams.answered == 0 || waiting > streams.hosts.rq_active { 0 } else { waiting }
+}
