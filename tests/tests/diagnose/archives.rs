@@ -1,0 +1,132 @@
+//! `istioctl bug-report` archives, and the limits on any archive.
+
+use anyhow::Result;
+use xdscope_scenarios::command::command;
+
+use crate::report::{HEALTHY, MISSING, Report, SICK};
+use crate::saved::gzip;
+
+fn header(size: usize) -> tar::Header {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(size as u64);
+    header
+}
+
+fn tar(members: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>) -> Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (path, bytes) in members {
+        archive.append_data(&mut header(bytes.as_ref().len()), path, bytes.as_ref())?;
+    }
+    Ok(archive.into_inner()?)
+}
+
+fn bug_report(extra: &[(&str, &str)]) -> Result<Vec<u8>> {
+    let proxies =
+        [("web-1", &*HEALTHY), ("pay-1", &*SICK)].into_iter().flat_map(|(pod, capture)| {
+            capture
+                .bug_report_files()
+                .map(move |(name, text)| (format!("proxies/shop/{pod}/{name}"), text))
+        });
+    let others = [
+        ("versions", "client version: 1.32.0\n"),
+        ("cluster/k8s-resources", "apiVersion: v1\nitems:\n- kind: Pod\n"),
+        (
+            "istio/istio-system/istiod-1/discovery.log",
+            "2026-01-31T09:00:00.000000Z\twarn\tfailed to sign\n",
+        ),
+        ("proxies/shop/web-1/memory", "{\"allocated\": \"1\"}"),
+    ];
+    let others = others.iter().chain(extra).map(|(path, text)| ((*path).to_owned(), *text));
+    gzip(&tar(proxies.chain(others).map(|(path, text)| (format!("bug-report/{path}"), text)))?)
+}
+
+#[test]
+fn a_bug_report_gives_a_line_a_proxy_and_detail_for_the_sick_one_and_writes_nothing() -> Result<()>
+{
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("report.tgz"), bug_report(&[])?)?;
+    let mut diagnose = command("diagnose report.tgz");
+    let output = diagnose.current_dir(&folder).env("TMPDIR", folder.path()).output()?;
+    let text = String::from_utf8(output.stdout)?;
+    let summary = "× shop/pay-1 (sidecar)  fail: route_missing_cluster\n\
+                   √ shop/web-1 (sidecar)  every check passes\n\n";
+    assert!(text.starts_with(summary) && text.contains(MISSING), "{text}");
+    assert!(text.contains("proxies/shop/pay-1") && !text.contains("proxies/shop/web-1"), "{text}");
+    assert_eq!((output.status.code(), folder.path().read_dir()?.count()), (Some(1), 1));
+    Ok(())
+}
+
+#[test]
+fn a_broken_member_is_named_and_the_other_proxies_are_still_reported() -> Result<()> {
+    let report =
+        Report::of_bytes(bug_report(&[("proxies/shop/cut-1/config_dump", &HEALTHY.dump[..900])])?)?;
+    assert!(report.stderr.contains("cut-1/config_dump: it is cut off"), "{}", report.stderr);
+    assert_eq!((report.status, report.proxies()), (2, 2));
+    Ok(())
+}
+
+#[test]
+fn a_cut_off_archive_says_where_it_ends() -> Result<()> {
+    let whole = bug_report(&[])?;
+    let report = Report::of_bytes(&whole[..whole.len() / 2])?;
+    let place = format!("the archive ends after {} bytes", whole.len() / 2);
+    assert!(report.status == 2 && report.stderr.contains(&place), "{}", report.stderr);
+    Ok(())
+}
+
+#[test]
+fn an_archive_in_an_archive_is_read_and_deeper_nesting_is_refused() -> Result<()> {
+    let wrap = |inner: Vec<u8>| gzip(&tar([("inner.tgz".to_owned(), inner)])?);
+    let once = wrap(bug_report(&[])?)?;
+    assert_eq!(Report::of_bytes(&once)?.proxies(), 2);
+    let report = Report::of_bytes(wrap(once)?)?;
+    assert!(report.status == 2 && report.stderr.contains("limit of 4 layers"), "{}", report.stderr);
+    Ok(())
+}
+
+#[test]
+fn a_file_that_expands_too_far_is_refused() -> Result<()> {
+    // Gzip members in a row are one stream: 4 GiB from 4 MB.
+    let report = Report::of_bytes(gzip(&vec![b' '; 4 << 20])?.repeat(1_024))?;
+    assert!(
+        report.status == 2 && report.stderr.contains("500 times its size"),
+        "{}",
+        report.stderr
+    );
+    Ok(())
+}
+
+#[test]
+fn a_member_or_a_file_over_the_size_limit_is_refused_unread() -> Result<()> {
+    let mut huge = header(600 << 20);
+    huge.set_path("config_dump")?;
+    huge.set_cksum();
+    let file = tempfile::NamedTempFile::with_prefix("huge")?;
+    file.as_file().set_len(600 << 20)?;
+    for report in [Report::of_bytes(huge.as_bytes())?, Report::of(&[file.path()])?] {
+        assert!(
+            report.status == 2 && report.stderr.contains("limit of 512 MiB"),
+            "{}",
+            report.stderr
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn an_archive_of_too_many_files_is_refused() -> Result<()> {
+    let report = Report::of_bytes(tar((0..=100_000).map(|index| (index.to_string(), "")))?)?;
+    assert!(
+        report.status == 2 && report.stderr.contains("limit of 100000 files"),
+        "{}",
+        report.stderr
+    );
+    Ok(())
+}
+
+#[test]
+fn a_member_with_an_endless_name_is_refused() -> Result<()> {
+    let report = Report::of_bytes(tar([("long/".repeat(20_000) + "stats", "")])?)?;
+    assert!(report.status == 2 && report.stderr.contains("limit of 64 KiB"), "{}", report.stderr);
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! The proxy container's log, which is all that a proxy that never started may leave.
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::report::{HEALTHY, Report};
+
+const CONNECTED: (&str, &str) =
+    ("xdsproxy", "connected to delta upstream XDS server: istiod:15012");
+const NO_ISTIOD: (&str, &str) = (
+    "envoy config",
+    "DeltaAggregatedResources gRPC config stream to xds-grpc closed: 14, dial tcp: no such host",
+);
+const NO_CA: (&str, &str) = ("cache", "resource:default failed to sign: token is expired");
+
+fn log(entries: &[(&str, &str)]) -> String {
+    let line = |(second, (scope, text)): (usize, &(&str, &str))| {
+        format!(
+            "2021-03-01T08:00:{second:02}.000000Z\twarn\t{scope}\t{text}\n{{\"bytes_sent\":{second}\n"
+        )
+    };
+    entries.iter().enumerate().map(line).collect()
+}
+
+#[test]
+fn a_log_alone_names_the_hop_and_quotes_the_cause_as_text_or_json() -> Result<()> {
+    let as_json = json!({"level": "warn", "time": "2021-03-01T08:00:00Z", "scope": NO_ISTIOD.0, "msg": NO_ISTIOD.1});
+    for text in [log(&[CONNECTED, NO_ISTIOD]), as_json.to_string()] {
+        let report = Report::of_bytes(text)?;
+        report.shows(&["channel_up fail xds-grpc", "control_path fail agent_to_istiod"])?;
+        assert!(report.message("control_path").ends_with("no such host"), "{:#}", report.json);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_failure_that_was_followed_by_success_is_not_held_against_the_proxy() -> Result<()> {
+    let issued = ("cache", "generated new workload certificate");
+    let report = Report::of_bytes(log(&[NO_ISTIOD, NO_CA, CONNECTED, issued]))?;
+    report.shows(&["channel_up unknown", "control_path unknown"])?;
+
+    let documents = [&HEALTHY.dump, HEALTHY.get("stats"), HEALTHY.get("clusters")].concat();
+    let report = Report::of_bytes(documents + &log(&[NO_ISTIOD, NO_CA]))?;
+    report.shows(&["channel_up pass", "control_path pass"])
+}
+
+#[test]
+fn a_proxy_kept_from_starting_by_the_ca_says_so() -> Result<()> {
+    let not_ready = ("default", "Envoy proxy is NOT ready: workers have not yet started");
+    let report = Report::of_bytes(log(&[CONNECTED, NO_CA, not_ready]))?;
+    report.shows(&["server_live fail", "control_path fail agent_to_ca"])?;
+    assert!(report.message("control_path").contains("token is expired"));
+    Ok(())
+}

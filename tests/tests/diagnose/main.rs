@@ -1,0 +1,11 @@
+//! `xdscope diagnose`, against real Envoys and against what they leave in files.
+
+mod archives;
+mod bad_input;
+mod channels;
+mod config;
+mod logs;
+mod pods;
+mod report;
+mod saved;
+mod sources;
