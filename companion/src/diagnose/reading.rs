@@ -55,8 +55,10 @@ impl Reading {
 /// Envoy counts a stream as completed at its first response, or when it fails. One that failed
 /// for want of a connection is completed without ever having been among the total.
 fn unanswered(channel: &Channel, stats: &Stats, streams: StreamCounters) -> u64 {
-    let unsent = ["cluster", channel.stat_name(), "upstream_rq_pending_failure_eject"].join(".");
-    let begun = streams.hosts.rq_total.saturating_add(stats.count(&unsent));
+    let ejected = ["cluster", channel.stat_name(), "upstream_rq_pending_failure_eject"].join(".");
+    // Each overcounts: an open stream that is cut is ejected too, and a connect may serve none.
+    let unsent = stats.count(&ejected).min(streams.hosts.cx_connect_fail);
+    let begun = streams.hosts.rq_total.saturating_add(unsent);
     let waiting = begun.saturating_sub(streams.answered);
     // Figures that cannot be true come from a filtered file, not from a silent server.
     if streams.answered == 0 || waiting > streams.hosts.rq_active { 0 } else { waiting }

@@ -53,10 +53,11 @@ static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The first phrase that an entry holds decides what it is.
-const PHRASES: [(&str, Event); 15] = [
+const PHRASES: [(&str, Event); 16] = [
     ("Envoy proxy is ready", Event::Ready),
     ("Envoy proxy is NOT ready", Event::NotReady),
     ("error initializing config", Event::Exited),
+    ("error `", Event::Exited),
     ("Envoy exited with error", Event::Exited),
     ("connected to upstream XDS server", Event::XdsConnected),
     ("connected to delta upstream XDS server", Event::XdsConnected),
@@ -90,10 +91,16 @@ impl AgentLog {
         let mut log = Self::default();
         let mut is_a_proxys = false;
         for (line, entry) in text.lines().enumerate() {
-            let Some((at, message)) = take_apart(entry) else { continue };
+            let Some((at, message)) = take_apart(entry) else {
+                log.add_cause_of_exit(entry);
+                continue;
+            };
             log.ends = log.ends.max(at);
             is_a_proxys |= message.starts_with("xdsproxy") || message.starts_with("envoy ");
             let Some((event, text)) = classify(&message) else { continue };
+            if text.starts_with("error `") && !entry.contains("critical") {
+                continue;
+            }
             // The agent's note that Envoy exited says less than Envoy's last words before it.
             let follows_cause =
                 |earlier: &Entry| event == Event::Exited && line - earlier.line < 50;
@@ -103,6 +110,15 @@ impl AgentLog {
             }
         }
         (is_a_proxys || !log.latest.is_empty()).then_some(log)
+    }
+
+    /// A bootstrap that is not valid is quoted over many lines, and only then comes the cause.
+    fn add_cause_of_exit(&mut self, line: &str) {
+        if let Some(exit) = self.latest.get_mut(&Event::Exited)
+            && let Some(at) = line.find("Proto constraint validation failed")
+        {
+            exit.text = without_key_material(line[at..].split('`').next().unwrap_or_default());
+        }
     }
 
     pub fn latest(&self, event: Event) -> Option<&Entry> {

@@ -25,7 +25,7 @@ pub fn follow<'a>(
         return chain.broken(Kind::RouteConfig, "", "the chain expects plain HTTP, and gets TLS");
     }
     let request = match normalised(manager, request) {
-        Ok(request) => request,
+        Ok(request) => Request { matched_one_by_one: matches_one_by_one(config), ..request },
         Err(why) => return chain.undecided(Kind::RouteConfig, "", why),
     };
     let table = route_config(config, manager, chain)?;
@@ -57,6 +57,16 @@ pub fn follow<'a>(
         }
     }
     Ok(())
+}
+
+/// Envoy 1.36 joins a repeated header's values before it tests them, and 1.40 does not.
+fn matches_one_by_one(config: &Config<'_>) -> Option<bool> {
+    let version = &config.evidence.snapshot.node.as_ref()?.envoy_version;
+    match version.strip_prefix("1.")?.split('.').next()?.parse::<u32>().ok()? {
+        ..=36 => Some(false),
+        40.. => Some(true),
+        _ => None,
+    }
 }
 
 /// The request as the router sees it.

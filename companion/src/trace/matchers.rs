@@ -131,26 +131,38 @@ fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
     };
     // A missing header fails a test of its value, inverted or not.
     let Some(value) = value else { return Ok(false) };
-    let (kind, argument) =
-        (key.to_ascii_lowercase().replace('_', ""), rule.members().find(|m| m.0 == key));
-    let argument = argument.map(|(_, argument)| argument).unwrap_or_default();
+    let joined = value_matches(rule, key, &value)?;
+    let values = request.values(&name);
+    let each: Result<Vec<bool>, _> =
+        values.iter().map(|one| value_matches(rule, key, one)).collect();
+    let any = if values.len() > 1 { each?.contains(&true) } else { joined };
+    match request.matched_one_by_one {
+        None if any != joined => Err(format!("the repeated header {name}: Envoy versions differ")),
+        Some(true) => Ok(any != inverts),
+        _ => Ok(joined != inverts),
+    }
+}
+
+/// Applies the test that a header matcher holds under `key`.
+fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
+    let kind = key.to_ascii_lowercase().replace('_', "");
+    let argument = rule.get(&kind);
     let text = argument.text();
-    let matches = match kind.trim_end_matches("match") {
-        "string" => string_matches(&argument.object(), &value)?,
+    Ok(match kind.trim_end_matches("match") {
+        "string" => string_matches(&argument.object(), value)?,
         "exact" | "value" if !rule.has("regex") => text.is_empty() || value == text,
         "prefix" => value.starts_with(&*text),
         "suffix" => value.ends_with(&*text),
         "contains" => value.contains(&*text),
-        "saferegex" => regex_matches(argument, &value)?,
-        "regex" if !text.is_empty() => regex_matches(argument, &value)?,
+        "saferegex" => regex_matches(argument, value)?,
+        "regex" if !text.is_empty() => regex_matches(argument, value)?,
         "range" => {
             let [start, end] =
                 ["start", "end"].map(|k| argument.get(k).number::<i64>().unwrap_or(0));
             value.parse().is_ok_and(|number| (start..end).contains(&number))
         }
-        _ => return Err(format!("{key} on header {name}")),
-    };
-    Ok(matches != inverts)
+        _ => return Err(format!("{key} on a header")),
+    })
 }
 
 /// Only a parameter's first value counts, and it is not percent-decoded.

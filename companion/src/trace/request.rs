@@ -46,6 +46,8 @@ pub struct Request {
     pub ip: Option<IpAddr>,
     /// Names in lower case, `:authority`, `:method` and `:path` among them.
     pub headers: Vec<(String, String)>,
+    /// Whether Envoy tests a repeated header's values one by one, where its version tells.
+    pub matched_one_by_one: Option<bool>,
     pub options: RequestOptions,
 }
 
@@ -87,13 +89,17 @@ impl Request {
         let host = host.trim_matches(['[', ']']).to_ascii_lowercase();
         let loopback = (host == "localhost").then_some(Ipv4Addr::LOCALHOST.into());
         let ip = options.ip.or(host.parse().ok()).or(loopback);
-        Ok(Self { scheme, host, port, ip, headers, options })
+        Ok(Self { scheme, host, port, ip, headers, matched_one_by_one: None, options })
     }
 
-    /// A header's values, joined by commas as Envoy's matchers see them.
+    pub fn values(&self, name: &str) -> Vec<&str> {
+        let named = self.headers.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
+        named.map(|(_, value)| value.as_str()).collect()
+    }
+
+    /// A header's values, joined by commas.
     pub fn header(&self, name: &str) -> Option<String> {
-        let values = self.headers.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
-        values.map(|(_, value)| value.clone()).reduce(|all, value| all + "," + &value)
+        Some(self.values(name)).filter(|values| !values.is_empty()).map(|values| values.join(","))
     }
 
     pub fn set_header(&mut self, name: &str, value: &str) {

@@ -86,7 +86,9 @@ fn a_dead_xds_socket_points_at_the_agent() -> Result<()> {
         "channel_socket_up fail xds-grpc",
         "control_path fail envoy_to_agent",
     ];
-    eventually(&sidecar, &expected).map(drop)
+    eventually(&sidecar, &expected)?;
+    sidecar.control.ads.start()?;
+    eventually(&sidecar, &["channel_up pass", "control_path pass"]).map(drop)
 }
 
 #[test]

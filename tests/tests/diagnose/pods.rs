@@ -91,7 +91,7 @@ fn a_pod_whose_envoy_exited_is_reported_from_its_log() -> Result<()> {
     let cluster = Cluster::answering(&[("log", &log)])?;
     let report = cluster.diagnose(&["pod/web-1"])?;
     report.shows(&["server_live fail"])?;
-    assert!(report.message("server_live").contains("error initializing config"), "{report:?}");
+    assert!(report.message("server_live").contains("ConnectTimeout"), "{report:?}");
     assert!(report.status == 2 && report.stderr.contains("container not found"), "{report:?}");
     Ok(())
 }

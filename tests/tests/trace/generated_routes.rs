@@ -172,11 +172,9 @@ fn trace_names_the_route_that_envoy_takes() -> Result<()> {
         let address = (sidecar.envoy.listener_address(&name))
             .with_context(|| format!("{:?}", sidecar.control.rejections()))?;
         let mut connection = wait::until(10, || Connection::open(address))?;
-        let admin = |path| sidecar.envoy.admin(path);
-        std::fs::write(
-            &dump,
-            admin("/config_dump?resource=dynamic_listeners")? + &admin("/listeners")?,
-        )?;
+        let documents = ["/config_dump?resource=dynamic_listeners", "/listeners", "/server_info"];
+        let documents = documents.into_iter().map(|path| sidecar.envoy.admin(path));
+        std::fs::write(&dump, documents.collect::<Result<String>>()?)?;
 
         for _ in 0..REQUESTS_A_TABLE {
             let (method, headers) = (pick(rng, &["GET", "DELETE"]), headers(rng));
