@@ -41,7 +41,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}

@@ -36,7 +36,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}
@@ -87,7 +86,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}
@@ -138,7 +136,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}

@@ -44,7 +44,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}
@@ -99,7 +98,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}
@@ -154,7 +152,6 @@ spec:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}

@@ -42,7 +42,6 @@ static_resources:
                 environ_sizes_get: {}
                 fd_write: {}
                 proc_exit: {}
-                random_get: {}
                 proxy_define_metric: {}
                 proxy_get_buffer_bytes: {}
                 proxy_get_current_time_nanoseconds: {}
@@ -149,7 +148,6 @@ static_resources:
                     environ_sizes_get: {}
                     fd_write: {}
                     proc_exit: {}
-                    random_get: {}
                     proxy_define_metric: {}
                     proxy_get_buffer_bytes: {}
                     proxy_get_current_time_nanoseconds: {}

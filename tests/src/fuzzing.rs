@@ -22,9 +22,13 @@ pub fn watcher(data: &[u8]) {
     let mut answers = data.split(|byte| *byte == 0);
     loop {
         match watcher.step(&Settings::default(), false, now) {
-            Step::Wait(millis) => now = Now { steady: now.steady + millis, unix: now.unix + millis },
+            Step::Wait(millis) => {
+                now = Now { steady: now.steady + millis, unix: now.unix + millis }
+            }
             Step::Probe(_) => watcher.probed(Some(true)),
-            Step::Publish(publication) => assert!(publication.writes.iter().all(|write| !write.series.contains('\n'))),
+            Step::Publish(publication) => {
+                assert!(publication.writes.iter().all(|write| !write.series.contains('\n')))
+            }
             Step::Get(_) => {
                 let Some(mut body) = answers.next() else { return };
                 watcher.answer(Answer::Ok { bytes: body.len() as u64, body: &mut body }, || now);
@@ -36,7 +40,9 @@ pub fn watcher(data: &[u8]) {
 /// The input is a certificate's DER.
 pub fn certificate(data: &[u8]) {
     let body = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, data);
-    Certificate::parse_pem(&format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----"));
+    Certificate::parse_pem(&format!(
+        "-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----"
+    ));
     Certificate::parse_pem(&String::from_utf8_lossy(data));
 }
 
@@ -47,7 +53,9 @@ pub fn traffic(data: &[u8]) {
     let values: Vec<&[u8]> = data.split(|byte| *byte == 0xff).collect();
     let mut tally = Tally::default();
     for protocol in [Protocol::Http, Protocol::Tcp] {
-        tally.record(protocol, Traffic::All, |attribute| values[attribute as usize % values.len()].to_vec());
+        tally.record(protocol, Traffic::All, |attribute| {
+            values[attribute as usize % values.len()].to_vec()
+        });
     }
     for exchange in tally.flush(&ListenerTable::default(), 0, 0, Now::default()) {
         let (metric, labels) = exchange.labels();
@@ -63,7 +71,12 @@ pub fn text(data: &[u8]) {
     let escaped = escape(&text);
     assert!(escaped.len() >= MAX_VALUE_BYTES || unescape(&escaped) == text);
     unescape(&text);
-    let _ = (NodeId::parse(&text), ClusterName::parse(&text), istio::virtual_service(&text), RootId::parse(&text));
+    let _ = (
+        NodeId::parse(&text),
+        ClusterName::parse(&text),
+        istio::virtual_service(&text),
+        RootId::parse(&text),
+    );
     let _ = (names::label(&text), names::object_name(&text), text.parse::<Address>());
     // An image's digest takes too long to compute for every input.
     let _ = xdscope::deploy::image::parse_reference(&text, "");

@@ -3,6 +3,7 @@
 pub mod command;
 pub mod expect;
 pub mod fixture_crates;
+pub mod fuzzing;
 pub mod install;
 #[cfg(target_os = "linux")]
 pub mod mesh;

@@ -1,6 +1,7 @@
 //! The built module and command, against a real Envoy (`$ENVOY`) and Prometheus.
 
 mod admin;
+mod channels;
 mod demo;
 mod installs;
 mod inventory;
