@@ -76,6 +76,9 @@ fn decode(mut bytes: Vec<u8>) -> String {
             bytes.drain(..mark);
         }
     }
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

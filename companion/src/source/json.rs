@@ -56,9 +56,9 @@ impl<'a> Json<'a> {
         serde_json::from_str::<Text<'a>>(self.0).map(|text| text.0).unwrap_or_default()
     }
 
-    /// Protobuf's JSON writes 64-bit numbers as strings.
+    /// Protobuf's JSON writes 64-bit numbers as strings, and allows `80.0` for 80.
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
-        self.0.trim_matches('"').parse().ok()
+        self.0.trim_matches('"').trim_end_matches(".0").parse().ok()
     }
 
     pub fn flag(self) -> Option<bool> {

@@ -173,7 +173,9 @@ impl<'de> Visitor<'de> for Filling<'_> {
     fn visit_i64<E>(self, _: i64) -> Result<(), E> {
         Ok(())
     }
-    fn visit_f64<E>(self, _: f64) -> Result<(), E> {
+    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
+        // A port that passed through a protobuf Struct, or a script, reads `80.0`.
+        self.shape.number(number as u64);
         Ok(())
     }
     fn visit_bool<E>(self, flag: bool) -> Result<(), E> {

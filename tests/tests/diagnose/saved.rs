@@ -63,7 +63,10 @@ fn every_way_of_saving_a_dump_gives_the_same_report() -> Result<()> {
     let progress = "  % Total    % Received % Xferd  Average Speed   Time    Time     Time  Current\n\
         \r  0     0    0     0    0     0      0      0 --:--:-- --:--:-- --:--:--     0";
     let istioctl_warning = "2026-01-31T09:00:00.000000Z\twarn\tan old client\n";
-    let forms: [(&str, Vec<u8>); 15] = [
+    let whole_number = regex::Regex::new(r"(?m)(: [0-9]+)(,?)$")?;
+    let forms: [(&str, Vec<u8>); 17] = [
+        ("numbers with a point", whole_number.replace_all(dump, "$1.0$2").as_bytes().into()),
+        ("YAML with bare CRs", yaml.replace('\n', "\r").into()),
         ("one line", value.to_string().into()),
         ("camelCase", camel_case(&value).to_string().into()),
         ("YAML", yaml.clone().into()),
