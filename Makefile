@@ -37,7 +37,7 @@ lint: wasm-targets ## Run rustfmt, clippy for the native and Wasm targets, and s
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	cargo clippy --release --locked --target wasm32-wasip1 -p xdscope-core -p xdscope-filter -p xdscope-baseline -- -D warnings
 	cargo clippy --release --locked --target wasm32-unknown-unknown -p xdscope-core --all-targets -- -D warnings
-	"$$(scripts/tool shellcheck)" .ci/run $$(grep -l '^#!.*bash' scripts/*)
+	"$$(scripts/tool shellcheck)" .ci/run tests/fixtures/kubectl $$(grep -l '^#!.*bash' scripts/*)
 
 generate: build ## Rewrite the generated manifests, examples and docs
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-scenarios --test command generated
