@@ -21,7 +21,11 @@ const SIDES: [Side; 7] = [
     Side::Xdscope("failures"),
     Side::Xdscope("off"),
 ];
-const REQUESTS_A_ROUND: usize = 1_000;
+/// Short, so that a pair's two sides meet the machine at the same speed.
+const REQUESTS_A_ROUND: usize = 100;
+const ROUNDS: u64 = 1_500;
+const ROUNDS_A_LATENCY_ROUND: u64 = 100;
+const REQUESTS_A_LATENCY_ROUND: usize = 1_000;
 /// Enough to keep the worker busy, so that waking it is not what gets measured.
 const CONNECTIONS: usize = 50;
 const FIXED_RATE_PERIOD: Duration = Duration::from_millis(1);
@@ -56,7 +60,7 @@ impl Subject {
     /// A request that is sent late, because the last one was slow, is timed from when it was due.
     fn latency_round(&mut self) -> Result<f64> {
         let (mut due, mut latencies) = (Instant::now(), Vec::new());
-        for _ in 0..REQUESTS_A_ROUND {
+        for _ in 0..REQUESTS_A_LATENCY_ROUND {
             while Instant::now() < due {
                 std::hint::spin_loop();
             }
@@ -84,18 +88,18 @@ pub fn run() -> Result<()> {
             cpu_micros: Vec::new(),
             p99_micros: Vec::new(),
         };
-        (0..5).try_for_each(|_| subject.cpu_round().map(drop))?;
+        (0..50).try_for_each(|_| subject.cpu_round().map(drop))?;
         subjects.push(subject);
     }
     let (mut order, mut random) =
         ((0..SIDES.len()).collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
-    for round in 0..scaled(121) {
+    for round in 0..scaled(ROUNDS) {
         random.shuffle(&mut order);
         for index in &order {
             let subject = &mut subjects[*index];
             let cpu = subject.cpu_round()?;
             subject.cpu_micros.push(cpu);
-            if round % 15 == 0 {
+            if round % ROUNDS_A_LATENCY_ROUND == 0 {
                 let p99 = subject.latency_round()?;
                 subject.p99_micros.push(p99);
             }
@@ -114,20 +118,22 @@ fn print(subjects: &[Subject]) {
         let pairs = subjects[index].cpu_micros.iter().zip(&subjects[0].cpu_micros);
         quantile(pairs.map(|(with, without)| with - without).collect(), share)
     };
+    // The ranks that hold the true median 95 times in 100.
+    let margin = 0.98 / (subjects[0].cpu_micros.len() as f64).sqrt();
     println!(
         "\nWith no filter, a request takes {:.1} µs of Envoy's CPU.\n",
         quantile(subjects[0].cpu_micros.clone(), 0.5)
     );
     println!(
-        "| Side | Added CPU a request (quartiles), µs | × empty | × straightforward | p99 at 1,000/s, µs |\n|---|---:|---:|---:|---:|"
+        "| Side | Added CPU a request (95% interval), µs | × empty | × straightforward | p99 at 1,000/s, µs |\n|---|---:|---:|---:|---:|"
     );
     for (index, side) in SIDES.iter().enumerate() {
         let median = added(index, 0.5);
         println!(
             "| {} | {median:.1} ({:.1} to {:.1}) | {:.2} | {:.2} | {:.0} |",
             side.name(),
-            added(index, 0.25),
-            added(index, 0.75),
+            added(index, (0.5 - margin).max(0.0)),
+            added(index, (0.5 + margin).min(1.0)),
             median / added(1, 0.5),
             median / added(2, 0.5),
             quantile(subjects[index].p99_micros.clone(), 0.5),
