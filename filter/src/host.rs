@@ -33,9 +33,30 @@ pub fn tick_every(period: Millis) {
     let _ = hostcalls::set_tick_period(Duration::from_millis(period.max(1)));
 }
 
-/// Empty when absent.
-pub fn property(path: &[&str]) -> Vec<u8> {
-    hostcalls::get_property(path.to_vec()).ok().flatten().unwrap_or_default()
+/// Empty when absent. A NUL separates the parts of `path`.
+///
+/// This is on every request's path, where the SDK's own call would allocate twice more.
+#[allow(unsafe_code)]
+pub fn property(path: &str) -> Vec<u8> {
+    #[link(wasm_import_module = "env")]
+    unsafe extern "C" {
+        fn proxy_get_property(
+            path: *const u8,
+            path_size: usize,
+            value: &mut *mut u8,
+            value_size: &mut usize,
+        ) -> u32;
+    }
+    let (mut value, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: on success the host hands over `size` bytes that it filled in a buffer of exactly
+    // that size, taken from this module's allocator.
+    unsafe {
+        let status = proxy_get_property(path.as_ptr(), path.len(), &mut value, &mut size);
+        if status != Status::Ok as u32 || value.is_null() {
+            return Vec::new();
+        }
+        Vec::from_raw_parts(value, size, size)
+    }
 }
 
 pub fn plugin_configuration(size: usize) -> Vec<u8> {

@@ -31,7 +31,7 @@ impl Observer {
     }
 
     fn record(&mut self) {
-        let read = |attribute: Attribute| host::property(&attribute.path());
+        let read = |attribute: Attribute| host::property(attribute.encoded_path());
         self.tally.record(self.protocol, self.settings.traffic, read);
         if self.tally.is_full() {
             self.flush(host::now());

@@ -120,7 +120,7 @@ impl Poller {
             (self.driver, self.awaiting) = (None, None);
         }
         if holds && !held_before {
-            let node = attributes::node(&host::property(&["xds", "node"]));
+            let node = attributes::node(&host::property("xds\0node"));
             self.watcher.resume(node, shared::load(shared::MEMORY), shared::load(shared::HISTORY));
         }
         holds

@@ -58,7 +58,7 @@ impl RootContext for Root {
         if !problems.is_empty() {
             complain_once(settings_hash, &problems);
         }
-        let id = RootId::parse(&String::from_utf8_lossy(&host::property(&["plugin_root_id"])));
+        let id = RootId::parse(&String::from_utf8_lossy(&host::property("plugin_root_id")));
         let now = host::now();
         let claim = Claim::new(&id, settings_hash, problems.is_empty(), now);
         shared::update(shared::CLAIMS, |claims: &mut Claims| claims.renew(&claim, now));

@@ -4,35 +4,35 @@ use prost::Message;
 
 use crate::snapshot::Node;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Attribute {
-    ClusterMetadata,
-    ClusterName,
-    DestinationAddress,
-    ListenerDirection,
-    ResponseCode,
-    ResponseDetails,
-    ResponseFlags,
-    RouteMetadata,
-    RouteName,
-    TerminationDetails,
+macro_rules! attributes {
+    ($($name:ident = $scope:literal $field:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Attribute { $($name,)* }
+
+        impl Attribute {
+            pub fn path(self) -> [&'static str; 2] {
+                match self { $(Self::$name => [$scope, $field],)* }
+            }
+
+            /// The path as the host takes it, so that a read builds nothing.
+            pub fn encoded_path(self) -> &'static str {
+                match self { $(Self::$name => concat!($scope, "\0", $field),)* }
+            }
+        }
+    };
 }
 
-impl Attribute {
-    pub fn path(self) -> [&'static str; 2] {
-        match self {
-            Self::ClusterMetadata => ["xds", "cluster_metadata"],
-            Self::ClusterName => ["xds", "cluster_name"],
-            Self::DestinationAddress => ["destination", "address"],
-            Self::ListenerDirection => ["xds", "listener_direction"],
-            Self::ResponseCode => ["response", "code"],
-            Self::ResponseDetails => ["response", "code_details"],
-            Self::ResponseFlags => ["response", "flags"],
-            Self::RouteMetadata => ["xds", "route_metadata"],
-            Self::RouteName => ["xds", "route_name"],
-            Self::TerminationDetails => ["connection", "termination_details"],
-        }
-    }
+attributes! {
+    ClusterMetadata = "xds" "cluster_metadata",
+    ClusterName = "xds" "cluster_name",
+    DestinationAddress = "destination" "address",
+    ListenerDirection = "xds" "listener_direction",
+    ResponseCode = "response" "code",
+    ResponseDetails = "response" "code_details",
+    ResponseFlags = "response" "flags",
+    RouteMetadata = "xds" "route_metadata",
+    RouteName = "xds" "route_name",
+    TerminationDetails = "connection" "termination_details",
 }
 
 /// An integer attribute; 0 when absent.

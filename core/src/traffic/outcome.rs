@@ -2,7 +2,7 @@
 
 use crate::istio;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Blackhole,
     Denied,
@@ -79,8 +79,7 @@ impl Outcome {
     pub fn of(ending: Ending<'_>) -> Self {
         let Ending { details, flags, status, route, cluster } = ending;
         let has = |wanted: u64| flags & wanted != 0;
-        let forwarded =
-            if istio::is_passthrough(cluster) { Self::Passthrough } else { Self::Routed };
+        let forwarded = Self::forwarded_by(cluster);
         let direct = details == "direct_response";
         match status {
             // Retries that ran out leave a flag, but the answer is still the application's.
@@ -98,6 +97,10 @@ impl Outcome {
             None if flags == 0 => forwarded,
             _ => Self::Other,
         }
+    }
+
+    pub fn forwarded_by(cluster: &str) -> Self {
+        if istio::is_passthrough(cluster) { Self::Passthrough } else { Self::Routed }
     }
 
     pub fn name(self) -> &'static str {

@@ -64,10 +64,70 @@ impl Exchange {
     }
 }
 
+/// What is read of every exchange, in the host's own bytes. It fixes all the rest.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    outcome: Option<Outcome>,
+    destination: Vec<u8>,
+    route: Vec<u8>,
+    cluster: Vec<u8>,
+    route_metadata: Vec<u8>,
+    direction: Option<Vec<u8>>,
+}
+
+impl Key {
+    #[inline(never)]
+    fn describe(&self, protocol: Protocol, read: &dyn Fn(Attribute) -> Vec<u8>) -> Exchange {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let cluster = text(&self.cluster);
+        let cluster_config = attributes::istio_config(&read(Attribute::ClusterMetadata));
+        let route_config = attributes::istio_config(&self.route_metadata);
+        let direction =
+            self.direction.clone().unwrap_or_else(|| read(Attribute::ListenerDirection));
+        Exchange {
+            protocol,
+            direction: match integer(&direction) {
+                1 => Direction::Inbound,
+                2 => Direction::Outbound,
+                _ => Direction::Unspecified,
+            },
+            destination: text(&self.destination),
+            listener: Default::default(),
+            route: text(&self.route),
+            virtual_service: istio::virtual_service(&route_config),
+            destination_rule: istio::destination_rule(&cluster_config),
+            outcome: self.outcome.unwrap_or_else(|| Outcome::forwarded_by(&cluster)),
+            cluster,
+            count: 1,
+        }
+    }
+}
+
+/// The outcome of anything but a whole upstream response; `None` if it is not to be counted.
+#[inline(never)]
+fn outcome_to_count(
+    protocol: Protocol,
+    mode: Traffic,
+    [details, route, cluster]: [&[u8]; 3],
+    read: &dyn Fn(Attribute) -> Vec<u8>,
+) -> Option<Outcome> {
+    let http = protocol == Protocol::Http;
+    let outcome = Outcome::of(Ending {
+        details: &String::from_utf8_lossy(details),
+        flags: integer(&read(Attribute::ResponseFlags)),
+        status: http.then(|| integer(&read(Attribute::ResponseCode))),
+        route: &String::from_utf8_lossy(route),
+        cluster: &String::from_utf8_lossy(cluster),
+    });
+    // A network WasmPlugin is also put before HTTP, whose connections never get a cluster.
+    let proxied =
+        http || !cluster.is_empty() || matches!(outcome, Outcome::NoCluster | Outcome::Denied);
+    (proxied && (mode == Traffic::All || outcome.is_failure())).then_some(outcome)
+}
+
 #[derive(Debug, Default)]
 pub struct Tally {
-    key: Vec<u8>,
-    recent: BTreeMap<Vec<u8>, Exchange>,
+    recent: BTreeMap<Key, Exchange>,
     /// Exchanges whose listener is not yet certain, with when they were taken from `recent`.
     waiting: Vec<(Millis, Exchange)>,
 }
@@ -87,59 +147,33 @@ impl Tally {
         if whole && mode != Traffic::All {
             return;
         }
-        let if_http = |attribute| if http { read(attribute) } else { Vec::new() };
-        let (route, cluster) = (if_http(Attribute::RouteName), read(Attribute::ClusterName));
-        let details = String::from_utf8_lossy(&details);
-        let (route, cluster) = (String::from_utf8_lossy(&route), String::from_utf8_lossy(&cluster));
-        let mut ending =
-            Ending { details: &details, route: &route, cluster: &cluster, ..Ending::default() };
+        let route = if http { read(Attribute::RouteName) } else { Vec::new() };
+        let cluster = read(Attribute::ClusterName);
+        // A whole response's outcome follows from its cluster, which is in the key.
+        let mut outcome = None;
         if !whole {
-            ending.flags = integer(&read(Attribute::ResponseFlags));
-            ending.status = http.then(|| integer(&read(Attribute::ResponseCode)));
+            outcome = outcome_to_count(protocol, mode, [&details, &route, &cluster], &read);
+            if outcome.is_none() {
+                return;
+            }
         }
-        let outcome = Outcome::of(ending);
-        // A network WasmPlugin is also put before HTTP, whose connections never get a cluster.
-        let proxied =
-            http || !cluster.is_empty() || matches!(outcome, Outcome::NoCluster | Outcome::Denied);
-        if !proxied || (mode != Traffic::All && !outcome.is_failure()) {
-            return;
-        }
-        // Route names may be empty or repeated, so the metadata is part of the key.
-        let route_metadata = if_http(Attribute::RouteMetadata);
-        let destination = read(Attribute::DestinationAddress);
-        // A destination and a cluster fix the direction; with no cluster it must be read.
-        let direction = cluster.is_empty().then(|| read(Attribute::ListenerDirection));
-
-        self.key.clear();
-        self.key.push(outcome as u8);
-        let parts = [route.as_bytes(), cluster.as_bytes(), &route_metadata, &destination];
-        for part in parts.into_iter().chain(direction.as_deref()) {
-            self.key.extend(part.len().to_le_bytes());
-            self.key.extend(part);
-        }
-        if let Some(known) = self.recent.get_mut(self.key.as_slice()) {
-            known.count = known.count.saturating_add(1);
-            return;
-        }
-        let cluster_config = attributes::istio_config(&read(Attribute::ClusterMetadata));
-        let direction = direction.unwrap_or_else(|| read(Attribute::ListenerDirection));
-        let exchange = Exchange {
-            protocol,
-            direction: match integer(&direction) {
-                1 => Direction::Inbound,
-                2 => Direction::Outbound,
-                _ => Direction::Unspecified,
-            },
-            destination: String::from_utf8_lossy(&destination).into_owned(),
-            listener: Default::default(),
-            route: route.into_owned(),
-            cluster: cluster.into_owned(),
-            virtual_service: istio::virtual_service(&attributes::istio_config(&route_metadata)),
-            destination_rule: istio::destination_rule(&cluster_config),
+        let key = Key {
+            // Route names may be empty or repeated, so the metadata is part of the key.
+            route_metadata: if http { read(Attribute::RouteMetadata) } else { Vec::new() },
+            destination: read(Attribute::DestinationAddress),
+            // A destination and a cluster fix the direction; with no cluster it must be read.
+            direction: cluster.is_empty().then(|| read(Attribute::ListenerDirection)),
             outcome,
-            count: 1,
+            route,
+            cluster,
         };
-        self.recent.insert(self.key.clone(), exchange);
+        match self.recent.get_mut(&key) {
+            Some(known) => known.count = known.count.saturating_add(1),
+            None => {
+                let exchange = key.describe(protocol, &read);
+                self.recent.insert(key, exchange);
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {
