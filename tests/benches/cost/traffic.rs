@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use fastrand::Rng;
 use xdscope::sandbox::http::Connection;
 use xdscope::sandbox::mesh::SERVICE_IP;
 use xdscope::sandbox::sidecar::Sidecar;
@@ -23,19 +24,25 @@ const SIDES: [Side; 7] = [
 ];
 /// Short, so that a pair's two sides meet the machine at the same speed.
 const REQUESTS_A_ROUND: usize = 100;
-const ROUNDS: u64 = 1_500;
-const ROUNDS_A_LATENCY_ROUND: u64 = 100;
-const REQUESTS_A_LATENCY_ROUND: usize = 1_000;
+const ROUNDS: u64 = 200;
+/// Two Envoys with one config differ by up to 2 µs a request for as long as they run.
+const LAUNCHES: u64 = 10;
+const TIMED_REQUESTS: usize = 1_000;
 /// Enough to keep the worker busy, so that waking it is not what gets measured.
 const CONNECTIONS: usize = 50;
-const FIXED_RATE_PERIOD: Duration = Duration::from_millis(1);
+const FIXED_RATE_PERIOD: Duration = Duration::from_millis(5);
 
 struct Subject {
     sidecar: Sidecar,
     connections: Vec<Connection>,
     sent: usize,
+}
+
+/// One side's rounds, over every launch.
+#[derive(Clone, Default)]
+struct Rounds {
     cpu_micros: Vec<f64>,
-    p99_micros: Vec<f64>,
+    latency_micros: Vec<f64>,
 }
 
 impl Subject {
@@ -57,86 +64,85 @@ impl Subject {
         Ok((cpu_seconds(pid)? - before) * 1e6 / REQUESTS_A_ROUND as f64)
     }
 
-    /// A request that is sent late, because the last one was slow, is timed from when it was due.
-    fn latency_round(&mut self) -> Result<f64> {
-        let (mut due, mut latencies) = (Instant::now(), Vec::new());
-        for _ in 0..REQUESTS_A_LATENCY_ROUND {
-            while Instant::now() < due {
-                std::hint::spin_loop();
-            }
-            self.request(1)?;
-            latencies.push(due.elapsed().as_secs_f64() * 1e6);
-            due += FIXED_RATE_PERIOD;
+    /// Sends one request when it is due, and returns the microseconds that it took.
+    fn timed_request(&mut self, due: Instant) -> Result<f64> {
+        while Instant::now() < due {
+            std::hint::spin_loop();
         }
-        Ok(quantile(latencies, 0.99))
+        let sent = Instant::now();
+        self.request(1).map(|()| sent.elapsed().as_secs_f64() * 1e6)
     }
 }
 
 pub fn run() -> Result<()> {
+    let (mut rounds, mut random) = (vec![Rounds::default(); SIDES.len()], Rng::with_seed(1));
+    (0..scaled(LAUNCHES)).try_for_each(|_| launch_and_measure(&mut rounds, &mut random))?;
+    print(&rounds);
+    Ok(())
+}
+
+fn launch_and_measure(rounds: &mut [Rounds], random: &mut Rng) -> Result<()> {
+    let sidecars = SIDES.map(|side| side.launch(1, Size { clusters: 0, endpoints_each: 0 }));
     let mut subjects = Vec::new();
-    for side in SIDES {
-        let sidecar = side.launch(1, Size { clusters: 0, endpoints_each: 0 })?;
+    for (side, sidecar) in SIDES.into_iter().zip(sidecars) {
+        let sidecar = sidecar?;
         if let Side::Xdscope(_) = side {
             sidecar.expect(30, &["channel_up = 2"])?;
         }
         let connections =
             (0..CONNECTIONS).map(|_| sidecar.outbound(SERVICE_IP)).collect::<Result<_>>()?;
-        let mut subject = Subject {
-            sidecar,
-            connections,
-            sent: 0,
-            cpu_micros: Vec::new(),
-            p99_micros: Vec::new(),
-        };
-        (0..50).try_for_each(|_| subject.cpu_round().map(drop))?;
+        let mut subject = Subject { sidecar, connections, sent: 0 };
+        (0..20).try_for_each(|_| subject.cpu_round().map(drop))?;
         subjects.push(subject);
     }
-    let (mut order, mut random) =
-        ((0..SIDES.len()).collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
-    for round in 0..scaled(ROUNDS) {
+    let mut order: Vec<usize> = (0..SIDES.len()).collect();
+    for _ in 0..ROUNDS {
         random.shuffle(&mut order);
-        for index in &order {
-            let subject = &mut subjects[*index];
-            let cpu = subject.cpu_round()?;
-            subject.cpu_micros.push(cpu);
-            if round % ROUNDS_A_LATENCY_ROUND == 0 {
-                let p99 = subject.latency_round()?;
-                subject.p99_micros.push(p99);
-            }
+        for &index in &order {
+            rounds[index].cpu_micros.push(subjects[index].cpu_round()?);
+        }
+    }
+    // Request by request in turn, so that a pause of the machine falls on every side alike.
+    let mut due = Instant::now();
+    for _ in 0..TIMED_REQUESTS {
+        random.shuffle(&mut order);
+        for &index in &order {
+            due += FIXED_RATE_PERIOD / SIDES.len() as u32;
+            rounds[index].latency_micros.push(subjects[index].timed_request(due)?);
         }
     }
     // A filter that did not do its work would be cheap too.
     for counting in [&subjects[2], &subjects[4]] {
         counting.sidecar.expect(30, &[&format!("requests_total = {}", counting.sent)])?;
     }
-    print(&subjects);
     Ok(())
 }
 
-fn print(subjects: &[Subject]) {
+fn print(rounds: &[Rounds]) {
     let added = |index: usize, share: f64| {
-        let pairs = subjects[index].cpu_micros.iter().zip(&subjects[0].cpu_micros);
+        let pairs = rounds[index].cpu_micros.iter().zip(&rounds[0].cpu_micros);
         quantile(pairs.map(|(with, without)| with - without).collect(), share)
     };
     // The ranks that hold the true median 95 times in 100.
-    let margin = 0.98 / (subjects[0].cpu_micros.len() as f64).sqrt();
+    let margin = 0.98 / (rounds[0].cpu_micros.len() as f64).sqrt();
     println!(
         "\nWith no filter, a request takes {:.1} µs of Envoy's CPU.\n",
-        quantile(subjects[0].cpu_micros.clone(), 0.5)
+        quantile(rounds[0].cpu_micros.clone(), 0.5)
     );
     println!(
-        "| Side | Added CPU a request (95% interval), µs | × empty | × straightforward | p99 at 1,000/s, µs |\n|---|---:|---:|---:|---:|"
+        "| Side | Added CPU a request (95% interval), µs | × empty | × straightforward | Median at 200/s, µs | p99, µs |\n|---|---:|---:|---:|---:|---:|"
     );
     for (index, side) in SIDES.iter().enumerate() {
         let median = added(index, 0.5);
         println!(
-            "| {} | {median:.1} ({:.1} to {:.1}) | {:.2} | {:.2} | {:.0} |",
+            "| {} | {median:.1} ({:.1} to {:.1}) | {:.2} | {:.2} | {:.0} | {:.0} |",
             side.name(),
             added(index, (0.5 - margin).max(0.0)),
             added(index, (0.5 + margin).min(1.0)),
             median / added(1, 0.5),
             median / added(2, 0.5),
-            quantile(subjects[index].p99_micros.clone(), 0.5),
+            quantile(rounds[index].latency_micros.clone(), 0.5),
+            quantile(rounds[index].latency_micros.clone(), 0.99),
         );
     }
     println!(
