@@ -10,6 +10,7 @@ use xdscope_scenarios::mesh::workload::Workload;
 use crate::alerts::Alerts;
 use crate::shop::{self, API, DB, SOON, WATCHING};
 
+const DOWNLOAD_TIMEOUT: u64 = 5;
 const FELL_BACK: &str = "istio_agent_wasm_config_conversion_count{result=fetch_failure} > 0";
 
 fn flags(app: &str) -> String {
@@ -59,6 +60,9 @@ spec: {{selector: {{matchLabels: {{stamped: 'yes'}}}}, url: '{other_team}'}}"
     alerts.expect(SOON, &["Absent = 4", "ModuleDownloadFailed = 4"])?;
 
     for proxy in &mut proxies {
+        // The last push began another download. Were that still failing, the agent would
+        // forward its fallback after the mended config.
+        proxy.expect_throughout(DOWNLOAD_TIMEOUT + 2, &["build_info is absent"])?;
         mesh.install(&flags(&proxy.workload.name))?;
         proxy.expect(SOON, &WATCHING)?;
         traffic_is_whole(proxy)?;
