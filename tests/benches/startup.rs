@@ -3,30 +3,41 @@
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+use xdscope::deploy::module;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
+use xdscope_scenarios::mesh::downloads::{EMPTY, EMPTY_MODULE};
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::Workload;
 
 const CLUSTERS: u16 = 2_000;
 /// Half are TCP services with an address each, and half are HTTP ports.
 const LISTENERS: u16 = 400;
-/// Each side's `--traffic`, and the ratio that it should stay within.
-const SIDES: [(&str, f64); 2] = [("off", 1.15), ("all", 1.5)];
+/// Each side's `--traffic`, and the ratio that it should stay within. Those named `empty-` have
+/// the same manifest around an empty SDK filter, which is the floor.
+const SIDES: [(&str, f64); 4] =
+    [("empty-off", 1.15), ("off", 1.15), ("empty-all", 1.5), ("all", 1.5)];
 
 fn main() -> Result<()> {
-    let rounds = std::env::var("ROUNDS").map_or(Ok(15), |text| text.parse())?;
+    let rounds = std::env::var("ROUNDS").map_or(Ok(11), |text| text.parse())?;
     let mesh = Mesh::start("startup")?;
     mesh.istiod
         .await_push(|| mesh.kubernetes.feed("create --validate=false", &services()).map(drop))?;
-    for (traffic, _) in SIDES {
-        let flags = format!("--traffic {traffic} --install-id bench --poll-interval 5s");
-        mesh.install(&format!("-n shop -l traffic={traffic} {flags}"))?;
-    }
+    SIDES.iter().try_for_each(|(side, _)| install(&mesh, side))?;
     println!("| Istio | Filter | Ready after | Ratio, median | Ratio, quartiles | Target |");
     println!("|---|---|---:|---:|---:|---:|");
     measure(&mesh, |side| Workload::named(&format!("old-{side}")).old().opted_in("bench"), rounds)?;
     measure(&mesh, |side| Workload::named(&format!("new-{side}")), rounds)
+}
+
+fn install(mesh: &Mesh, side: &str) -> Result<()> {
+    let flags = format!("-n shop -l traffic={side} --install-id bench --poll-interval 5s");
+    let Some(traffic) = side.strip_prefix("empty-") else {
+        return mesh.install(&format!("{flags} --traffic {side}"));
+    };
+    let url = mesh.downloads.url(EMPTY_MODULE);
+    let manifest = mesh.manifest(&format!("{flags} --traffic {traffic} --module-url {url}"))?;
+    mesh.apply(&manifest.replace(&module::sha256(module::BYTES), &module::sha256(&EMPTY)))
 }
 
 fn services() -> String {
@@ -54,7 +65,7 @@ fn services() -> String {
 
 fn measure(mesh: &Mesh, workload: impl Fn(&str) -> Workload, rounds: usize) -> Result<()> {
     let mut sides = Vec::new();
-    for side in ["none", SIDES[0].0, SIDES[1].0] {
+    for side in ["none"].into_iter().chain(SIDES.map(|(side, _)| side)) {
         let mut proxy = mesh.run(workload(side).label("traffic", side))?;
         // This first start fills istiod's caches, and shows that the side is what it claims.
         ensure!(
@@ -63,10 +74,13 @@ fn measure(mesh: &Mesh, workload: impl Fn(&str) -> Workload, rounds: usize) -> R
         );
         let listeners = proxy.stat("listener_manager.total_listeners_active")?;
         ensure!(listeners >= LISTENERS.into(), "too few listeners");
-        proxy.expect(
-            120,
-            &[if side == "none" { "build_info is absent" } else { "build_info = 1" }],
-        )?;
+        let shown = match side {
+            "none" => "build_info is absent",
+            "off" | "all" => "build_info = 1",
+            _ => "istio_agent_wasm_cache_entries = 1",
+        };
+        proxy.expect(120, &[shown])?;
+        proxy.ensure_unharmed()?;
         proxy.stop()?;
         sides.push((proxy, Vec::new()));
     }
@@ -79,12 +93,12 @@ fn measure(mesh: &Mesh, workload: impl Fn(&str) -> Workload, rounds: usize) -> R
 
     let (baseline, version) = (&sides[0].1, sides[0].0.workload.release.version());
     println!("| {version} | none | {:.2} s | | | |", quartiles(baseline.clone())[1]);
-    for ((_, seconds), (traffic, target)) in sides[1..].iter().zip(SIDES) {
+    for ((_, seconds), (side, target)) in sides[1..].iter().zip(SIDES) {
         let ratios = seconds.iter().zip(baseline).map(|(with, without)| with / without);
         let [low, ratio, high] = quartiles(ratios.collect());
         let median = quartiles(seconds.clone())[1];
         println!(
-            "| {version} | `--traffic {traffic}` | {median:.2} s | {ratio:.2} | {low:.2} to {high:.2} | {target} |"
+            "| {version} | {side} | {median:.2} s | {ratio:.2} | {low:.2} to {high:.2} | {target} |"
         );
     }
     Ok(())

@@ -7,6 +7,13 @@ use anyhow::Result;
 
 use crate::command::{repository, succeed};
 
+/// An SDK filter that does nothing, or with `counting`, the straightforward one.
+pub fn baseline(counting: bool) -> Result<Vec<u8>> {
+    let features = if counting { "" } else { " --no-default-features" };
+    let arguments = format!("--package=xdscope-baseline --target=wasm32-wasip1{features}");
+    Ok(std::fs::read(build(&arguments, "wasm32-wasip1/module/xdscope_baseline.wasm")?)?)
+}
+
 /// Runs `cargo build` with the module's profile, and returns the path of `artifact` in its output.
 pub fn build(arguments: &str, artifact: &str) -> Result<PathBuf> {
     let target = repository().join("target/fixtures");

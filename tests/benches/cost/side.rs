@@ -51,8 +51,8 @@ impl Side {
         add_services(&mut control, size.clusters, size.endpoints_each);
         let filter = match self {
             Self::NoFilter => None,
-            Self::Empty => Some(baseline(&control, " --no-default-features")?),
-            Self::Straightforward => Some(baseline(&control, "")?),
+            Self::Empty => Some(baseline(&control, false)?),
+            Self::Straightforward => Some(baseline(&control, true)?),
             Self::Lua => Some(json!({
                 "@type": "type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua",
                 "default_source_code": {"inline_string": LUA},
@@ -77,10 +77,8 @@ impl Side {
     }
 }
 
-fn baseline(control: &Control, features: &str) -> Result<Value> {
-    let arguments = format!("--package=xdscope-baseline --target=wasm32-wasip1{features}");
-    let built = fixture_crates::build(&arguments, "wasm32-wasip1/module/xdscope_baseline.wasm")?;
-    std::fs::copy(built, control.folder().join("baseline.wasm"))?;
+fn baseline(control: &Control, counting: bool) -> Result<Value> {
+    std::fs::write(control.folder().join("baseline.wasm"), fixture_crates::baseline(counting)?)?;
     Ok(json!({
         "@type": "type.googleapis.com/envoy.extensions.filters.http.wasm.v3.Wasm",
         "config": {"vm_config": {"runtime": "envoy.wasm.runtime.v8", "code": {"local": {"filename": "baseline.wasm"}}}},

@@ -1,6 +1,7 @@
 //! A web server for modules, with the ways in which a download goes wrong.
 
 use std::io::Read as _;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use xdscope::deploy::module;
@@ -8,9 +9,11 @@ use xdscope::sandbox::http::Connection;
 use xdscope::sandbox::upstream;
 
 use super::network::{CONTROL_PLANE, Network};
+use crate::fixture_crates;
 
 pub const MODULE: &str = "/xdscope.wasm";
 pub const NEXT_MODULE: &str = "/xdscope-next.wasm";
+pub const EMPTY_MODULE: &str = "/empty.wasm";
 pub const OTHER_TEAMS_MODULE: &str = "/stamp.wasm";
 pub const HANGING: &str = "/hanging.wasm";
 
@@ -38,6 +41,10 @@ pub fn next_module() -> Vec<u8> {
     [module::BYTES, b"\0\x05\x04next"].concat()
 }
 
+/// An SDK filter that does nothing.
+pub static EMPTY: LazyLock<Vec<u8>> =
+    LazyLock::new(|| fixture_crates::baseline(false).expect("the empty filter builds"));
+
 pub struct Downloads {
     port: u16,
 }
@@ -59,6 +66,7 @@ fn answer(connection: &mut Connection) -> Result<()> {
     let (status, body) = match head.split(' ').nth(1).unwrap_or_default() {
         MODULE => ("200 OK", module::BYTES.to_vec()),
         NEXT_MODULE => ("200 OK", next_module()),
+        EMPTY_MODULE => ("200 OK", EMPTY.clone()),
         OTHER_TEAMS_MODULE => ("200 OK", STAMPER.concat()),
         HANGING => return Ok(connection.0.read_to_end(&mut Vec::new()).map(drop)?),
         _ => ("404 Not Found", Vec::new()),
