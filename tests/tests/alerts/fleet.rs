@@ -181,3 +181,50 @@ fn a_certificate_in_its_last_hours_pages_unless_it_is_short_lived_and_renewed() 
         timeline.check("")
     })
 }
+
+#[test]
+fn a_certificate_pages_through_a_restart_and_an_outage_on_other_proxies() -> Result<()> {
+    let mut timeline = Timeline::new(SCRAPES[0], 130);
+    let expiry = "xdscope_secret_expiry_timestamp_seconds{secret=site}";
+    let (old, new) = (timeline.proxy("old"), timeline.proxy("new"));
+    timeline.add(&old, expiry, |minute| (minute < 100).then_some(4 * 3_600));
+    timeline.add(&new, expiry, |minute| (minute >= 100).then_some(4 * 3_600));
+    let expired = "xdscope_secret_expiry_timestamp_seconds{secret=expired}";
+    timeline.add(&new, expired, |minute| (minute >= 100).then_some(60));
+    for number in 0..5 {
+        let cut_off = timeline.proxy(&format!("cut-off-{number}"));
+        timeline.add(&cut_off, "xdscope_channel_down_seconds{channel=xds-grpc}", |_| Some(600));
+        let connected = timeline.proxy(&format!("connected-{number}"));
+        timeline.add(&connected, "xdscope_secret_rotation_overdue{secret=default}", |_| Some(1));
+    }
+    let mut expected = vec![
+        firing("FleetChannelDown", "critical", "channel=xds-grpc"),
+        firing("FleetRotationOverdue", "critical", ""),
+    ];
+    for secret in ["secret=site", "secret=expired"] {
+        expected.push(firing("CertificateExpiring", "warning", &format!("{new},{secret}")));
+        expected.push(firing(PAGES[3], "critical", secret));
+    }
+    timeline.expect(130, &expected);
+    timeline.check("")
+}
+
+#[test]
+fn failing_traffic_pages_though_a_cap_has_taken_its_name_or_its_causes() -> Result<()> {
+    let names = [("pay", "__overflow__"), ("__overflow__", "pay")];
+    let runs = SCRAPES.into_iter().flat_map(|forms| names.map(|names| (forms, names)));
+    runs.into_iter().try_for_each(|(forms, (lost, failed))| {
+        let mut timeline = Timeline::new(forms, FIRING);
+        let target = timeline.proxy("web");
+        let cause = format!("xdscope_cluster_lost_endpoints{{cluster_name={lost}}}");
+        timeline.add(&target, &cause, FINDING);
+        let failure =
+            format!("xdscope_requests_total{{cluster_name={failed},outcome=no_healthy_upstream}}");
+        timeline.add(&target, &failure, |minute| (minute >= 15).then_some(minute));
+        let labels = format!("{target},cluster_name={lost},service={lost}");
+        let warning = firing("EndpointsLost", "warning", &labels);
+        timeline.expect(14, std::slice::from_ref(&warning));
+        timeline.expect(FIRING, &[warning, firing(PAGES[0], "critical", "service=__overflow__")]);
+        timeline.check("")
+    })
+}

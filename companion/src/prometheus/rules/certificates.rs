@@ -2,9 +2,9 @@
 
 use xdscope_core::metrics::catalog::{SECRET_EXPIRY, SECRET_ROTATION_OVERDUE};
 
-use super::channels::after_outage;
+use super::channels::outside_outage;
 use super::group::{Condition, Group};
-use crate::prometheus::promql::Selection;
+use crate::prometheus::promql::{Selection, unpack};
 
 /// The workload's own certificate lives for hours, so only its renewal is judged.
 pub const WORKLOAD_SECRETS: &str = "default|spiffe://[^,]*";
@@ -26,16 +26,18 @@ fn renewal(group: &mut Group<'_>) {
         ..Condition::default()
     });
 
+    const OVERDUE: &str = "xdscope:rotation_overdue";
+    let unexplained = group.fleet(&[], &outside_outage(group, OVERDUE));
     let overdue = Selection::of(&SECRET_ROTATION_OVERDUE).that_are("> 0");
     group.add(Condition {
         name: "RotationOverdue",
-        record: "xdscope:rotation_overdue",
+        record: OVERDUE,
         series: group.while_known("secret_expiry", &proxy.each(&["secret"], &overdue)),
         // Not counted by secret: under SPIRE each workload's has a name of its own.
         summary: "should have renewed its certificate <secret> by now",
         fleet_summary: "should have renewed their certificates by now",
         fleet_pages: true,
-        fleet_unless: Some(after_outage(group)),
+        fleet_unless: Some(format!("on () absent({unexplained})")),
         ..Condition::default()
     });
 }
@@ -57,13 +59,17 @@ fn expiry(group: &mut Group<'_>) {
     });
 
     // A short-lived certificate is always near its end, but is never held for this long.
-    let unrenewed =
-        proxy.each(&["secret"], &others.map(|at| format!("{at} == {at} offset {page}")));
-    let each = proxy.and(&["secret"]);
-    let imminent = format!("{EXPIRING} < {} and on ({each}) {unrenewed}", page.0);
+    // The fleet's history counts, because a pod that has just started has none.
+    let earliest = |when: &str| {
+        let held = unpack(&others.map(|at| format!("{at}{when} > 0")), &["secret"]);
+        format!("min by (secret) ({held})")
+    };
+    let unrenewed = format!("{} == {}", earliest(""), earliest(&format!(" offset {page}")));
+    let imminent =
+        format!("{EXPIRING} < {} and on (secret) ({unrenewed}) or {EXPIRING} <= 0", page.0);
     group.page(
         "CertificateExpiryImminent",
-        &format!("min by (secret) ({imminent}) unless {}", after_outage(group)),
+        &format!("min by (secret) ({})", outside_outage(group, &imminent)),
         "Certificate <secret> has {{ $value | humanizeDuration }} left, and is not being renewed",
     );
 }

@@ -9,9 +9,13 @@ const CHANNEL_DOWN: &str = "xdscope:channel_down";
 /// Channels that are down on enough proxies to page.
 const OUTAGE: &str = "xdscope:fleet_channel_down";
 
-/// An `unless` clause for what follows from an outage that has paged, and takes a while to mend.
-pub fn after_outage(group: &Group<'_>) -> String {
-    format!("on () max_over_time({OUTAGE}[{}])", group.settings.failure_window)
+/// Leaves out the proxies in an outage that has paged, as what follows takes a while to mend.
+pub fn outside_outage(group: &Group<'_>, series: &str) -> String {
+    let (proxy, window) = (&group.settings.proxy, group.settings.failure_window);
+    format!(
+        "({series}) unless on ({proxy}) \
+         (max_over_time({CHANNEL_DOWN}[{window}]) and on () max_over_time({OUTAGE}[{window}]))"
+    )
 }
 
 pub fn add(group: &mut Group<'_>) {

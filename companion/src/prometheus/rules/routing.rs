@@ -1,5 +1,6 @@
 //! Routes and clusters that lead nowhere. Each can be meant, so it pages only once traffic fails.
 
+use xdscope_core::metrics::OVERFLOW;
 use xdscope_core::metrics::catalog::*;
 
 use super::group::{Condition, Group};
@@ -48,11 +49,18 @@ fn failing(
     let causes =
         format!("group by ({}) ({condition})", proxy.and(&[joined_by, counted_by].concat()));
     let failures = format!(r#"sum by ({joined}) ({FAILED}{{outcome="{outcome}"}})"#);
-    format!(
-        "sum by ({}) ({causes} * on ({joined}) group_left () {failures}) >= {}",
+    let enough = group.settings.failed_requests;
+    let named = format!(
+        "sum by ({}) ({causes} * on ({joined}) group_left () {failures}) >= {enough}",
         counted_by.join(", "),
-        group.settings.failed_requests
-    )
+    );
+    let ([name], [counted]) = (joined_by, counted_by) else { return named };
+    // Past a cap one side has lost its name, and only the proxy ties the two together.
+    let folded = format!(r#"{name}="{OVERFLOW}""#);
+    let unnamed = format!(
+        r#"sum({FAILED}{{outcome="{outcome}", {folded}}} and on ({proxy}) {condition} or {FAILED}{{outcome="{outcome}"}} and on ({proxy}) {condition}{{{folded}}}) >= {enough}"#
+    );
+    format!(r#"{named} or on () label_replace({unnamed}, "{counted}", "{OVERFLOW}", "", "")"#)
 }
 
 fn missing_clusters(group: &mut Group<'_>) {
