@@ -40,9 +40,13 @@ impl Certificate {
         certificates.filter(|certificates| !certificates.is_empty())
     }
 
+    pub fn is_self_issued(&self) -> bool {
+        self.subject == self.issuer
+    }
+
     /// Roots keep their name across a rotation, so key ids decide where both sides have one.
     pub fn is_issued_by(&self, root: &Self) -> bool {
-        let own_key = self.key_id.filter(|_| self.subject == self.issuer);
+        let own_key = self.key_id.filter(|_| self.is_self_issued());
         self.issuer == root.subject
             && self.issuer_key_id.or(own_key).zip(root.key_id).is_none_or(|(a, b)| a == b)
     }

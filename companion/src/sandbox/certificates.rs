@@ -24,7 +24,9 @@ fn valid(from: i64, until: i64) -> CertificateParams {
 }
 
 pub struct Authority {
-    root: CertifiedIssuer<'static, KeyPair>,
+    signer: CertifiedIssuer<'static, KeyPair>,
+    /// What follows a leaf in its chain.
+    issuers: String,
     /// Unix seconds.
     pub expires: i64,
 }
@@ -36,7 +38,17 @@ impl Authority {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, "cluster.local");
         let expires = params.not_after.unix_timestamp();
-        Ok(Self { root: CertifiedIssuer::self_signed(params, KeyPair::generate()?)?, expires })
+        let signer = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
+        Ok(Self { signer, issuers: String::new(), expires })
+    }
+
+    /// A CA below this one, valid between these offsets from now.
+    pub fn intermediate(&self, from: i64, until: i64) -> Result<Self> {
+        let mut params = valid(from, until);
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        let expires = params.not_after.unix_timestamp();
+        let signer = CertifiedIssuer::signed_by(params, KeyPair::generate()?, &self.signer)?;
+        Ok(Self { issuers: signer.pem() + &self.signer.pem(), signer, expires })
     }
 
     /// The secret `default`, valid between these offsets from now.
@@ -46,7 +58,7 @@ impl Authority {
             vec![SanType::URI("spiffe://cluster.local/ns/shop/sa/web".try_into()?)];
         params.use_authority_key_identifier_extension = true;
         let key = KeyPair::generate()?;
-        let chain = params.signed_by(&key, &self.root)?.pem();
+        let chain = params.signed_by(&key, &self.signer)?.pem() + &self.issuers;
         Ok(json!({"name": "default", "tls_certificate": {
             "certificate_chain": {"inline_string": chain},
             "private_key": {"inline_string": key.serialize_pem()},
@@ -56,6 +68,6 @@ impl Authority {
 
 /// The secret `ROOTCA`.
 pub fn root_secret(authorities: &[&Authority]) -> Value {
-    let bundle: String = authorities.iter().map(|authority| authority.root.pem()).collect();
+    let bundle: String = authorities.iter().map(|authority| authority.signer.pem()).collect();
     json!({"name": "ROOTCA", "validation_context": {"trusted_ca": {"inline_string": bundle}}})
 }

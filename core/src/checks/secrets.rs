@@ -6,6 +6,10 @@ use crate::snapshot::{Secret, SecretContent, Snapshot};
 
 /// Istio's CA dates a certificate this many seconds before it signs it.
 const BACKDATING: u64 = 120;
+/// Names the CAs between the workload's certificate and its root, which no secret holds alone.
+const INTERMEDIATE: &str = "workload-intermediate-ca";
+/// A CA that lives no longer than this, as SPIRE's does, is replaced by a program.
+const AUTOMATIC_LIFE: u64 = 30 * 86_400;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expiry<'a> {
@@ -43,7 +47,16 @@ pub fn expiries(snapshot: &Snapshot, now: u64, overdue_ratio: f64) -> Option<Vec
             rotation_overdue,
         })
     });
-    Some(expiries.collect())
+    let intermediate = own_chain.and_then(|chain| intermediate_expiry(chain));
+    Some(expiries.chain(intermediate).collect())
+}
+
+/// The leaf keeps being renewed until its issuer expires, so its own age gives no warning.
+fn intermediate_expiry(chain: &[Certificate]) -> Option<Expiry<'static>> {
+    let issuers = chain.iter().skip(1).filter(|issuer| !issuer.is_self_issued());
+    let lasting = issuers.filter(|ca| ca.not_after.saturating_sub(ca.not_before) > AUTOMATIC_LIFE);
+    let expires = Some(lasting.map(|ca| ca.not_after).min()?);
+    Some(Expiry { secret: INTERMEDIATE, is_workload: false, expires, rotation_overdue: false })
 }
 
 /// The root that the workload's chain ends in, else the one that lasts longest.

@@ -63,7 +63,7 @@ catalog! {
     CLUSTER_LOST_ENDPOINTS = "cluster_lost_endpoints", Gauge, Findings, [cluster_name],
         "The cluster was seen with healthy endpoints and has none.";
     SECRET_EXPIRY = "secret_expiry_timestamp_seconds", Gauge, Certificates, [secret],
-        "The first expiry in a chain. For a bundle: the root that the workload's chain ends in, else the latest.";
+        "The first expiry in a chain. For a bundle: the root that the workload's chain ends in, else the latest. `workload-intermediate-ca` stands for the CAs between the two that live over 30 days.";
     SECRET_ROTATION_OVERDUE = "secret_rotation_overdue", Gauge, Findings, [secret],
         "The workload's own certificate (`default` or `spiffe://...`) is past `rotation_overdue_ratio` of its life.";
     REQUESTS = "requests_total", Counter, Traffic, [direction, listener, route, cluster_name, virtual_service, destination_rule, outcome],

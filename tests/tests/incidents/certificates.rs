@@ -46,3 +46,21 @@ fn of_two_roots_the_one_that_the_chain_ends_in_counts_and_else_the_latest() -> R
     root_is(&new)?;
     alerts.clear_after(&[EXPIRING])
 }
+
+#[test]
+fn an_intermediate_ca_near_its_end_warns_unless_it_is_short_lived() -> Result<()> {
+    const EXPIRING: &str = "XdscopeCertificateExpiring";
+    const EXPIRY: &str = "secret_expiry_timestamp_seconds{secret=workload-intermediate-ca}";
+    let (sidecar, alerts) = monitored()?;
+    let sign_with = |from: i64, until: i64| -> Result<i64> {
+        let authority = sidecar.control.authority.intermediate(from, until)?;
+        sidecar.control.put_secret(&authority.workload_secret(-60, DAY)?)?;
+        Ok(authority.expires)
+    };
+    let expires = sign_with(-360 * DAY, 3 * DAY)?;
+    sidecar.expect(SEEN_WITHIN, &[&format!("{EXPIRY} = {expires}")])?;
+    alerts.warn(EXPIRING, "workload-intermediate-ca, which has 2d")?;
+    sign_with(-DAY, 3 * DAY)?;
+    sidecar.expect(SEEN_WITHIN, &[&format!("{EXPIRY} = 0")])?;
+    alerts.clear_after(&[EXPIRING])
+}
