@@ -18,9 +18,13 @@ pub struct Channels {
     health: Option<Vec<Health>>,
 }
 
-fn uses_secrets(snapshot: &Snapshot) -> bool {
-    snapshot.secrets.iter().flatten().next().is_some()
-        || snapshot.warming_secrets.iter().flatten().next().is_some()
+fn uses_secrets(snapshot: &Snapshot) -> Option<bool> {
+    let active = snapshot.secrets.as_ref().map(Vec::len);
+    match (active, snapshot.warming_secrets.as_ref().map(Vec::len)) {
+        (Some(1..), _) | (_, Some(1..)) => Some(true),
+        (Some(0), Some(0)) => Some(false),
+        _ => None,
+    }
 }
 
 impl Channels {
@@ -48,7 +52,8 @@ impl Channels {
         let hidden = |channel: &Channel| {
             snapshot.stats.as_ref().is_some_and(|s| channel.counters(s).is_none())
         };
-        uses_secrets(snapshot) && self.list.iter().any(|c| c.purpose == Purpose::Sds && hidden(c))
+        uses_secrets(snapshot) == Some(true)
+            && self.list.iter().any(|c| c.purpose == Purpose::Sds && hidden(c))
     }
 
     /// Returns the cluster to probe.

@@ -10,7 +10,7 @@ mod inventory;
 pub mod memory;
 mod publish;
 mod pushes;
-mod rejections;
+pub mod rejections;
 mod report;
 mod schedule;
 pub mod sds;

@@ -77,7 +77,14 @@ impl Pushes {
                 mix(listeners(), fingerprint(stats, "listener_manager", &updates))
             }
             Source::WarmingClusters | Source::Clusters => clusters(),
-            Source::Routes => mix(self.pushes, listeners()),
+            Source::Routes => {
+                // A table stays until the last filter chain that uses it has drained.
+                let draining = ["total_listeners_draining", "total_filter_chains_draining"];
+                mix(
+                    mix(self.pushes, listeners()),
+                    fingerprint(stats, "listener_manager", &draining),
+                )
+            }
             Source::Subscriptions => self.pushes,
             Source::Endpoints => mix(self.host_changes, clusters()),
         })

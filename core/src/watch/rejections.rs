@@ -22,17 +22,24 @@ pub struct Rejections {
     /// Unix time; 0 when no rejection has been seen to happen.
     pub last_rejected: Millis,
     pub last_accepted: Millis,
+    /// The same, over the subscriptions that share a stream.
+    last_accepted_on_ads: Millis,
 }
 
 impl Rejections {
     /// Takes counters that were asked for at `asked` (Unix).
     pub fn observe(&mut self, subscriptions: &BTreeMap<&str, Subscription>, asked: Millis) {
         let mut tracked = BTreeMap::new();
-        let accepted_before = self.last_accepted;
+        let accepted_before = self.last_accepted_on_ads;
         // Envoy counts a rejected response against every subscription of its type on the stream.
         let (mut new, mut sharing_a_stream) = (0, Vec::new());
         for (scope, subscription) in subscriptions {
             self.last_accepted = self.last_accepted.max(subscription.accepted_at);
+            // The agent's secrets have a stream each; istiod's come over ADS.
+            let on_ads = !scope.starts_with("sds_") || scope.starts_with("sds_kubernetes");
+            if on_ads {
+                self.last_accepted_on_ads = self.last_accepted_on_ads.max(subscription.accepted_at);
+            }
             if subscription.rejected == 0 || tracked.len() >= MAX_TRACKED {
                 continue;
             }
@@ -41,8 +48,7 @@ impl Rejections {
             let before = before.unwrap_or(Rejection::clean_until(self.looked, *subscription));
             new = subscription.rejected.saturating_sub(before.count()).max(new);
             tracked.insert(key, before.then(*subscription));
-            // The agent's secrets have a stream each; istiod's come over ADS.
-            if !scope.starts_with("sds_") || scope.starts_with("sds_kubernetes") {
+            if on_ads {
                 sharing_a_stream.push(key);
             }
         }
@@ -51,7 +57,7 @@ impl Rejections {
             self.last_rejected = asked;
         }
         // The repair reaches only the subscription that was at fault, and must clear the others.
-        if new == 0 && self.last_accepted > accepted_before {
+        if new == 0 && self.last_accepted_on_ads > accepted_before {
             for key in sharing_a_stream {
                 tracked.entry(key).and_modify(|one: &mut Rejection| one.is_latest = Some(false));
             }

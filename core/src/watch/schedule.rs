@@ -69,13 +69,14 @@ struct Pace {
     last_took: Millis,
     /// Bytes and units of the last answer.
     last_size: Option<(u64, u64)>,
-    too_big: bool,
+    /// The byte limit under which the last answer was too big.
+    too_big_for: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fetched {
     Read { bytes: u64 },
-    TooBig,
+    TooBig { limit: u64 },
     Failed,
 }
 
@@ -97,10 +98,19 @@ impl Schedule {
             && (in_budget || !Source::COSTLY.contains(&source))
     }
 
+    /// Ends the pauses that a lower limit caused: a worker's, or an earlier setting.
+    pub fn raise_limit_to(&mut self, limit: u64) {
+        for pace in self.paces.values_mut() {
+            if pace.too_big_for.take_if(|lower| *lower < limit).is_some() {
+                pace.not_before = 0;
+            }
+        }
+    }
+
     /// Whether the last attempt failed, here or in the VM that polled before.
     pub fn is_failing(&self, source: Source) -> bool {
         let pace = self.pace(source);
-        pace.too_big || pace.failures > 0
+        pace.too_big_for.is_some() || pace.failures > 0
     }
 
     pub fn predicted_bytes(&self, source: Source, scale: Scale) -> u64 {
@@ -126,12 +136,13 @@ impl Schedule {
         // One slow answer may have queued behind a push; two in a row are the document's cost.
         let slow = took.min(pace.last_took).saturating_sub(NOISE).saturating_mul(20);
         pace.last_took = took;
-        pace.too_big = fetched == Fetched::TooBig;
+        pace.too_big_for = None;
         pace.failures =
             if fetched == Fetched::Failed { pace.failures.saturating_add(1) } else { 0 };
         let costly = Source::COSTLY.contains(&source);
         let pause = match fetched {
-            Fetched::TooBig => {
+            Fetched::TooBig { limit } => {
+                pace.too_big_for = Some(limit);
                 pace.last_size = None;
                 PAUSE_AFTER_TOO_BIG
             }

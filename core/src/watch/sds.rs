@@ -15,8 +15,8 @@ pub struct SdsSample {
     /// Whether this poll's probe was answered; `None` if it could not be sent.
     pub answered: Option<bool>,
     pub retry_overflow: Option<u64>,
-    /// Whether the proxy holds or awaits any dynamic secret.
-    pub in_use: bool,
+    /// Whether the proxy holds or awaits any dynamic secret; `None` while that is unknown.
+    pub in_use: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -57,12 +57,15 @@ impl SdsChannel {
 
     pub fn observe(&mut self, sample: SdsSample, now: Now) -> Health {
         self.ever_answered |= sample.answered == Some(true);
+        let in_use = sample.in_use == Some(true);
         // A server that was never there and that nothing needs is no fault.
-        let Some(answered) = sample.answered.filter(|_| self.ever_answered || sample.in_use) else {
-            return Health::default();
+        let Some(answered) = sample.answered.filter(|_| self.ever_answered || in_use) else {
+            // If something did need it, the outage that is being shown must be ended.
+            let ended = self.episode.take_if(|_| sample.in_use == Some(false));
+            return Health { up: ended.map(|_| false), ..Health::default() };
         };
         self.streams_failing =
-            self.streams_failing.filter(|last| sample.in_use && now.since(*last) < ABANDONED);
+            self.streams_failing.filter(|last| in_use && now.since(*last) < ABANDONED);
         if !answered {
             Episode::fail(&mut self.episode, 0, now);
         }

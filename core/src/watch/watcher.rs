@@ -103,6 +103,7 @@ impl Watcher {
     }
 
     fn plan_poll(&mut self, settings: &Settings, now: Now) {
+        self.memory.schedule.raise_limit_to(self.byte_limit);
         // Up to a tenth either way, so that a fleet's polls drift apart.
         let tenth = settings.poll_interval / 10;
         let jitter = hash::stable(&now.steady.to_le_bytes()).checked_rem(tenth.saturating_mul(2));
@@ -220,16 +221,17 @@ impl Watcher {
             && (schedule.is_failing(source)
                 || schedule.predicted_bytes(source, self.scale) > START_UP_BYTES);
         let result = match answer {
-            Answer::Ok { bytes, .. } if bytes > limit => {
-                Err((Fetched::TooBig, format!("it is {} KiB, past the limit", bytes / 1024)))
-            }
+            Answer::Ok { bytes, .. } if bytes > limit => Err((
+                Fetched::TooBig { limit },
+                format!("it is {} KiB, past the limit", bytes / 1024),
+            )),
             Answer::Ok { bytes, body } => match source.read(body, snapshot, extras) {
                 Ok(()) => Ok(Fetched::Read { bytes }),
                 Err(error) => Err((Fetched::Failed, error.to_string())),
             },
             Answer::Refused => Err((Fetched::Failed, "admin answered with an error".to_owned())),
             Answer::None if suspect && clock().since(asked.steady) >= FAILED_AFTER_RENDERING => {
-                Err((Fetched::TooBig, "it was too big or too slow to arrive".to_owned()))
+                Err((Fetched::TooBig { limit }, "it was too big or too slow to arrive".to_owned()))
             }
             Answer::None => {
                 Err((Fetched::Failed, "admin did not answer; check admin_cluster".to_owned()))

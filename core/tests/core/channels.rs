@@ -2,6 +2,8 @@ use xdscope_core::admin::stats::Subscription;
 use xdscope_core::checks::channels::StreamCounters;
 use xdscope_core::checks::rejection::Rejection;
 use xdscope_core::watch::health::Health;
+use xdscope_core::watch::rejections::Rejections;
+use xdscope_core::watch::sds::{SdsChannel, SdsSample};
 use xdscope_core::watch::xds::{XdsChannel, XdsSample};
 
 use crate::{at, check};
@@ -114,4 +116,33 @@ fn a_rejection_is_held_until_an_acceptance_and_unknown_when_both_fall_together()
     }
     assert_eq!(Rejection::first(counters(1, 1)).is_latest, None);
     assert_eq!(Rejection::first(counters(1, 0)).is_latest, Some(true));
+}
+
+#[check]
+fn the_outage_of_an_absent_sds_server_ends_once_nothing_is_known_to_need_it() {
+    let mut channel = SdsChannel::default();
+    let mut look = |in_use, second| {
+        let sample = SdsSample { answered: Some(false), retry_overflow: None, in_use };
+        let health = channel.observe(sample, at(second));
+        (health.up, health.down_for)
+    };
+    look(Some(true), 0);
+    assert_eq!(look(None, 30), (None, 0));
+    assert_eq!(look(Some(true), 60), (Some(false), 60_000));
+    assert_eq!(look(Some(false), 65), (Some(false), 0));
+}
+
+#[check]
+fn a_rotation_on_the_agents_stream_does_not_clear_a_secret_rejected_over_ads() {
+    let mut rejections = Rejections::default();
+    let mut look = |now, rotated_at, (rejected, accepted_at)| {
+        let agents = Subscription { accepted_at: rotated_at, ..Subscription::default() };
+        let istiods = Subscription { rejected, accepted_at, ..Subscription::default() };
+        rejections.observe(&[("sds_default", agents), ("sds_kubernetes_tls", istiods)].into(), now);
+        rejections.is_rejected()
+    };
+    assert_eq!(look(10, 1, (0, 2)), Some(false));
+    assert_eq!(look(20, 1, (1, 2)), Some(true));
+    assert_eq!(look(30, 25, (1, 2)), Some(true));
+    assert_eq!(look(40, 25, (1, 35)), Some(false));
 }

@@ -69,7 +69,7 @@ fn a_document_predicted_to_be_too_big_is_never_asked_for() -> Result<()> {
 }
 
 #[test]
-fn a_document_that_turns_out_too_big_is_left_alone_for_long() -> Result<()> {
+fn a_document_that_turns_out_too_big_is_left_alone_until_the_limit_is_raised() -> Result<()> {
     let (mut sidecar, tap) = tapped(1, "--max-fetch-kib 200")?;
     let set_endpoints = |sidecar: &mut Watched, count| {
         sidecar.control.push(|mesh| {
@@ -85,7 +85,8 @@ fn a_document_that_turns_out_too_big_is_left_alone_for_long() -> Result<()> {
     set_endpoints(&mut sidecar, 401)?;
     sidecar.expect_throughout(8, &["source_up{source=endpoints} = 0", "channel_up = 2"])?;
     assert!(!tap.take_requests().contains(&"GET /clusters".to_owned()));
-    Ok(())
+    sidecar.reconfigure("--admin-cluster tap --poll-interval 1s")?;
+    sidecar.expect(30, &["check_known{check=cluster_lost_endpoints} = 1"]).map(drop)
 }
 
 #[test]

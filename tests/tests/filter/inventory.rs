@@ -1,7 +1,9 @@
 //! Counts, and the `*_info` series.
 
 use anyhow::Result;
-use xdscope::sandbox::resources::{cluster_name, route, virtual_host};
+use serde_json::json;
+use xdscope::sandbox::mesh::put;
+use xdscope::sandbox::resources::*;
 use xdscope::sandbox::sidecar::{Control, Options};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::Watched;
@@ -61,4 +63,16 @@ fn a_full_inventory_crowds_out_no_finding() -> Result<()> {
     )?;
     assert_eq!(metrics.select("cluster_info").len(), 6);
     Ok(())
+}
+
+#[test]
+fn a_route_table_goes_once_its_listener_has_drained() -> Result<()> {
+    let mut control = Control::new(Options::default())?;
+    let host = virtual_host("old", vec![route("old", "/", "absent")]);
+    put(&mut control.mesh.routes, json!({"name": "old", "virtual_hosts": [host]}));
+    put(&mut control.mesh.listeners, unbound_listener("127.96.0.9", 80, http_from_rds("old")));
+    let mut sidecar = Watched::launch(control, "--poll-interval 1s")?;
+    sidecar.expect(30, &["route_missing_cluster = 1"])?;
+    sidecar.control.push(|mesh| _ = mesh.listeners.remove("127.96.0.9_80"))?;
+    sidecar.expect(30, &["route_missing_cluster = 0"]).map(drop)
 }
