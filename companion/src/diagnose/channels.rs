@@ -46,6 +46,11 @@ pub fn find(evidence: &Evidence) -> Option<Vec<Channel>> {
             snapshot.stats.as_ref().is_some_and(|s| unnamed.subscriptions(s).is_some());
         (subscribes || evidence.log.is_some()).then(|| channels.insert(0, unnamed))?;
     }
+    // Istio's stats matcher hides this channel's counters, so their absence shows nothing.
+    let has_static_clusters = snapshot.static_clusters.iter().flatten().next().is_some();
+    if channels.iter().all(is_xds) && hints::is_istio(evidence) && !has_static_clusters {
+        channels.push(named("sds-grpc", Purpose::Sds));
+    }
     Some(channels)
 }
 

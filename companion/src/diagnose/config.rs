@@ -11,7 +11,7 @@ use xdscope_core::snapshot::Warming;
 use super::check::{Blame, Check, Verdict, span, time};
 use super::{extension, hints};
 use crate::source::Evidence;
-use crate::source::agent_log::Event;
+use crate::source::agent_log::{Entry, Event};
 
 /// Every update warms for a moment. The `warming_seconds` metric starts at the same age.
 const STUCK_SECONDS: u64 = 5;
@@ -19,6 +19,9 @@ const STUCK_SECONDS: u64 = 5;
 pub fn rejected(evidence: &Evidence) -> Check {
     let mut check =
         Check::new("config_rejected", "the latest updates were accepted", Blame::Config);
+    // No counters mean no subscriptions only where the bootstrap asks for none.
+    let is_static = (evidence.snapshot.bootstrap.as_ref())
+        .is_some_and(|b| b.ads.is_none() && b.cds.is_none() && b.lds.is_none());
     let (mut accepted, mut hidden) = (Vec::new(), Vec::new());
     for config_type in CONFIG_TYPES {
         let stats = evidence.snapshot.stats.as_ref();
@@ -40,10 +43,20 @@ pub fn rejected(evidence: &Evidence) -> Check {
             let types = hidden.join(", ");
             check.add(Verdict::Pass, "", format!("no counters, so not judged: {types}"));
         }
-    } else if check.findings.is_empty() && evidence.stat("server.uptime").is_none() {
-        return check.unknown("/stats", hints::admin(evidence, "stats"));
+    } else if check.findings.is_empty() && !(is_static && evidence.stat("server.uptime").is_some())
+    {
+        return check.unknown("/stats, with its update counters", hints::admin(evidence, "stats"));
     }
     check.conclude("it has no subscriptions", || hints::log(evidence, "rejected"))
+}
+
+/// The log's latest rejection of a type since Envoy started.
+pub fn logged_rejection<'a>(
+    config_type: &'static str,
+    evidence: &'a Evidence,
+) -> Option<&'a Entry> {
+    let logged = evidence.log.as_ref()?.latest(Event::Rejected(config_type));
+    logged.filter(|entry| entry.at >= evidence.started)
 }
 
 fn rejection(
@@ -58,8 +71,7 @@ fn rejection(
             format!("the latest update was rejected: {}", listener.details),
         ));
     }
-    let logged = evidence.log.as_ref().and_then(|log| log.latest(Event::Rejected(config_type)));
-    let logged = logged.filter(|entry| entry.at >= evidence.started);
+    let logged = logged_rejection(config_type, evidence);
     let reason = logged.map(|entry| format!(": {}", entry.text)).unwrap_or_default();
     let troubled = || subscriptions.iter().filter(|(_, subscription)| subscription.rejected > 0);
     let count = troubled().fold(0, |sum, (_, one)| one.rejected.saturating_add(sum));

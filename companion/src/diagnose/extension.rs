@@ -31,9 +31,14 @@ fn silence_seconds(evidence: &Evidence) -> Option<u64> {
 
 /// The watcher saw the updates as they came, so it knows their order.
 pub fn sees_rejection(config_type: &str, evidence: &Evidence) -> Option<bool> {
+    gauge("config_rejected", &format!("type={config_type}"), evidence)
+}
+
+/// One of the watcher's flags, for as long as it is polling.
+pub fn gauge(metric: &str, label: &str, evidence: &Evidence) -> Option<bool> {
     silence_seconds(evidence).filter(|silence| *silence < STALE_SECONDS)?;
-    let gauge = format!("wasmcustom.tag.type={config_type};.xdscope_config_rejected");
-    evidence.stat(&gauge).map(|rejected| rejected > 0)
+    let name = format!("tag.{label};.xdscope_{metric}");
+    evidence.stat(&format!("wasmcustom.{name}")).or(evidence.stat(&name)).map(|value| value > 0)
 }
 
 /// A WasmPlugin's filter is named by Istio, after the resource.
@@ -56,7 +61,11 @@ pub fn loaded(evidence: &Evidence) -> Check {
     let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
     let mut references = listeners.flat_map(|listener| &listener.extension_filters);
     let reference = references.find(|filter| is_ours(filter)).or(delivered().next());
-    let has_all_stats = evidence.stat("server.uptime").is_some();
+    // Stats that were filtered to one family would lack the heartbeat as well.
+    let has_all_stats = evidence
+        .stat("server.uptime")
+        .and(evidence.stat("cluster_manager.active_clusters"))
+        .is_some();
     match (silence_seconds(evidence), reference) {
         _ if check.verdict == Verdict::Fail => {}
         (Some(silence @ STALE_SECONDS..), _) => {

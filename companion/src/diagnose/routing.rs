@@ -8,7 +8,7 @@ use xdscope_core::plugin::is_own_resource;
 use xdscope_core::snapshot::{Hosts, Snapshot};
 
 use super::check::{Blame, Check, Verdict};
-use super::hints;
+use super::{config, hints};
 use crate::source::Evidence;
 
 pub fn missing_clusters(evidence: &Evidence) -> Check {
@@ -16,7 +16,16 @@ pub fn missing_clusters(evidence: &Evidence) -> Check {
     let mut check = Check::new("route_missing_cluster", title, Blame::Config);
     let snapshot = &evidence.snapshot;
     let has_clusters = snapshot.active_clusters().is_some();
-    for missing in routes::missing_from_routes_seen(snapshot).unwrap_or_default() {
+    let unlisted = routes::missing_from_routes_seen(snapshot).unwrap_or_default();
+    for missing in unlisted.into_iter().filter(|missing| !evidence.lists_hosts_of(missing.cluster))
+    {
+        if !evidence.has_every_cluster {
+            let message =
+                format!("{} is not among the files, which may lack some", missing.cluster);
+            check.add(Verdict::Unknown, missing.cluster, message);
+            check.next.get_or_insert_with(|| hints::admin(evidence, "config_dump"));
+            continue;
+        }
         let source = match missing.virtual_service {
             "" => String::new(),
             name => format!(" (VirtualService {name})"),
@@ -67,7 +76,7 @@ pub fn missing_route_configs(evidence: &Evidence) -> Check {
     }
     let was_rejected = (snapshot.stats.iter().flat_map(|stats| stats.subscriptions("rds")))
         .any(|(_, subscription)| subscription.rejected > 0);
-    if was_rejected {
+    if was_rejected || config::logged_rejection("rds", evidence).is_some() {
         check.blame = Blame::Config;
     }
     check.conclude("none is missing", || match is_whole {
@@ -91,11 +100,15 @@ pub fn empty_clusters(evidence: &Evidence) -> Check {
     let seen: Vec<_> = seen.into_iter().filter(|(name, _)| !is_empty_by_design(name)).collect();
     for (name, hosts) in seen.iter().filter(|(_, hosts)| hosts.healthy == 0) {
         let shown = if name.is_empty() { "the service" } else { name };
-        let message = match hosts.total {
-            0 => format!("{shown} has no endpoints"),
-            total => format!("{shown} has no healthy endpoint among its {total}"),
+        let (verdict, state) = match hosts.total {
+            0 if evidence.may_be_cut_at(name) => (
+                Verdict::Unknown,
+                "ends /clusters, which may be cut off before its endpoints".into(),
+            ),
+            0 => (Verdict::Warn, "has no endpoints".into()),
+            total => (Verdict::Warn, format!("has no healthy endpoint among its {total}")),
         };
-        check.add(Verdict::Warn, name, message);
+        check.add(verdict, name, format!("{shown} {state}"));
     }
     let healthy: u64 = seen.iter().map(|(_, hosts)| u64::from(hosts.healthy)).sum();
     let summary = format!("clusters seen: {}; healthy endpoints: {healthy}", seen.len());
@@ -146,7 +159,8 @@ pub fn inbound_service(evidence: &Evidence) -> Check {
         return check.pass(format!("on port {}", ports[..ports.len().min(20)].join(", ")));
     }
     let has_no_cds = snapshot.clusters.as_ref().is_some_and(Vec::is_empty);
-    if names.is_none() || is_sidecar.is_none() || has_no_cds {
+    let is_partial = snapshot.clusters.is_some() && !evidence.has_every_cluster;
+    if names.is_none() || is_sidecar.is_none() || has_no_cds || is_partial {
         return check.unknown("a sidecar's clusters", hints::admin(evidence, "config_dump"));
     }
     let ip = node.map_or("", |node| node.ip);

@@ -26,7 +26,8 @@ pub struct ChannelState<'a> {
 
 pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> {
     let snapshot = &evidence.snapshot;
-    let now = Reading::new(channel, snapshot.stats.as_ref(), snapshot.hosts.as_ref());
+    let hosts = snapshot.hosts.as_ref().filter(|_| !evidence.may_be_cut_at(&channel.name));
+    let now = Reading::new(channel, snapshot.stats.as_ref(), hosts);
     let first = evidence.earlier.first();
     let first =
         first.map(|sample| Reading::new(channel, sample.stats.as_ref(), sample.hosts.as_ref()));
@@ -45,8 +46,30 @@ pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> 
         return ChannelState { channel, socket: None, stream };
     }
     let stream = sds(first, now, is_needed(channel, evidence), evidence);
+    if stream.0 == Verdict::Unknown
+        && let Some(state) = from_watcher(channel, evidence)
+    {
+        return state;
+    }
     let socket = socket.filter(|_| stream.0 != Verdict::Unknown).unwrap_or_else(unseen);
     ChannelState { channel, socket: Some(socket), stream }
+}
+
+/// The watcher probes an SDS server, so it knows what hidden counters cannot tell.
+fn from_watcher<'a>(channel: &'a Channel, evidence: &Evidence) -> Option<ChannelState<'a>> {
+    // While the watcher cannot see, its gauges keep their last values.
+    if extension::gauge("check_known", "check=channel_up", evidence) == Some(false) {
+        return None;
+    }
+    let answer = |metric, up: &str, down: &str| {
+        Some(match extension::gauge(metric, &format!("channel={}", channel.name), evidence)? {
+            true => (Verdict::Pass, format!("xdscope's watcher finds that {up}")),
+            false => (Verdict::Fail, format!("xdscope's watcher finds that {down}")),
+        })
+    };
+    let stream = answer("channel_up", "it is up", "it is down")?;
+    let socket = answer("channel_socket_up", "it answers", "nothing answers");
+    Some(ChannelState { channel, socket: Some(socket.unwrap_or_else(unseen)), stream })
 }
 
 fn unseen() -> Answer {

@@ -12,7 +12,7 @@ use xdscope_core::admin::{dump, hosts, without_key_material};
 use super::agent_log::AgentLog;
 use super::json::Json;
 use super::timestamp::parse_timestamp;
-use super::{ConfigText, Evidence, Need, certs, endpoints, fragments, split};
+use super::{ConfigText, Evidence, Need, certs, cut, endpoints, fragments, split};
 use crate::{text, yaml};
 
 /// YAML is read into a tree, which takes about ten times its size.
@@ -37,6 +37,7 @@ patterns! {
 }
 
 /// Every document in `bytes`. None at all means that it is some other kind of file.
+/// A live proxy's answers have no label.
 pub fn read(label: &str, bytes: Vec<u8>, need: Need) -> Result<Vec<Evidence>> {
     let text = Rc::new(decode(bytes));
     let head =
@@ -49,7 +50,7 @@ pub fn read(label: &str, bytes: Vec<u8>, need: Need) -> Result<Vec<Evidence>> {
     let mut documents = Vec::new();
     if let Some(values) = as_yaml(&text, head)? {
         for value in values {
-            documents.extend(read_json(label, value.to_string().into(), need)?);
+            documents.extend(read_yaml(label, value, &text, need)?);
         }
     } else {
         let pieces = split::split(&text)?;
@@ -60,7 +61,11 @@ pub fn read(label: &str, bytes: Vec<u8>, need: Need) -> Result<Vec<Evidence>> {
             [only] => text[only.clone()].into(),
             many => many.iter().flat_map(|range| [&text[range.clone()], "\n"]).collect(),
         };
-        documents.extend(read_lines(&lines, need));
+        let mut listing = read_lines(&lines, need);
+        if let Some(saved) = listing.as_mut().filter(|_| !label.is_empty()) {
+            cut::doubt_last_cluster(&lines, saved);
+        }
+        documents.extend(listing);
     }
     for document in &mut documents {
         label.clone_into(&mut document.label);
@@ -106,6 +111,28 @@ fn as_yaml(text: &str, head: &str) -> Result<Option<Vec<serde_json::Value>>> {
         ),
         Err(_) => Ok(None),
     }
+}
+
+fn read_yaml(
+    label: &str,
+    mut value: serde_json::Value,
+    text: &str,
+    need: Need,
+) -> Result<Option<Evidence>> {
+    let Some(evidence) = read_json(label, value.to_string().into(), need)? else { return Ok(None) };
+    if let Some(section) = cut::missing_section(&value, &evidence.snapshot) {
+        bail!(
+            "it is cut off: the YAML ends at line {}, before the dump's {section}; save it again, \
+             and check that the command ran to its end",
+            text.trim_end().lines().count()
+        );
+    }
+    if !cut::lacks_secrets(&value, &evidence.snapshot) {
+        return Ok(Some(evidence));
+    }
+    // The last section may be only a part of itself.
+    value["configs"].as_array_mut().and_then(Vec::pop);
+    read_json(label, value.to_string().into(), need)
 }
 
 fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evidence>> {

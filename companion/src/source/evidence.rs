@@ -73,6 +73,10 @@ pub struct Evidence {
     pub endpoints: BTreeMap<String, Vec<Endpoint>>,
     /// Whether lists from several documents were joined, and so may hold repeats.
     pub joined: bool,
+    /// Whether a cluster that the snapshot does not list is known not to exist.
+    pub has_every_cluster: bool,
+    /// The cluster at which a saved `/clusters` ends, if it shows no hosts.
+    pub last_without_hosts: Option<String>,
 }
 
 impl Evidence {
@@ -87,6 +91,15 @@ impl Evidence {
 
     pub fn node_name(&self) -> Option<&str> {
         self.snapshot.node.as_ref().map(|node| node.id.as_str()).filter(|id| !id.is_empty())
+    }
+
+    /// Whether `/clusters` shows that the cluster exists.
+    pub fn lists_hosts_of(&self, cluster: &str) -> bool {
+        self.snapshot.hosts.as_ref().is_some_and(|hosts| hosts.contains_key(cluster))
+    }
+
+    pub fn may_be_cut_at(&self, cluster: &str) -> bool {
+        self.last_without_hosts.as_deref() == Some(cluster)
     }
 
     pub(super) fn is_about_the_agent_only(&self) -> bool {
@@ -134,6 +147,7 @@ impl Evidence {
         self.listener_addresses = self.listener_addresses.take().or(part.listener_addresses);
         // Of a container's log and its predecessor's, the later one speaks for the present.
         self.log = self.log.take().into_iter().chain(part.log).max_by_key(|log| log.ends);
+        self.last_without_hosts = self.last_without_hosts.take().or(part.last_without_hosts);
         self.config_texts.extend(part.config_texts);
         self.endpoints.extend(part.endpoints);
     }
@@ -150,7 +164,12 @@ impl Evidence {
             drop_repeats([&mut snapshot.static_secrets, &mut snapshot.secrets], |s| s.name.clone());
             drop_repeats([&mut snapshot.warming_secrets], |secret| secret.name.clone());
         }
-        // `istioctl` lists static resources among the others.
+        // `istioctl` lists static resources among the others. Its filters match a part of the
+        // name, so none keeps both the XDS cluster and one that is named nothing like it.
+        let names = || snapshot.clusters.iter().flatten().map(|cluster| cluster.name.as_str());
+        self.has_every_cluster = snapshot.active_clusters().is_some()
+            || (names().any(|name| name == "xds-grpc")
+                && names().any(|name| !name.contains("grpc")));
         if snapshot.listeners.is_some() {
             snapshot.static_listeners.get_or_insert_default();
         }

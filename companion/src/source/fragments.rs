@@ -35,6 +35,7 @@ macro_rules! lists {
 lists! {
     LISTENERS = "Listeners", "dynamic_active_listeners", "listener", [listeners];
     CLUSTERS = "Clusters", "dynamic_active_clusters", "cluster", [clusters];
+    EVERY_CLUSTER = "Clusters", "dynamic_active_clusters", "cluster", [static_clusters, clusters];
     ROUTES = "Routes", "dynamic_route_configs", "route_config", [route_configs];
     ENDPOINTS = "Endpoints", "dynamic_endpoint_configs", "endpoint_config", [endpoint_configs];
     LISTENER_ENTRIES = "Listeners", "dynamic_listeners", "", [listeners, listener_states];

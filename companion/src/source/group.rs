@@ -7,6 +7,21 @@ use super::Evidence;
 
 /// Matching by file name compares each document with each dump.
 const MAX_DUMPS_MATCHED_BY_NAME: usize = 200;
+/// Words in a file's name that say what it holds, and not whose it is.
+const NEUTRAL_WORDS: &str = "agent all certs clusters config current dump eds endpoints envoy \
+    format gz include info istio json log logs metrics pc prev previous prom prometheus proxy \
+    secret secrets server stats txt usedonly yaml";
+
+/// What a proxy has one of, so that joining two would lose one.
+const SINGLE_KINDS: [fn(&Evidence) -> bool; 7] = [
+    |part| part.stat("server.uptime").is_some(),
+    |part| part.stat("control_plane.connected_state").is_some(),
+    |part| part.stat("cluster_manager.cds.update_attempt").is_some(),
+    |part| part.log.is_some(),
+    |part| part.certs.is_some(),
+    |part| part.server_state.is_some(),
+    |part| part.snapshot.secrets.is_some() && !is_whole_dump(part),
+];
 
 /// Documents found in folders and archives: no proxy spans two folders.
 pub fn by_folder(documents: Vec<Evidence>) -> Vec<Evidence> {
@@ -22,15 +37,46 @@ pub fn by_proxy(documents: Vec<Evidence>) -> Vec<Evidence> {
     let folders: BTreeSet<&str> = documents.iter().map(folder).collect();
     let count = |has: fn(&Evidence) -> bool| documents.iter().filter(|part| has(part)).count();
     let several_proxies = nodes.len() > 1 || count(is_whole_dump) > 1;
-    let repeats_counters = count(|part| part.stat("server.uptime").is_some()) > 1
-        || count(|part| part.snapshot.hosts.is_some()) > 1;
-    if folders.len() > 1 && (several_proxies || repeats_counters) {
+    let repeats = SINGLE_KINDS.into_iter().any(|has| count(has) > 1) || repeats_hosts(&documents);
+    if folders.len() > 1 && (several_proxies || repeats) {
         by_folder(documents)
     } else if several_proxies {
         around_dumps(documents)
     } else {
-        join(documents).into_iter().collect()
+        by_name(documents)
     }
+}
+
+/// Lists of endpoints that were narrowed to different clusters add up.
+fn repeats_hosts(documents: &[Evidence]) -> bool {
+    let mut seen = BTreeSet::new();
+    let mut clusters = documents.iter().flat_map(|part| part.snapshot.hosts.iter().flatten());
+    clusters.any(|(name, _)| !seen.insert(name))
+}
+
+/// One proxy, but for files that repeat a kind under different names: `web-stats.txt` and
+/// `pay-stats.txt` are two proxies, and `stats` and `stats/prometheus` are one.
+fn by_name(documents: Vec<Evidence>) -> Vec<Evidence> {
+    let has_hosts: fn(&Evidence) -> bool = |part| part.snapshot.hosts.is_some();
+    let mut rivals = BTreeSet::new();
+    for has in SINGLE_KINDS.into_iter().chain(repeats_hosts(&documents).then_some(has_hosts)) {
+        let names: BTreeSet<String> = documents.iter().filter(|d| has(d)).map(own_name).collect();
+        if names.len() > 1 {
+            rivals.extend(names);
+        }
+    }
+    let mut groups = BTreeMap::<String, Vec<Evidence>>::new();
+    for document in documents {
+        let name = Some(own_name(&document)).filter(|name| rivals.contains(name));
+        groups.entry(name.unwrap_or_default()).or_default().push(document);
+    }
+    groups.into_iter().filter_map(|(name, group)| join(group, name.is_empty())).collect()
+}
+
+fn own_name(document: &Evidence) -> String {
+    let file = document.label.rsplit('/').next().unwrap_or_default();
+    let is_own = |word: &&str| !word.is_empty() && NEUTRAL_WORDS.split(' ').all(|w| w != *word);
+    file.split(|c: char| !c.is_alphanumeric()).filter(is_own).collect::<Vec<_>>().join("-")
 }
 
 /// A bug report keeps a proxy's `stats/prometheus` one level down.
@@ -55,7 +101,7 @@ fn around_dumps(documents: Vec<Evidence>) -> Vec<Evidence> {
             None => apart.push(document),
         }
     }
-    groups.into_iter().filter_map(join).chain(apart).collect()
+    groups.into_iter().flat_map(by_name).chain(apart).collect()
 }
 
 /// The one dump with the same node id or, failing that, with the most words in common in its
@@ -85,12 +131,13 @@ fn words(document: &Evidence) -> BTreeSet<&str> {
     stem.split(|c: char| !c.is_alphanumeric()).collect()
 }
 
-fn join(mut documents: Vec<Evidence>) -> Option<Evidence> {
+fn join(mut documents: Vec<Evidence>, may_take_folder_name: bool) -> Option<Evidence> {
     // What comes first stands: the whole dump, then the latest counters.
     documents
         .sort_by_key(|part| std::cmp::Reverse((is_whole_dump(part), part.stat("server.uptime"))));
     let first = documents.first()?;
     let shared_folder = Some(folder(first))
+        .filter(|_| may_take_folder_name)
         .filter(|shared| !shared.is_empty() && documents.iter().all(|d| folder(d) == *shared));
     let label = match documents.iter().all(|part| part.label == first.label) {
         true => first.label.clone(),

@@ -4,6 +4,7 @@ mod admin;
 pub mod agent_log;
 mod budget;
 mod certs;
+mod cut;
 mod document;
 pub mod endpoints;
 mod evidence;

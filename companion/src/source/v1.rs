@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::fragments::{CLUSTERS, ENDPOINTS, Fragment, LISTENERS, ROUTES};
+use super::fragments::{ENDPOINTS, EVERY_CLUSTER, Fragment, LISTENERS, ROUTES};
 use super::json::{Json, Object};
 
 pub fn as_dump(answer: Json<'_>, label: &str) -> Option<Fragment> {
@@ -17,7 +17,7 @@ pub fn as_dump(answer: Json<'_>, label: &str) -> Option<Fragment> {
     if let Some(listeners) = list_with("listeners", "filters") {
         Some(LISTENERS.of(each(listeners, listener).iter()))
     } else if let Some(clusters) = list_with("clusters", "lb_type") {
-        Some(CLUSTERS.of(each(clusters, cluster).iter()))
+        Some(EVERY_CLUSTER.of(each(clusters, cluster).iter()))
     } else if list("virtual_hosts").is_some() {
         Some(ROUTES.of([route_config(&object).to_string()].iter()))
     } else if let Some(hosts) = list_with("hosts", "ip_address") {

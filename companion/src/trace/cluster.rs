@@ -1,12 +1,13 @@
 //! From a route's action to clusters, their endpoints and their secrets.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xdscope_core::istio;
 
 use super::chain::{Chain, Kind, Step, Stop};
 use super::config::{Config, istio_source};
 use super::request::Request;
+use super::sockets;
 use crate::diagnose::{Verdict, time};
 use crate::source::endpoints::{self, Endpoint};
 use crate::source::json::{Json, Object};
@@ -76,11 +77,13 @@ fn follow_cluster(
 ) -> Step<()> {
     let snapshot = &config.evidence.snapshot;
     let Some(cluster) = config.cluster(name).map(Json::object) else {
-        let stop = if snapshot.clusters.is_none() {
-            let why = "no clusters were seen; add `istioctl proxy-config clusters POD -o json`";
-            chain.undecided(Kind::Cluster, name, why)
-        } else if snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name) {
+        let stop = if snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name)
+        {
             chain.broken(Kind::Cluster, name, "it is still warming, so its traffic fails")
+        } else if !config.evidence.has_every_cluster || config.evidence.lists_hosts_of(name) {
+            let why =
+                "its config was not seen; add all of `istioctl proxy-config clusters POD -o json`";
+            chain.undecided(Kind::Cluster, name, why)
         } else {
             chain.broken(Kind::Cluster, name, "it does not exist, so its traffic fails")
         };
@@ -108,9 +111,14 @@ fn follow_cluster(
     } else if !on_demand {
         follow_endpoints(config, name, &cluster, chain)?;
     }
-    let matched =
-        cluster.get("transport_socket_matches").items().map(|m| m.get("transport_socket"));
-    follow_secrets(config, matched.chain([cluster.get("transport_socket")]), 1, chain)
+    let assignment = assignment(config, name, &cluster).unwrap_or(cluster.get("load_assignment"));
+    let (sockets, all_in_use) = sockets::of_cluster(&cluster, assignment);
+    follow_secrets(config, &sockets, all_in_use, 1, chain)
+}
+
+fn assignment<'a>(config: &Config<'a>, name: &str, cluster: &Object<'_>) -> Option<Json<'a>> {
+    let service = cluster.get("eds_cluster_config").get("service_name").text();
+    config.assignment(if service.is_empty() { name } else { &service })
 }
 
 fn follow_endpoints(
@@ -119,10 +127,9 @@ fn follow_endpoints(
     cluster: &Object<'_>,
     chain: &mut Chain,
 ) -> Step<()> {
-    let service = cluster.get("eds_cluster_config").get("service_name").text();
-    let assignment = || config.assignment(if service.is_empty() { name } else { &service });
+    let assigned = || assignment(config, name, cluster).map(endpoints::from_assignment);
     let listed = config.evidence.endpoints.get(name).cloned();
-    let Some(endpoints) = listed.or_else(|| assignment().map(endpoints::from_assignment)) else {
+    let Some(endpoints) = listed.or_else(assigned) else {
         let unseen =
             "not seen: add admin's /clusters, or `istioctl proxy-config endpoints POD -o json`";
         let configured = endpoints::from_assignment(cluster.get("load_assignment"));
@@ -149,24 +156,31 @@ fn follow_endpoints(
     }
 }
 
-/// The SDS secrets that these transport sockets use.
-pub fn follow_secrets<'a>(
+/// The SDS secrets that these transport sockets use. Unless all are in use, only a secret that
+/// every one of them needs can break the chain.
+pub fn follow_secrets(
     config: &Config<'_>,
-    sockets: impl IntoIterator<Item = Json<'a>>,
+    sockets: &[Json<'_>],
+    all_in_use: bool,
     depth: u8,
     chain: &mut Chain,
 ) -> Step<()> {
-    let mut names = BTreeSet::new();
-    for socket in sockets {
+    let mut users = BTreeMap::<_, usize>::new();
+    for &socket in sockets {
         let tls = super::config::unwrap_filter(socket).1.get("common_tls_context").object();
         let root = "validation_context_sds_secret_config";
         let roots = [tls.get(root), tls.get("combined_validation_context").get(root)];
         let references = tls.get("tls_certificate_sds_secret_configs").items().chain(roots);
-        names.extend(references.map(|reference| reference.get("name").text()));
+        let names: BTreeSet<_> = references.map(|reference| reference.get("name").text()).collect();
+        names.into_iter().for_each(|name| *users.entry(name).or_default() += 1);
     }
     let mut result = Ok(());
-    for name in names.iter().filter(|name| !name.is_empty()) {
-        let (verdict, state) = secret_state(config, name);
+    for (name, users) in users.iter().filter(|(name, _)| !name.is_empty()) {
+        let (mut verdict, mut state) = secret_state(config, name);
+        if verdict == Verdict::Fail && !all_in_use && *users < sockets.len() {
+            verdict = Verdict::Warn;
+            state += "; whether an endpoint needs it shows in /config_dump?include_eds";
+        }
         chain.add(Kind::Secret, name, verdict, state).depth = depth;
         if verdict == Verdict::Fail {
             result = Err(Stop);
@@ -183,6 +197,9 @@ fn secret_state(config: &Config<'_>, name: &str) -> (Verdict, String) {
         Some(expires) => (Verdict::Pass, format!("expires {}", time(expires))),
         None if config.is_warming_secret(name) => {
             (Verdict::Fail, "it has not come, so no TLS handshake can work".to_owned())
+        }
+        None if config.lacks_secret(name) => {
+            (Verdict::Fail, "the proxy does not have it, so no TLS handshake can work".to_owned())
         }
         None => (Verdict::Unknown, "its certificate was not seen".to_owned()),
     }

@@ -18,6 +18,7 @@ pub struct Config<'a> {
     clusters: OnceCell<ByName<'a>>,
     route_configs: OnceCell<ByName<'a>>,
     assignments: OnceCell<ByName<'a>>,
+    active_secrets: OnceCell<HashSet<&'a str>>,
     warming_secrets: OnceCell<HashSet<&'a str>>,
     expiries: OnceCell<HashMap<&'a str, Expiry<'a>>>,
 }
@@ -38,6 +39,7 @@ impl<'a> Config<'a> {
             clusters: OnceCell::new(),
             route_configs: OnceCell::new(),
             assignments: OnceCell::new(),
+            active_secrets: OnceCell::new(),
             warming_secrets: OnceCell::new(),
             expiries: OnceCell::new(),
         };
@@ -79,6 +81,13 @@ impl<'a> Config<'a> {
         let lists = ["dynamic_endpoint_configs", "static_endpoint_configs"];
         let index = || self.index(&lists, "endpoint_config", "cluster_name");
         self.assignments.get_or_init(index).get(service).copied()
+    }
+
+    /// Only a dump's own section lists every secret.
+    pub fn lacks_secret(&self, name: &str) -> bool {
+        let snapshot = &self.evidence.snapshot;
+        let active = || snapshot.active_secrets().into_iter().flatten().map(|s| &*s.name).collect();
+        snapshot.static_secrets.is_some() && !self.active_secrets.get_or_init(active).contains(name)
     }
 
     pub fn is_warming_secret(&self, name: &str) -> bool {

@@ -52,7 +52,10 @@ pub fn follow<'a>(
         for name in mirrors.find(|names| !names.is_empty()).unwrap_or_default() {
             match config.cluster(&name.text()) {
                 Some(_) => chain.pass(Kind::Mirror, &name.text(), "gets a copy"),
-                None => chain.add(Kind::Mirror, &name.text(), Verdict::Warn, "is not active"),
+                None if config.evidence.has_every_cluster => {
+                    chain.add(Kind::Mirror, &name.text(), Verdict::Warn, "is not active")
+                }
+                None => chain.add(Kind::Mirror, &name.text(), Verdict::Unknown, "was not seen"),
             };
         }
     }

@@ -35,9 +35,9 @@ fn is_virtual(listener: &Object<'_>) -> bool {
 
 pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> Step<Arrival<'a>> {
     let snapshot = &config.evidence.snapshot;
-    if snapshot.listeners.is_none() && config.listeners.is_empty() {
-        let why = "no listeners were seen; add `istioctl proxy-config all POD -o json`, or \
-                   admin's /config_dump";
+    if snapshot.listeners.is_none() {
+        let why = "no dynamic listeners were seen; add `istioctl proxy-config all POD -o json`, \
+                   or admin's /config_dump";
         return chain.undecided(Kind::Listener, "", why);
     }
     let inbound = request.options.inbound;
@@ -56,6 +56,13 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
             Some(listener) => arrive(listener, address(listener.get("address"))),
             None => chain.broken(Kind::Listener, name, "no active listener has this name"),
         };
+    }
+    let is_waypoint = snapshot.node_id().is_some_and(|node| node.node_type == "waypoint")
+        || config.listeners.iter().any(|listener| listener.get("name").text() == "main_internal");
+    if is_waypoint && on_port.is_empty() {
+        let why =
+            "a waypoint takes traffic out of a tunnel by a matcher tree, which is not evaluated";
+        return chain.undecided(Kind::Listener, "", why);
     }
     let mut catch_alls = config.listeners.iter().filter(|listener| is_virtual(listener));
     let catch_all = catch_alls.clone().find(|listener| is_inbound(listener) == inbound);

@@ -9,6 +9,7 @@ mod listener;
 mod matchers;
 pub mod report;
 mod request;
+mod sockets;
 
 pub use chain::{Chain, Outcome};
 pub use request::{Request, RequestOptions};
@@ -30,7 +31,7 @@ fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step<()>
     let arrival = listener::select(config, request, chain)?;
     let filter_chain = filter_chain::select(&arrival, request, chain)?;
     let socket = filter_chain.get("transport_socket");
-    cluster::follow_secrets(config, [socket], 0, chain)?;
+    cluster::follow_secrets(config, &[socket], true, 0, chain)?;
     for filter in filter_chain.get("filters").items() {
         let (kind, settings) = config::unwrap_filter(filter);
         if kind.ends_with("HttpConnectionManager") || kind.ends_with("http_connection_manager") {

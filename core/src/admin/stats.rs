@@ -128,9 +128,17 @@ fn prometheus_line(line: &str) -> Option<(String, u64)> {
     let name = name.strip_prefix("envoy_").unwrap_or(name);
     // Fixed tags from the bootstrap are on every stat, so only labels that name an owner count.
     let mut parts = labels.split('"');
-    let pairs = std::iter::from_fn(|| Some((parts.next()?, parts.next()?)));
+    let mut pairs =
+        std::iter::from_fn(|| Some((parts.next()?.trim_matches([',', '=']), parts.next()?)));
+    // xdscope's own labels come packed in `tag`, or already taken apart.
+    if name.starts_with("xdscope_")
+        && let Some((key, label)) =
+            pairs.find(|(key, _)| ["tag", "channel", "type", "check"].contains(key))
+    {
+        let key = if key == "tag" { "" } else { key };
+        return Some((reduce(&["wasmcustom.tag", key, label, name].join("_")), value));
+    }
     let owners = pairs.filter_map(|(key, owner)| {
-        let key = key.trim_matches([',', '=']);
         OWNER_LABELS.contains(&key.strip_prefix("envoy_").unwrap_or(key)).then_some(owner)
     });
     let owners: Vec<&str> = owners.collect();

@@ -5,6 +5,7 @@ use serde_json::json;
 use xdscope::sandbox::mesh::put;
 use xdscope::sandbox::resources::*;
 use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope::sandbox::wait;
 use xdscope_scenarios::install::{Watched, manifest};
 
 use crate::report::{MISSING, Report, admin_url, eventually, launch};
@@ -50,7 +51,31 @@ fn with_xdscope_loaded_the_order_of_a_rejection_is_known() -> Result<()> {
     assert_eq!(report.status, 0, "{:#}", report.json);
     assert_eq!(report.message("xdscope_loaded"), "loaded, and the watcher is polling");
     sidecar.control.push(|mesh| put(&mut mesh.clusters, bad_cluster()))?;
-    eventually(&sidecar, &["config_rejected fail cds"]).map(drop)
+    eventually(&sidecar, &["config_rejected fail cds"])?;
+    Report::of_bytes(sidecar.envoy.admin("/stats/prometheus")?)?
+        .shows(&["config_rejected fail cds"])
+}
+
+#[test]
+fn the_watchers_gauges_stand_in_for_the_hidden_sds_counters() -> Result<()> {
+    let mut sidecar = Watched::start("--poll-interval 1s")?;
+    let saved_stats_show = |sidecar: &Watched, expected: &[&str]| {
+        ["/stats", "/stats/prometheus"].into_iter().try_for_each(|path| {
+            wait::until(60, || Report::of_bytes(sidecar.envoy.admin(path)?)?.shows(expected))
+        })
+    };
+    saved_stats_show(&sidecar, &["channel_up pass xds-grpc sds-grpc"])?;
+    let filtered =
+        sidecar.envoy.admin("/config_dump")? + &sidecar.envoy.admin("/stats?filter=^server")?;
+    Report::of_bytes(filtered)?.shows(&["xdscope_loaded unknown"])?;
+
+    sidecar.control.sds.stop();
+    saved_stats_show(&sidecar, &["channel_up fail sds-grpc", "control_path fail envoy_to_agent"])?;
+    let stats = sidecar.envoy.admin("/stats/prometheus")?;
+    let taken_apart = stats.replace("tag=\"channel=", "channel=\"");
+    Report::of_bytes(taken_apart)?.shows(&["channel_up fail sds-grpc"])?;
+    let no_heartbeat = stats.replace("xdscope_last_poll", "other");
+    Report::of_bytes(no_heartbeat)?.shows(&["channel_up unknown sds-grpc"])
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
+use xdscope_scenarios::command::command;
 
 use crate::report::{HEALTHY, Report};
 
@@ -50,5 +51,33 @@ fn a_proxy_kept_from_starting_by_the_ca_says_so() -> Result<()> {
     let report = Report::of_bytes(log(&[CONNECTED, NO_CA, not_ready]))?;
     report.shows(&["server_live fail", "control_path fail agent_to_ca"])?;
     assert!(report.message("control_path").contains("token is expired"));
+    Ok(())
+}
+
+#[test]
+fn two_proxies_logs_are_both_reported_and_a_predecessors_is_not() -> Result<()> {
+    let (earlier, later) = (log(&[NO_ISTIOD]), log(&[NO_ISTIOD, CONNECTED]));
+    let report = Report::of_files(&[("pay.log", &earlier), ("web.log", &later)])?;
+    assert_eq!((report.status, report.proxies()), (1, 2));
+    let report = Report::of_files(&[("web-previous.log", &earlier), ("web.log", &later)])?;
+    assert_eq!((report.status, report.proxies()), (0, 1));
+    Ok(())
+}
+
+#[test]
+fn a_route_table_that_the_log_shows_rejected_since_the_start_is_a_config_problem() -> Result<()> {
+    let dump = HEALTHY.dump.replace("dynamic_route_configs", "left_out");
+    let rejected =
+        log(&[("envoy config", "gRPC config for v3.RouteConfiguration rejected: twins")]);
+    for (year, problem) in [("2021", "control_plane"), ("2121", "application_config")] {
+        let log = rejected.replace("2021", year);
+        // The log's year must not age the certificates.
+        let folder = tempfile::tempdir()?;
+        std::fs::write(folder.path().join("all"), dump.clone() + &log)?;
+        let report =
+            Report::from(command("diagnose -o json --at 2021-03-01T08:00:00Z").arg(folder.path()))?;
+        report.shows(&["route_config_missing fail 80"])?;
+        assert_eq!(report.problem(), problem);
+    }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod bad_input;
 mod channels;
 mod config;
 mod logs;
+mod partial;
 mod pods;
 mod report;
 mod saved;

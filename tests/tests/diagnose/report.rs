@@ -37,6 +37,13 @@ impl Report {
         Self::of(&[file.path()])
     }
 
+    /// Of a folder with these files.
+    pub fn of_files(files: &[(&str, &str)]) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
+        Self::of(&[folder.path()])
+    }
+
     pub fn proxy(&self) -> &Value {
         &self.json["proxies"][0]
     }

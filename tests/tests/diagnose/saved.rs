@@ -39,7 +39,7 @@ fn findings(report: &Report) -> Value {
     json!([report.proxy()["node"], report.proxy()["resources"], report.proxy()["checks"]])
 }
 
-fn section(dump: &Value, name: &str) -> Value {
+pub fn section(dump: &Value, name: &str) -> Value {
     let mut sections = dump["configs"].as_array().into_iter().flatten();
     let wanted = format!(".{name}ConfigDump\"");
     let mut found = sections.find(|s| s["@type"].to_string().ends_with(&wanted)).cloned().unwrap();
@@ -117,9 +117,9 @@ fn each_document_alone_answers_what_it_can_and_leaves_the_rest_unknown() -> Resu
     for (name, answers, counted) in [
         ("clusters", "channel_up pass xds-grpc sds-grpc", "cluster"),
         ("clusters?format=json", "channel_up pass xds-grpc sds-grpc", "cluster"),
-        ("stats", "channel_up pass xds-grpc", "listener"),
+        ("stats", "channel_up unknown sds-grpc", "listener"),
         ("stats?format=json", "config_rejected pass", "cluster"),
-        ("stats/prometheus", "channel_up pass xds-grpc", "cluster"),
+        ("stats/prometheus", "channel_up unknown sds-grpc", "cluster"),
         ("certs", "secret_expiry_timestamp_seconds pass", ""),
         ("server_info", "server_live pass", ""),
         ("listeners", "channel_up unknown", "listener"),
@@ -209,6 +209,33 @@ fn two_dumps_stay_two_proxies_and_counters_follow_their_file_names() -> Result<(
     assert_eq!((report.proxies(), &report.proxy()["node"]["name"]), (2, &json!("pay-1")));
     report.shows(&["channel_up pass"])?;
     assert_eq!(report.json["proxies"][1]["conclusion"]["problem"], "unknown");
+    Ok(())
+}
+
+#[test]
+fn counters_that_come_twice_are_two_proxies_unless_their_names_differ_only_in_format() -> Result<()>
+{
+    for (kind, open, closed) in [
+        ("stats", "xds-grpc.upstream_rq_active: 1", "xds-grpc.upstream_rq_active: 0"),
+        ("clusters", "::rq_active::1", "::rq_active::0"),
+    ] {
+        let (web, pay) = (format!("web-{kind}.txt"), format!("pay-{kind}.txt"));
+        let text = HEALTHY.get(kind).replace(";.", ".");
+        let files = [(&*web, &*text), (&pay, &text.replace(open, closed))];
+        let report = Report::of_files(&files)?;
+        assert_eq!((report.status, report.proxies()), (1, 2), "{kind}");
+
+        let report = Report::of_files(&[files[0], files[1], ("web-dump.json", &HEALTHY.dump)])?;
+        assert_eq!((report.status, report.proxies()), (1, 2), "{kind}");
+        assert_eq!(report.json["proxies"][1]["node"]["name"], "web-1");
+    }
+    let formats = [
+        ("stats", HEALTHY.get("stats")),
+        ("stats.prom", HEALTHY.get("stats/prometheus")),
+        ("clusters", HEALTHY.get("clusters")),
+        ("clusters?format=json", HEALTHY.get("clusters?format=json")),
+    ];
+    assert_eq!(Report::of_files(&formats)?.proxies(), 1);
     Ok(())
 }
 

@@ -15,6 +15,13 @@ fn trace(sidecar: &Sidecar, arguments: &str) -> Result<Trace> {
     Trace::run(sidecar.envoy.admin.to_string(), &arguments.split(' ').collect::<Vec<_>>())
 }
 
+/// Through documents that were saved in one file.
+fn trace_saved(documents: &[&str], arguments: &str) -> Result<Trace> {
+    let file = tempfile::NamedTempFile::with_prefix("saved")?;
+    std::fs::write(&file, documents.concat())?;
+    Trace::run(file.path(), &arguments.split(' ').collect::<Vec<_>>())
+}
+
 fn with_routes(mut control: Control, routes: Vec<Value>) -> Result<Sidecar> {
     control.mesh.add_virtual_host(virtual_host("pay", routes));
     control.launch()
@@ -132,6 +139,59 @@ fn the_secrets_in_use_are_listed_and_an_expired_one_breaks_the_chain() -> Result
         anyhow::ensure!(traced.end() == (1, "secret"), "{traced:?}");
         Ok(())
     })
+}
+
+#[test]
+fn a_secret_breaks_the_chain_only_for_endpoints_whose_transport_socket_uses_it() -> Result<()> {
+    let mut control = Control::new(Options::default())?;
+    let app = control.app;
+    for name in ["meshed", "plain"] {
+        control.mesh.add_cluster(name, &[app])["transport_socket_matches"] = json!([
+            {"name": "mtls", "match": {"tlsMode": "istio"}, "transport_socket": mutual_tls("Upstream", "default", "sds-grpc")},
+            {"name": "plain", "match": {}, "transport_socket": {"name": "raw", "typed_config": {
+                "@type": "type.googleapis.com/envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer",
+            }}},
+        ]);
+    }
+    control.mesh.endpoints.get_mut("meshed").unwrap()["endpoints"][0]["lb_endpoints"][0]["metadata"] =
+        json!({"filter_metadata": {"envoy.transport_socket_match": {"tlsMode": "istio"}}});
+    let routes = ["meshed", "plain"].map(|to| route(to, &format!("/{to}"), to));
+    let sidecar = with_routes(control, routes.to_vec())?;
+    assert_eq!(sidecar.outbound(SERVICE_IP)?.get("pay", "/plain")?, 200);
+    for list in ["dynamic_warming_secrets", "left_out"] {
+        let saved = |path, target| {
+            let dump = sidecar.envoy.admin(path)?.replace("dynamic_active_secrets", list);
+            trace_saved(&[&dump], target)
+        };
+        assert_eq!(saved("/config_dump?include_eds", "http://pay/plain")?.end(), (0, "endpoint"));
+        assert_eq!(saved("/config_dump?include_eds", "http://pay/meshed")?.end(), (1, "secret"));
+        let blind = saved("/config_dump", "http://pay/meshed")?;
+        assert_eq!((blind.status, &blind.link("secret")["verdict"]), (0, &json!("warn")), "{list}");
+    }
+    Ok(())
+}
+
+#[test]
+fn what_a_partial_list_or_a_waypoint_does_not_show_is_undecided() -> Result<()> {
+    let sidecar =
+        with_routes(Control::new(Options::default())?, vec![route("pay", "/", "absent")])?;
+    let part = |list| sidecar.envoy.admin(&format!("/config_dump?resource={list}"));
+    let (listeners, routes) = (part("dynamic_listeners")?, part("dynamic_route_configs")?);
+    let (dynamic, statics) = (part("dynamic_active_clusters")?, part("static_clusters")?);
+    assert_eq!(trace_saved(&[&listeners, &routes, &dynamic], "http://pay/")?.end(), (2, "cluster"));
+    let whole = trace_saved(&[&listeners, &routes, &dynamic, &statics], "http://pay/")?;
+    assert_eq!(whole.end(), (1, "cluster"));
+
+    let dump = sidecar.envoy.admin("/config_dump")?;
+    let (before, clusters) =
+        (dump.replace("dynamic_active_clusters", "left_out"), sidecar.envoy.admin("/clusters")?);
+    assert_eq!(trace_saved(&[&before, &clusters], "http://cart/")?.end(), (2, "cluster"));
+
+    let own = json!({"configs": [{"@type": "ListenersConfigDump.StaticListener", "listener": listener("own", "INBOUND", tcp_proxy("agent"))}]});
+    assert_eq!(trace_saved(&[&own.to_string(), &dynamic], "http://cart/")?.end(), (2, "listener"));
+    let waypoint = dump.replace("sidecar~", "waypoint~");
+    assert_eq!(trace_saved(&[&waypoint], "--inbound http://web:8100/")?.end(), (2, "listener"));
+    Ok(())
 }
 
 #[test]
