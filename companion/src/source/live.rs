@@ -16,7 +16,9 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
         let documents = get(path).and_then(|bytes| document::read("", bytes, need));
         Ok(documents.with_context(|| format!("cannot read {path} of {label}"))?.pop())
     };
-    let mut evidence = fetch("/config_dump")?.with_context(|| {
+    // An endpoint's metadata picks its transport socket, and so the secrets that it needs.
+    let dump = if need == Need::Trace { "/config_dump?include_eds" } else { "/config_dump" };
+    let mut evidence = fetch(dump)?.with_context(|| {
         format!(
             "cannot read {label}: its /config_dump is not Envoy's; check that this is the admin \
              port (15000 in Istio)"

@@ -168,7 +168,14 @@ fn a_secret_breaks_the_chain_only_for_endpoints_whose_transport_socket_uses_it()
         let blind = saved("/config_dump", "http://pay/meshed")?;
         assert_eq!((blind.status, &blind.link("secret")["verdict"]), (0, &json!("warn")), "{list}");
     }
-    Ok(())
+    sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-600, -60)?)?;
+    wait::until(30, || {
+        anyhow::ensure!(
+            trace(&sidecar, "http://pay/meshed")?.end() == (1, "secret"),
+            "it is still whole"
+        );
+        Ok(())
+    })
 }
 
 #[test]
