@@ -167,9 +167,10 @@ impl From<ListenerEntry> for Warming {
 /// One entry of `dynamic_listeners`, reduced.
 pub struct ListenerVersions {
     active: Option<Listener>,
-    warming: Option<Warming>,
+    // Boxed, as they are rare and this is held for every listener.
+    warming: Option<Box<Warming>>,
     draining: bool,
-    rejected: Option<RejectedListener>,
+    rejected: Option<Box<RejectedListener>>,
 }
 
 impl From<DynamicListener> for ListenerVersions {
@@ -177,12 +178,16 @@ impl From<DynamicListener> for ListenerVersions {
         let name = wire.name;
         Self {
             active: wire.active_state.map(|entry| (*entry).into()),
-            warming: wire.warming_state.map(|e| Warming { name: name.clone(), ..(*e).into() }),
+            warming: wire
+                .warming_state
+                .map(|e| Warming { name: name.clone(), ..(*e).into() }.into()),
             draining: wire.draining_state.0,
-            rejected: wire.error_state.map(|error| RejectedListener {
-                name,
-                details: without_key_material(&error.details),
-                at: parse_timestamp(&error.last_update_attempt),
+            rejected: wire.error_state.map(|error| {
+                Box::new(RejectedListener {
+                    name,
+                    details: without_key_material(&error.details),
+                    at: parse_timestamp(&error.last_update_attempt),
+                })
             }),
         }
     }
@@ -192,9 +197,9 @@ pub fn split_by_state(entries: Vec<ListenerVersions>) -> (Vec<Listener>, Listene
     let mut states = ListenerStates::default();
     // Collected straight from the entries, the listeners reuse their memory.
     let active = entries.into_iter().filter_map(|entry| {
-        states.warming.extend(entry.warming);
+        states.warming.extend(entry.warming.map(|warming| *warming));
         states.draining = states.draining.saturating_add(entry.draining.into());
-        states.rejected.extend(entry.rejected);
+        states.rejected.extend(entry.rejected.map(|rejected| *rejected));
         entry.active
     });
     let mut active: Vec<Listener> = active.collect();
