@@ -13,7 +13,7 @@ pub enum Side {
     Empty,
     Straightforward,
     Lua,
-    /// With this `--traffic` mode.
+    /// With this `--traffic` mode, and any flags after it.
     Xdscope(&'static str),
     /// The module loaded, with no way to admin.
     Unfed,

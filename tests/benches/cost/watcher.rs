@@ -163,6 +163,7 @@ pub fn run_targets() -> Result<()> {
         Side::Xdscope("off"),
         Side::Xdscope("failures"),
         Side::Xdscope("all"),
+        Side::Xdscope("off --max-fetch-kib 1024"),
     ];
     let subjects = launch(&sides, &[Size { clusters: 5_000, endpoints_each: 2 }])?;
     let quiet = measure(&subjects, scaled(QUIET_SECONDS), false, true)?;
