@@ -59,6 +59,11 @@ fn under_load(
     })
 }
 
+fn heap_mib(sidecar: &Watched) -> Result<f64> {
+    let memory: serde_json::Value = serde_json::from_str(&sidecar.envoy.admin("/memory")?)?;
+    Ok(memory["allocated"].as_str().unwrap_or_default().parse::<f64>()? / 1_048_576.0)
+}
+
 fn flags(update: u64) -> String {
     format!("--poll-interval 1s --max-series {}", 1_000 + update)
 }
@@ -148,17 +153,18 @@ fn churn_under_load_fails_no_request_loses_no_count_and_leaks_nothing() -> Resul
     let mut sidecar = Watched::launch(control, &flags(0))?;
     let vms = sidecar.envoy.stat(VMS)?;
     half(&mut sidecar, 1)?;
-    for _ in 0..=crate::seconds() / 100 {
+    let mut first_heap = None;
+    for _ in 0..2 + crate::seconds() / 100 {
         under_load(&mut sidecar, |sidecar| {
             sidecar.control.push(|mesh| mesh.envoy_filters.clear())?;
             sidecar.expect(90, &["build_info is absent"])?;
             sidecar.reconfigure(&flags(0))?;
             sidecar.expect(90, &["channel_up = 2", "requests_total > 0"]).map(drop)
         })?;
-        println!(
-            "removed and put back; RSS {:.1} MiB",
-            memory_mib(sidecar.envoy.process.id(), "VmRSS")?
-        );
+        // Each compilation leaves the allocator more freed pages, so a leak shows only in the heap.
+        let (rss, heap) = (memory_mib(sidecar.envoy.process.id(), "VmRSS")?, heap_mib(&sidecar)?);
+        println!("removed and put back; RSS {rss:.1} MiB, heap in use {heap:.1} MiB");
+        assert!(heap - *first_heap.get_or_insert(heap) < MAX_GROWTH_MIB);
     }
     half(&mut sidecar, 1 + UPDATES_EACH_HALF)?;
     assert_eq!(sidecar.envoy.stat(VMS)?, vms);
