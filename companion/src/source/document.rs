@@ -196,10 +196,6 @@ fn read_dump(config: &ConfigText, need: Need) -> Result<Option<Evidence>> {
     evidence.started = earliest.filter(|_| evidence.snapshot.bootstrap.is_some());
     if need == Need::Trace {
         evidence.config_texts.push(config.clone());
-        // A trace reads routes from the text, and needs the room for its indexes.
-        for table in evidence.snapshot.route_configs.iter_mut().flatten() {
-            table.virtual_hosts = Vec::new();
-        }
     }
     Ok(Some(evidence))
 }

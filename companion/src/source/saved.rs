@@ -154,9 +154,10 @@ impl Files {
         if is_member && bytes.windows(4).any(|run| run == [0; 4]) {
             return Ok(());
         }
-        (reader.take(MAX_DOCUMENT_BYTES).read_to_end(&mut bytes))
-            .map_err(|error| self.explain(error))?;
-        check_size(bytes.len() as u64)?;
+        // In pieces: one long read would zero, and so make resident, all the spare capacity.
+        while reader.take(1 << 20).read_to_end(&mut bytes).map_err(|e| self.explain(e))? > 0 {
+            check_size(bytes.len() as u64)?;
+        }
         ensure!(
             is_member || !bytes.is_empty(),
             "it is empty; check that the command that wrote it worked"
