@@ -69,5 +69,11 @@ impl Drop for Process {
 
 /// For programs that must be told their port before they start.
 pub fn free_port() -> Result<SocketAddr> {
-    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?)
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let address = listener.local_addr()?;
+    // Closing first leaves the port in TIME_WAIT. The kernel then gives it to nobody else who
+    // asks for port 0, while a server that names it can still bind it.
+    let _client = std::net::TcpStream::connect(address)?;
+    drop(listener.accept()?);
+    Ok(address)
 }
