@@ -78,3 +78,11 @@ impl Expect for Prometheus {
         self.scrape()
     }
 }
+
+/// Waits until this many targets are up. Prometheus scrapes each at a moment of its own.
+pub fn await_targets(prometheus: &Prometheus, targets: usize, seconds: u64) -> Result<()> {
+    wait::until(seconds, || {
+        ensure!(prometheus.query("up == 1")?.0.len() == targets, "a target is not up");
+        Ok(())
+    })
+}

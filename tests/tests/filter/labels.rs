@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 use xdscope::sandbox::envoy::Envoy;
 use xdscope::sandbox::http::Connection;
@@ -11,10 +11,10 @@ use xdscope::sandbox::prometheus::{self, Prometheus};
 use xdscope::sandbox::resources::virtual_host;
 use xdscope::sandbox::scrape::Scrape;
 use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::{upstream, wait};
+use xdscope::sandbox::upstream;
 use xdscope_core::metrics::encoding::unescape;
 use xdscope_scenarios::command::xdscope_yaml;
-use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::expect::{Expect as _, await_targets};
 use xdscope_scenarios::install::Watched;
 use xdscope_scenarios::{plain, scale};
 
@@ -112,11 +112,7 @@ fn values_survive_istios_extractors_and_the_relabel_rules() -> Result<()> {
         &["direction", "instance", "job", "listener", "namespace", "outcome", "pod", "route"],
     );
 
-    // Prometheus scrapes the two targets at different moments.
-    wait::until(30, || {
-        ensure!(prometheus.query("up == 1")?.0.len() == 2, "a target has not been scraped");
-        Ok(())
-    })?;
+    await_targets(&prometheus, jobs.len(), 30)?;
     let untouched = prometheus.query(r#"istio_build{tag="1.28.0"} + ignoring(tag, route) not_xdscope_x{tag="channel=a%2Eb",route="r",channel=""}"#)?;
     assert_eq!(untouched.0.len(), 1);
     Ok(())

@@ -9,7 +9,7 @@ use xdscope::sandbox::prometheus::{Prometheus, job};
 use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
 use xdscope::sandbox::wait;
 use xdscope_scenarios::command::xdscope;
-use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::expect::{Expect as _, await_targets};
 use xdscope_scenarios::install::Watched;
 
 pub const SEEN_WITHIN: u64 = 15;
@@ -46,10 +46,7 @@ impl Alerts {
             [job(target, "shop", PODS[0], &[]), job(target, "shop", PODS[1], &relabel_rules())];
         let rules = xdscope(&format!("prometheus rules -n shop {SHORT_THRESHOLDS}"))?;
         let prometheus = Prometheus::start(&jobs, &rules)?;
-        wait::until(ALERTS_WITHIN, || {
-            ensure!(prometheus.query("up")?.sum("up") == Some(2.0), "the proxy was not scraped");
-            Ok(())
-        })?;
+        await_targets(&prometheus, jobs.len(), ALERTS_WITHIN)?;
         Ok(Self(prometheus))
     }
 

@@ -4,9 +4,8 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use xdscope::sandbox::prometheus::{self, Prometheus};
 use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::wait;
 use xdscope_scenarios::command::{xdscope, xdscope_yaml};
-use xdscope_scenarios::expect::Expect;
+use xdscope_scenarios::expect::{Expect, await_targets};
 use xdscope_scenarios::mesh::proxy::Proxy;
 
 use crate::shop::SOON;
@@ -26,11 +25,7 @@ impl Alerts {
         let jobs: Vec<Value> = proxies.iter().map(|proxy| job(proxy)).collect();
         let rules = xdscope(&format!("prometheus rules -n shop {HURRIED}"))?;
         let alerts = Self(Prometheus::start(&jobs, &rules)?);
-        // Prometheus takes a few seconds to start scraping.
-        wait::until(SOON, || {
-            ensure!(alerts.0.query("up == 1")?.0.len() == proxies.len(), "a target is not up");
-            Ok(())
-        })?;
+        await_targets(&alerts.0, proxies.len(), SOON)?;
         Ok(alerts)
     }
 

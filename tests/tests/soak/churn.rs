@@ -60,7 +60,7 @@ fn under_load(
 }
 
 fn heap_mib(sidecar: &Watched) -> Result<f64> {
-    let memory: serde_json::Value = serde_json::from_str(&sidecar.envoy.admin("/memory")?)?;
+    let memory = sidecar.envoy.admin_json("/memory")?;
     Ok(memory["allocated"].as_str().unwrap_or_default().parse::<f64>()? / 1_048_576.0)
 }
 
