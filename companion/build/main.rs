@@ -1,6 +1,5 @@
-//! Puts into the binary what it carries: the module, and Envoy's protobuf descriptors.
+//! Puts into the binary the module that it carries.
 
-mod descriptors;
 mod module;
 
 #[path = "../src/deploy/capabilities.rs"]
@@ -9,7 +8,7 @@ mod capabilities;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
 fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
@@ -18,14 +17,27 @@ fn main() -> Result<()> {
     for input in ["core/src", "core/Cargo.toml", "filter", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
-    let envoy_types = descriptors::envoy_types_folder(workspace)?;
-    std::fs::write(out.join("envoy.descriptors"), descriptors::without_comments(&envoy_types)?)?;
 
     // One folder beside the profiles' own, so that they all share one build of the module.
     let target = out.ancestors().nth(4).unwrap_or(&out).join("xdscope-module");
-    let registry = envoy_types.parent().unwrap_or(&envoy_types);
-    let compiled = module::compile(workspace, registry, &target)?;
+    let registry = registry_folder(workspace)?;
+    let compiled = module::compile(workspace, &registry, &target)?;
     Ok(std::fs::write(out.join("xdscope.wasm"), module::restrict(&compiled)?)?)
+}
+
+/// The folder that holds the sources of every downloaded crate.
+fn registry_folder(workspace: &Path) -> Result<PathBuf> {
+    let output = cargo(workspace)?
+        .args(["metadata", "--locked", "--format-version=1", "--filter-platform"])
+        .arg(std::env::var("TARGET")?)
+        .output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let package = packages.find(|package| package["name"] == "proxy-wasm");
+    let manifest = package.and_then(|package| package["manifest_path"].as_str());
+    let folder = manifest.and_then(|manifest| Path::new(manifest).ancestors().nth(2));
+    Ok(folder.context("proxy-wasm is not among the dependencies")?.to_owned())
 }
 
 fn cargo(workspace: &Path) -> Result<Command> {

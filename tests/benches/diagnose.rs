@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context as _, Result, ensure};
 use nix::libc;
 use serde_json::{Value, json};
-use xdscope::sandbox::resources::*;
+use xdscope_sandbox::resources::*;
 use xdscope_scenarios::command::command;
 
 const DUMP_BYTES: u64 = 100_000_000;

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context as _, Result};
 use base64::Engine as _;
 use serde_json::Value;
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 use xdscope_scenarios::scale::{AdminTap, ok};
 
 /// Smaller seeds are fuzzed faster.
@@ -26,7 +26,7 @@ fn main() -> Result<()> {
         std::fs::create_dir_all(folder.join(target))
             .and_then(|()| std::fs::write(folder.join(target).join(name), bytes))
     };
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let answers = Arc::new(Mutex::new(Vec::new()));
     let recorded = answers.clone();
     AdminTap::add_to(&mut control)?.tamper(Some(Arc::new(move |_, truth| {

@@ -43,7 +43,7 @@ pub fn xdscope(arguments: &str) -> Result<String> {
 
 /// The first YAML document that the command prints.
 pub fn xdscope_yaml(arguments: &str) -> Result<Value> {
-    Ok(xdscope::yaml::parse_all(&xdscope(arguments)?)?.swap_remove(0))
+    Ok(xdscope_console::yaml::parse_all(&xdscope(arguments)?)?.swap_remove(0))
 }
 
 /// The message of a command that must exit 2 and print no result.

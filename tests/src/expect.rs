@@ -6,11 +6,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use xdscope::sandbox::envoy::Envoy;
-use xdscope::sandbox::prometheus::Prometheus;
-use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::sidecar::Sidecar;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::envoy::Envoy;
+use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::sidecar::Sidecar;
+use xdscope_sandbox::wait;
 
 pub trait Expect {
     fn metrics(&self) -> Result<Scrape>;

@@ -1,8 +1,7 @@
 //! A fuzz target for each parser. `scripts/fuzz` wraps every `pub fn` here for cargo-fuzz.
 
 use xdscope::deploy::module::DeliveryArgs;
-use xdscope::deploy::names;
-use xdscope::xds::address::Address;
+use xdscope_console::names;
 use xdscope_core::certificate::Certificate;
 use xdscope_core::istio::{self, ClusterName, NodeId};
 use xdscope_core::metrics::encoding::{MAX_VALUE_BYTES, escape, unescape};
@@ -14,6 +13,7 @@ use xdscope_core::traffic::cap::Admitted;
 use xdscope_core::traffic::listeners::ListenerTable;
 use xdscope_core::traffic::tally::{Protocol, Tally};
 use xdscope_core::watch::{Answer, Step, Watcher};
+use xdscope_xds::address::Address;
 
 /// The input is admin's answers in turn, with a NUL between them. That reaches every admin
 /// parser, and every check behind them.
@@ -66,7 +66,7 @@ pub fn traffic(data: &[u8]) {
 /// Names, flags and settings.
 pub fn text(data: &[u8]) {
     Settings::read_leniently(data);
-    let _ = xdscope::settings::parse(data);
+    let _ = xdscope_console::settings::parse(data);
     let text = String::from_utf8_lossy(data).into_owned();
     let escaped = escape(&text);
     assert!(escaped.len() >= MAX_VALUE_BYTES || unescape(&escaped) == text);
@@ -86,7 +86,7 @@ pub fn text(data: &[u8]) {
 }
 
 pub fn diagnose(data: &[u8]) {
-    assert!(!xdscope::diagnose::diagnose_bytes(data).contains('\u{1b}'));
+    assert!(!xdscope_inspect::diagnose::diagnose_bytes(data).contains('\u{1b}'));
 }
 
 /// The input is a target, a NUL, and saved documents.
@@ -95,7 +95,7 @@ pub fn trace(data: &[u8]) {
     let target = String::from_utf8_lossy(parts.next().unwrap_or_default());
     let documents = parts.next().unwrap_or_default();
     for inbound in [false, true] {
-        let printed = xdscope::trace::trace_bytes(documents, &target, inbound);
+        let printed = xdscope_inspect::trace::trace_bytes(documents, &target, inbound);
         assert!(!printed.unwrap_or_default().contains('\u{1b}'));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use anyhow::Result;
 use serde_json::Value;
-use xdscope::sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
+use xdscope_sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
 
 use crate::command::xdscope_yaml;
 use crate::expect::Expect as _;
@@ -14,13 +14,18 @@ pub fn manifest(flags: &str) -> Result<Value> {
     xdscope_yaml(&format!("manifest -n shop --module-file {MODULE_FILE} {flags}"))
 }
 
+/// The control plane of a sidecar that has the built module in its folder.
+pub fn new_control(options: Options) -> Result<Control> {
+    Control::new(options, xdscope::deploy::module::BYTES)
+}
+
 /// A sidecar that fails its test if, by the end, Envoy has died or a VM has trapped.
 pub struct Watched(pub Sidecar);
 
 impl Watched {
     /// The default sidecar.
     pub fn start(flags: &str) -> Result<Self> {
-        Self::launch(Control::new(Options::default())?, flags)
+        Self::launch(new_control(Options::default())?, flags)
     }
 
     /// Returns once the watcher has read every document.

@@ -1,4 +1,4 @@
-//! What the scenarios and benchmarks share, on top of `xdscope::sandbox`.
+//! What the scenarios and benchmarks share, on top of `xdscope_sandbox`.
 
 pub mod command;
 pub mod expect;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use xdscope::sandbox::envoy::Envoy;
-use xdscope::sandbox::process::{Process, free_port};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::envoy::Envoy;
+use xdscope_sandbox::process::{Process, free_port};
+use xdscope_sandbox::wait;
 
 use crate::command::{command, xdscope_yaml};
 

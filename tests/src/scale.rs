@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use serde_json::json;
-use xdscope::deploy::references::static_cluster;
-use xdscope::sandbox::mesh::ROUTES;
-use xdscope::sandbox::resources::{route, virtual_host};
-use xdscope::sandbox::sidecar::Control;
-use xdscope::sandbox::{http, upstream};
-use xdscope::xds::address::Address;
+use xdscope_sandbox::mesh::ROUTES;
+use xdscope_sandbox::resources::{route, virtual_host};
+use xdscope_sandbox::sidecar::Control;
+use xdscope_sandbox::{http, upstream};
+use xdscope_xds::address::Address;
+use xdscope_xds::config::static_cluster;
 
 pub fn service_cluster(index: usize) -> String {
     format!("outbound|80||svc-{index}.team-{}.svc.cluster.local", index % 50)

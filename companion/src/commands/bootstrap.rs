@@ -2,15 +2,15 @@ use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use xdscope_console::settings::SettingsArgs;
+use xdscope_console::{output, yaml};
 use xdscope_core::plugin::Role;
+use xdscope_xds::address::{Address, socket_address};
 
 use super::Status;
 use crate::deploy::bootstrap::{Bootstrap, Server};
 use crate::deploy::extension::Extension;
 use crate::deploy::module::Delivery;
-use crate::settings::SettingsArgs;
-use crate::xds::address::{Address, socket_address};
-use crate::{output, yaml};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,8 +1,8 @@
 use anyhow::Result;
 use clap::CommandFactory as _;
+use xdscope_console::output;
 
 use super::{Cli, Status};
-use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,8 +1,8 @@
 use anyhow::Result;
+use xdscope_console::{output, signals};
 
 use super::Status;
 use crate::demo::Demo;
-use crate::{output, signals};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use xdscope_console::output;
 use xdscope_core::settings::Settings;
 use xdscope_core::time::Millis;
+use xdscope_inspect::diagnose::text::Style;
+use xdscope_inspect::diagnose::{self, Report, Verdict};
+use xdscope_inspect::source::{self, Need, SourceOptions};
 
 use super::Status;
-use crate::diagnose::text::Style;
-use crate::diagnose::{self, Report, Verdict};
-use crate::output;
-use crate::source::{self, Need, SourceOptions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

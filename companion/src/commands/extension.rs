@@ -2,14 +2,14 @@ use std::io::IsTerminal as _;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+use xdscope_console::settings::SettingsArgs;
+use xdscope_console::{output, yaml};
+use xdscope_xds::resources::Kind;
+use xdscope_xds::transcode;
 
 use super::Status;
 use crate::deploy::extension::Extension;
 use crate::deploy::module::DeliveryArgs;
-use crate::settings::SettingsArgs;
-use crate::xds::resources::Kind;
-use crate::xds::transcode;
-use crate::{output, yaml};
 
 #[derive(clap::Args)]
 #[command(

@@ -1,13 +1,13 @@
 use anyhow::{Result, bail, ensure};
+use xdscope_console::scope::{Scope, ScopeArgs};
+use xdscope_console::settings::SettingsArgs;
+use xdscope_console::{names, output, yaml};
 
 use super::Status;
 use crate::deploy::extension::Extension;
 use crate::deploy::module::{Delivery, DeliveryArgs};
 use crate::deploy::reach::{OlderProxies, Reach};
-use crate::deploy::scope::{Scope, ScopeArgs};
-use crate::deploy::{config_map, envoy_filter, names, wasm_plugin};
-use crate::settings::SettingsArgs;
-use crate::{output, yaml};
+use crate::deploy::{config_map, envoy_filter, wasm_plugin};
 
 #[derive(clap::Args)]
 pub struct Args {

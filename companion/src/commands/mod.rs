@@ -16,8 +16,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-
-use crate::output;
+use xdscope_console::output;
 
 /// Shows what an Envoy or Istio proxy is really running, and whether its control channels work.
 #[derive(Parser)]

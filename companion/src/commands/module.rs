@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use xdscope_console::output;
 
 use super::Status;
 use crate::deploy::module::{BYTES, sha256};
-use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,11 +1,11 @@
 use anyhow::{Result, ensure};
+use xdscope_console::scope::{Scope, ScopeArgs};
+use xdscope_console::{output, yaml};
+use xdscope_monitor::operator::{self, ObjectArgs};
+use xdscope_monitor::settings::{ALL_KEYS, AlertArgs, LABEL_KEYS};
+use xdscope_monitor::{dashboard, labels, rules, stats_matcher, targets};
 
 use super::Status;
-use crate::deploy::scope::{Scope, ScopeArgs};
-use crate::prometheus::operator::{self, ObjectArgs};
-use crate::prometheus::settings::{ALL_KEYS, AlertArgs, LABEL_KEYS};
-use crate::prometheus::{dashboard, labels, rules, stats_matcher, targets};
-use crate::{output, yaml};
 
 #[derive(clap::Args)]
 pub struct Args {

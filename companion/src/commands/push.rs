@@ -5,11 +5,11 @@ use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference, RegistryOperation};
+use xdscope_console::output;
 
 use super::Status;
 use crate::deploy::image::{self, Image, MANIFEST_TYPE, blob_digest};
 use crate::deploy::module;
-use crate::output;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 

@@ -1,16 +1,16 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use xdscope_console::settings::SettingsArgs;
+use xdscope_console::{output, signals};
 use xdscope_core::settings::Settings;
+use xdscope_xds::address::Address;
+use xdscope_xds::resources::Kind;
+use xdscope_xds::server::{Server, Verdict};
 
 use super::Status;
 use crate::deploy::extension::Extension;
 use crate::deploy::module::Delivery;
-use crate::settings::SettingsArgs;
-use crate::xds::address::Address;
-use crate::xds::resources::Kind;
-use crate::xds::server::{Server, Verdict};
-use crate::{output, signals};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:18000";
 const FILE_CHECK_INTERVAL: Duration = Duration::from_millis(250);

@@ -1,13 +1,13 @@
 //! `xdscope trace`
 
 use anyhow::{Result, bail};
+use xdscope_console::output;
+use xdscope_inspect::diagnose::text::Style;
+use xdscope_inspect::source::{self, Need, SourceOptions};
+use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 
 use super::Status;
 use super::diagnose::{Format, report_errors};
-use crate::diagnose::text::Style;
-use crate::output;
-use crate::source::{self, Need, SourceOptions};
-use crate::trace::{self, Outcome, Request, RequestOptions, report};
 
 #[derive(clap::Args)]
 #[command(override_usage = "xdscope trace [OPTIONS] <SOURCE>... <TARGET>")]

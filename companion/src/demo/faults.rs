@@ -3,14 +3,13 @@
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
-
-use crate::sandbox::certificates::DAY;
-use crate::sandbox::mesh::put;
-use crate::sandbox::resources::{
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::mesh::put;
+use xdscope_sandbox::resources::{
     cluster_name, eds_cluster, istio_metadata, route, tcp_proxy, unbound_listener, virtual_host,
 };
-use crate::sandbox::sidecar::Control;
-use crate::xds::server::Fault as StreamFault;
+use xdscope_sandbox::sidecar::Control;
+use xdscope_xds::server::Fault as StreamFault;
 
 /// A selector, and the range that its sum must be in.
 pub type Expectation = (&'static str, RangeInclusive<f64>);

@@ -5,21 +5,21 @@ mod faults;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
+use xdscope_console::scope::Scope;
+use xdscope_console::{output, signals};
 use xdscope_core::settings::Settings;
+use xdscope_monitor::labels;
+use xdscope_sandbox::mesh::{DB, SERVICE_IP};
+use xdscope_sandbox::prometheus::{self, Prometheus};
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
+use xdscope_sandbox::{envoy, wait};
 
 use self::faults::{Expectation, FAULTS};
 use crate::deploy::envoy_filter;
 use crate::deploy::extension::Extension;
-use crate::deploy::module::Delivery;
+use crate::deploy::module::{self, Delivery};
 use crate::deploy::reach::{OlderProxies, Reach};
-use crate::deploy::scope::Scope;
-use crate::prometheus::labels;
-use crate::sandbox::mesh::{DB, SERVICE_IP};
-use crate::sandbox::prometheus::{self, Prometheus};
-use crate::sandbox::scrape::Scrape;
-use crate::sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
-use crate::sandbox::{envoy, wait};
-use crate::{output, signals};
 
 const PATIENCE_SECONDS: u64 = 45;
 
@@ -44,7 +44,7 @@ impl Demo {
     pub fn start() -> Result<Self> {
         let (path, found_by) = envoy::locate()?;
         output::note(format!("Envoy: {} (from {found_by})", path.display()));
-        let mut control = Control::new(Options::default())?;
+        let mut control = Control::new(Options::default(), module::BYTES)?;
         control.mesh.envoy_filters.push(manifest());
         let sidecar = control.launch()?;
         let prometheus = match prometheus::locate() {

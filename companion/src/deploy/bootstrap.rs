@@ -4,13 +4,15 @@ use std::net::SocketAddr;
 
 use serde_json::{Value, json};
 use xdscope_core::plugin::Role;
+use xdscope_monitor::labels;
+use xdscope_xds::address::Address;
+use xdscope_xds::config::{
+    grpc_cluster, grpc_source, http_connection_manager, internal_listeners_extension,
+    static_cluster,
+};
 
 use super::extension::Extension;
-use super::references::{
-    filter_reference, over_ads, static_cluster, watcher_cluster, watcher_listener,
-};
-use crate::prometheus::labels;
-use crate::xds::address::Address;
+use super::references::{filter_reference, over_ads, watcher_cluster, watcher_listener};
 
 const XDS_CLUSTER: &str = "xds-grpc";
 
@@ -28,52 +30,6 @@ pub struct Bootstrap {
     /// With none, the filters are configured in place.
     pub server: Option<Server>,
     pub example_listener: Option<SocketAddr>,
-}
-
-pub fn grpc_source(cluster: &str, delta: bool) -> Value {
-    json!({
-        "api_type": if delta { "DELTA_GRPC" } else { "GRPC" },
-        "transport_api_version": "V3",
-        "set_node_on_first_message_only": true,
-        "grpc_services": [{"envoy_grpc": {"cluster_name": cluster}}],
-    })
-}
-
-pub fn grpc_cluster(name: &str, address: &Address) -> Value {
-    const OPTIONS: &str = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
-    let mut cluster = static_cluster(name, address.to_envoy());
-    cluster["typed_extension_protocol_options"] = json!({OPTIONS: {
-        "@type": format!("type.googleapis.com/{OPTIONS}"),
-        "explicit_http_config": {"http2_protocol_options": {}},
-    }});
-    if matches!(address, Address::Tcp(_)) {
-        cluster["upstream_connection_options"] = json!({"tcp_keepalive": {"keepalive_time": 30}});
-    }
-    cluster
-}
-
-pub fn internal_listeners_extension() -> Value {
-    json!({
-        "name": "envoy.bootstrap.internal_listener",
-        "typed_config": {"@type": "type.googleapis.com/envoy.extensions.bootstrap.internal_listener.v3.InternalListener"},
-    })
-}
-
-/// An HTTP connection manager. `routes` holds its `rds` or its `route_config`.
-pub fn http_connection_manager(
-    stat_prefix: &str,
-    mut routes: Value,
-    mut filters: Vec<Value>,
-) -> Value {
-    filters.push(json!({
-        "name": "envoy.filters.http.router",
-        "typed_config": {"@type": "type.googleapis.com/envoy.extensions.filters.http.router.v3.Router"},
-    }));
-    routes["@type"] =
-        "type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager".into();
-    routes["stat_prefix"] = stat_prefix.into();
-    routes["http_filters"] = filters.into();
-    json!({"name": "envoy.filters.network.http_connection_manager", "typed_config": routes})
 }
 
 impl Bootstrap {

@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::json;
+use xdscope_console::scope::Scope;
+use xdscope_console::yaml;
 
 use super::module;
-use super::scope::Scope;
-use crate::yaml;
 
 pub const DEFAULT_PATH: &str = "/etc/xdscope/xdscope.wasm";
 

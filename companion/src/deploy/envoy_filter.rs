@@ -1,12 +1,12 @@
 //! The extension as one EnvoyFilter.
 
 use serde_json::{Value, json};
+use xdscope_console::scope::Scope;
 use xdscope_core::plugin::Role;
 
 use super::extension::Extension;
 use super::reach::Reach;
 use super::references::{filter_reference, over_ads, watcher_cluster, watcher_listener};
-use super::scope::Scope;
 
 /// After patches of the default priority, so that the HTTP filter ends up before theirs.
 const PRIORITY: i32 = 100;

@@ -7,8 +7,6 @@ pub mod envoy_filter;
 pub mod extension;
 pub mod image;
 pub mod module;
-pub mod names;
 pub mod reach;
 pub mod references;
-pub mod scope;
 pub mod wasm_plugin;

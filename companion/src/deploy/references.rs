@@ -7,8 +7,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use xdscope_core::plugin::{Install, Role};
-
-use super::bootstrap::http_connection_manager;
+use xdscope_xds::config::{http_connection_manager, static_cluster};
 
 /// A module that does nothing. Before Envoy 1.38, workers that start before V8 does crash on
 /// their first Wasm load; as a default config, this starts V8 first and needs no download.
@@ -103,16 +102,4 @@ pub fn watcher_listener(install: &Install, watcher: Value) -> Value {
 pub fn watcher_cluster(install: &Install) -> Value {
     let name = install.listener_name();
     static_cluster(&name, json!({"envoy_internal_address": {"server_listener_name": name}}))
-}
-
-pub fn static_cluster(name: &str, address: Value) -> Value {
-    json!({
-        "name": name,
-        "type": "STATIC",
-        "connect_timeout": "1s",
-        "load_assignment": {
-            "cluster_name": name,
-            "endpoints": [{"lb_endpoints": [{"endpoint": {"address": address}}]}],
-        },
-    })
 }

@@ -3,11 +3,11 @@
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
+use xdscope_console::scope::Scope;
 use xdscope_core::plugin::{Role, RootId};
 
 use super::extension::Extension;
 use super::module::Delivery;
-use super::scope::Scope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

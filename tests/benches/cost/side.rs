@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
+use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
 use xdscope_scenarios::fixture_crates;
-use xdscope_scenarios::install::manifest;
+use xdscope_scenarios::install::{manifest, new_control};
 use xdscope_scenarios::scale::add_services;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl Side {
     }
 
     pub fn launch(self, workers: usize, size: Size) -> Result<Sidecar> {
-        let mut control = Control::new(Options { workers, ..Options::default() })?;
+        let mut control = new_control(Options { workers, ..Options::default() })?;
         add_services(&mut control, size.clusters, size.endpoints_each);
         let filter = match self {
             Self::NoFilter => None,

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use xdscope::sandbox::http::Connection;
-use xdscope::sandbox::mesh::SERVICE_IP;
-use xdscope::sandbox::sidecar::Sidecar;
+use xdscope_sandbox::http::Connection;
+use xdscope_sandbox::mesh::SERVICE_IP;
+use xdscope_sandbox::sidecar::Sidecar;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::usage::cpu_seconds;
 

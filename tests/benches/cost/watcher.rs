@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use xdscope::sandbox::mesh::SERVICE_IP;
-use xdscope::sandbox::resources::{eds_cluster, endpoints};
-use xdscope::sandbox::sidecar::Sidecar;
-use xdscope::xds::resources::Kind;
+use xdscope_sandbox::mesh::SERVICE_IP;
+use xdscope_sandbox::resources::{eds_cluster, endpoints};
+use xdscope_sandbox::sidecar::Sidecar;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::scale::{service_cluster, service_endpoints};
 use xdscope_scenarios::usage::{self, Thread};
+use xdscope_xds::resources::Kind;
 
 use crate::scaled;
 use crate::side::{Side, Size};

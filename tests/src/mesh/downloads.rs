@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use xdscope::deploy::module;
-use xdscope::sandbox::http::Connection;
-use xdscope::sandbox::upstream;
+use xdscope_sandbox::http::Connection;
+use xdscope_sandbox::upstream;
 
 use super::network::{CONTROL_PLANE, Network};
 use crate::fixture_crates;

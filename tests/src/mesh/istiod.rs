@@ -6,9 +6,9 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 use nix::sys::signal::Signal;
 use serde_json::Value;
-use xdscope::sandbox::process::Process;
-use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::{http, wait};
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::{http, wait};
 
 use super::program;
 use crate::expect::{Expect, check};

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use serde_json::json;
-use xdscope::sandbox::process::Process;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::wait;
 
 use super::network::SERVICE_RANGE;
 use super::{istio_file, program};

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use xdscope::sandbox::http::Connection;
+use xdscope_sandbox::http::Connection;
 
 use super::proxy::Proxy;
 

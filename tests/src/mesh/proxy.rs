@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::json;
-use xdscope::sandbox::http::{self, Connection};
-use xdscope::sandbox::process::Process;
-use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::{upstream, wait};
+use xdscope_sandbox::http::{self, Connection};
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::{upstream, wait};
 
 use super::network::{CONTROL_PLANE, Host, SERVICE_RANGE};
 use super::workload::{Kind, Workload};

@@ -2,8 +2,8 @@
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::json;
-use xdscope::sandbox::process::Process;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::wait;
 
 use super::network::CONTROL_PLANE;
 use super::{Mesh, program};

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use xdscope::prometheus::labels::relabel_rules;
-use xdscope::sandbox::mesh::{DB, SERVICE_IP, put};
-use xdscope::sandbox::prometheus::{Prometheus, job};
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::wait;
+use xdscope_monitor::labels::relabel_rules;
+use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
+use xdscope_sandbox::prometheus::{Prometheus, job};
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::Watched;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use xdscope::prometheus::settings::KEYS;
+use xdscope_monitor::settings::KEYS;
 use xdscope_scenarios::command::repository;
 
 use crate::promtool::alerts;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use xdscope::sandbox::prometheus::Prometheus;
+use xdscope_sandbox::prometheus::Prometheus;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::Watched;

@@ -5,8 +5,8 @@ use base64::Engine as _;
 use serde_json::{Value, json};
 use xdscope::deploy::image::Image;
 use xdscope::deploy::module;
-use xdscope::sandbox::mesh::Mesh;
-use xdscope::sandbox::patches;
+use xdscope_sandbox::mesh::Mesh;
+use xdscope_sandbox::patches;
 use xdscope_scenarios::command::{command, stderr, xdscope, xdscope_yaml};
 
 fn manifest(flags: &str) -> Result<Value> {

@@ -9,8 +9,8 @@ use envoy_types::pb::envoy::service::discovery::v3::aggregated_discovery_service
 use envoy_types::pb::envoy::service::discovery::v3::{DiscoveryRequest, DiscoveryResponse};
 use tokio_stream::StreamExt as _;
 use tonic::Streaming;
-use xdscope::xds::resources::Kind;
 use xdscope_scenarios::plain::Serve;
+use xdscope_xds::resources::Kind;
 
 async fn subscribe(address: &str, type_url: &str) -> Result<Streaming<DiscoveryResponse>> {
     let request = DiscoveryRequest {

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use xdscope::deploy::bootstrap::grpc_cluster;
-use xdscope::sandbox::certificates::DAY;
-use xdscope::sandbox::process::free_port;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::xds::address::Address;
-use xdscope::xds::server::Fault;
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::process::free_port;
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::command::xdscope;
+use xdscope_scenarios::install::new_control;
+use xdscope_xds::address::Address;
+use xdscope_xds::config::grpc_cluster;
+use xdscope_xds::server::Fault;
 
 use crate::report::{Capture, Report, admin_url, eventually, launch};
 
@@ -40,7 +41,7 @@ fn a_healthy_sidecar_passes_every_check_even_when_strict() -> Result<()> {
 
 #[test]
 fn a_proxy_without_tls_needs_no_sds_server() -> Result<()> {
-    let mut control = Control::new(Options { tls: false, delta: false, ..Options::default() })?;
+    let mut control = new_control(Options { tls: false, delta: false, ..Options::default() })?;
     control.sds.stop();
     let sidecar = control.launch()?;
     let report = Report::of(&[&admin_url(&sidecar), "--strict"])?;
@@ -157,7 +158,7 @@ fn a_certificate_that_is_not_renewed_points_at_the_ca_and_then_expires() -> Resu
 
 #[test]
 fn a_proxy_that_never_started_says_why() -> Result<()> {
-    let control = Control::new(Options::default())?;
+    let control = new_control(Options::default())?;
     control.ads.cut_streams(Fault::Refuse);
     let expected =
         ["server_live fail", "channel_up fail xds-grpc", "control_path fail agent_to_istiod"];
@@ -175,7 +176,7 @@ fn another_control_planes_envoy_over_tcp_is_warned_of_no_keepalive() -> Result<(
         ..Options::default()
     };
     for (keepalive, verdict) in [(json!({}), "warn"), (json!({"tcp_keepalive": {}}), "pass")] {
-        let mut control = Control::new(options.clone())?;
+        let mut control = new_control(options.clone())?;
         let mut cluster = grpc_cluster("config_server", &Address::Tcp(free_port()?));
         cluster["typed_extension_protocol_options"] = json!({});
         cluster["http2_protocol_options"] = json!({});

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use serde_json::json;
-use xdscope::sandbox::mesh::put;
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::wait;
-use xdscope_scenarios::install::{Watched, manifest};
+use xdscope_sandbox::mesh::put;
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
+use xdscope_scenarios::install::{Watched, manifest, new_control};
 
 use crate::report::{MISSING, Report, admin_url, eventually, launch};
 
@@ -91,7 +91,7 @@ fn the_rbac_fallback_in_place_of_xdscope_is_a_failure() -> Result<()> {
             }
         }
     }
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.envoy_filters = vec![manifest];
     let report = eventually(&control.launch()?, &["xdscope_loaded fail", "channel_up pass"])?;
     assert!(report.message("xdscope_loaded").contains("RBAC fallback"), "{:#}", report.json);
@@ -147,7 +147,7 @@ fn a_listener_that_went_active_without_its_routes_is_a_failure() -> Result<()> {
 
 #[test]
 fn an_empty_cluster_and_no_inbound_service_are_warnings_that_only_strict_fails() -> Result<()> {
-    let mut control = Control::new(Options { tls: false, ..Options::default() })?;
+    let mut control = new_control(Options { tls: false, ..Options::default() })?;
     control.mesh.add_cluster("idle", &[]);
     control.mesh.clusters.remove("inbound|8080||");
     control.mesh.listeners.remove("virtualInbound");

@@ -30,7 +30,7 @@ fn a_cluster_is_missing_only_from_a_list_that_is_whole() -> Result<()> {
 
 #[test]
 fn a_yaml_dump_that_ends_early_says_so_or_leaves_its_last_section_unknown() -> Result<()> {
-    let yaml = xdscope::yaml::render(&serde_json::from_str::<Value>(&HEALTHY.dump)?)?;
+    let yaml = xdscope_console::yaml::render(&serde_json::from_str::<Value>(&HEALTHY.dump)?)?;
     let cut_in = |section: &str| -> Result<(usize, Report)> {
         let kind = format!(".{section}ConfigDump");
         let lines = yaml.lines().position(|line| line.contains(&kind)).context("a section")? + 1;

@@ -4,10 +4,11 @@ use std::os::unix::fs::PermissionsExt as _;
 
 use anyhow::Result;
 use tempfile::TempDir;
-use xdscope::sandbox::envoy::Envoy;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::xds::server::Fault;
+use xdscope_sandbox::envoy::Envoy;
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::command::{command, repository};
+use xdscope_scenarios::install::new_control;
+use xdscope_xds::server::Fault;
 
 use crate::report::{Capture, HEALTHY, Report, eventually, launch};
 
@@ -84,7 +85,7 @@ fn the_agents_log_and_metrics_explain_the_faulty_hop() -> Result<()> {
 
 #[test]
 fn a_pod_whose_envoy_exited_is_reported_from_its_log() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.bootstrap["static_resources"]["clusters"][0]["connect_timeout"] = "0s".into();
     assert!(Envoy::start(control.folder(), &control.bootstrap, 1, &[]).is_err());
     let log = std::fs::read_to_string(control.folder().join("envoy.log"))?;

@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use xdscope::sandbox::resources::{cluster_name, route, virtual_host};
-use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::resources::{cluster_name, route, virtual_host};
+use xdscope_sandbox::sidecar::{Options, Sidecar};
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::{command, stderr};
+use xdscope_scenarios::install::new_control;
 
 #[derive(Debug)]
 pub struct Report {
@@ -86,7 +87,7 @@ pub fn admin_url(sidecar: &Sidecar) -> String {
 }
 
 pub fn launch() -> Result<Sidecar> {
-    Control::new(Options::default())?.launch()
+    new_control(Options::default())?.launch()
 }
 
 /// Diagnoses the live proxy until the report shows all of `expectations`.
@@ -159,7 +160,7 @@ pub static HEALTHY: LazyLock<Capture> =
 pub static SICK: LazyLock<Capture> = LazyLock::new(|| {
     let capture = || {
         let node_id = "sidecar~127.0.0.2~pay-1.shop~shop.svc.cluster.local".to_owned();
-        let mut control = Control::new(Options { node_id, ..Options::default() })?;
+        let mut control = new_control(Options { node_id, ..Options::default() })?;
         let to_nowhere = route("pay", "/", &cluster_name(80, "v2", "pay"));
         control.mesh.add_virtual_host(virtual_host("pay", vec![to_nowhere]));
         Capture::take(&control.launch()?)

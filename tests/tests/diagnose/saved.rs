@@ -53,7 +53,7 @@ fn every_way_of_saving_a_dump_gives_the_same_report() -> Result<()> {
     let plain = Report::of_bytes(dump)?;
     plain.shows(&[&format!("route_missing_cluster fail {MISSING}")])?;
     let value: Value = serde_json::from_str(dump)?;
-    let yaml = xdscope::yaml::render(&value)?;
+    let yaml = xdscope_console::yaml::render(&value)?;
     let windows = dump.replace('\n', "\r\n");
     let utf16 = |order: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("\u{feff}{windows}").encode_utf16().flat_map(order).collect()
@@ -167,8 +167,11 @@ fn istioctls_separate_outputs_add_up_to_one_proxy() -> Result<()> {
     for as_yaml in [false, true] {
         let folder = tempfile::tempdir()?;
         for (index, output) in outputs.iter().map(camel_case).enumerate() {
-            let text =
-                if as_yaml { xdscope::yaml::render(&output)? } else { format!("{output:#}") };
+            let text = if as_yaml {
+                xdscope_console::yaml::render(&output)?
+            } else {
+                format!("{output:#}")
+            };
             std::fs::write(folder.path().join(index.to_string()), text)?;
         }
         let report = Report::of(&[folder.path()])?;

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use xdscope::sandbox::process::free_port;
-use xdscope::sandbox::upstream;
+use xdscope_sandbox::process::free_port;
+use xdscope_sandbox::upstream;
 use xdscope_scenarios::command::command;
 
 use crate::report::{HEALTHY, Report, SICK};

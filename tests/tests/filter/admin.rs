@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use xdscope::sandbox::mesh::{SERVICE_IP, put};
-use xdscope::sandbox::resources::endpoints;
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::mesh::{SERVICE_IP, put};
+use xdscope_sandbox::resources::endpoints;
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 use xdscope_scenarios::scale::{
     AdminTap, Tamper, add_services, ok, service_cluster, service_endpoints,
 };
 
 fn tapped(services: usize, flags: &str) -> Result<(Watched, AdminTap)> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     add_services(&mut control, services, 2);
     let tap = AdminTap::add_to(&mut control)?;
     Ok((Watched::launch(control, &format!("--admin-cluster tap --poll-interval 1s {flags}"))?, tap))

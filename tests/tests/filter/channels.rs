@@ -1,9 +1,9 @@
 //! Control channels that differ from a stock sidecar's. Their outages are among the incidents.
 
 use anyhow::Result;
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 
 const SEEN_WITHIN: u64 = 15;
 /// Envoy waits up to 30 s between attempts.
@@ -11,7 +11,7 @@ const RECOVERS_WITHIN: u64 = 60;
 
 #[test]
 fn an_sds_server_that_is_absent_and_unused_gets_no_verdict() -> Result<()> {
-    let mut control = Control::new(Options { tls: false, ..Options::default() })?;
+    let mut control = new_control(Options { tls: false, ..Options::default() })?;
     control.sds.stop();
     let sidecar = Watched::launch(control, "--poll-interval 1s")?;
     sidecar.expect_throughout(
@@ -28,7 +28,7 @@ fn channels_with_other_names_are_found_in_the_config() -> Result<()> {
         sds_cluster: "vault_agent".into(),
         ..Options::default()
     };
-    let mut sidecar = Watched::launch(Control::new(options)?, "")?;
+    let mut sidecar = Watched::launch(new_control(options)?, "")?;
     sidecar.expect(
         SEEN_WITHIN,
         &[

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use nix::sys::signal::Signal;
-use xdscope::sandbox::process::Process;
-use xdscope::sandbox::{http, wait};
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::{http, wait};
 use xdscope_scenarios::command::{command, refusal};
 
 fn children(parent: u32) -> Vec<String> {

@@ -1,13 +1,13 @@
 //! Installing into a running proxy, twice over, and removing again.
 
 use anyhow::{Result, ensure};
-use xdscope::sandbox::mesh::{DB, SERVICE_IP};
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::wait;
-use xdscope::xds::resources::Kind;
+use xdscope_sandbox::mesh::{DB, SERVICE_IP};
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, manifest};
+use xdscope_scenarios::install::{Watched, manifest, new_control};
+use xdscope_xds::resources::Kind;
 
 #[test]
 fn the_proxy_is_ready_before_the_extension_comes_and_survives_its_late_arrival() -> Result<()> {
@@ -17,7 +17,7 @@ fn the_proxy_is_ready_before_the_extension_comes_and_survives_its_late_arrival()
         .as_array_mut()
         .unwrap()
         .retain(|p| p["applyTo"] != "EXTENSION_CONFIG");
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.envoy_filters.push(references_only);
     let sidecar = Watched(control.launch()?);
     assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
@@ -77,7 +77,7 @@ fn of_two_installs_the_narrower_wins_and_nothing_counts_twice() -> Result<()> {
     let mesh_wide = xdscope_yaml(
         "manifest --mesh-wide --module-file xdscope.wasm --traffic all --poll-interval 1s",
     )?;
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.envoy_filters = vec![mesh_wide, manifest("--poll-interval 1s --inventory off")?];
     let mut sidecar = Watched(control.launch()?);
     sidecar.expect(30, &["check_known{check=inventory} = 1"])?;

@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 use serde_json::json;
-use xdscope::sandbox::mesh::put;
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::mesh::put;
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 use xdscope_scenarios::scale::{add_services, service_cluster};
 
 #[test]
 fn the_inventory_is_local_by_default_and_follows_the_setting() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     add_services(&mut control, 3, 1);
     let mut sidecar = Watched::launch(control, "--poll-interval 1s")?;
     let foreign = format!("cluster_info{{cluster_name={}}}", service_cluster(1));
@@ -46,7 +46,7 @@ fn the_inventory_is_local_by_default_and_follows_the_setting() -> Result<()> {
 
 #[test]
 fn a_full_inventory_crowds_out_no_finding() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     add_services(&mut control, 20, 1);
     let broken =
         (0..8).map(|n| route("", &format!("/{n}"), &cluster_name(80, &format!("v{n}"), "pay")));
@@ -67,7 +67,7 @@ fn a_full_inventory_crowds_out_no_finding() -> Result<()> {
 
 #[test]
 fn a_route_table_goes_once_its_listener_has_drained() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let host = virtual_host("old", vec![route("old", "/", "absent")]);
     put(&mut control.mesh.routes, json!({"name": "old", "virtual_hosts": [host]}));
     put(&mut control.mesh.listeners, unbound_listener("127.96.0.9", 80, http_from_rds("old")));

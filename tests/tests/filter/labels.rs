@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use xdscope::sandbox::envoy::Envoy;
-use xdscope::sandbox::http::Connection;
-use xdscope::sandbox::mesh::SERVICE_IP;
-use xdscope::sandbox::prometheus::{self, Prometheus};
-use xdscope::sandbox::resources::virtual_host;
-use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::upstream;
 use xdscope_core::metrics::encoding::unescape;
+use xdscope_sandbox::envoy::Envoy;
+use xdscope_sandbox::http::Connection;
+use xdscope_sandbox::mesh::SERVICE_IP;
+use xdscope_sandbox::prometheus::{self, Prometheus};
+use xdscope_sandbox::resources::virtual_host;
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::upstream;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::{Expect as _, await_targets};
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 use xdscope_scenarios::{plain, scale};
 
 const PIECES: [&str; 36] = [
@@ -92,7 +92,7 @@ fn assert_survived(metrics: &Scrape, values: &BTreeSet<String>, labels: &[&str])
 #[test]
 fn values_survive_istios_extractors_and_the_relabel_rules() -> Result<()> {
     let values = values();
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.add_virtual_host(virtual_host("odd", routes_named(&values)));
     let sidecar = Watched::launch(control, "--inventory off --poll-interval 1s")?;
     let total = request_each(sidecar.outbound(SERVICE_IP)?, &values)?;
@@ -141,7 +141,7 @@ fn values_survive_stats_tags_which_change_no_other_series() -> Result<()> {
     };
     bootstrap["stats_config"] = json!({});
     bootstrap["admin"]["address"]["socket_address"]["port_value"] =
-        xdscope::sandbox::process::free_port()?.port().into();
+        xdscope_sandbox::process::free_port()?.port().into();
     let (without_tags, _folder) = plain::start(&bootstrap)?;
     // The busier Envoy has made more series, but all that the other has must be among them.
     let (with, without) = (others(&envoy)?, others(&without_tags)?);

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::Value;
-use xdscope::sandbox::mesh::{SERVICE_IP, put};
-use xdscope::sandbox::resources::{tcp_proxy, unbound_listener};
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::xds::server::Fault;
+use xdscope_sandbox::mesh::{SERVICE_IP, put};
+use xdscope_sandbox::resources::{tcp_proxy, unbound_listener};
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, manifest};
+use xdscope_scenarios::install::{Watched, manifest, new_control};
 use xdscope_scenarios::scale::AdminTap;
+use xdscope_xds::server::Fault;
 
 /// The plugin config of each of a manifest's extensions.
 pub fn plugin_configs(manifest: &mut Value) -> impl Iterator<Item = &mut Value> {
@@ -21,7 +21,7 @@ pub fn plugin_configs(manifest: &mut Value) -> impl Iterator<Item = &mut Value> 
 
 #[test]
 fn eight_workers_and_three_filters_poll_as_one() -> Result<()> {
-    let mut control = Control::new(Options { workers: 8, ..Options::default() })?;
+    let mut control = new_control(Options { workers: 8, ..Options::default() })?;
     let tap = AdminTap::add_to(&mut control)?;
     let _sidecar = Watched::launch(control, "--admin-cluster tap --poll-interval 1s")?;
     let bootstraps =
@@ -59,7 +59,7 @@ fn when_the_polling_vm_dies_another_carries_on_from_its_state() -> Result<()> {
             .unwrap()
             .remove("proxy_log");
     }
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.envoy_filters.push(crippled);
     let mut sidecar = control.launch()?;
     sidecar.expect(30, &["channel_up = 2"])?;

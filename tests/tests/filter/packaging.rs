@@ -4,8 +4,8 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use xdscope::deploy::module;
-use xdscope::sandbox::process::Process;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::{repository, succeed};
 
 #[test]

@@ -4,11 +4,11 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
-use xdscope::sandbox::envoy::Envoy;
-use xdscope::sandbox::http::{self, Connection};
-use xdscope::sandbox::process::{Process, free_port};
-use xdscope::sandbox::scrape::Scrape;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::envoy::Envoy;
+use xdscope_sandbox::http::{self, Connection};
+use xdscope_sandbox::process::{Process, free_port};
+use xdscope_sandbox::scrape::Scrape;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::{command, repository, xdscope_yaml};
 use xdscope_scenarios::expect::{Expect as _, check};
 use xdscope_scenarios::plain::{self, Serve};

@@ -4,21 +4,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use xdscope::sandbox::mesh::{DB, ROUTES, SERVICE_IP, put};
-use xdscope::sandbox::process::free_port;
-use xdscope::sandbox::prometheus::{self, Prometheus};
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::{upstream, wait};
+use xdscope_sandbox::mesh::{DB, ROUTES, SERVICE_IP, put};
+use xdscope_sandbox::process::free_port;
+use xdscope_sandbox::prometheus::{self, Prometheus};
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::{upstream, wait};
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 
 const CART: &str = "outbound|80|v1|cart.shop.svc.cluster.local";
 
 #[test]
 fn prometheus_counts_ten_thousand_requests_on_four_workers_exactly() -> Result<()> {
-    let sidecar = Watched::launch(Control::new(Options { workers: 4, ..Options::default() })?, "")?;
+    let sidecar = Watched::launch(new_control(Options { workers: 4, ..Options::default() })?, "")?;
     let relabel = xdscope_yaml("prometheus relabel")?;
     let job =
         prometheus::job(sidecar.stats_address()?, "shop", "web-1", relabel.as_array().unwrap());
@@ -57,7 +57,7 @@ fn prometheus_counts_ten_thousand_requests_on_four_workers_exactly() -> Result<(
 
 #[test]
 fn empty_and_repeated_route_names_keep_their_own_virtual_service() -> Result<()> {
-    let mut control = Control::new(Options { workers: 1, ..Options::default() })?;
+    let mut control = new_control(Options { workers: 1, ..Options::default() })?;
     let services = [("a", ""), ("b", ""), ("c", "same"), ("d", "same")];
     for (service, route_name) in services {
         let mut to_cart = route(route_name, "/", CART);
@@ -92,7 +92,7 @@ fn deny_path(path: &str) -> Value {
 
 /// A sidecar where each path of the host `lab`, and each port of 127.96.0.3, ends differently.
 fn with_every_outcome(flags: &str) -> Result<Watched> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let stalls =
         upstream::serve(|connection| connection.read_head().and(connection.read_head()).map(drop))?;
     let breaks = upstream::serve(|connection| {
@@ -219,7 +219,7 @@ fn a_listener_newer_than_the_last_poll_still_gets_its_requests() -> Result<()> {
 
 #[test]
 fn past_the_cap_totals_stay_right_across_workers() -> Result<()> {
-    let mut control = Control::new(Options { workers: 4, ..Options::default() })?;
+    let mut control = new_control(Options { workers: 4, ..Options::default() })?;
     let routes = (0..60).map(|n| route(&format!("r{n}"), &format!("/{n}/"), CART));
     control.mesh.add_virtual_host(virtual_host("wide", routes.collect()));
     let sidecar = Watched::launch(control, "--max-series 10 --poll-interval 1s")?;

@@ -1,9 +1,10 @@
 //! Certificates that run out.
 
 use anyhow::Result;
-use xdscope::sandbox::certificates::{Authority, DAY, root_secret, unix_now};
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::certificates::{Authority, DAY, root_secret, unix_now};
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::install::new_control;
 
 use crate::monitored::{SEEN_WITHIN, monitored, monitored_with};
 
@@ -28,7 +29,7 @@ fn a_two_minute_certificate_that_is_not_renewed_is_overdue_before_it_expires() -
 fn of_two_roots_the_one_that_the_chain_ends_in_counts_and_else_the_latest() -> Result<()> {
     const EXPIRING: &str = "XdscopeCertificateExpiring";
     let (old, new) = (Authority::expiring_in(3 * DAY)?, Authority::expiring_in(900 * DAY)?);
-    let control = Control::new(Options::default())?;
+    let control = new_control(Options::default())?;
     control.put_secret(&root_secret(&[&new, &old]))?;
     let (sidecar, alerts) = monitored_with(control)?;
     let root_is = |root: &Authority| {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::xds::server::Fault;
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_xds::server::Fault;
 
 use crate::monitored::{Alerts, RECOVERS_WITHIN, SEEN_WITHIN, monitored_with};
 
@@ -24,7 +24,7 @@ const SDS_HEALTHY: [&str; 3] = [
 ];
 
 fn healthy(options: Options) -> Result<(Watched, Alerts)> {
-    let (sidecar, alerts) = monitored_with(Control::new(options)?)?;
+    let (sidecar, alerts) = monitored_with(new_control(options)?)?;
     sidecar.expect(SEEN_WITHIN, &[XDS_HEALTHY, SDS_HEALTHY].concat())?;
     Ok((sidecar, alerts))
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use xdscope::sandbox::mesh::{DB, SERVICE_IP};
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::mesh::{DB, SERVICE_IP};
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, manifest};
+use xdscope_scenarios::install::{Watched, manifest, new_control};
 
 use crate::monitored::{Alerts, LOADS_WITHIN, SEEN_WITHIN, monitored};
 
@@ -14,7 +14,7 @@ fn stays_whole_and_is_reported_absent(agent: fn(&mut Vec<Value>)) -> Result<()> 
     const ABSENT: &str = "XdscopeAbsent";
     let mut delivered = manifest("")?;
     agent(delivered["spec"]["configPatches"].as_array_mut().unwrap());
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.envoy_filters = vec![delivered];
     let mut sidecar = Watched(control.launch()?);
     let alerts = Alerts::over(&sidecar)?;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use xdscope::prometheus::labels::relabel_rules;
-use xdscope::sandbox::prometheus::{Prometheus, job};
-use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
-use xdscope::sandbox::wait;
+use xdscope_monitor::labels::relabel_rules;
+use xdscope_sandbox::prometheus::{Prometheus, job};
+use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope;
 use xdscope_scenarios::expect::{Expect as _, await_targets};
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 
 pub const SEEN_WITHIN: u64 = 15;
 /// For what only the costly documents show.
@@ -29,7 +29,7 @@ const PODS: [&str; 2] = ["web-packed", "web-unpacked"];
 pub struct Alerts(Prometheus);
 
 pub fn monitored() -> Result<(Watched, Alerts)> {
-    monitored_with(Control::new(Options::default())?)
+    monitored_with(new_control(Options::default())?)
 }
 
 pub fn monitored_with(control: Control) -> Result<(Watched, Alerts)> {

@@ -1,12 +1,12 @@
 //! A healthy proxy in a busy mesh.
 
 use anyhow::Result;
-use xdscope::sandbox::certificates::DAY;
-use xdscope::sandbox::mesh::{DB, ROUTES, SERVICE_IP, put};
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::upstream;
-use xdscope::xds::server::Fault;
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::mesh::{DB, ROUTES, SERVICE_IP, put};
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::upstream;
 use xdscope_scenarios::expect::Expect as _;
+use xdscope_xds::server::Fault;
 
 use crate::monitored::{FOUND_WITHIN, monitored};
 

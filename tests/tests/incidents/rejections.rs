@@ -2,14 +2,14 @@
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use xdscope::sandbox::certificates::DAY;
-use xdscope::sandbox::mesh::{Mesh, ROUTES, put};
-use xdscope::sandbox::resources::{cluster_name, tcp_proxy, unbound_listener, virtual_host};
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::mesh::{Mesh, ROUTES, put};
+use xdscope_sandbox::resources::{cluster_name, tcp_proxy, unbound_listener, virtual_host};
+use xdscope_sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, manifest};
+use xdscope_scenarios::install::{Watched, manifest, new_control};
 
 use crate::monitored::{
     Alerts, FOUND_WITHIN, LOADS_WITHIN, SEEN_WITHIN, monitored, monitored_with,
@@ -61,7 +61,7 @@ fn a_rejected_listener_is_named_and_held_until_a_good_push() -> Result<()> {
 #[test]
 fn a_listener_rejected_before_the_install_counts() -> Result<()> {
     // With traffic filters the install would push listeners, and so be rejected afresh.
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let whole = manifest("--traffic off")?;
     let mut without_module = whole.clone();
     let patches = without_module["spec"]["configPatches"].as_array_mut().unwrap();
@@ -129,7 +129,7 @@ fn the_printed_stats_matcher_shows_rds_eds_ecds_and_sds_rejections() -> Result<(
     let extra_stats =
         serde_json::from_value(matcher["proxyStatsMatcher"]["inclusionRegexps"].clone())?;
     let (mut sidecar, alerts) =
-        monitored_with(Control::new(Options { extra_stats, ..Options::default() })?)?;
+        monitored_with(new_control(Options { extra_stats, ..Options::default() })?)?;
     let all_are = |sidecar: &Watched, value: u8| {
         let each = TYPES.map(|kind| format!("config_rejected{{type={kind}}} = {value}"));
         sidecar.expect(SEEN_WITHIN, &each.each_ref().map(String::as_str))

@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use xdscope::sandbox::mesh::{ROUTES, SERVICE_IP, put};
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
+use xdscope_sandbox::mesh::{ROUTES, SERVICE_IP, put};
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::sidecar::{Options, Sidecar};
 use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::install::new_control;
 
 use crate::monitored::{FOUND_WITHIN, SEEN_WITHIN, monitored, monitored_with};
 
@@ -66,7 +67,7 @@ fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Res
 fn a_route_table_that_empties_pages_only_once_requests_find_no_route() -> Result<()> {
     const SHRUNK: &str = "XdscopeRoutesShrunk";
     const FAILING: &str = "XdscopeShrunkRoutesFailingTraffic";
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let to_cart = route("default", "/", &cluster_name(80, "v1", "cart"));
     for number in 0..100 {
         control
@@ -94,7 +95,7 @@ fn only_a_cluster_that_had_endpoints_has_lost_them() -> Result<()> {
     const LOST: &str = "XdscopeEndpointsLost";
     const FAILING: &str = "XdscopeLostEndpointsFailingTraffic";
     let (cart, idle) = (cluster_name(80, "v1", "cart"), cluster_name(80, "", "idle"));
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.add_cluster(&idle, &[]);
     control.mesh.add_virtual_host(virtual_host("idle", vec![route("default", "/", &idle)]));
     let (mut sidecar, alerts) = monitored_with(control)?;
@@ -123,7 +124,7 @@ fn only_a_cluster_that_had_endpoints_has_lost_them() -> Result<()> {
 #[test]
 fn passthrough_is_counted_and_quiet_while_the_black_hole_warns() -> Result<()> {
     const BLACKHOLED: &str = "XdscopeTrafficBlackholed";
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let (app, echo) = (control.app, control.echo.to_string());
     let allow_any = json!({"name": "allow_any", "domains": ["*"], "routes": [route("allow_any", "/", "PassthroughCluster")]});
     put(&mut control.mesh.routes, json!({"name": "open", "virtual_hosts": [allow_any]}));

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use xdscope::sandbox::certificates::DAY;
-use xdscope::sandbox::mesh::{SERVICE_IP, put};
-use xdscope::sandbox::resources::*;
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::mesh::{SERVICE_IP, put};
+use xdscope_sandbox::resources::*;
 use xdscope_scenarios::expect::Expect as _;
 
 use crate::monitored::{SEEN_WITHIN, monitored};

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use xdscope::sandbox::prometheus::{self, Prometheus};
-use xdscope::sandbox::scrape::Scrape;
+use xdscope_sandbox::prometheus::{self, Prometheus};
+use xdscope_sandbox::scrape::Scrape;
 use xdscope_scenarios::command::{xdscope, xdscope_yaml};
 use xdscope_scenarios::expect::{Expect, await_targets};
 use xdscope_scenarios::mesh::proxy::Proxy;

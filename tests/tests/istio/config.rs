@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use xdscope::sandbox::certificates::{Authority, DAY};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::certificates::{Authority, DAY};
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::load::Target;

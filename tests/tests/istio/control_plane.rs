@@ -1,8 +1,8 @@
 //! istiod killed, frozen and brought back.
 
 use anyhow::{Context as _, Result};
-use xdscope::sandbox::certificates::unix_now;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::certificates::unix_now;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::{Expect as _, check};
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::workload::Workload;

@@ -1,7 +1,7 @@
 //! A module that cannot be downloaded.
 
 use anyhow::{Context as _, Result, ensure};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::downloads::{HANGING, NEXT_MODULE, OTHER_TEAMS_MODULE, STAMP};
 use xdscope_scenarios::mesh::proxy::Proxy;

@@ -1,7 +1,7 @@
 //! Which proxies older than Istio 1.30 an install reaches.
 
 use anyhow::{Result, ensure};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::proxy::Proxy;

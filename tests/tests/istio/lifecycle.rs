@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use xdscope::deploy::module;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::downloads::{NEXT_MODULE, next_module};
 use xdscope_scenarios::mesh::load::Load;

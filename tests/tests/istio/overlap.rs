@@ -1,7 +1,7 @@
 //! Two installs that select one pod.
 
 use anyhow::{Result, ensure};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::proxy::{DRAIN_SECONDS, Proxy};
 use xdscope_scenarios::mesh::workload::Workload;

@@ -1,7 +1,7 @@
 //! The services that most tests share.
 
 use anyhow::Result;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::load::Target;
 use xdscope_scenarios::mesh::proxy::Proxy;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use xdscope::sandbox::wait;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::succeed;
 use xdscope_scenarios::expect::{Expect as _, check};
 use xdscope_scenarios::mesh::Mesh;

@@ -7,17 +7,17 @@ use envoy_types::pb::envoy::service::discovery::v3::DiscoveryRequest;
 use envoy_types::pb::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
 use serde_json::json;
 use tokio_stream::StreamExt as _;
-use xdscope::deploy::bootstrap::{grpc_cluster, http_connection_manager};
-use xdscope::sandbox::certificates::{DAY, unix_now};
-use xdscope::sandbox::mesh::{SERVICE_IP, put};
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::{http::Connection, upstream};
-use xdscope::xds::resources::Kind;
-use xdscope::xds::server::{Fault, Server};
+use xdscope_sandbox::certificates::{DAY, unix_now};
+use xdscope_sandbox::mesh::{SERVICE_IP, put};
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::{http::Connection, upstream};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::fixture_crates;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_xds::config::{grpc_cluster, http_connection_manager};
+use xdscope_xds::resources::Kind;
+use xdscope_xds::server::{Fault, Server};
 
 const FAST: &str = "--poll-interval 1s";
 
@@ -66,7 +66,7 @@ fn add_edge(control: &mut Control, cluster: &str) {
 
 #[test]
 fn websockets_outlive_updates_and_each_reset_in_mid_stream_is_counted_once() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let upgrades = upstream::serve(|connection| {
         connection.read_head()?;
         connection.send(b"HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n")?;
@@ -109,7 +109,7 @@ fn a_long_grpc_stream_outlives_updates_and_is_counted_once() -> Result<()> {
     // Any streaming gRPC service will do as the application, and an xDS server is at hand.
     let mut service = Server::new("127.0.0.1:0".parse()?, drop);
     service.start()?;
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     put(&mut control.mesh.clusters, grpc_cluster("grpc", service.address()));
     add_edge(&mut control, "grpc");
     let mut sidecar = Watched::launch(control, FAST)?;
@@ -147,7 +147,7 @@ fn a_long_grpc_stream_outlives_updates_and_is_counted_once() -> Result<()> {
 #[test]
 fn a_flood_of_distinct_routes_stays_within_the_cap_and_adds_up() -> Result<()> {
     let hosts = if crate::seconds() >= 600 { 1_000 } else { 50 };
-    let mut control = Control::new(Options { workers: 4, ..Options::default() })?;
+    let mut control = new_control(Options { workers: 4, ..Options::default() })?;
     for host in 0..hosts {
         let direct = |n| json!({"name": format!("r{host}-{n}"), "match": {"path": format!("/{n}")}, "direct_response": {"status": 200}});
         control
@@ -180,7 +180,7 @@ fn hostile_resource_names_stay_inside_their_labels() -> Result<()> {
         "\"}\\",
         &"é".repeat(20_000),
     ];
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let app = control.app;
     let mut routes = Vec::new();
     for (index, name) in names.into_iter().enumerate() {
@@ -210,7 +210,7 @@ fn a_wall_clock_that_jumps_neither_stops_polls_nor_stretches_an_outage() -> Resu
         fixture_crates::build("--package=xdscope-clock-shim", "module/libxdscope_clock_shim.so")?;
     let environment = vec![("LD_PRELOAD".to_owned(), shim.to_string_lossy().into_owned())];
     let mut sidecar =
-        Watched::launch(Control::new(Options { environment, ..Options::default() })?, FAST)?;
+        Watched::launch(new_control(Options { environment, ..Options::default() })?, FAST)?;
     let offset = std::fs::File::create(sidecar.control.folder().join("clock-offset"))?;
     sidecar.control.ads.stop();
     sidecar.expect(20, &["channel_up{channel=xds-grpc} = 0"])?;

@@ -6,17 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use xdscope::sandbox::certificates::DAY;
-use xdscope::sandbox::http::Connection;
-use xdscope::sandbox::mesh::{DB, SERVICE_IP, put};
-use xdscope::sandbox::resources::{route, tcp_proxy, unbound_listener, virtual_host};
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::wait;
-use xdscope::xds::server::Fault;
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::http::Connection;
+use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
+use xdscope_sandbox::resources::{route, tcp_proxy, unbound_listener, virtual_host};
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::Watched;
+use xdscope_scenarios::install::{Watched, new_control};
 use xdscope_scenarios::scale::add_services;
 use xdscope_scenarios::usage::memory_mib;
+use xdscope_xds::server::Fault;
 
 const VMS: &str = "wasm.envoy.wasm.runtime.v8.active";
 const UPDATES_EACH_HALF: u64 = 50;
@@ -148,7 +148,7 @@ fn half(sidecar: &mut Watched, first_update: u64) -> Result<()> {
 
 #[test]
 fn churn_under_load_fails_no_request_loses_no_count_and_leaks_nothing() -> Result<()> {
-    let mut control = Control::new(Options { workers: 4, ..Options::default() })?;
+    let mut control = new_control(Options { workers: 4, ..Options::default() })?;
     add_services(&mut control, 50, 2);
     let mut sidecar = Watched::launch(control, &flags(0))?;
     let vms = sidecar.envoy.stat(VMS)?;

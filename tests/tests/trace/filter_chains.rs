@@ -6,11 +6,12 @@ use std::net::SocketAddr;
 use anyhow::{Context as _, Result, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use xdscope::deploy::bootstrap::http_connection_manager;
-use xdscope::sandbox::http::Connection;
-use xdscope::sandbox::mesh::put;
-use xdscope::sandbox::resources::virtual_listener;
-use xdscope::sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::http::Connection;
+use xdscope_sandbox::mesh::put;
+use xdscope_sandbox::resources::virtual_listener;
+use xdscope_sandbox::sidecar::Options;
+use xdscope_scenarios::install::new_control;
+use xdscope_xds::config::http_connection_manager;
 
 use crate::Trace;
 
@@ -67,7 +68,7 @@ fn generated_listener(name: &str, rng: &mut Rng) -> Value {
 
 #[test]
 fn trace_names_the_filter_chain_that_envoy_takes() -> Result<()> {
-    let mut sidecar = Control::new(Options { tls: false, ..Options::default() })?.launch()?;
+    let mut sidecar = new_control(Options { tls: false, ..Options::default() })?.launch()?;
     let dump = sidecar.control.folder().join("dump.json");
     let (mut matched, mut closed) = (0, 0);
     for seed in 0..30 {

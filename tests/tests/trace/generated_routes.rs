@@ -4,12 +4,13 @@
 use anyhow::{Context as _, Result, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use xdscope::deploy::bootstrap::http_connection_manager;
-use xdscope::sandbox::http::Connection;
-use xdscope::sandbox::mesh::put;
-use xdscope::sandbox::resources::listener;
-use xdscope::sandbox::sidecar::{Control, Options};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::http::Connection;
+use xdscope_sandbox::mesh::put;
+use xdscope_sandbox::resources::listener;
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
+use xdscope_scenarios::install::new_control;
+use xdscope_xds::config::http_connection_manager;
 
 use crate::Trace;
 
@@ -159,7 +160,7 @@ fn headers(rng: &mut Rng) -> Vec<String> {
 #[test]
 fn trace_names_the_route_that_envoy_takes() -> Result<()> {
     let tables: u64 = std::env::var("TRACE_TABLES").map_or(Ok(30), |count| count.parse())?;
-    let mut sidecar = Control::new(Options { tls: false, ..Options::default() })?.launch()?;
+    let mut sidecar = new_control(Options { tls: false, ..Options::default() })?.launch()?;
     let dump = sidecar.control.folder().join("dump.json");
     let (mut routed, mut unrouted) = (0, 0);
     for seed in 0..tables {

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use xdscope::sandbox::certificates::DAY;
-use xdscope::sandbox::mesh::{DB, SERVICE_IP, put};
-use xdscope::sandbox::resources::*;
-use xdscope::sandbox::sidecar::{Control, Options, Sidecar};
-use xdscope::sandbox::wait;
+use xdscope_sandbox::certificates::DAY;
+use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
+use xdscope_sandbox::resources::*;
+use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::{command, refusal, repository, xdscope};
+use xdscope_scenarios::install::new_control;
 
 use crate::Trace;
 
@@ -30,7 +31,7 @@ fn with_routes(mut control: Control, routes: Vec<Value>) -> Result<Sidecar> {
 #[test]
 fn an_http_request_is_followed_to_its_endpoint_with_the_istio_config_behind_each_link() -> Result<()>
 {
-    let sidecar = Control::new(Options::default())?.launch()?;
+    let sidecar = new_control(Options::default())?.launch()?;
     let traced = trace(&sidecar, "http://cart/items")?;
     let (cluster, app) = (cluster_name(80, "v1", "cart"), sidecar.control.app.to_string());
     let names =
@@ -54,7 +55,7 @@ fn an_http_request_is_followed_to_its_endpoint_with_the_istio_config_behind_each
 
 #[test]
 fn tcp_passthrough_and_inbound_traffic_each_find_their_listener() -> Result<()> {
-    let sidecar = Control::new(Options::default())?.launch()?;
+    let sidecar = new_control(Options::default())?.launch()?;
     let db = cluster_name(5432, "", "db");
     for (target, listener, cluster) in [
         (&*format!("tcp://{DB}"), "127.96.0.2_5432", &*db),
@@ -76,7 +77,7 @@ fn tcp_passthrough_and_inbound_traffic_each_find_their_listener() -> Result<()> 
 
 #[test]
 fn the_chain_stops_at_the_broken_link_where_envoy_fails_the_request() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     control.mesh.add_cluster("idle", &[]);
     let app = control.app;
     control.mesh.add_cluster("ailing", &[app])["common_lb_config"] =
@@ -110,10 +111,8 @@ fn every_weighted_cluster_is_followed_and_only_one_with_traffic_can_break_the_ch
             "request_mirror_policies": [{"cluster": "shadow"}],
         }})
     };
-    let sidecar = with_routes(
-        Control::new(Options::default())?,
-        vec![split("/some", 10), split("/none", 0)],
-    )?;
+    let sidecar =
+        with_routes(new_control(Options::default())?, vec![split("/some", 10), split("/none", 0)])?;
     let traced = trace(&sidecar, "http://pay/some")?;
     let clusters = traced.chain.iter().filter(|link| link["kind"] == "cluster");
     let weights: Value = clusters.map(|link| json!([link["weight"], link["verdict"]])).collect();
@@ -124,7 +123,7 @@ fn every_weighted_cluster_is_followed_and_only_one_with_traffic_can_break_the_ch
 
 #[test]
 fn the_secrets_in_use_are_listed_and_an_expired_one_breaks_the_chain() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let app = control.app;
     control.mesh.add_cluster("secured", &[app])["transport_socket"] =
         mutual_tls("Upstream", "default", "sds-grpc");
@@ -143,7 +142,7 @@ fn the_secrets_in_use_are_listed_and_an_expired_one_breaks_the_chain() -> Result
 
 #[test]
 fn a_secret_breaks_the_chain_only_for_endpoints_whose_transport_socket_uses_it() -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let app = control.app;
     for name in ["meshed", "plain"] {
         control.mesh.add_cluster(name, &[app])["transport_socket_matches"] = json!([
@@ -180,8 +179,7 @@ fn a_secret_breaks_the_chain_only_for_endpoints_whose_transport_socket_uses_it()
 
 #[test]
 fn what_a_partial_list_or_a_waypoint_does_not_show_is_undecided() -> Result<()> {
-    let sidecar =
-        with_routes(Control::new(Options::default())?, vec![route("pay", "/", "absent")])?;
+    let sidecar = with_routes(new_control(Options::default())?, vec![route("pay", "/", "absent")])?;
     let part = |list| sidecar.envoy.admin(&format!("/config_dump?resource={list}"));
     let (listeners, routes) = (part("dynamic_listeners")?, part("dynamic_route_configs")?);
     let (dynamic, statics) = (part("dynamic_active_clusters")?, part("static_clusters")?);
@@ -204,7 +202,7 @@ fn what_a_partial_list_or_a_waypoint_does_not_show_is_undecided() -> Result<()> 
 #[test]
 fn tls_picks_its_chain_by_server_name_and_inbound_by_whether_the_client_is_in_the_mesh()
 -> Result<()> {
-    let mut control = Control::new(Options::default())?;
+    let mut control = new_control(Options::default())?;
     let chain = |name: &str, rule: Value| json!({"name": name, "filter_chain_match": rule, "filters": [tcp_proxy("PassthroughCluster")]});
     let inspector = json!([{"name": "tls", "typed_config": {
         "@type": "type.googleapis.com/envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector",
@@ -249,7 +247,7 @@ fn a_matcher_that_cannot_be_evaluated_is_named_and_exits_2_unless_another_decide
         json!({"prefix": "/"}),
     ];
     let routes = rules.map(|rule| json!({"match": rule, "route": {"cluster": cart}}));
-    let sidecar = with_routes(Control::new(Options::default())?, routes.to_vec())?;
+    let sidecar = with_routes(new_control(Options::default())?, routes.to_vec())?;
     for (path, matcher) in
         [("half", "runtime_fraction"), ("tls", "tls_context"), ("id", "x-request-id")]
     {

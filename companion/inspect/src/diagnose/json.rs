@@ -1,0 +1,95 @@
+//! The report for programs. `null` is "not seen".
+
+use serde_json::{Map, Value, json};
+use xdscope_console::output::printable;
+use xdscope_core::checks::channels::{self, Purpose};
+
+use super::{Check, Report, resources, time};
+use crate::source::Evidence;
+
+pub fn render(reports: &[Report<'_>], errors: &[anyhow::Error]) -> String {
+    to_text(&json!({
+        "version": 1,
+        "proxies": reports.iter().map(proxy).collect::<Vec<_>>(),
+        "errors": errors.iter().map(|error| format!("{error:#}")).collect::<Vec<_>>(),
+    }))
+}
+
+/// JSON may hold DEL, C1 controls and direction overrides as they are; a terminal acts on them.
+pub fn to_text(value: &Value) -> String {
+    let mut safe = String::new();
+    for c in format!("{value:#}\n").chars() {
+        if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8() {
+            safe.push(c);
+        } else {
+            safe.push_str(&format!("\\u{:04x}", u32::from(c)));
+        }
+    }
+    safe
+}
+
+fn proxy(report: &Report<'_>) -> Value {
+    let evidence = report.evidence;
+    let resources = resources::by_type(evidence).into_iter().map(|(kind, counts)| {
+        let counts = counts.into_iter().map(|(state, count)| (state.to_owned(), count.into()));
+        (kind.to_owned(), Value::Object(counts.collect()))
+    });
+    let (problem, message) = report.conclusion();
+    json!({
+        "source": evidence.label,
+        "as_of": evidence.as_of().map(time),
+        "as_of_is_exact": evidence.taken.is_some(),
+        "node": node(evidence),
+        "channels": control_clusters(evidence),
+        "resources": resources.collect::<Map<_, _>>(),
+        "checks": report.checks().map(check).collect::<Vec<_>>(),
+        "verdict": report.verdict(),
+        "conclusion": {"problem": problem, "message": message},
+    })
+}
+
+fn stated(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
+fn node(evidence: &Evidence) -> Value {
+    let (node, id) = (evidence.snapshot.node.as_ref(), evidence.snapshot.node_id());
+    json!({
+        "id": evidence.node_name(),
+        "type": id.map(|id| id.node_type),
+        "ip": id.map(|id| id.ip),
+        "name": id.map(|id| id.name),
+        "namespace": id.and_then(|id| stated(id.namespace)),
+        "domain": id.map(|id| id.domain),
+        "istio_version": node.and_then(|node| stated(&node.istio_version)),
+        "envoy_version": node.and_then(|node| stated(&node.envoy_version)),
+    })
+}
+
+fn control_clusters(evidence: &Evidence) -> Option<Vec<Value>> {
+    let ads = evidence.snapshot.bootstrap.as_ref()?.ads.as_ref();
+    let channels = channels::discover(&evidence.snapshot)?.into_iter().map(|channel| {
+        json!({
+            "name": channel.name,
+            "carries": if channel.purpose == Purpose::Sds { "sds" } else { "xds" },
+            "ads_api_type": ads.filter(|ads| ads.cluster == channel.name).map(|ads| &ads.api_type),
+            "discovery": channel.discovery,
+            "address": stated(&channel.transport.address),
+            "unix_socket": channel.transport.unix_socket,
+            "http2": channel.transport.http2,
+            "keepalive": channel.transport.keepalive,
+        })
+    });
+    Some(channels.collect())
+}
+
+fn check(check: &Check) -> Value {
+    json!({
+        "id": check.id,
+        "verdict": check.verdict,
+        "subjects": check.subjects(),
+        "message": check.message(),
+        "next": check.next,
+        "findings": check.findings,
+    })
+}

@@ -1,0 +1,7 @@
+//! Reads a proxy, live or saved, and explains it. It needs no Envoy, module or ADS server.
+//!
+//! It is part of the `xdscope` command, and is not an API.
+
+pub mod diagnose;
+pub mod source;
+pub mod trace;

@@ -1,0 +1,234 @@
+//! Recognises documents by their content.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use regex::Regex;
+use xdscope_console::{text, yaml};
+use xdscope_core::admin::stats::Stats;
+use xdscope_core::admin::{dump, hosts, without_key_material};
+
+use super::agent_log::AgentLog;
+use super::json::Json;
+use super::timestamp::parse_timestamp;
+use super::{ConfigText, Evidence, Need, certs, cut, endpoints, fragments, split};
+
+/// YAML is read into a tree, which takes about ten times its size.
+const MAX_YAML_BYTES: usize = 64 << 20;
+/// How far down a YAML document or a table may start, below warnings.
+const MAX_PREAMBLE_BYTES: usize = 8_192;
+
+macro_rules! patterns {
+    ($($name:ident = $pattern:literal;)*) => {$(
+        static $name: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
+    )*};
+}
+
+patterns! {
+    STARTS_AS_DUMP = r#"\A\{\s*"configs"\s*:"#;
+    UPDATE_TIME = r#""last(?:_updated|Updated|_update_attempt|UpdateAttempt)"\s*:\s*"([^"]{1,40})""#;
+    YAML_START = r#"(?m)^(?:(?P<admin>["']?(?:configs|bootstrap|certificates|cluster_?[sS]tatuses|listener_?[sS]tatuses|command_?[lL]ine_?[oO]ptions|ecds_?[fF]ilters|(?:dynamic|static)\w*(?:[sS]ecrets|[cC]lusters|[lL]isteners))["']?:[ \r]*$)|- ["']?[@\w]+["']?:\s|(?:version|listeners|clusters|virtual_hosts|hosts|["']@type["']):\s)"#;
+    TABLE_HEADER = r"(?m)^(?:NAME|SERVICE FQDN|ADDRESS(?:ES)?|ENDPOINT|RESOURCE NAME|ECDS NAME) +(?:SERVICE FQDN|PORT|VHOST NAME|DOMAINS|STATUS|TYPE|ADDRESS(?:ES)?)\b";
+    LISTENER_LINE = r"(?m)^\S*::(?:[0-9.]+|\[[0-9a-f:.]+\]):[0-9]+[ \t\r]*$";
+    STAT_LINE = r"(?m)^(?:(?:server|cluster|cluster_manager|listener|listener_manager|http|control_plane|sds|wasm|wasmcustom)\.[^\n]*: [0-9]+[ \t\r]*$|(?:envoy|istio_agent|xdscope)_\w+[{ ])";
+}
+
+/// Every document in `bytes`. None at all means that it is some other kind of file.
+/// A live proxy's answers have no label.
+pub fn read(label: &str, bytes: Vec<u8>, need: Need) -> Result<Vec<Evidence>> {
+    let text = Rc::new(decode(bytes));
+    let head =
+        &text[..(0..=MAX_PREAMBLE_BYTES).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)];
+    ensure!(
+        !TABLE_HEADER.is_match(head),
+        "it is istioctl's summary table, which leaves most of the config out; \
+         run the same istioctl command with -o json"
+    );
+    let mut documents = Vec::new();
+    if let Some(values) = as_yaml(&text, head)? {
+        for value in values {
+            documents.extend(read_yaml(label, value, &text, need)?);
+        }
+    } else {
+        let pieces = split::split(&text)?;
+        for range in pieces.json {
+            documents.extend(read_json(label, ConfigText { text: text.clone(), range }, need)?);
+        }
+        let lines: Cow<'_, str> = match pieces.lines.as_slice() {
+            [only] => text[only.clone()].into(),
+            many => many.iter().flat_map(|range| [&text[range.clone()], "\n"]).collect(),
+        };
+        let mut listing = read_lines(&lines, need);
+        if let Some(saved) = listing.as_mut().filter(|_| !label.is_empty()) {
+            cut::doubt_last_cluster(&lines, saved);
+        }
+        documents.extend(listing);
+    }
+    for document in &mut documents {
+        label.clone_into(&mut document.label);
+    }
+    Ok(documents)
+}
+
+fn decode(mut bytes: Vec<u8>) -> String {
+    match text::to_utf8(&bytes) {
+        Cow::Owned(converted) => bytes = converted,
+        Cow::Borrowed(unmarked) => {
+            let mark = bytes.len() - unmarked.len();
+            bytes.drain(..mark);
+        }
+    }
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+fn as_yaml(text: &str, head: &str) -> Result<Option<Vec<serde_json::Value>>> {
+    let Some(opening) = YAML_START.captures(head) else { return Ok(None) };
+    let (above, yaml) = text.split_at(opening.get_match().start());
+    // As copied out of a ticket.
+    let yaml = yaml.split_once("\n```").map_or(yaml, |(fenced, _)| fenced);
+    if above.lines().any(|line| line.starts_with(['{', '['])) {
+        return Ok(None);
+    }
+    ensure!(
+        yaml.len() <= MAX_YAML_BYTES,
+        "it is YAML of over {} MiB; save it as JSON (-o json)",
+        MAX_YAML_BYTES >> 20
+    );
+    let is_proxy_config = opening.name("admin").is_some() || head.contains("type.googleapis.com");
+    // Blank lines in place of the warnings keep an error's line number true.
+    match yaml::parse_all(&("\n".repeat(above.lines().count()) + yaml)) {
+        Ok(values) => Ok(Some(values)),
+        Err(error) if is_proxy_config => bail!(
+            "the YAML is broken or cut off: {}; save it again",
+            without_key_material(&error.to_string())
+        ),
+        Err(_) => Ok(None),
+    }
+}
+
+fn read_yaml(
+    label: &str,
+    mut value: serde_json::Value,
+    text: &str,
+    need: Need,
+) -> Result<Option<Evidence>> {
+    let Some(evidence) = read_json(label, value.to_string().into(), need)? else { return Ok(None) };
+    if let Some(section) = cut::missing_section(&value, &evidence.snapshot) {
+        bail!(
+            "it is cut off: the YAML ends at line {}, before the dump's {section}; save it again, \
+             and check that the command ran to its end",
+            text.trim_end().lines().count()
+        );
+    }
+    if !cut::lacks_secrets(&value, &evidence.snapshot) {
+        return Ok(Some(evidence));
+    }
+    // The last section may be only a part of itself.
+    value["configs"].as_array_mut().and_then(Vec::pop);
+    read_json(label, value.to_string().into(), need)
+}
+
+fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evidence>> {
+    split::check_density(config.as_str())?;
+    // The one large document is told by its first key, which saves a pass over it.
+    let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
+    if starts_as_dump && let Some(evidence) = read_dump(&config, need)? {
+        return Ok(Some(evidence));
+    }
+    let json = Json::new(config.as_str());
+    let object = json.object();
+    let mut evidence = Evidence::default();
+    let first_item = json.items().next().unwrap_or_default().object();
+    if object.has("cluster_statuses") {
+        endpoints::read_statuses(object.get("cluster_statuses"), need, &mut evidence);
+    } else if first_item.has("host_statuses") || first_item.has("added_via_api") {
+        endpoints::read_statuses(json, need, &mut evidence);
+    } else if object.get("certificates").is_array() {
+        certs::read(object.get("certificates"), &mut evidence);
+    } else if object.has("listener_statuses") {
+        let listeners = object.get("listener_statuses").items().map(|status| {
+            (status.get("name").text().into(), endpoints::address(status.get("local_address")))
+        });
+        evidence.listener_addresses = Some(listeners.collect());
+    } else if object.get("stats").is_array() {
+        let lines = (object.get("stats").items().map(Json::object))
+            .map(|stat| format!("{}: {}\n", stat.get("name").text(), stat.get("value").source()));
+        return Ok(read_lines(&lines.collect::<String>(), need));
+    } else if object.has("uptime_current_epoch") || object.has("command_line_options") {
+        evidence.snapshot.node = dump::server_node(json.source().as_bytes()).map_err(too_deep)?;
+        // LIVE is the enum's zero, which protobuf's JSON may leave out.
+        let state = object.get("state").or(Json::new("\"LIVE\""));
+        evidence.server_state = Some(state.text().into());
+        let uptime = object.get("uptime_current_epoch").text();
+        evidence.uptime_seconds = uptime.trim_end_matches('s').parse().ok();
+    } else {
+        let Some(fragment) = fragments::as_dump(json, label) else { return Ok(None) };
+        let mut evidence = read_dump(&fragment.dump.into(), need)?;
+        if let Some((evidence, keep)) = evidence.as_mut().zip(fragment.keep) {
+            evidence.snapshot = keep(std::mem::take(&mut evidence.snapshot));
+        }
+        return Ok(evidence);
+    }
+    Ok(Some(evidence))
+}
+
+fn read_dump(config: &ConfigText, need: Need) -> Result<Option<Evidence>> {
+    let mut evidence = Evidence::default();
+    match dump::read_sections(config.as_str().as_bytes(), &mut evidence.snapshot) {
+        Ok(0) | Err(xdscope_core::admin::Error::NotA(_)) => return Ok(None),
+        Ok(_) => {}
+        Err(error) => return Err(too_deep(error)),
+    }
+    let mut earliest = None;
+    for found in UPDATE_TIME.find_iter(config.as_str()) {
+        let time = found.as_str().rsplit('"').nth(1).and_then(parse_timestamp).filter(|at| *at > 0);
+        evidence.latest_mention = evidence.latest_mention.max(time);
+        earliest = earliest.into_iter().chain(time).min();
+    }
+    // Nothing is older than the bootstrap, which is stamped as Envoy starts.
+    evidence.started = earliest.filter(|_| evidence.snapshot.bootstrap.is_some());
+    if need == Need::Trace {
+        evidence.config_texts.push(config.clone());
+    }
+    Ok(Some(evidence))
+}
+
+/// The JSON is known to be well-formed, so only a limit of the parser's can be the cause.
+fn too_deep(error: xdscope_core::admin::Error) -> anyhow::Error {
+    anyhow!("it is not JSON that Envoy writes ({error}); save the admin output again, unedited")
+}
+
+fn read_lines(lines: &str, need: Need) -> Option<Evidence> {
+    let mut evidence = Evidence { log: AgentLog::parse(lines), ..Evidence::default() };
+    evidence.latest_mention = evidence.log.as_ref().and_then(|log| log.ends);
+    if lines.contains("::added_via_api::") {
+        evidence.snapshot.hosts = hosts::clusters(&mut lines.as_bytes()).ok();
+        if need == Need::Trace {
+            evidence.endpoints = endpoints::from_lines(lines);
+        }
+    }
+    if STAT_LINE.is_match(lines) {
+        let stats = Stats::parse(&mut lines.as_bytes());
+        let updates = ["cluster_manager.cds.update_time", "listener_manager.lds.update_time"];
+        let updated = updates.into_iter().filter_map(|name| stats.get(name)).max();
+        evidence.latest_mention = evidence.latest_mention.max(updated.filter(|at| *at > 0));
+        evidence.snapshot.stats = Some(stats);
+    }
+    let listeners: String = (LISTENER_LINE.find_iter(lines).map(|line| line.as_str()))
+        .filter(|line| !line.contains("::hostname::"))
+        .flat_map(|line| [line, "\n"])
+        .collect();
+    if !listeners.is_empty() {
+        evidence.listener_addresses = hosts::listener_addresses(&mut listeners.as_bytes()).ok();
+    }
+    let has_counters = evidence.snapshot.hosts.is_some() || evidence.snapshot.stats.is_some();
+    (has_counters || evidence.log.is_some() || evidence.listener_addresses.is_some())
+        .then_some(evidence)
+}

@@ -1,0 +1,12 @@
+//! What Prometheus and Grafana need.
+//!
+//! It is part of the `xdscope` command, and is not an API.
+
+pub mod dashboard;
+pub mod labels;
+pub mod operator;
+pub mod promql;
+pub mod rules;
+pub mod settings;
+pub mod stats_matcher;
+pub mod targets;

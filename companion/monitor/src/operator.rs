@@ -1,0 +1,78 @@
+//! The Prometheus operator's objects.
+
+use serde_json::{Map, Value, json};
+use xdscope_console::names;
+use xdscope_console::scope::Scope;
+
+use crate::promql::ProxyLabels;
+use crate::{labels, targets};
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Kubernetes object")]
+pub struct ObjectArgs {
+    /// Where to put the object [default: the scope's namespace]
+    #[arg(long, value_name = "NS", value_parser = names::namespace)]
+    object_namespace: Option<String>,
+    /// A label by which your Prometheus selects such objects; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = names::label)]
+    object_label: Vec<(String, String)>,
+}
+
+impl ObjectArgs {
+    pub fn is_given(&self) -> bool {
+        self.object_namespace.is_some() || !self.object_label.is_empty()
+    }
+
+    fn object(&self, kind: &str, scope: Option<&Scope>, spec: Value) -> Value {
+        let unscoped = json!({"name": "xdscope", "labels": {"app.kubernetes.io/name": "xdscope"}});
+        let mut metadata = scope.map_or(unscoped, |scope| scope.metadata(""));
+        if let Some(namespace) = &self.object_namespace {
+            // Objects of several scopes can now meet in one namespace.
+            if let Some(scope) = scope {
+                metadata["name"] = format!("xdscope-{}", scope.install().scope).into();
+            }
+            metadata["namespace"] = namespace.as_str().into();
+        }
+        for (key, value) in &self.object_label {
+            metadata["labels"][key] = value.as_str().into();
+        }
+        json!({"apiVersion": "monitoring.coreos.com/v1", "kind": kind, "metadata": metadata, "spec": spec})
+    }
+}
+
+pub fn prometheus_rule(rule_file: Value, scope: Option<&Scope>, object: &ObjectArgs) -> Value {
+    object.object("PrometheusRule", scope, rule_file)
+}
+
+pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectArgs) -> Value {
+    let namespaces = match scope.filter(|scope| !scope.mesh_wide) {
+        Some(scope) => json!({"matchNames": [scope.namespace]}),
+        None => json!({"any": true}),
+    };
+    let selector = match scope.filter(|scope| !scope.labels.is_empty()) {
+        Some(scope) => json!({"matchLabels": scope.labels}),
+        None => json!({}),
+    };
+    let copy = |from: &str, to: &str| json!({"action": "replace", "sourceLabels": [from], "targetLabel": to});
+    let keep_ours = json!({"action": "keep", "source_labels": ["__name__"], "regex": "xdscope_.*"});
+    let metric_relabelings = [keep_ours].into_iter().chain(labels::relabel_rules());
+    let endpoint = json!({
+        // Envoy's own port, 15090. Unlike the agent's, it passes the filter on to admin.
+        "port": "http-envoy-prom",
+        "path": "/stats/prometheus",
+        "params": {"filter": ["xdscope_"]},
+        "relabelings": [
+            {"action": "replace", "targetLabel": "job", "replacement": targets::job(scope)},
+            copy("__meta_kubernetes_namespace", &proxy.namespace),
+            copy("__meta_kubernetes_pod_name", &proxy.pod),
+        ],
+        "metricRelabelings": metric_relabelings.map(in_operator_spelling).collect::<Vec<_>>(),
+    });
+    let spec = json!({"namespaceSelector": namespaces, "selector": selector, "podMetricsEndpoints": [endpoint]});
+    object.object("PodMonitor", scope, spec)
+}
+
+fn in_operator_spelling(rule: Value) -> Map<String, Value> {
+    let fields = rule.as_object().into_iter().flatten();
+    fields.map(|(key, value)| (key.replace("_label", "Label"), value.clone())).collect()
+}

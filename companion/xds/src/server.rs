@@ -1,0 +1,139 @@
+//! A running server, and the handle that changes what it serves.
+
+use std::os::unix::fs::FileTypeExt as _;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, anyhow};
+use tokio::runtime::Runtime;
+use tokio::sync::{Semaphore, watch};
+use tokio_stream::wrappers::UnixListenerStream;
+use tonic::transport::server::TcpIncoming;
+
+use crate::address::Address;
+use crate::resources::{Kind, Resources};
+use crate::services;
+
+pub const MAX_STREAMS: usize = 4_096;
+
+/// A client's answer to a response.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub node: String,
+    pub kind: Kind,
+    pub version: String,
+    /// The reason, for a NACK.
+    pub rejection: Option<String>,
+}
+
+/// How new streams are mistreated, for the demo and the scenarios.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    None,
+    /// Closed at once with status 14, as by an agent that has no istiod.
+    Refuse,
+    /// Left unanswered and then closed, as by an agent whose istiod is black-holed.
+    SilentFor(Duration),
+    /// Served and then closed.
+    CloseAfter(Duration),
+}
+
+pub(super) struct Shared {
+    pub resources: watch::Sender<Arc<Resources>>,
+    pub fault: watch::Sender<Fault>,
+    pub streams: Arc<Semaphore>,
+    pub on_verdict: Box<dyn Fn(Verdict) + Send + Sync>,
+}
+
+pub struct Server {
+    address: Address,
+    shared: Arc<Shared>,
+    runtime: Option<Runtime>,
+}
+
+impl Server {
+    /// A server that does not listen until [`Server::start`].
+    pub fn new(address: Address, on_verdict: impl Fn(Verdict) + Send + Sync + 'static) -> Self {
+        let shared = Shared {
+            resources: watch::Sender::default(),
+            fault: watch::Sender::new(Fault::None),
+            streams: Arc::new(Semaphore::new(MAX_STREAMS)),
+            on_verdict: Box::new(on_verdict),
+        };
+        Self { address, shared: Arc::new(shared), runtime: None }
+    }
+
+    /// After `start`, with the port that was really bound.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    pub fn start(&mut self) -> Result<()> {
+        self.stop();
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+        let entered = runtime.enter();
+        let router = tonic::transport::Server::builder()
+            // Frees the streams of peers that have gone without closing.
+            .http2_keepalive_interval(Some(Duration::from_secs(30)))
+            .max_concurrent_streams(256)
+            .add_routes(services::routes(self.shared.clone()));
+        let name = self.address.to_string();
+        let refused = |error| {
+            anyhow!("cannot listen on {name}: {error}; choose another address with --listen")
+        };
+        match &mut self.address {
+            Address::Tcp(address) => {
+                let incoming =
+                    TcpIncoming::bind(*address).map_err(refused)?.with_nodelay(Some(true));
+                *address = incoming.local_addr()?;
+                runtime.spawn(router.serve_with_incoming(incoming));
+            }
+            Address::Unix(path) => {
+                remove_if_abandoned(path);
+                let listener = tokio::net::UnixListener::bind(&*path).map_err(refused)?;
+                runtime.spawn(router.serve_with_incoming(UnixListenerStream::new(listener)));
+            }
+        }
+        drop(entered);
+        self.runtime = Some(runtime);
+        Ok(())
+    }
+
+    /// Drops every connection at once, as a killed process would.
+    pub fn stop(&mut self) {
+        if let (Some(runtime), Address::Unix(path)) = (self.runtime.take(), &self.address) {
+            let _ = std::fs::remove_file(path);
+            drop(runtime);
+        }
+    }
+
+    /// Changes the resources and pushes the difference. After an error nothing has changed.
+    pub fn update(&self, change: impl FnOnce(&mut Resources) -> Result<()>) -> Result<()> {
+        let mut resources = Resources::clone(&self.shared.resources.borrow());
+        change(&mut resources).context("cannot encode the config")?;
+        self.shared.resources.send_replace(Arc::new(resources));
+        Ok(())
+    }
+
+    /// Ends every open stream, and treats new ones as `fault` says.
+    pub fn cut_streams(&self, fault: Fault) {
+        self.shared.fault.send_replace(fault);
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// Clears a socket that a dead server left. Any other file, and a live socket, stays.
+fn remove_if_abandoned(path: &Path) {
+    let is_socket = path.symlink_metadata().is_ok_and(|file| file.file_type().is_socket());
+    let refused = |error: std::io::Error| error.kind() == std::io::ErrorKind::ConnectionRefused;
+    if is_socket && std::os::unix::net::UnixStream::connect(path).is_err_and(refused) {
+        let _ = std::fs::remove_file(path);
+    }
+}
