@@ -2,6 +2,7 @@
 
 pub mod attributes;
 pub mod cap;
+pub mod failure;
 pub mod listeners;
 pub mod outcome;
 pub mod tally;
