@@ -17,7 +17,7 @@ wasm-targets:
 	done
 
 build: wasm-targets ## Build the command, with the module inside, at target/release/xdscope
-	cargo build --release --locked
+	cargo build --release --locked -p xdscope
 
 demo: build ## Break a sidecar in a box and watch each fault being caught; ARGS=--hold keeps it up
 	@envoy=$$(scripts/envoy $(NEW_ENVOY)); \

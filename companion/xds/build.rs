@@ -1,24 +1,52 @@
-//! Puts Envoy's protobuf descriptors into the crate, for protobuf's JSON mapping.
+//! Derives what the server needs from Envoy's protobuf descriptors: the descriptors themselves,
+//! for protobuf's JSON mapping, and Rust code for the three discovery services.
+//!
+//! The descriptors come from a file inside the `envoy-types` package. There is no supported way
+//! to get them: the crate exports neither the file nor serde support, and compiling its `.proto`
+//! files would need `protoc`. So its version is pinned exactly. The crate itself is downloaded but
+//! never compiled, because its code for all of Envoy's API takes minutes to build.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 use prost::Message as _;
+use prost_types::FileDescriptorSet;
+
+const SERVICES: [&str; 3] = [
+    "envoy/service/discovery/v3/ads.proto",
+    "envoy/service/extension/v3/config_discovery.proto",
+    "envoy/service/secret/v3/sds.proto",
+];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let bytes = std::fs::read(envoy_types_folder()?.join("src/generated/types.bin"))?;
-    let mut set = prost_types::FileDescriptorSet::decode(bytes.as_slice())?;
+    let mut set = FileDescriptorSet::decode(bytes.as_slice())?;
     set.file.iter_mut().for_each(|file| file.source_code_info = None);
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    Ok(std::fs::write(out.join("envoy.descriptors"), set.encode_to_vec())?)
+    std::fs::write(out.join("envoy.descriptors"), set.encode_to_vec())?;
+
+    keep_services_and_their_imports(&mut set);
+    Ok(tonic_prost_build::configure().include_file("api.rs").compile_fds(set)?)
+}
+
+/// A descriptor set lists each file after its imports, so one pass from the end finds them all.
+fn keep_services_and_their_imports(set: &mut FileDescriptorSet) {
+    let mut needed: HashSet<String> = SERVICES.map(str::to_owned).into();
+    for file in set.file.iter().rev() {
+        if needed.contains(file.name()) {
+            needed.extend(file.dependency.iter().cloned());
+        }
+    }
+    set.file.retain(|file| needed.contains(file.name()));
 }
 
 fn envoy_types_folder() -> Result<PathBuf> {
     let output = Command::new(std::env::var("CARGO")?)
-        .args(["metadata", "--locked", "--format-version=1", "--filter-platform"])
-        .arg(std::env::var("TARGET")?)
+        .args(["metadata", "--locked", "--format-version=1", "--features=envoy-types"])
+        .args(["--filter-platform", &std::env::var("TARGET")?])
         .output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;

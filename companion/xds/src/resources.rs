@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use envoy_types::pb::google::protobuf::Any;
+use prost_types::Any;
 use serde_json::Value;
 use xdscope_core::hash;
 

@@ -31,7 +31,7 @@ pub fn to_protobuf(type_url: &str, json: &Value) -> Result<Vec<u8>> {
 /// which lets each map's entries be sorted.
 fn in_stable_order(mut message: DynamicMessage) -> Result<Vec<u8>> {
     if message.descriptor().full_name() == "google.protobuf.Any" {
-        let mut any: envoy_types::pb::google::protobuf::Any = message.transcode_to()?;
+        let mut any: prost_types::Any = message.transcode_to()?;
         any.value =
             in_stable_order(DynamicMessage::decode(descriptor(&any.type_url)?, &*any.value)?)?;
         return Ok(any.encode_to_vec());

@@ -5,11 +5,11 @@ use std::net::TcpStream;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use envoy_types::pb::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
-use envoy_types::pb::envoy::service::discovery::v3::{DiscoveryRequest, DiscoveryResponse};
 use tokio_stream::StreamExt as _;
 use tonic::Streaming;
 use xdscope_scenarios::plain::Serve;
+use xdscope_xds::api::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
+use xdscope_xds::api::envoy::service::discovery::v3::{DiscoveryRequest, DiscoveryResponse};
 use xdscope_xds::resources::Kind;
 
 async fn subscribe(address: &str, type_url: &str) -> Result<Streaming<DiscoveryResponse>> {

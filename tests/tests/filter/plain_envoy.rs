@@ -117,8 +117,8 @@ fn loaded_from(format: &str, suffix: &str) -> Result<Vec<String>> {
 
 fn only_resource(response: &[u8], format: &str, index: usize) -> Result<Vec<u8>> {
     if format == "proto" {
-        use envoy_types::pb::envoy::service::discovery::v3::DiscoveryResponse;
         use prost::Message as _;
+        use xdscope_xds::api::envoy::service::discovery::v3::DiscoveryResponse;
         let mut response = DiscoveryResponse::decode(response)?;
         response.resources = vec![response.resources.swap_remove(index)];
         return Ok(response.encode_to_vec());

@@ -3,8 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use envoy_types::pb::envoy::service::discovery::v3::DiscoveryRequest;
-use envoy_types::pb::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
 use serde_json::json;
 use tokio_stream::StreamExt as _;
 use xdscope_sandbox::certificates::{DAY, unix_now};
@@ -15,6 +13,8 @@ use xdscope_sandbox::{http::Connection, upstream};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::fixture_crates;
 use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_xds::api::envoy::service::discovery::v3::DiscoveryRequest;
+use xdscope_xds::api::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
 use xdscope_xds::config::{grpc_cluster, http_connection_manager};
 use xdscope_xds::resources::Kind;
 use xdscope_xds::server::{Fault, Server};
