@@ -5,6 +5,7 @@ pub mod admin;
 pub mod certificate;
 pub mod checks;
 pub mod claims;
+pub mod collections;
 pub mod hash;
 pub mod istio;
 pub mod lease;

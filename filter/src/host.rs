@@ -2,11 +2,11 @@
 //! is made only where Envoy cannot return one.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::time::{Duration, UNIX_EPOCH};
 
 use proxy_wasm::hostcalls;
 use proxy_wasm::types::{BufferType, MapType, MetricType, Status};
+use xdscope_core::collections::Map;
 use xdscope_core::metrics::Kind;
 use xdscope_core::time::{Millis, Now};
 
@@ -15,7 +15,7 @@ const PROBE_TIMEOUT: Millis = 2_000;
 
 thread_local! {
     /// Envoy allocates a new id on every definition, so each series is defined once.
-    static METRIC_IDS: RefCell<BTreeMap<String, u32>> = const { RefCell::new(BTreeMap::new()) };
+    static METRIC_IDS: RefCell<Map<String, u32>> = const { RefCell::new(Map::new()) };
 }
 
 pub fn now() -> Now {

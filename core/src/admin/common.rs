@@ -1,6 +1,7 @@
 //! Messages that several kinds of resource share.
 
 use super::shape::{Each, Present, shape};
+use crate::collections::Set;
 use crate::snapshot::{ConfigSource, SecretReference};
 
 shape! {
@@ -78,9 +79,5 @@ impl TransportSocket {
 
 /// Drops repeats, and sorts.
 pub fn distinct<T: Ord>(items: Vec<T>) -> Vec<T> {
-    let mut set = std::collections::BTreeSet::new();
-    set.extend(items);
-    let mut items = Vec::with_capacity(set.len());
-    items.extend(set);
-    items
+    Set::from_iter(items).into_iter().collect()
 }

@@ -1,19 +1,18 @@
 //! Names the listener that an exchange came through, which Envoy does not tell a filter.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
+use crate::collections::Map;
 use crate::istio::{BLACK_HOLE_CLUSTER, VIRTUAL_INBOUND, VIRTUAL_OUTBOUND, is_passthrough};
 use crate::snapshot::{Direction, Listener};
 
 /// What the watcher tells the workers about listeners.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ListenerTable {
-    names_by_address: BTreeMap<String, String>,
+    names_by_address: Map<String, String>,
     /// By `listener cluster`. A TCP route's VirtualService is on its filter chain, and no
     /// attribute shows that.
-    tcp_virtual_services: BTreeMap<String, String>,
+    tcp_virtual_services: Map<String, String>,
     /// Listeners that take what no other does.
     virtual_inbound: String,
     virtual_outbound: String,
@@ -54,7 +53,7 @@ impl ListenerTable {
     }
 
     fn add_tcp_routes(&mut self, listener: &Listener) {
-        let mut services: BTreeMap<&str, &str> = BTreeMap::new();
+        let mut services: Map<&str, &str> = Map::new();
         for route in &listener.tcp_routes {
             // A connection to an absent cluster names none. Istio's catch-alls are never absent.
             let catch_all = |name: &String| is_passthrough(name) || name == BLACK_HOLE_CLUSTER;

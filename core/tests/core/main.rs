@@ -9,6 +9,7 @@ use wasm_bindgen_test::wasm_bindgen_test as check;
 use xdscope_core::time::Now;
 
 mod channels;
+mod collections;
 mod coordination;
 mod encoding;
 mod parsers;
