@@ -6,6 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
 /// Writes a result. A reader that has left, such as `head`, is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
@@ -22,14 +28,38 @@ pub fn note(message: impl AsRef<str>) {
     }
 }
 
+/// Writes one line for each error, even where a file's name holds a line break.
+pub fn note_errors(errors: &[anyhow::Error]) {
+    for error in errors {
+        note(format!("xdscope: {}", printable(&format!("{error:#}"))));
+    }
+}
+
 /// Spells out what a terminal would act on: controls, line breaks and direction overrides.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(acts) {
+    if !text.contains(acts_on_a_terminal) {
         return text.into();
     }
-    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.into() }).collect()
+    let spelled = |c| if acts_on_a_terminal(c) { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spelled).collect()
+}
+
+fn acts_on_a_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Indented JSON that is safe to print. JSON may hold DEL, C1 controls and direction overrides
+/// unescaped, and a terminal would act on them, so they are escaped too.
+pub fn json_text(value: &serde_json::Value) -> String {
+    let mut safe = String::new();
+    for character in format!("{value:#}\n").chars() {
+        if character >= '\u{7f}' && acts_on_a_terminal(character) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
 }
 
 /// Replaces `path` in one step, so that a failure leaves no partial file.

@@ -4,4 +4,7 @@
 
 pub mod diagnose;
 pub mod source;
+pub mod style;
+pub mod time;
 pub mod trace;
+pub mod verdict;

@@ -3,20 +3,16 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use xdscope_console::output;
+use xdscope_console::output::{self, Format};
 use xdscope_core::settings::Settings;
 use xdscope_core::time::Millis;
-use xdscope_inspect::diagnose::text::Style;
-use xdscope_inspect::diagnose::{self, Report, Verdict};
+use xdscope_inspect::diagnose::{self, Report};
 use xdscope_inspect::source::{self, Need, SourceOptions};
+use xdscope_inspect::style::Style;
+use xdscope_inspect::time::parse_timestamp;
+use xdscope_inspect::verdict::Verdict;
 
 use super::Status;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -54,7 +50,7 @@ pub struct Args {
 }
 
 fn parse_time(text: &str) -> Result<Millis, &'static str> {
-    source::parse_timestamp(text).ok_or("give a time such as 2026-01-31T09:00:00Z")
+    parse_timestamp(text).ok_or("give a time such as 2026-01-31T09:00:00Z")
 }
 
 fn parse_ratio(text: &str) -> Result<f64, &'static str> {
@@ -75,7 +71,7 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Text => diagnose::text::render(&reports, Style::for_stdout(args.verbose)),
         Format::Json => diagnose::json::render(&reports, &gathered.errors),
     })?;
-    report_errors(&gathered.errors);
+    output::note_errors(&gathered.errors);
     let failing = if args.strict { Verdict::Unknown } else { Verdict::Fail };
     Ok(if !gathered.errors.is_empty() {
         Status::CouldNotRun
@@ -84,11 +80,4 @@ pub fn run(args: Args) -> Result<Status> {
     } else {
         Status::Fine
     })
-}
-
-/// One line for each, even where a file's name holds a line break.
-pub fn report_errors(errors: &[anyhow::Error]) {
-    for error in errors {
-        output::note(format!("xdscope: {}", output::printable(&format!("{error:#}"))));
-    }
 }

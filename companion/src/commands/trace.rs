@@ -1,13 +1,12 @@
 //! `xdscope trace`
 
 use anyhow::{Result, bail};
-use xdscope_console::output;
-use xdscope_inspect::diagnose::text::Style;
+use xdscope_console::output::{self, Format};
 use xdscope_inspect::source::{self, Need, SourceOptions};
+use xdscope_inspect::style::Style;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 
 use super::Status;
-use super::diagnose::{Format, report_errors};
 
 #[derive(clap::Args)]
 #[command(override_usage = "xdscope trace [OPTIONS] <SOURCE>... <TARGET>")]
@@ -45,7 +44,7 @@ pub fn run(args: Args) -> Result<Status> {
     };
     let request = Request::new(target, args.request)?;
     let gathered = source::gather(sources, &args.source, Need::Trace);
-    report_errors(&gathered.errors);
+    output::note_errors(&gathered.errors);
     let wanted = args.proxy.unwrap_or_default();
     let names = |proxy: &source::Evidence| proxy.node_name().unwrap_or(&proxy.label).to_owned();
     let fitting: Vec<_> = (gathered.proxies.iter())

@@ -2,9 +2,11 @@
 
 use xdscope_core::checks::secrets::{self, Expiry};
 
-use super::check::{Blame, Check, Verdict, span, time};
+use super::check::{Blame, Check};
 use super::hints;
 use crate::source::Evidence;
+use crate::time::{span, time};
+use crate::verdict::Verdict;
 
 /// A root or a server's certificate is replaced by people, who need notice.
 const NOTICE_SECONDS: u64 = 7 * 86_400;

@@ -5,9 +5,10 @@ use std::net::SocketAddr;
 use xdscope_core::checks::channels::{Channel, Purpose, discover};
 use xdscope_core::snapshot::{ConfigSource, Snapshot};
 
-use super::check::{Blame, Check, Verdict};
+use super::check::{Blame, Check};
 use super::hints;
 use crate::source::Evidence;
+use crate::verdict::Verdict;
 
 const ALL_XDS: Purpose = Purpose::Xds { ads: true, cds: true, lds: true };
 /// What Istio, Envoy Gateway and Contour call them.

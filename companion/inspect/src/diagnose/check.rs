@@ -1,22 +1,13 @@
 //! One question about a proxy, and its answer.
 
 use std::collections::HashSet;
-use std::time::{Duration, UNIX_EPOCH};
 
 use serde::Serialize;
-use xdscope_core::time::Millis;
+
+use crate::verdict::Verdict;
 
 /// Findings in a check's one-line message. JSON's `findings` has them all.
 const FINDINGS_IN_MESSAGE: usize = 5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Pass,
-    Unknown,
-    Warn,
-    Fail,
-}
 
 /// Where a failure of the check points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,17 +88,4 @@ impl Check {
             more => format!("{shown}; and {more} more"),
         }
     }
-}
-
-/// A time as RFC 3339, to the second.
-pub fn time(unix: Millis) -> String {
-    const END_OF_YEAR_9999: u64 = 253_402_300_799;
-    let seconds = Duration::from_secs((unix / 1_000).min(END_OF_YEAR_9999));
-    humantime::format_rfc3339_seconds(UNIX_EPOCH + seconds).to_string()
-}
-
-/// A length of time in its two largest units.
-pub fn span(seconds: u64) -> String {
-    let exact = humantime::format_duration(Duration::from_secs(seconds)).to_string();
-    exact.split(' ').take(2).collect::<Vec<_>>().join(" ")
 }

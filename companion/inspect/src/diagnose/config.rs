@@ -8,10 +8,12 @@ use xdscope_core::checks::rejection::{CONFIG_TYPES, Rejection};
 use xdscope_core::istio::is_workload_secret;
 use xdscope_core::snapshot::Warming;
 
-use super::check::{Blame, Check, Verdict, span, time};
+use super::check::{Blame, Check};
 use super::{extension, hints};
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
+use crate::time::{span, time};
+use crate::verdict::Verdict;
 
 /// Every update warms for a moment. The `warming_seconds` metric starts at the same age.
 const STUCK_SECONDS: u64 = 5;

@@ -3,10 +3,12 @@
 use xdscope_core::plugin::is_own_resource;
 use xdscope_core::snapshot::Filter;
 
-use super::check::{Blame, Check, Verdict, span};
+use super::check::{Blame, Check};
 use super::hints;
 use crate::source::Evidence;
 use crate::source::agent_log::Event;
+use crate::time::span;
+use crate::verdict::Verdict;
 
 /// Many polls at the default interval, and a lease's expiry.
 const STALE_SECONDS: u64 = 120;

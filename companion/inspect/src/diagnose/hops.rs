@@ -4,11 +4,12 @@ use xdscope_core::checks::channels::Purpose;
 use xdscope_core::checks::secrets::Expiry;
 use xdscope_core::istio::is_workload_secret;
 
-use super::check::{Blame, Check, Verdict};
+use super::check::{Blame, Check};
 use super::streams::{ChannelState, xds_failure_in_log};
 use super::{config, hints};
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
+use crate::verdict::Verdict;
 
 const ISTIOD_ERRORS: [&str; 2] =
     ["istio_agent_istiod_connection_failures", "istio_agent_istiod_connection_terminations_error"];

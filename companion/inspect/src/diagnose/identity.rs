@@ -1,9 +1,11 @@
 //! Who the proxy is, and whether it has started.
 
-use super::check::{Blame, Check, Verdict, span};
+use super::check::{Blame, Check};
 use super::hints;
 use crate::source::Evidence;
 use crate::source::agent_log::Event;
+use crate::time::span;
+use crate::verdict::Verdict;
 
 /// `server.state` by its number.
 const STATES: [&str; 4] = ["LIVE", "DRAINING", "PRE_INITIALIZING", "INITIALIZING"];

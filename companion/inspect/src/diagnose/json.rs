@@ -1,31 +1,19 @@
 //! The report for programs. `null` is "not seen".
 
 use serde_json::{Map, Value, json};
-use xdscope_console::output::printable;
+use xdscope_console::output::json_text;
 use xdscope_core::checks::channels::{self, Purpose};
 
-use super::{Check, Report, resources, time};
+use super::{Check, Report, resources};
 use crate::source::Evidence;
+use crate::time::time;
 
 pub fn render(reports: &[Report<'_>], errors: &[anyhow::Error]) -> String {
-    to_text(&json!({
+    json_text(&json!({
         "version": 1,
         "proxies": reports.iter().map(proxy).collect::<Vec<_>>(),
         "errors": errors.iter().map(|error| format!("{error:#}")).collect::<Vec<_>>(),
     }))
-}
-
-/// JSON may hold DEL, C1 controls and direction overrides as they are; a terminal acts on them.
-pub fn to_text(value: &Value) -> String {
-    let mut safe = String::new();
-    for c in format!("{value:#}\n").chars() {
-        if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8() {
-            safe.push(c);
-        } else {
-            safe.push_str(&format!("\\u{:04x}", u32::from(c)));
-        }
-    }
-    safe
 }
 
 fn proxy(report: &Report<'_>) -> Value {

@@ -15,9 +15,11 @@ mod routing;
 mod streams;
 pub mod text;
 
-pub use check::{Blame, Check, Verdict, time};
+pub use check::{Blame, Check};
 
 use crate::source::{self, Evidence, Need};
+use crate::style::Style;
+use crate::verdict::Verdict;
 
 pub struct Report<'a> {
     pub evidence: &'a Evidence,
@@ -141,5 +143,5 @@ pub fn diagnose_bytes(bytes: &[u8]) -> String {
     let gathered = source::from_bytes(bytes, Need::Checks { interval: Default::default() });
     let ratio = xdscope_core::settings::Settings::default().rotation_overdue_ratio;
     let reports: Vec<_> = gathered.proxies.iter().map(|proxy| diagnose(proxy, ratio)).collect();
-    text::render(&reports, text::Style::default()) + &json::render(&reports, &gathered.errors)
+    text::render(&reports, Style::default()) + &json::render(&reports, &gathered.errors)
 }

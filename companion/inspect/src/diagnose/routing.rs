@@ -7,9 +7,10 @@ use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::plugin::is_own_resource;
 use xdscope_core::snapshot::{Hosts, Snapshot};
 
-use super::check::{Blame, Check, Verdict};
+use super::check::{Blame, Check};
 use super::{config, hints};
 use crate::source::Evidence;
+use crate::verdict::Verdict;
 
 pub fn missing_clusters(evidence: &Evidence) -> Check {
     let title = "every route leads to a cluster that exists";

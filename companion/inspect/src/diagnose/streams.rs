@@ -5,12 +5,14 @@
 
 use xdscope_core::checks::channels::{Channel, Purpose};
 
-use super::check::{Blame, Check, Verdict, time};
+use super::check::{Blame, Check};
 use super::identity::STARTING_SECONDS;
 use super::reading::Reading;
 use super::{extension, hints};
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
+use crate::time::time;
+use crate::verdict::Verdict;
 
 /// A failure in the log that is older than this no longer speaks against an open stream.
 const FRESH_FAILURE_MILLIS: u64 = 60_000;

@@ -1,37 +1,13 @@
 //! The report for people. Every line that holds outside text goes through `printable`.
 
-use std::io::IsTerminal as _;
-
 use xdscope_console::output::printable;
 
-use super::{Check, Report, Verdict, resources, time};
+use super::{Check, Report, resources};
+use crate::style::Style;
+use crate::time::time;
+use crate::verdict::Verdict;
 
 const FINDINGS_SHOWN: usize = 10;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Style {
-    pub colour: bool,
-    /// Every proxy, check and finding, however many.
-    pub verbose: bool,
-}
-
-impl Style {
-    pub fn for_stdout(verbose: bool) -> Self {
-        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-        Self { colour: std::io::stdout().is_terminal() && !refused, verbose }
-    }
-
-    pub fn mark(self, verdict: Verdict) -> String {
-        let (mark, colour) = match verdict {
-            Verdict::Pass => ('√', 32),
-            Verdict::Unknown => ('?', 36),
-            Verdict::Warn => ('‼', 33),
-            Verdict::Fail => ('×', 31),
-        };
-        if self.colour { format!("\x1b[{colour}m{mark}\x1b[0m") } else { mark.to_string() }
-    }
-}
 
 /// One proxy in full; several as a line each, then the sick ones in detail.
 pub fn render(reports: &[Report<'_>], style: Style) -> String {

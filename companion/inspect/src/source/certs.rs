@@ -7,7 +7,7 @@ use xdscope_core::snapshot::{Secret, SecretContent, Snapshot};
 
 use super::Evidence;
 use super::json::{Json, Object};
-use super::timestamp::parse_timestamp;
+use crate::time::parse_timestamp;
 
 const DAY_MILLIS: u64 = 86_400_000;
 

@@ -12,8 +12,8 @@ use xdscope_core::admin::{dump, hosts, without_key_material};
 
 use super::agent_log::AgentLog;
 use super::json::Json;
-use super::timestamp::parse_timestamp;
 use super::{ConfigText, Evidence, Need, certs, cut, endpoints, fragments, split};
+use crate::time::parse_timestamp;
 
 /// YAML is read into a tree, which takes about ten times its size.
 const MAX_YAML_BYTES: usize = 64 << 20;

@@ -15,7 +15,6 @@ mod live;
 mod pod;
 mod saved;
 mod split;
-mod timestamp;
 mod v1;
 
 use std::path::Path;
@@ -25,7 +24,6 @@ use anyhow::{Error, Result};
 
 pub use evidence::{ConfigText, Evidence, Origin, Sample};
 pub use pod::{Pod, PodOptions};
-pub use timestamp::parse_timestamp;
 
 /// The largest single document, after any expansion.
 const MAX_DOCUMENT_BYTES: u64 = 512 << 20;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::diagnose::Verdict;
+use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -8,9 +8,10 @@ use super::chain::{Chain, Kind, Step, Stop};
 use super::config::{Config, istio_source};
 use super::request::Request;
 use super::sockets;
-use crate::diagnose::{Verdict, time};
 use crate::source::endpoints::{self, Endpoint};
 use crate::source::json::{Json, Object};
+use crate::time::time;
+use crate::verdict::Verdict;
 
 /// Each is followed in full, so more would let a small dump ask for a huge report.
 const MAX_WEIGHTED_CLUSTERS: usize = 256;

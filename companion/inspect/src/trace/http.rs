@@ -6,8 +6,8 @@ use super::chain::{Chain, Kind, Step};
 use super::config::{Config, istio_source};
 use super::request::{Request, Scheme};
 use super::{cluster, matchers};
-use crate::diagnose::Verdict;
 use crate::source::json::{Json, Object};
+use crate::verdict::Verdict;
 
 pub fn follow<'a>(
     config: &Config<'a>,

@@ -1,17 +1,17 @@
 //! A chain as text or JSON.
 
 use serde_json::json;
-use xdscope_console::output::printable;
+use xdscope_console::output::{json_text, printable};
 
 use super::chain::{Chain, Kind, Link, Outcome};
-use crate::diagnose::Verdict;
-use crate::diagnose::text::Style;
+use crate::style::Style;
+use crate::verdict::Verdict;
 
 const ENDPOINTS_SHOWN: usize = 10;
 
 pub fn json(chain: &Chain) -> String {
     let report = json!({"version": 1, "outcome": chain.outcome, "chain": chain.links});
-    crate::diagnose::json::to_text(&report)
+    json_text(&report)
 }
 
 pub fn text(chain: &Chain, style: Style) -> String {
