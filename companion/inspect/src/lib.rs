@@ -3,6 +3,9 @@
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod diagnose;
+pub mod index;
+pub mod json;
+pub mod matchers;
 pub mod source;
 pub mod style;
 pub mod time;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use url::Url;
 
-use super::MAX_DOCUMENT_BYTES;
+use super::budget::MAX_DOCUMENT_BYTES;
 
 /// Paths that people paste along with the address. They are dropped, never sent.
 const PASTED_PATHS: [&str; 7] =

@@ -9,7 +9,7 @@ use regex::Regex;
 use xdscope_core::admin::without_key_material;
 use xdscope_core::time::{Millis, parse_timestamp};
 
-use super::json::Json;
+use crate::json::Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Event {

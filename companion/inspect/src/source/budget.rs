@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
+/// The largest single document, after any expansion.
+pub const MAX_DOCUMENT_BYTES: u64 = 512 << 20;
 /// What one file may expand to in all.
 const MAX_EXPANDED_BYTES: u64 = 8 << 30;
 /// Dumps compress about 30 to 1; a run of one byte, 1,000 to 1.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use xdscope_core::certificate::Certificate;
 use xdscope_core::snapshot::{Secret, SecretContent, Snapshot};
 
-use super::Evidence;
-use super::json::{Json, Object};
+use super::evidence::Evidence;
+use crate::json::{Json, Object};
 use crate::time::parse_timestamp;
 
 const DAY_MILLIS: u64 = 86_400_000;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 use xdscope_core::snapshot::{SecretContent, Snapshot};
 
-use super::Evidence;
+use super::evidence::Evidence;
 
 /// The section that must follow in a dump, and does not. Envoy writes them in a fixed order.
 pub fn missing_section(dump: &Value, snapshot: &Snapshot) -> Option<&'static str> {

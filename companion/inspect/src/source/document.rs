@@ -11,8 +11,11 @@ use xdscope_core::admin::stats::Stats;
 use xdscope_core::admin::{dump, hosts, without_key_material};
 
 use super::agent_log::AgentLog;
-use super::json::Json;
-use super::{ConfigText, Evidence, Need, certs, cut, endpoints, fragments, split};
+use super::config_text::{ConfigText, KeptText};
+use super::evidence::Evidence;
+use super::need::Need;
+use super::{certs, cut, endpoints, fragments, split};
+use crate::json::Json;
 use crate::time::parse_timestamp;
 
 /// YAML is read into a tree, which takes about ten times its size.
@@ -139,7 +142,7 @@ fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evide
     split::check_density(config.as_str())?;
     // The one large document is told by its first key, which saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
-    if starts_as_dump && let Some(evidence) = read_dump(&config, need)? {
+    if starts_as_dump && let Some(evidence) = read_dump(&config)? {
         return Ok(Some(evidence));
     }
     let json = Json::new(config.as_str());
@@ -170,7 +173,7 @@ fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evide
         evidence.uptime_seconds = uptime.trim_end_matches('s').parse().ok();
     } else {
         let Some(fragment) = fragments::as_dump(json, label) else { return Ok(None) };
-        let mut evidence = read_dump(&fragment.dump.into(), need)?;
+        let mut evidence = read_dump(&fragment.dump.into())?;
         if let Some((evidence, keep)) = evidence.as_mut().zip(fragment.keep) {
             evidence.snapshot = keep(std::mem::take(&mut evidence.snapshot));
         }
@@ -179,7 +182,7 @@ fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evide
     Ok(Some(evidence))
 }
 
-fn read_dump(config: &ConfigText, need: Need) -> Result<Option<Evidence>> {
+fn read_dump(config: &ConfigText) -> Result<Option<Evidence>> {
     let mut evidence = Evidence::default();
     match dump::read_sections(config.as_str().as_bytes(), &mut evidence.snapshot) {
         Ok(0) | Err(xdscope_core::admin::Error::NotA(_)) => return Ok(None),
@@ -194,9 +197,7 @@ fn read_dump(config: &ConfigText, need: Need) -> Result<Option<Evidence>> {
     }
     // Nothing is older than the bootstrap, which is stamped as Envoy starts.
     evidence.started = earliest.filter(|_| evidence.snapshot.bootstrap.is_some());
-    if need == Need::Trace {
-        evidence.config_texts.push(config.clone());
-    }
+    evidence.config_texts.push(KeptText::Plain(config.clone()));
     Ok(Some(evidence))
 }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use xdscope_core::admin::hosts::is_healthy;
 use xdscope_core::snapshot::Hosts;
 
-use super::json::Json;
-use super::{Evidence, Need};
+use super::evidence::Evidence;
+use super::need::Need;
+use crate::json::Json;
 
 /// The flags in a host's `health_status` that take it out of ordinary load balancing.
 const FAILURE_FLAGS: [&str; 5] = [

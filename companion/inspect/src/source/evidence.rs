@@ -2,43 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
-use std::ops::Range;
-use std::rc::Rc;
 
 use xdscope_core::admin::stats::Stats;
 use xdscope_core::snapshot::{Hosts, Listener, Snapshot};
 use xdscope_core::time::Millis;
 
-use super::Pod;
 use super::agent_log::AgentLog;
+use super::config_text::KeptText;
 use super::endpoints::Endpoint;
-
-#[derive(Clone, Debug, Default)]
-pub enum Origin {
-    #[default]
-    Saved,
-    Admin(String),
-    Pod(Pod),
-}
-
-/// A config dump's JSON, inside the text that it was found in.
-#[derive(Clone)]
-pub struct ConfigText {
-    pub text: Rc<String>,
-    pub range: Range<usize>,
-}
-
-impl ConfigText {
-    pub fn as_str(&self) -> &str {
-        &self.text[self.range.clone()]
-    }
-}
-
-impl From<String> for ConfigText {
-    fn from(text: String) -> Self {
-        Self { range: 0..text.len(), text: Rc::new(text) }
-    }
-}
+use super::origin::Origin;
 
 /// An earlier reading of a live proxy's counters.
 #[derive(Default)]
@@ -67,8 +39,8 @@ pub struct Evidence {
     /// From `/listeners`: each name with a bound address.
     pub listener_addresses: Option<Vec<(String, String)>>,
     pub log: Option<AgentLog>,
-    /// Kept for `trace` only.
-    pub config_texts: Vec<ConfigText>,
+    /// The dumps, and parts of dumps, that an `Index` is built from.
+    pub config_texts: Vec<KeptText>,
     /// By cluster name. Kept for `trace` only.
     pub endpoints: BTreeMap<String, Vec<Endpoint>>,
     /// Whether lists from several documents were joined, and so may hold repeats.
@@ -164,8 +136,9 @@ impl Evidence {
             drop_repeats([&mut snapshot.static_secrets, &mut snapshot.secrets], |s| s.name.clone());
             drop_repeats([&mut snapshot.warming_secrets], |secret| secret.name.clone());
         }
-        // `istioctl` lists static resources among the others. Its filters match a part of the
-        // name, so none keeps both the XDS cluster and one that is named nothing like it.
+        // `istioctl proxy-config clusters` prints one list, static clusters included, and does not
+        // say whether a flag narrowed it. Those flags match a part of a cluster's name. So a list
+        // that holds both `xds-grpc` and a name with no "grpc" in it cannot have been narrowed.
         let names = || snapshot.clusters.iter().flatten().map(|cluster| cluster.name.as_str());
         self.has_every_cluster = snapshot.active_clusters().is_some()
             || (names().any(|name| name == "xds-grpc")

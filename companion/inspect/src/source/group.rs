@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Evidence;
+use super::evidence::Evidence;
 
 /// Matching by file name compares each document with each dump.
 const MAX_DUMPS_MATCHED_BY_NAME: usize = 200;

@@ -6,7 +6,9 @@ use anyhow::{Context as _, Error, Result};
 use xdscope_core::checks::channels;
 use xdscope_core::snapshot::SecretContent;
 
-use super::{Evidence, Need, Sample, document};
+use super::document;
+use super::evidence::{Evidence, Sample};
+use super::need::Need;
 
 pub type Get<'a> = &'a mut dyn FnMut(&'static str) -> Result<Vec<u8>>;
 

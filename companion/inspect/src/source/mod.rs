@@ -4,14 +4,17 @@ mod admin;
 pub mod agent_log;
 mod budget;
 mod certs;
+mod config_text;
 mod cut;
 mod document;
 pub mod endpoints;
 mod evidence;
 mod fragments;
 mod group;
-pub mod json;
+mod lists;
 mod live;
+mod need;
+mod origin;
 mod pod;
 mod saved;
 mod split;
@@ -22,19 +25,10 @@ use std::time::Duration;
 
 use anyhow::{Error, Result};
 
-pub use evidence::{ConfigText, Evidence, Origin, Sample};
-pub use pod::{Pod, PodOptions};
-
-/// The largest single document, after any expansion.
-const MAX_DOCUMENT_BYTES: u64 = 512 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
-    /// Summaries only. A live proxy's counters are read again after `interval`.
-    Checks { interval: Duration },
-    /// Also the text of the config, and each endpoint.
-    Trace,
-}
+pub use config_text::ConfigText;
+pub use evidence::{Evidence, Sample};
+pub use need::Need;
+pub use origin::{Origin, Pod, PodOptions};
 
 /// What could be read, and why the rest could not.
 #[derive(Default)]

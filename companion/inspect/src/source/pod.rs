@@ -9,7 +9,11 @@ use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
 use xdscope_core::admin::without_key_material;
 
 use super::admin::Admin;
-use super::{Evidence, MAX_DOCUMENT_BYTES, Need, Origin, document, live};
+use super::budget::MAX_DOCUMENT_BYTES;
+use super::evidence::Evidence;
+use super::need::Need;
+use super::origin::{Origin, Pod, PodOptions};
+use super::{document, live};
 
 const POD_KINDS: [&str; 3] = ["pod", "pods", "po"];
 const WORKLOAD_KINDS: [&str; 8] = [
@@ -22,29 +26,6 @@ const WORKLOAD_KINDS: [&str; 8] = [
     "ds",
     "daemonset",
 ];
-
-#[derive(Clone, Debug, clap::Args)]
-pub struct PodOptions {
-    /// The pod's namespace [default: kubectl's]
-    #[arg(short, long)]
-    pub namespace: Option<String>,
-    /// The kubeconfig context [default: kubectl's]
-    #[arg(long)]
-    pub context: Option<String>,
-    /// The proxy's container
-    #[arg(short, long, default_value = "istio-proxy")]
-    pub container: String,
-    /// Reach a pod's admin by forwarding this port: for an Envoy that has no pilot-agent
-    #[arg(long, value_name = "PORT")]
-    pub admin_port: Option<u16>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Pod {
-    /// `pod/NAME`, `deploy/NAME`, ...
-    pub resource: String,
-    pub options: PodOptions,
-}
 
 /// Ends the process when dropped.
 struct Kubectl(Child);

@@ -9,14 +9,18 @@ use std::rc::Rc;
 use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
 use flate2::read::MultiGzDecoder;
 
-use super::budget::{Budget, HeaderLimited, MAX_HEADER_BYTES, Metered};
-use super::{Evidence, MAX_DOCUMENT_BYTES, Need, document, group};
+use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
+use super::evidence::Evidence;
+use super::need::Need;
+use super::{document, group};
 
 /// Layers of gzip and tar. A `.tar.gz` is two.
 const MAX_LAYERS: usize = 4;
 const MAX_FOLDER_DEPTH: usize = 16;
 /// Files in one folder tree or archive.
 const MAX_FILES: usize = 100_000;
+/// Once this much config is held as text, further dumps are kept packed.
+const MAX_PLAIN_BYTES: usize = 8 << 20;
 /// The parts of `istioctl bug-report` that are not about a proxy.
 const OTHER_REPORT_FOLDERS: [&str; 5] = ["istio", "cluster", "analyze", "operator", "cni"];
 
@@ -28,13 +32,15 @@ pub struct Files {
     members: Vec<Evidence>,
     errors: Vec<Error>,
     files_seen: usize,
+    /// The size of the dumps that are kept unpacked.
+    plain_bytes: usize,
     budget: Rc<Budget>,
 }
 
 impl Files {
     pub fn new(need: Need) -> Self {
         let (loose, members, errors) = Default::default();
-        Self { need, loose, members, errors, files_seen: 0, budget: Rc::default() }
+        Self { need, loose, members, errors, files_seen: 0, plain_bytes: 0, budget: Rc::default() }
     }
 
     pub fn finish(self, errors: &mut Vec<Error>) -> Vec<Evidence> {
@@ -163,11 +169,20 @@ impl Files {
             "it is empty; check that the command that wrote it worked"
         );
         match document::read(label, bytes, self.need) {
-            Ok(documents) if is_member => self.members.extend(documents),
-            Ok(documents) => self.loose.extend(documents),
+            Ok(documents) => self.keep(documents, is_member),
             Err(error) => self.note_failure(label, Err(error)),
         }
         Ok(())
+    }
+
+    fn keep(&mut self, mut documents: Vec<Evidence>, is_member: bool) {
+        for text in documents.iter_mut().flat_map(|document| &mut document.config_texts) {
+            if self.plain_bytes > MAX_PLAIN_BYTES {
+                text.pack();
+            }
+            self.plain_bytes += text.plain_bytes();
+        }
+        if is_member { &mut self.members } else { &mut self.loose }.extend(documents);
     }
 
     fn read_tar(&mut self, label: &str, reader: &mut dyn Read, layers: usize) -> Result<()> {

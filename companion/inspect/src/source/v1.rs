@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::fragments::{ENDPOINTS, EVERY_CLUSTER, Fragment, LISTENERS, ROUTES};
-use super::json::{Json, Object};
+use super::lists::{ENDPOINTS, EVERY_CLUSTER, Fragment, LISTENERS, ROUTES};
+use crate::json::{Json, Object};
 
 pub fn as_dump(answer: Json<'_>, label: &str) -> Option<Fragment> {
     let object = answer.object();

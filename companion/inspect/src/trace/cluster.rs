@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use xdscope_core::istio;
 
 use super::chain::{Chain, Kind, Step, Stop};
-use super::config::{Config, istio_source};
+use super::config::Config;
 use super::request::Request;
 use super::sockets;
+use crate::index::{Filter, istio_source};
+use crate::json::{Json, Object};
 use crate::source::endpoints::{self, Endpoint};
-use crate::source::json::{Json, Object};
 use crate::time::time;
 use crate::verdict::Verdict;
 
@@ -168,7 +169,7 @@ pub fn follow_secrets(
 ) -> Step<()> {
     let mut users = BTreeMap::<_, usize>::new();
     for &socket in sockets {
-        let tls = super::config::unwrap_filter(socket).1.get("common_tls_context").object();
+        let tls = Filter::new(socket).settings.get("common_tls_context").object();
         let root = "validation_context_sds_secret_config";
         let roots = [tls.get(root), tls.get("combined_validation_context").get(root)];
         let references = tls.get("tls_certificate_sds_secret_configs").items().chain(roots);

@@ -8,10 +8,10 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::chain::{Chain, Kind, Step};
-use super::config::unwrap_filter;
 use super::listener::Arrival;
 use super::request::{Request, Scheme};
-use crate::source::json::{Json, Object};
+use crate::index::{Filter, istio_source};
+use crate::json::{Json, Object};
 
 const MAX_PREDICATE_DEPTH: usize = 16;
 const CRITERIA: [&str; 9] = [
@@ -79,7 +79,7 @@ pub fn select<'a>(arrival: &Arrival<'a>, request: &Request, chain: &mut Chain) -
         return chain.broken(Kind::FilterChain, &name, "it expects TLS, and gets plain HTTP");
     }
     chain.pass(Kind::FilterChain, &name, format!("{rule}; for {connection}")).virtual_service =
-        xdscope_core::istio::virtual_service(&super::config::istio_source(&selected));
+        xdscope_core::istio::virtual_service(&istio_source(&selected));
     Ok(selected)
 }
 
@@ -167,15 +167,14 @@ fn narrow_by_address(
 }
 
 fn inspect<'r>(listener: &Object<'_>, request: &'r Request, mutual: bool) -> Inspected<'r> {
-    let runs = |type_name: &str, old_name: &str| {
+    let runs = |type_name: &str| {
         listener.get("listener_filters").items().any(|filter| {
-            let (kind, _) = unwrap_filter(filter);
-            (kind.ends_with(type_name) || kind.ends_with(old_name))
+            Filter::new(filter).is(type_name)
                 && !holds(filter.get("filter_disabled"), request.port, 0)
         })
     };
     let plain = Inspected { transport: "raw_buffer", server_name: "", protocols: &[] };
-    let tls = |server_name, protocols| match runs("TlsInspector", "tls_inspector") {
+    let tls = |server_name, protocols| match runs("TlsInspector") {
         true => Inspected { transport: "tls", server_name, protocols },
         false => Inspected { ..plain },
     };
@@ -186,7 +185,7 @@ fn inspect<'r>(listener: &Object<'_>, request: &'r Request, mutual: bool) -> Ins
             tls("", &["h2", "http/1.1"])
         }
         (false, Scheme::Https) => tls(&request.host, &["h2", "http/1.1"]),
-        (false, Scheme::Http) if runs("HttpInspector", "http_inspector") => {
+        (false, Scheme::Http) if runs("HttpInspector") => {
             Inspected { protocols: &["http/1.1"], ..plain }
         }
         (false, _) => plain,

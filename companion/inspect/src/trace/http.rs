@@ -3,10 +3,11 @@
 use xdscope_core::istio;
 
 use super::chain::{Chain, Kind, Step};
-use super::config::{Config, istio_source};
+use super::config::Config;
 use super::request::{Request, Scheme};
-use super::{cluster, matchers};
-use crate::source::json::{Json, Object};
+use super::{cluster, route_match};
+use crate::index::istio_source;
+use crate::json::{Json, Object};
 use crate::verdict::Verdict;
 
 pub fn follow<'a>(
@@ -227,7 +228,7 @@ fn route<'a>(
     for route in host.get("routes").items().map(Json::object) {
         tried += 1;
         let (name, rule) = (route.get("name").text(), route.get("match").object());
-        match matchers::route_matches(&rule, request, drops_parameters) {
+        match route_match::route_matches(&rule, request, drops_parameters) {
             Ok(false) => continue,
             Ok(true) => {}
             Err(what) => {
@@ -257,7 +258,7 @@ fn route<'a>(
                 "it matches, and leaves the rest to a filter",
             );
         };
-        let detail = format!("#{tried}, {}{action}", matchers::describe(&rule));
+        let detail = format!("#{tried}, {}{action}", route_match::describe(&rule));
         chain.add(Kind::Route, &name, verdict, detail).virtual_service =
             istio::virtual_service(&istio_source(&route));
         return Ok(route);

@@ -6,10 +6,11 @@ use std::net::{IpAddr, SocketAddr};
 use xdscope_core::istio::{ClusterName, VIRTUAL_INBOUND};
 
 use super::chain::{Chain, Kind, Step};
-use super::config::{Config, unwrap_filter};
+use super::config::Config;
 use super::request::Request;
+use crate::index::Filter;
+use crate::json::{Json, Object};
 use crate::source::endpoints::address;
-use crate::source::json::{Json, Object};
 
 /// A connection at its listener.
 pub struct Arrival<'a> {
@@ -159,8 +160,8 @@ fn service_ip(
     own.map(|binding| binding.address.ip()).or_else(|| {
         let chains = wildcards.first()?.listener.get("filter_chains").items();
         let mut filters = chains.flat_map(|chain| chain.get("filters").items());
-        let rds =
-            filters.find_map(|f| Some(unwrap_filter(f).1.get("rds")).filter(|r| r.exists()))?;
+        let rds = filters
+            .find_map(|f| Some(Filter::new(f).settings.get("rds")).filter(|r| r.exists()))?;
         let table = config.route_config(&rds.get("route_config_name").text())?;
         let mut all_domains = table.get("virtual_hosts").items().map(|host| host.get("domains"));
         let domains = all_domains.find(|domains| domains.items().any(|d| d.text() == host))?;

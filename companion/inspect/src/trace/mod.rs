@@ -6,9 +6,9 @@ mod config;
 mod filter_chain;
 mod http;
 mod listener;
-mod matchers;
 pub mod report;
 mod request;
+mod route_match;
 mod sockets;
 
 pub use chain::{Chain, Outcome};
@@ -16,6 +16,7 @@ pub use request::{Request, RequestOptions};
 
 use anyhow::Result;
 
+use crate::index::Index;
 use crate::source::{self, Evidence, Need};
 use chain::{Kind, Step};
 use config::Config;
@@ -23,7 +24,7 @@ use config::Config;
 pub fn trace(evidence: &Evidence, request: &Request) -> Chain {
     let mut chain = Chain::default();
     // Where it stopped, and why, is in the chain's last link.
-    let _ = follow(&Config::new(evidence), request, &mut chain);
+    let _ = follow(&Config::new(evidence, &Index::of(evidence)), request, &mut chain);
     chain
 }
 
@@ -33,11 +34,12 @@ fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step<()>
     let socket = filter_chain.get("transport_socket");
     cluster::follow_secrets(config, &[socket], true, 0, chain)?;
     for filter in filter_chain.get("filters").items() {
-        let (kind, settings) = config::unwrap_filter(filter);
-        if kind.ends_with("HttpConnectionManager") || kind.ends_with("http_connection_manager") {
-            return http::follow(config, &settings, request, socket.exists(), chain);
+        let filter = config.index.filter(filter);
+        if filter.is("HttpConnectionManager") {
+            return http::follow(config, &filter.settings, request, socket.exists(), chain);
         }
-        if kind.ends_with("TcpProxy") || kind.ends_with("tcp_proxy") {
+        if filter.is("TcpProxy") {
+            let settings = filter.settings;
             let mut v1_routes = settings.get("route_config").get("routes").items();
             let action = match (v1_routes.next(), v1_routes.next()) {
                 (None, _) => settings,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use crate::source::json::{Json, Object};
+use crate::json::{Json, Object};
 
 /// Each endpoint is tried against each match, so more would let a small dump take very long.
 const MAX_MATCHES: usize = 256;

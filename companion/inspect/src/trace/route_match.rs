@@ -1,12 +1,8 @@
-//! Envoy's route, header, query and string matchers.
-
-use regex::bytes::RegexBuilder;
+//! Envoy's route, header and query matchers.
 
 use super::request::Request;
-use crate::source::json::{Json, Object};
-
-/// Whether it matches, or else what could not be evaluated.
-pub type Match = Result<bool, String>;
+use crate::json::{Json, Object};
+use crate::matchers::{Match, all, fold, regex_matches, string_matches};
 
 const PATH_RULES: [&str; 6] =
     ["prefix", "path", "safe_regex", "regex", "path_separated_prefix", "connect_matcher"];
@@ -21,21 +17,6 @@ const SET_BY_ENVOY: [&str; 6] = [
     "x-b3-",
     "traceparent",
 ];
-/// Ten times what RE2 compiles at Envoy's default limit on a program's size.
-const MAX_REGEX_BYTES: usize = 256 << 10;
-
-/// One mismatch decides, even where another part cannot be evaluated.
-fn all(parts: impl Iterator<Item = Match>) -> Match {
-    let mut result = Ok(true);
-    for part in parts {
-        match part {
-            Ok(false) => return Ok(false),
-            other => result = result.and(other),
-        }
-    }
-    result
-}
-
 pub fn route_matches(rule: &Object<'_>, request: &Request, drops_parameters: bool) -> Match {
     let target = request.header(":path").unwrap_or_default();
     let (path, query) = target.split_once('?').unwrap_or((&target, ""));
@@ -86,10 +67,6 @@ fn path_matches(rule: &Object<'_>, path: &str, request: &Request) -> Match {
         }
         _ => regex_matches(rule.get(kind), path),
     }
-}
-
-fn fold(text: &str, ignores_case: bool) -> String {
-    if ignores_case { text.to_ascii_lowercase() } else { text.to_owned() }
 }
 
 fn is_grpc(request: &Request) -> bool {
@@ -178,40 +155,5 @@ fn query_matches(rule: &Object<'_>, query: &str) -> Match {
             string_matches(&rule.get("string_match").object(), value)
         }
         (found, None) => Ok(found.is_some()),
-    }
-}
-
-fn string_matches(rule: &Object<'_>, value: &str) -> Match {
-    if rule.has("safe_regex") {
-        return regex_matches(rule.get("safe_regex"), value);
-    }
-    let ignores_case = rule.get("ignore_case").is_true();
-    let value = fold(value, ignores_case);
-    let kind = ["exact", "prefix", "suffix", "contains"].into_iter().find(|key| rule.has(key));
-    let kind = kind.ok_or("a custom string matcher")?;
-    let wanted = fold(&rule.get(kind).text(), ignores_case);
-    Ok(match kind {
-        "exact" => value == wanted,
-        "prefix" => value.starts_with(&wanted),
-        "suffix" => value.ends_with(&wanted),
-        _ => value.contains(&wanted),
-    })
-}
-
-/// Envoy's patterns are RE2's and must match the whole text. Where this engine would read a
-/// pattern another way, it is not run.
-fn regex_matches(matcher: Json<'_>, text: &str) -> Match {
-    let pattern = matcher.get("regex").or(matcher).text();
-    let mut in_class =
-        pattern.split('[').skip(1).map(|rest| rest.split(']').next().unwrap_or(rest));
-    let has_set_syntax = in_class.any(|class| ["&&", "--", "~~"].iter().any(|s| class.contains(s)));
-    let differs = has_set_syntax || pattern.contains("\\<") || pattern.contains("\\>");
-    let regex = (RegexBuilder::new(&format!(r"\A(?:{pattern})\z")))
-        .unicode(false)
-        .size_limit(MAX_REGEX_BYTES)
-        .build();
-    match regex {
-        Ok(regex) if !differs && text.is_ascii() => Ok(regex.is_match(text.as_bytes())),
-        _ => Err("a regular expression, or text, that only RE2 can judge".to_owned()),
     }
 }

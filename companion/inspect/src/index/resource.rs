@@ -1,0 +1,50 @@
+//! One listener, cluster or other resource of a dump.
+
+use crate::json::Json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Bootstrap,
+    Listener,
+    RouteConfig,
+    Cluster,
+    /// A `ClusterLoadAssignment`, named by its EDS service.
+    Endpoints,
+    Secret,
+    /// A filter that came over ECDS.
+    Extension,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum State {
+    /// From the bootstrap or, for a route table, inline in a listener.
+    Static,
+    Active,
+    Warming,
+    Draining,
+    /// An update of a listener that Envoy refused.
+    Rejected,
+}
+
+impl State {
+    pub fn serves(self) -> bool {
+        matches!(self, Self::Static | Self::Active)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Resource<'a> {
+    pub name: &'a str,
+    pub state: State,
+    /// The resource as it was configured.
+    pub body: Json<'a>,
+    /// What the dump wraps it in, which has `version_info` and `last_updated`.
+    pub entry: Json<'a>,
+}
+
+impl Resource<'_> {
+    /// As [`Json::mentions`], and quicker still, since the entry's end is known.
+    pub fn mentions(&self, literal: &str) -> bool {
+        self.entry.mentions(literal)
+    }
+}

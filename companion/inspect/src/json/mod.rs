@@ -1,0 +1,7 @@
+//! JSON that is parsed only as far as it is looked at, so that a large dump needs no tree.
+
+mod cursor;
+mod value;
+
+pub use cursor::Cursor;
+pub use value::{Json, Object, is_spelling_of};

@@ -1,0 +1,11 @@
+//! What a command needs of a source.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// A live proxy's counters are read twice, `interval` apart.
+    Checks { interval: Duration },
+    /// A live proxy is read once, with its endpoints' metadata.
+    Trace,
+}
