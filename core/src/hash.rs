@@ -1,5 +1,10 @@
 //! A hash that is the same in every VM and every release, because it is stored and shown.
 
+/// The hash of several names taken together.
+pub fn of_parts(parts: &[&str]) -> u64 {
+    stable(parts.join("\0").as_bytes())
+}
+
 /// 64-bit FNV-1a.
 pub fn stable(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {

@@ -6,6 +6,7 @@ pub mod certificate;
 pub mod checks;
 pub mod claims;
 pub mod collections;
+pub mod coverage;
 pub mod hash;
 pub mod istio;
 pub mod lease;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::admin::stats::Stats;
 use crate::certificate::Certificate;
+use crate::coverage::Extent::{Partial, Unseen, Whole};
+pub use crate::coverage::{Coverage, Document, Extent};
 use crate::istio::NodeId;
 use crate::time::Millis;
 
@@ -30,9 +32,47 @@ pub struct Snapshot {
     /// Filters that came over ECDS.
     pub extensions: Option<Vec<Filter>>,
     pub stats: Option<Stats>,
+    /// What the reader has said with [`Snapshot::cover`].
+    pub stated_coverage: Vec<(Document, Coverage)>,
 }
 
 impl Snapshot {
+    /// Says how old a document is, or that less than all of it was read. A document that is here
+    /// counts as whole until then.
+    pub fn cover(&mut self, document: Document, coverage: Coverage) {
+        self.stated_coverage.retain(|(other, _)| *other != document);
+        self.stated_coverage.push((document, coverage));
+    }
+
+    pub fn coverage(&self, document: Document) -> Coverage {
+        let stated = self.stated_coverage.iter().find(|(other, _)| *other == document);
+        let stated = stated.map_or(Coverage::WHOLE, |(_, coverage)| *coverage);
+        Coverage { extent: stated.extent.min(self.extent_held(document)), ..stated }
+    }
+
+    fn extent_held(&self, document: Document) -> Extent {
+        let whole_if = |is_here| if is_here { Whole } else { Unseen };
+        let both = |fixed, dynamic| match (fixed, dynamic) {
+            (true, true) => Whole,
+            (false, false) => Unseen,
+            _ => Partial,
+        };
+        match document {
+            Document::Bootstrap => whole_if(self.bootstrap.is_some()),
+            Document::Stats => whole_if(self.stats.is_some()),
+            Document::Listeners => both(self.static_listeners.is_some(), self.listeners.is_some()),
+            Document::ListenerStates => whole_if(self.listener_states.is_some()),
+            Document::Routes => whole_if(self.route_configs.is_some()),
+            Document::Clusters => both(self.static_clusters.is_some(), self.clusters.is_some()),
+            Document::WarmingClusters => whole_if(self.warming_clusters.is_some()),
+            Document::Endpoints => {
+                whole_if(self.hosts.is_some() || self.endpoint_configs.is_some())
+            }
+            Document::Secrets => whole_if(self.secrets.is_some()),
+            Document::WarmingSecrets => whole_if(self.warming_secrets.is_some()),
+        }
+    }
+
     pub fn node_id(&self) -> Option<NodeId<'_>> {
         NodeId::parse(&self.node.as_ref()?.id)
     }

@@ -1,10 +1,45 @@
-//! Checks over a [`Snapshot`](crate::snapshot::Snapshot), shared by the filter and `diagnose`.
+//! The checks that the filter exports and `diagnose` explains.
 //!
-//! Each returns what is wrong, or `None` when a document that it needs is missing.
+//! Each is one file with a [`Check`] value, its thresholds and its judgement, and one line in
+//! [`ALL`]. `channels`, `listeners` and `secrets` hold what several checks read alike.
 
+mod check;
+mod judging;
+
+pub mod channel_up;
 pub mod channels;
-pub mod clusters;
+pub mod cluster_lost_endpoints;
+pub mod config_rejected;
+pub mod inventory;
+pub mod listener_rejected;
 pub mod listeners;
-pub mod rejection;
-pub mod routes;
+pub mod route_config_missing;
+pub mod route_missing_cluster;
+pub mod secret_expiry;
+pub mod secret_rotation_overdue;
 pub mod secrets;
+pub mod warming;
+
+pub use check::{Check, CheckId, Export, Judge, Judgement};
+pub use judging::{Judging, Remembered, Sample};
+
+pub static ALL: &[&Check] = &[
+    &channel_up::CHECK,
+    &config_rejected::CHECK,
+    &warming::CHECK,
+    &listener_rejected::CHECK,
+    &secret_expiry::CHECK,
+    &secret_rotation_overdue::CHECK,
+    &route_missing_cluster::CHECK,
+    &route_config_missing::CHECK,
+    &cluster_lost_endpoints::CHECK,
+    &inventory::CHECK,
+];
+
+// Released programs import these items by their subject's path.
+pub use self::{cluster_lost_endpoints as clusters, config_rejected as rejection};
+pub mod routes {
+    pub use super::route_missing_cluster::{
+        MissingCluster, find as missing_from_routes_seen, missing_clusters,
+    };
+}

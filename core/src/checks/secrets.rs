@@ -1,5 +1,6 @@
 //! When certificates expire, and whether the workload's own is being renewed.
 
+use super::judging::Judging;
 use crate::certificate::Certificate;
 use crate::istio::is_workload_secret;
 use crate::snapshot::{Secret, SecretContent, Snapshot};
@@ -49,6 +50,12 @@ pub fn expiries(snapshot: &Snapshot, now: u64, overdue_ratio: f64) -> Option<Vec
     });
     let intermediate = own_chain.and_then(|chain| intermediate_expiry(chain));
     Some(expiries.chain(intermediate).collect())
+}
+
+/// The expiries at the moment of a judgement, under the filter's settings.
+pub(super) fn expiries_while<'a>(judging: &Judging<'a>) -> Vec<Expiry<'a>> {
+    let ratio = judging.settings.rotation_overdue_ratio;
+    expiries(judging.snapshot, judging.now.unix / 1_000, ratio).unwrap_or_default()
 }
 
 /// The leaf keeps being renewed until its issuer expires, so its own age gives no warning.

@@ -1,90 +1,123 @@
 //! Every metric. The docs page, the relabel rules and the `stats_tags` are generated from here.
 
-use super::{Budget, Kind, Metric};
+use super::label::{Label, label_of_field};
+use super::metric::{Budget, Kind, LabelSet, Metric};
 
+/// Declares each metric as a static, and its labels as a struct in [`series`].
 macro_rules! catalog {
-    ($($constant:ident = $name:literal, $kind:ident, $budget:ident, [$($label:ident),*], $help:literal;)*) => {
+    ($($constant:ident: $set:ident = $name:literal, $kind:ident, $budget:ident, [$($field:ident),*], $help:literal;)*) => {
         $(pub static $constant: Metric = Metric {
             name: concat!("xdscope_", $name),
             kind: Kind::$kind,
             budget: Budget::$budget,
-            labels: &[$(stringify!($label)),*],
+            labels: &[$(label_of_field!($field).name()),*],
             // The module has no use for the text, and every sidecar downloads it.
             help: if cfg!(target_os = "wasi") { "" } else { $help },
         };)*
 
         pub static ALL: &[&Metric] = &[$(&$constant),*];
+
+        /// The label values of one series of each metric, so that a misspelt, missing or swapped
+        /// label fails to compile.
+        pub mod series {
+            use super::*;
+
+            $(label_set!($constant, $set, $($field)*);)*
+        }
+    };
+}
+
+macro_rules! label_set {
+    ($metric:ident, $set:ident,) => {
+        pub struct $set;
+
+        impl LabelSet<'_, 0> for $set {
+            const METRIC: &'static Metric = &$metric;
+            fn values(self) -> [&'static str; 0] {
+                []
+            }
+        }
+    };
+    ($metric:ident, $set:ident, $($field:ident)+) => {
+        pub struct $set<'a> { $(pub $field: &'a str),+ }
+
+        impl<'a> LabelSet<'a, { [$(stringify!($field)),+].len() }> for $set<'a> {
+            const METRIC: &'static Metric = &$metric;
+            fn values(self) -> [&'a str; [$(stringify!($field)),+].len()] {
+                [$(self.$field),+]
+            }
+        }
     };
 }
 
 catalog! {
-    CHANNEL_UP = "channel_up", Gauge, Exempt, [channel],
+    CHANNEL_UP: ChannelUp = "channel_up", Gauge, Exempt, [channel],
         "ADS: 0 once a stream has failed and no update follows within 4 s; 1 again on an update, or when a stream outlives 30 s. SDS: 0 while its server does not answer or keeps failing streams.";
-    CHANNEL_SOCKET_UP = "channel_socket_up", Gauge, Exempt, [channel],
+    CHANNEL_SOCKET_UP: ChannelSocketUp = "channel_socket_up", Gauge, Exempt, [channel],
         "The first hop answers. With the channel down, 0 points at the agent and 1 at istiod or the CA.";
-    CHANNEL_DOWN_SECONDS = "channel_down_seconds", Gauge, Exempt, [channel],
+    CHANNEL_DOWN_SECONDS: ChannelDownSeconds = "channel_down_seconds", Gauge, Exempt, [channel],
         "Length of the present outage, flapping included. 0 across a routine reconnect.";
-    CHANNEL_RECONNECTS = "channel_reconnects_total", Counter, Exempt, [channel],
+    CHANNEL_RECONNECTS: ChannelReconnects = "channel_reconnects_total", Counter, Exempt, [channel],
         "Streams opened again, where Envoy shows them.";
-    CHANNEL_CONNECT_FAILURES = "channel_connect_failures_total", Counter, Exempt, [channel],
+    CHANNEL_CONNECT_FAILURES: ChannelConnectFailures = "channel_connect_failures_total", Counter, Exempt, [channel],
         "Failed connects, where Envoy shows them. For SDS they include the watcher's probes.";
-    CHANNEL_RETRY_OVERFLOW = "channel_retry_overflow_total", Counter, Exempt, [channel],
+    CHANNEL_RETRY_OVERFLOW: ChannelRetryOverflow = "channel_retry_overflow_total", Counter, Exempt, [channel],
         "Retries refused by the circuit breaker, where the stats matcher admits the cluster.";
-    CHANNEL_INFO = "channel_info", Gauge, Exempt, [channel, discovery, address, protocol],
+    CHANNEL_INFO: ChannelInfo = "channel_info", Gauge, Exempt, [channel, discovery, address, protocol],
         "1 for each control cluster in the bootstrap.";
-    CONFIG_REJECTED = "config_rejected", Gauge, Exempt, [type],
+    CONFIG_REJECTED: ConfigRejected = "config_rejected", Gauge, Exempt, [r#type],
         "The latest update of this type was rejected. Held until one is accepted.";
-    CONFIG_REJECTIONS = "config_rejections_total", Counter, Exempt, [type],
+    CONFIG_REJECTIONS: ConfigRejections = "config_rejections_total", Counter, Exempt, [r#type],
         "Updates rejected since Envoy started.";
-    CONFIG_LAST_REJECTED = "config_last_rejected_timestamp_seconds", Gauge, Exempt, [type],
+    CONFIG_LAST_REJECTED: ConfigLastRejected = "config_last_rejected_timestamp_seconds", Gauge, Exempt, [r#type],
         "When an update was last seen to be rejected. Over delta xDS a later ACK does not prove a repair.";
-    CONFIG_LAST_UPDATE = "config_last_update_timestamp_seconds", Gauge, Exempt, [type],
+    CONFIG_LAST_UPDATE: ConfigLastUpdate = "config_last_update_timestamp_seconds", Gauge, Exempt, [r#type],
         "When an update was last accepted. A quiet mesh pushes nothing, so an old value is no fault.";
-    RESOURCES = "resources", Gauge, Exempt, [type, state],
+    RESOURCES: Resources = "resources", Gauge, Exempt, [r#type, state],
         "Listeners, clusters, route configs, virtual hosts, routes and secrets by state, static ones included.";
-    CLUSTERS = "clusters", Gauge, Exempt, [discovery],
+    CLUSTERS: Clusters = "clusters", Gauge, Exempt, [discovery],
         "Active clusters by discovery type.";
-    LISTENERS = "listeners", Gauge, Exempt, [kind],
+    LISTENERS: Listeners = "listeners", Gauge, Exempt, [kind],
         "Active listeners by kind.";
-    LISTENER_UPDATES = "listener_updates_total", Counter, Exempt, [],
+    LISTENER_UPDATES: ListenerUpdates = "listener_updates_total", Counter, Exempt, [],
         "Times that an existing listener was changed, which drains some or all of its connections.";
-    LISTENER_INFO = "listener_info", Gauge, Inventory, [listener, kind],
+    LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
-    ROUTE_INFO = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service],
+    ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service],
         "1 for each active route that `inventory` selects.";
-    CLUSTER_INFO = "cluster_info", Gauge, Inventory, [cluster_name, discovery, subset, destination_rule],
+    CLUSTER_INFO: ClusterInfo = "cluster_info", Gauge, Inventory, [cluster_name, discovery, subset, destination_rule],
         "1 for each active cluster that `inventory` selects.";
-    WARMING_SECONDS = "warming_seconds", Gauge, Findings, [type, name],
+    WARMING_SECONDS: WarmingSeconds = "warming_seconds", Gauge, Findings, [r#type, name],
         "How long a listener, cluster or secret has been warming, once that passes 5 s.";
-    LISTENER_REJECTED = "listener_rejected", Gauge, Findings, [listener, reason],
+    LISTENER_REJECTED: ListenerRejected = "listener_rejected", Gauge, Findings, [listener, reason],
         "The latest LDS update had this listener refused. Envoy's full text is logged once.";
-    ROUTE_MISSING_CLUSTER = "route_missing_cluster", Gauge, Findings, [route_config, cluster_name, virtual_service],
+    ROUTE_MISSING_CLUSTER: RouteMissingCluster = "route_missing_cluster", Gauge, Findings, [route_config, cluster_name, virtual_service],
         "A route, weighted cluster or mirror names an absent cluster. For a TCP proxy, `route_config` is its listener.";
-    CLUSTER_LOST_ENDPOINTS = "cluster_lost_endpoints", Gauge, Findings, [cluster_name],
+    CLUSTER_LOST_ENDPOINTS: ClusterLostEndpoints = "cluster_lost_endpoints", Gauge, Findings, [cluster_name],
         "The cluster was seen with healthy endpoints and has none.";
-    SECRET_EXPIRY = "secret_expiry_timestamp_seconds", Gauge, Certificates, [secret],
+    SECRET_EXPIRY: SecretExpiry = "secret_expiry_timestamp_seconds", Gauge, Certificates, [secret],
         "The first expiry in a chain. For a bundle: the root that the workload's chain ends in, else the latest. `workload-intermediate-ca` stands for the CAs between the two that live over 30 days.";
-    SECRET_ROTATION_OVERDUE = "secret_rotation_overdue", Gauge, Findings, [secret],
+    SECRET_ROTATION_OVERDUE: SecretRotationOverdue = "secret_rotation_overdue", Gauge, Findings, [secret],
         "The workload's own certificate (`default` or `spiffe://...`) is past `rotation_overdue_ratio` of its life.";
-    REQUESTS = "requests_total", Counter, Traffic, [direction, listener, route, cluster_name, virtual_service, destination_rule, outcome],
+    REQUESTS: Requests = "requests_total", Counter, Traffic, [direction, listener, route, cluster_name, virtual_service, destination_rule, outcome],
         "HTTP requests, counted when they end.";
-    CONNECTIONS = "connections_total", Counter, Traffic, [direction, listener, cluster_name, virtual_service, destination_rule, outcome],
+    CONNECTIONS: Connections = "connections_total", Counter, Traffic, [direction, listener, cluster_name, virtual_service, destination_rule, outcome],
         "Proxied TCP connections, counted when they close.";
-    PROXY_INFO = "proxy_info", Gauge, Exempt, [node_type, node_name, node_namespace, istio_version, envoy_version],
+    PROXY_INFO: ProxyInfo = "proxy_info", Gauge, Exempt, [node_type, node_name, node_namespace, istio_version, envoy_version],
         "1, with the node id taken apart.";
-    BUILD_INFO = "build_info", Gauge, Exempt, [version],
+    BUILD_INFO: BuildInfo = "build_info", Gauge, Exempt, [version],
         "1, with the module's version.";
-    LAST_POLL = "last_poll_timestamp_seconds", Gauge, Exempt, [],
+    LAST_POLL: LastPoll = "last_poll_timestamp_seconds", Gauge, Exempt, [],
         "Heartbeat: when admin last answered the watcher. A dead VM leaves healthy-looking gauges.";
-    SOURCE_UP = "source_up", Gauge, Exempt, [source],
+    SOURCE_UP: SourceUp = "source_up", Gauge, Exempt, [source],
         "The last attempt at this admin document worked. 0 also when it is too big to ask for.";
-    SOURCE_LAST_SUCCESS = "source_last_success_timestamp_seconds", Gauge, Exempt, [source],
+    SOURCE_LAST_SUCCESS: SourceLastSuccess = "source_last_success_timestamp_seconds", Gauge, Exempt, [source],
         "When the document was last read. Most are read only after a push.";
-    CHECK_KNOWN = "check_known", Gauge, Exempt, [check],
+    CHECK_KNOWN: CheckKnown = "check_known", Gauge, Exempt, [check],
         "0 when a check cannot see. Its series then keep their last values, and its alert is silent.";
-    SERIES_DROPPED = "series_dropped_total", Counter, Exempt, [],
+    SERIES_DROPPED: SeriesDropped = "series_dropped_total", Counter, Exempt, [],
         "Times that a series was folded into an overflow series by `max_series`.";
-    SETTINGS_VALID = "settings_valid", Gauge, Exempt, [],
+    SETTINGS_VALID: SettingsValid = "settings_valid", Gauge, Exempt, [],
         "0 when a setting was broken or unknown, and its default is in use.";
 }
 

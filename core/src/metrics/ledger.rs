@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Kind, Metric, catalog};
+use super::catalog;
+use super::metric::{Budget, Kind, Metric, OVERFLOW};
 
 /// The value a series should show. A counter is raised to it, which is safe to repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,23 +46,27 @@ impl Ledger {
         scope: &[&str],
         max_series: usize,
     ) -> Family<'a> {
-        let named = metric.series(scope);
-        let prefix = named.split_once(";.").map(|(labels, _)| [labels, ","].concat());
+        let prefix = metric.prefix(scope);
         let room = match metric.budget {
             Budget::Exempt => MAX_EXEMPT_SERIES.saturating_sub(self.series_of(metric).len()),
             budget => {
                 let sharing = catalog::ALL.iter().filter(|other| other.budget == budget);
                 let series = sharing.flat_map(|other| self.series_of(other));
-                max_series.saturating_sub(series.filter(|s| !s.contains(super::OVERFLOW)).count())
+                max_series.saturating_sub(series.filter(|s| !s.contains(OVERFLOW)).count())
             }
         };
         let mut values = BTreeMap::new();
         for series in self.series_of(metric) {
             if prefix.as_ref().is_none_or(|prefix| series.starts_with(prefix)) {
-                values.insert(series.clone(), 0);
+                values.insert(series.clone(), Some(0));
             }
         }
         Family { ledger: self, metric, room, values }
+    }
+
+    /// Whether any series of a metric that is set as a whole was last written above zero.
+    pub fn shows_any(&self, metric: &Metric) -> bool {
+        self.series_of(metric).iter().any(|series| self.written.get(series) > Some(&0))
     }
 
     /// The writes since the last call, and how many series the cap refused.
@@ -92,7 +97,8 @@ pub struct Family<'a> {
     ledger: &'a mut Ledger,
     metric: &'static Metric,
     room: usize,
-    values: BTreeMap<String, u64>,
+    /// What each series will be set to; `None` leaves it as it is.
+    values: BTreeMap<String, Option<u64>>,
 }
 
 impl Family<'_> {
@@ -107,7 +113,7 @@ impl Family<'_> {
         self.ledger.dropped = self.ledger.dropped.saturating_add(1);
         let series = self.metric.overflow_series(labels);
         // The overflow series shows the worst of what it stands for, or else how many there are.
-        let merged = match self.values.get(&series).copied().unwrap_or_default() {
+        let merged = match self.values.get(&series).copied().flatten().unwrap_or_default() {
             0 => value,
             so_far if self.metric.name == catalog::SECRET_EXPIRY.name => so_far.min(value),
             so_far if self.metric.name == catalog::WARMING_SECONDS.name => so_far.max(value),
@@ -116,14 +122,27 @@ impl Family<'_> {
         self.put(series, merged);
     }
 
+    /// Leaves the series that are not added as they are, except those whose first label is one
+    /// of `scopes`. It is for a check that saw only part of its documents.
+    pub fn keep_outside(&mut self, scopes: &[&str]) {
+        let prefixes: Vec<_> = scopes.iter().filter_map(|s| self.metric.prefix(&[s])).collect();
+        for (series, value) in &mut self.values {
+            if !prefixes.iter().any(|prefix| series.starts_with(prefix)) {
+                *value = None;
+            }
+        }
+    }
+
     /// Leaves a series as it is: what an earlier poller reported stands until it is disproved.
     pub fn keep(&mut self, labels: &[&str]) {
-        self.values.remove(&self.metric.series(labels));
+        if let Some(value) = self.values.get_mut(&self.metric.series(labels)) {
+            *value = None;
+        }
     }
 
     /// Returns whether the series is new.
     fn put(&mut self, series: String, value: u64) -> bool {
-        let new = self.values.insert(series.clone(), value).is_none();
+        let new = self.values.insert(series.clone(), Some(value)).is_none();
         if new {
             self.ledger.families.entry(self.metric.name.to_owned()).or_default().push(series);
             self.ledger.grew = true;
@@ -133,7 +152,9 @@ impl Family<'_> {
 
     pub fn finish(self) {
         for (series, value) in self.values {
-            self.ledger.write(series, self.metric.kind, value);
+            if let Some(value) = value {
+                self.ledger.write(series, self.metric.kind, value);
+            }
         }
     }
 }

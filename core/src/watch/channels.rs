@@ -5,8 +5,9 @@ use super::memory::Memory;
 use super::report::Report;
 use super::sds::SdsSample;
 use super::xds::XdsSample;
+use crate::checks::channel_up;
 use crate::checks::channels::{self, Channel, Purpose};
-use crate::metrics::catalog::*;
+use crate::metrics::catalog::series::*;
 use crate::snapshot::{HostCounters, Snapshot};
 use crate::time::Now;
 
@@ -107,19 +108,20 @@ impl Channels {
     pub fn report(&self, report: &mut Report<'_>) {
         let mut all_known = self.health.is_some();
         for (channel, health) in self.list.iter().zip(self.health.iter().flatten()) {
-            let (name, transport) = (channel.name.as_str(), &channel.transport);
+            let Channel { name, discovery, transport, purpose } = channel;
+            let (channel, address) = (name.as_str(), &transport.address);
             let protocol = if transport.http2 { "http2" } else { "http1" };
-            report.set(&CHANNEL_INFO, &[name, &channel.discovery, &transport.address, protocol], 1);
-            report.set_if_known(&CHANNEL_UP, &[name], health.up);
-            report.set_if_known(&CHANNEL_SOCKET_UP, &[name], health.socket_up);
+            report.set(ChannelInfo { channel, discovery, address, protocol }, Some(1));
+            report.set(ChannelUp { channel }, health.up.map(u64::from));
+            report.set(ChannelSocketUp { channel }, health.socket_up.map(u64::from));
             let down_seconds = health.up.map(|_| health.down_for.div_ceil(1_000));
-            report.set_if_known(&CHANNEL_DOWN_SECONDS, &[name], down_seconds);
-            report.set_if_known(&CHANNEL_RECONNECTS, &[name], health.reconnects);
-            report.set_if_known(&CHANNEL_CONNECT_FAILURES, &[name], health.connect_failures);
-            report.set_if_known(&CHANNEL_RETRY_OVERFLOW, &[name], health.retry_overflow);
+            report.set(ChannelDownSeconds { channel }, down_seconds);
+            report.set(ChannelReconnects { channel }, health.reconnects);
+            report.set(ChannelConnectFailures { channel }, health.connect_failures);
+            report.set(ChannelRetryOverflow { channel }, health.retry_overflow);
             // An SDS channel has no verdict when nothing uses it.
-            all_known &= health.up.is_some() || channel.purpose == Purpose::Sds;
+            all_known &= health.up.is_some() || *purpose == Purpose::Sds;
         }
-        report.known("channel_up", all_known);
+        report.known(channel_up::CHECK.id.known_as, all_known);
     }
 }

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use wildmatch::WildMatch;
 
 use super::report::Report;
-use crate::checks::listeners;
+use crate::checks::{inventory, listeners};
+use crate::coverage::Document;
 use crate::istio::{self, ClusterName};
-use crate::metrics::catalog::{
-    CLUSTER_INFO, CLUSTERS, LISTENER_INFO, LISTENERS, RESOURCES, ROUTE_INFO,
-};
+use crate::metrics::LabelSet as _;
+use crate::metrics::catalog::series::*;
+use crate::metrics::catalog::{CLUSTER_INFO, CLUSTERS, LISTENER_INFO, ROUTE_INFO};
 use crate::plugin::is_own_resource;
 use crate::settings::Inventory;
-use crate::snapshot::{Direction, Listener, Route, RouteConfig, Snapshot, VirtualHost};
+use crate::snapshot::{Cluster, Direction, Listener, Route, RouteConfig, Snapshot, VirtualHost};
 
 enum Selection<'a> {
     Nothing,
@@ -76,13 +77,17 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// Returns whether every document was there.
-pub fn report(report: &mut Report<'_>, snapshot: &Snapshot) -> bool {
+pub fn report(report: &mut Report<'_>, snapshot: &Snapshot) {
     let selection = Selection::new(&report.settings.inventory, snapshot);
-    let clusters = report_clusters(report, snapshot, &selection);
+    report_clusters(report, snapshot, &selection);
     let tables = report_routes(report, snapshot, &selection);
-    let listeners = report_listeners(report, snapshot, &selection, tables.as_ref());
-    clusters.and(tables).and(listeners).is_some()
+    report_listeners(report, snapshot, &selection, tables.as_ref());
+    report.known(inventory::CHECK.id.known_as, inventory::CHECK.coverage(snapshot).is_whole());
+}
+
+/// A count from part of a document would read as a loss.
+fn is_whole(snapshot: &Snapshot, document: Document) -> bool {
+    snapshot.coverage(document).is_whole()
 }
 
 fn report_clusters(
@@ -90,9 +95,9 @@ fn report_clusters(
     snapshot: &Snapshot,
     selection: &Selection<'_>,
 ) -> Option<()> {
-    let clusters = snapshot.active_clusters()?;
+    let clusters = snapshot.active_clusters().filter(|_| is_whole(snapshot, Document::Clusters))?;
     let mut by_discovery: BTreeMap<&str, u64> = BTreeMap::new();
-    let mut info = report.family(&CLUSTER_INFO, &[]);
+    let mut info = report.family(&CLUSTER_INFO);
     for cluster in clusters {
         let count = by_discovery.entry(&cluster.discovery).or_default();
         *count = count.saturating_add(1);
@@ -100,12 +105,18 @@ fn report_clusters(
             && !is_own_resource(&cluster.name)
         {
             let subset = ClusterName::parse(&cluster.name).map_or("", |name| name.subset);
-            info.add(&[&cluster.name, &cluster.discovery, subset, &cluster.destination_rule], 1);
+            let Cluster { name: cluster_name, discovery, destination_rule, .. } = cluster;
+            info.add(
+                &ClusterInfo { cluster_name, discovery, subset, destination_rule }.values(),
+                1,
+            );
         }
     }
     info.finish();
-    let mut counts = report.family(&CLUSTERS, &[]);
-    by_discovery.into_iter().for_each(|(discovery, count)| counts.add(&[discovery], count));
+    let mut counts = report.family(&CLUSTERS);
+    for (discovery, count) in by_discovery {
+        counts.add(&Clusters { discovery }.values(), count);
+    }
     counts.finish();
     Some(())
 }
@@ -116,7 +127,8 @@ fn report_routes<'a>(
     snapshot: &'a Snapshot,
     selection: &Selection<'_>,
 ) -> Option<BTreeSet<&'a str>> {
-    let tables: Vec<&RouteConfig> = snapshot.active_route_configs()?.collect();
+    let has_all = is_whole(snapshot, Document::Listeners) && is_whole(snapshot, Document::Routes);
+    let tables: Vec<&RouteConfig> = snapshot.active_route_configs().filter(|_| has_all)?.collect();
     let hosts = || {
         tables.iter().flat_map(|table| table.virtual_hosts.iter().map(move |host| (*table, host)))
     };
@@ -128,16 +140,22 @@ fn report_routes<'a>(
         ("virtual_host", hosts().count()),
         ("route", routes().count()),
     ];
-    for (resource, count) in counts {
-        report.set(&RESOURCES, &[resource, "active"], count as u64);
+    for (r#type, count) in counts {
+        report.set(Resources { r#type, state: "active" }, Some(count as u64));
     }
     let mut selected = BTreeSet::new();
-    let mut info = report.family(&ROUTE_INFO, &[]);
+    let mut info = report.family(&ROUTE_INFO);
     for (table, host, route) in routes().filter(|(table, host, route)| {
         selection.has_route(table, host, route) && !is_own_resource(&table.name)
     }) {
         selected.insert(table.name.as_str());
-        info.add(&[&table.name, &host.name, &route.name, &route.virtual_service], 1);
+        let labels = RouteInfo {
+            route_config: &table.name,
+            virtual_host: &host.name,
+            route: &route.name,
+            virtual_service: &route.virtual_service,
+        };
+        info.add(&labels.values(), 1);
     }
     info.finish();
     Some(selected)
@@ -150,15 +168,17 @@ fn report_listeners(
     selected_tables: Option<&BTreeSet<&str>>,
 ) -> Option<()> {
     let node = snapshot.node_id();
-    let all: Vec<_> = snapshot.active_listeners()?.map(|l| (l, listeners::kind(l, node))).collect();
+    let active = snapshot.active_listeners().filter(|_| is_whole(snapshot, Document::Listeners))?;
+    let all: Vec<_> = active.map(|l| (l, listeners::kind(l, node))).collect();
     for kind in listeners::KINDS {
-        report.set(&LISTENERS, &[kind], all.iter().filter(|(_, of)| *of == kind).count() as u64);
+        let count = all.iter().filter(|(_, of)| *of == kind).count();
+        report.set(Listeners { kind }, Some(count as u64));
     }
     let tables = selected_tables?;
-    let mut info = report.family(&LISTENER_INFO, &[]);
+    let mut info = report.family(&LISTENER_INFO);
     for (listener, kind) in all {
         if selection.has_listener(listener, kind, tables) && !is_own_resource(&listener.name) {
-            info.add(&[&listener.name, kind], 1);
+            info.add(&ListenerInfo { listener: &listener.name, kind }.values(), 1);
         }
     }
     info.finish();

@@ -2,11 +2,14 @@
 
 use super::channels::Channels;
 use super::documents::Documents;
-use super::findings::{self, Suspects};
+use super::findings::Findings;
 use super::memory::{History, Memory};
 use super::report::Report;
 use super::source::Source;
 use super::{inventory, status};
+use crate::checks::Remembered;
+use crate::coverage::{Coverage, Document};
+use crate::metrics::catalog::CLUSTER_LOST_ENDPOINTS;
 use crate::metrics::ledger::Write;
 use crate::settings::Settings;
 use crate::time::{Millis, Now};
@@ -28,7 +31,7 @@ pub struct Publication {
 pub struct Publisher {
     pub warnings: Vec<String>,
     pub any_cluster_lost: bool,
-    suspects: Suspects,
+    findings: Findings,
     listener_table: Option<ListenerTable>,
 }
 
@@ -50,6 +53,7 @@ impl Publisher {
     ) -> Publication {
         let State { documents, memory, history, channels } = state;
         let config_changed = end_of_poll && std::mem::take(&mut documents.config_changed);
+        date_documents(documents);
         let snapshot = &documents.snapshot;
         let mut publication = Publication::default();
         let mut report =
@@ -60,20 +64,19 @@ impl Publisher {
         status::config(&mut report, documents, &mut memory.rejections);
         status::counts(&mut report, snapshot);
         status::sources(&mut report, documents);
-        findings::warming(&mut report, documents, &mut memory.warming_since);
-        findings::rejected_listeners(&mut report, snapshot, &mut memory.logged);
-        findings::certificates(&mut report, snapshot);
-        if config_changed || (end_of_poll && self.suspects.pending) {
-            self.suspects.missing_clusters(&mut report, documents);
-        }
+        let with_costly = config_changed || (end_of_poll && self.findings.pending);
+        let had_before = with_costly.then(|| history.had_endpoints.clone());
+        let mut remembered = Remembered {
+            warming_since: &mut memory.warming_since,
+            logged: &mut memory.logged,
+            had_endpoints: &mut history.had_endpoints,
+        };
+        self.findings.run(&mut report, snapshot, &mut remembered, with_costly);
+        publication.history_changed = had_before.is_some_and(|had| had != history.had_endpoints);
         if config_changed {
-            let had_before = history.had_endpoints.clone();
-            self.any_cluster_lost =
-                findings::lost_endpoints(&mut report, snapshot, &mut history.had_endpoints);
-            publication.history_changed = had_before != history.had_endpoints;
-            let known = inventory::report(&mut report, snapshot);
-            report.known("inventory", known);
+            inventory::report(&mut report, snapshot);
         }
+        self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 
         if let Some(addresses) =
             documents.extras.listener_addresses.as_ref().filter(|_| end_of_poll)
@@ -93,5 +96,22 @@ impl Publisher {
         publication.history_changed |= history.ledger.take_grew();
         publication.warnings = std::mem::take(&mut self.warnings);
         publication
+    }
+}
+
+/// Tells the snapshot how old each of its documents is.
+fn date_documents(documents: &mut Documents) {
+    for (document, source) in [
+        (Document::Listeners, Source::Listeners),
+        (Document::ListenerStates, Source::ListenerStates),
+        (Document::Routes, Source::Routes),
+        (Document::Clusters, Source::Clusters),
+        (Document::WarmingClusters, Source::WarmingClusters),
+        (Document::Endpoints, Source::Endpoints),
+        (Document::Secrets, Source::Secrets),
+        (Document::WarmingSecrets, Source::WarmingSecrets),
+    ] {
+        let as_of = documents.freshness(source).map(|held| held.as_of);
+        documents.snapshot.cover(document, Coverage { as_of, ..Coverage::WHOLE });
     }
 }

@@ -1,8 +1,8 @@
 //! Where a poll's results go.
 
-use crate::metrics::Metric;
-use crate::metrics::catalog::CHECK_KNOWN;
+use crate::metrics::catalog::series::CheckKnown;
 use crate::metrics::ledger::{Family, Ledger};
+use crate::metrics::{LabelSet, Metric};
 use crate::settings::Settings;
 use crate::time::{Millis, Now};
 
@@ -13,32 +13,25 @@ pub struct Report<'a> {
     pub now: Now,
 }
 
-impl Report<'_> {
-    pub fn set(&mut self, metric: &Metric, labels: &[&str], value: u64) {
-        self.ledger.set(metric, labels, value);
-    }
+/// A time as a metric's value. Zero stands for "never", which has no series.
+pub fn timestamp(unix: Millis) -> Option<u64> {
+    (unix > 0).then_some(unix / 1_000)
+}
 
+impl Report<'_> {
     /// What is unknown is not written, so no series appears before it has been observed.
-    pub fn set_if_known(
-        &mut self,
-        metric: &Metric,
-        labels: &[&str],
-        value: Option<impl Into<u64>>,
-    ) {
+    pub fn set<'a, const N: usize, L: LabelSet<'a, N>>(&mut self, labels: L, value: Option<u64>) {
         if let Some(value) = value {
-            self.set(metric, labels, value.into());
+            self.ledger.set(L::METRIC, &labels.values(), value);
         }
     }
 
-    pub fn set_timestamp(&mut self, metric: &Metric, labels: &[&str], unix: Millis) {
-        self.set_if_known(metric, labels, (unix > 0).then_some(unix / 1_000));
-    }
-
-    pub fn family(&mut self, metric: &'static Metric, scope: &[&str]) -> Family<'_> {
-        self.ledger.family(metric, scope, self.settings.max_series)
+    /// Starts to set every series of a metric.
+    pub fn family(&mut self, metric: &'static Metric) -> Family<'_> {
+        self.ledger.family(metric, &[], self.settings.max_series)
     }
 
     pub fn known(&mut self, check: &str, known: bool) {
-        self.set(&CHECK_KNOWN, &[check], known.into());
+        self.set(CheckKnown { check }, Some(known.into()));
     }
 }

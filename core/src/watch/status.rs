@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::documents::Documents;
 use super::rejections::Rejections;
-use super::report::Report;
+use super::report::{Report, timestamp};
 use super::source::Source;
-use crate::checks::listeners;
-use crate::checks::rejection::CONFIG_TYPES;
-use crate::metrics::catalog::*;
+use crate::checks::config_rejected::{self, CONFIG_TYPES};
+use crate::checks::listener_rejected;
+use crate::metrics::LabelSet as _;
+use crate::metrics::catalog::BUILD_INFO;
+use crate::metrics::catalog::series::*;
 use crate::snapshot::Snapshot;
 
 pub fn config(
@@ -22,7 +24,7 @@ pub fn config(
             "rds" | "eds" => (Source::Subscriptions, &documents.extras.subscriptions),
             _ => (Source::Stats, &snapshot.stats),
         };
-        let check = ["config_rejected", config_type].join("_");
+        let check = config_rejected::known_as(config_type);
         let subscriptions = stats.as_ref().map(|stats| stats.subscriptions(config_type));
         // Where the stats once showed a type, no subscription means that the last one has gone.
         let visible = |all: &BTreeMap<_, _>| !all.is_empty() || tracked.contains_key(config_type);
@@ -44,16 +46,17 @@ pub fn config(
             rejected = settle_lds(rejections, documents).or(rejected);
         }
         report.known(&check, rejected.is_some());
-        report.set_if_known(&CONFIG_REJECTED, &[config_type], rejected);
-        report.set(&CONFIG_REJECTIONS, &[config_type], rejections.total);
-        report.set_timestamp(&CONFIG_LAST_REJECTED, &[config_type], rejections.last_rejected);
-        report.set_timestamp(&CONFIG_LAST_UPDATE, &[config_type], rejections.last_accepted);
+        let r#type = config_type;
+        report.set(ConfigRejected { r#type }, rejected.map(u64::from));
+        report.set(ConfigRejections { r#type }, Some(rejections.total));
+        report.set(ConfigLastRejected { r#type }, timestamp(rejections.last_rejected));
+        report.set(ConfigLastUpdate { r#type }, timestamp(rejections.last_accepted));
     }
 }
 
 /// Envoy keeps the errors of the latest LDS update, which tells what its counters cannot.
 fn settle_lds(rejections: &mut Rejections, documents: &Documents) -> Option<bool> {
-    let errors = listeners::rejected(&documents.snapshot)?;
+    let errors = listener_rejected::find(&documents.snapshot)?;
     if rejections.last_rejected == 0 {
         rejections.last_rejected = errors.iter().filter_map(|error| error.at).max().unwrap_or(0);
     }
@@ -63,44 +66,42 @@ fn settle_lds(rejections: &mut Rejections, documents: &Documents) -> Option<bool
 
 pub fn counts(report: &mut Report<'_>, snapshot: &Snapshot) {
     if let Some(stats) = &snapshot.stats {
-        for (resource, state, gauge) in [
+        for (r#type, state, gauge) in [
             ("listener", "active", "listener_manager.total_listeners_active"),
             ("listener", "warming", "listener_manager.total_listeners_warming"),
             ("listener", "draining", "listener_manager.total_listeners_draining"),
             ("cluster", "active", "cluster_manager.active_clusters"),
             ("cluster", "warming", "cluster_manager.warming_clusters"),
         ] {
-            report.set(&RESOURCES, &[resource, state], stats.count(gauge));
+            report.set(Resources { r#type, state }, Some(stats.count(gauge)));
         }
-        report.set(&LISTENER_UPDATES, &[], stats.count("listener_manager.listener_modified"));
+        report.set(ListenerUpdates, Some(stats.count("listener_manager.listener_modified")));
     }
     let active = snapshot.active_secrets().map(|secrets| secrets.count() as u64);
-    report.set_if_known(&RESOURCES, &["secret", "active"], active);
+    report.set(Resources { r#type: "secret", state: "active" }, active);
     let warming = snapshot.warming_secrets.as_ref().map(|secrets| secrets.len() as u64);
-    report.set_if_known(&RESOURCES, &["secret", "warming"], warming);
+    report.set(Resources { r#type: "secret", state: "warming" }, warming);
 }
 
 pub fn identity(report: &mut Report<'_>, snapshot: &Snapshot) {
-    let mut build = report.family(&BUILD_INFO, &[]);
-    build.add(&[env!("CARGO_PKG_VERSION")], 1);
+    let mut build = report.family(&BUILD_INFO);
+    build.add(&BuildInfo { version: env!("CARGO_PKG_VERSION") }.values(), 1);
     build.finish();
     if let Some(node) = &snapshot.node {
         let parts = snapshot.node_id().map(|id| (id.node_type, id.name, id.namespace));
-        let (node_type, name, namespace) = parts.unwrap_or(("unknown", &node.id, ""));
-        report.set(
-            &PROXY_INFO,
-            &[node_type, name, namespace, &node.istio_version, &node.envoy_version],
-            1,
-        );
+        let (node_type, node_name, node_namespace) = parts.unwrap_or(("unknown", &node.id, ""));
+        let (istio_version, envoy_version) = (&node.istio_version, &node.envoy_version);
+        let info = ProxyInfo { node_type, node_name, node_namespace, istio_version, envoy_version };
+        report.set(info, Some(1));
     }
 }
 
 pub fn sources(report: &mut Report<'_>, documents: &Documents) {
     for (source, up) in &documents.outcomes {
-        report.set(&SOURCE_UP, &[source.name()], (*up).into());
+        report.set(SourceUp { source: source.name() }, Some((*up).into()));
         let fetched = documents.freshness(*source).map_or(0, |held| held.fetched.unix);
-        report.set_timestamp(&SOURCE_LAST_SUCCESS, &[source.name()], fetched);
+        report.set(SourceLastSuccess { source: source.name() }, timestamp(fetched));
     }
     let polled = documents.freshness(Source::Stats).map_or(0, |held| held.fetched.unix);
-    report.set_timestamp(&LAST_POLL, &[], polled);
+    report.set(LastPoll, timestamp(polled));
 }

@@ -1,8 +1,20 @@
-//! Clusters and their endpoints.
+//! A cluster that had healthy endpoints and has none.
 
 use std::collections::BTreeMap;
 
+use super::check::{Check, CheckId, Export, Judge};
+use super::judging::Judging;
+use crate::coverage::Document;
+use crate::hash;
+use crate::metrics::catalog::{CLUSTER_LOST_ENDPOINTS, series};
 use crate::snapshot::{Cluster, Hosts, Snapshot};
+
+pub static CHECK: Check = Check {
+    id: CheckId::new("cluster_lost_endpoints"),
+    needs: &[Document::Clusters],
+    searches: &[Document::Endpoints],
+    export: Some(Export { metrics: &[&CLUSTER_LOST_ENDPOINTS], judge: Judge::OnChange(judge) }),
+};
 
 /// Types that make hosts on demand, or borrow another cluster's, so that having none is normal.
 const WITHOUT_OWN_HOSTS: [&str; 4] = [
@@ -32,4 +44,24 @@ pub fn with_endpoints(snapshot: &Snapshot) -> Option<Vec<(&Cluster, &Hosts)>> {
         Some((cluster, hosts))
     });
     Some(paired.collect())
+}
+
+/// Most meshes have services that are scaled to zero, so only a loss is a finding.
+fn judge(judging: &mut Judging<'_>) {
+    let snapshot = judging.snapshot;
+    let had = std::mem::take(judging.remembered.had_endpoints);
+    // A cluster may be forgotten only when the endpoints that were read could have named it.
+    if !CHECK.coverage(snapshot).is_whole() {
+        judging.remembered.had_endpoints.clone_from(&had);
+    }
+    for (cluster, hosts) in with_endpoints(snapshot).unwrap_or_default() {
+        let key = hash::stable(cluster.name.as_bytes());
+        let lost = hosts.healthy == 0 && had.contains(&key);
+        if lost {
+            judging.report(series::ClusterLostEndpoints { cluster_name: &cluster.name }, 1);
+        }
+        if lost || hosts.healthy > 0 {
+            judging.remembered.had_endpoints.insert(key);
+        }
+    }
 }

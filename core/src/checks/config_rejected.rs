@@ -3,8 +3,26 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::check::{Check, CheckId, Export, Judge};
 use crate::admin::stats::Subscription;
+use crate::coverage::Document;
+use crate::metrics::catalog::{CONFIG_LAST_REJECTED, CONFIG_REJECTED, CONFIG_REJECTIONS};
 use crate::time::Millis;
+
+pub static CHECK: Check = Check {
+    id: CheckId::new("config_rejected"),
+    needs: &[],
+    searches: &[Document::Stats],
+    export: Some(Export {
+        metrics: &[&CONFIG_REJECTED, &CONFIG_REJECTIONS, &CONFIG_LAST_REJECTED],
+        judge: Judge::Tracked,
+    }),
+};
+
+/// Each type has its own `check_known`, because a stats matcher may hide some types and not others.
+pub fn known_as(config_type: &str) -> String {
+    [CHECK.id.known_as, config_type].join("_")
+}
 
 pub const CONFIG_TYPES: [&str; 6] = ["lds", "cds", "rds", "eds", "sds", "ecds"];
 

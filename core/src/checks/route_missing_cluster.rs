@@ -2,7 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::check::{Check, CheckId, Export, Judge};
+use super::judging::Judging;
+use crate::coverage::Document;
+use crate::metrics::catalog::{ROUTE_MISSING_CLUSTER, series};
 use crate::snapshot::{Route, Snapshot};
+
+pub static CHECK: Check = Check {
+    id: CheckId::new("route_missing_cluster"),
+    needs: &[Document::Clusters, Document::WarmingClusters],
+    searches: &[Document::Listeners, Document::Routes],
+    export: Some(Export { metrics: &[&ROUTE_MISSING_CLUSTER], judge: Judge::Confirmed(judge) }),
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MissingCluster<'a> {
@@ -12,14 +23,14 @@ pub struct MissingCluster<'a> {
     pub virtual_service: &'a str,
 }
 
-/// A cluster that is only warming is not missing: the warming check reports it.
+/// The same as [`find`], but only from a snapshot that covers every route and cluster.
 pub fn missing_clusters(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
-    snapshot.warming_clusters.as_ref()?;
-    snapshot.active_route_configs().and_then(|_| missing_from_routes_seen(snapshot))
+    find(snapshot).filter(|_| CHECK.coverage(snapshot).is_whole())
 }
 
-/// The same over whichever routes were seen: it can show a fault, but not that there is none.
-pub fn missing_from_routes_seen(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
+/// Searches the routes that were seen. A cluster that is only warming is not missing, because
+/// the warming check reports it.
+pub fn find(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
     let mut present = BTreeSet::new();
     present.extend(snapshot.active_clusters()?.map(|cluster| cluster.name.as_str()));
     present.extend(snapshot.warming_clusters.iter().flatten().map(|c| c.name.as_str()));
@@ -40,4 +51,12 @@ pub fn missing_from_routes_seen(snapshot: &Snapshot) -> Option<BTreeSet<MissingC
         }
     }
     Some(missing)
+}
+
+fn judge(judging: &mut Judging<'_>) {
+    for missing in find(judging.snapshot).unwrap_or_default() {
+        let MissingCluster { route_config, cluster: cluster_name, virtual_service } = missing;
+        judging
+            .report(series::RouteMissingCluster { route_config, cluster_name, virtual_service }, 1);
+    }
 }

@@ -1,0 +1,57 @@
+//! What a check's judgement is given in the filter, and where it puts what it finds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::metrics::{LabelSet, Metric};
+use crate::settings::Settings;
+use crate::snapshot::Snapshot;
+use crate::time::{Millis, Now};
+
+pub struct Judging<'a> {
+    pub snapshot: &'a Snapshot,
+    pub settings: &'a Settings,
+    pub now: Now,
+    pub remembered: Remembered<'a>,
+    /// Lines for Envoy's log.
+    pub warnings: &'a mut Vec<String>,
+    pub samples: Vec<Sample>,
+    /// Values of the metric's first label whose series were all judged, though the check as a
+    /// whole saw only part of its documents.
+    pub whole_scopes: Vec<&'static str>,
+}
+
+/// What checks carry from one poll to the next. It outlives a move of the lease.
+pub struct Remembered<'a> {
+    /// Since when each resource has been warming, by a hash of its type and name.
+    pub warming_since: &'a mut BTreeMap<u64, Millis>,
+    /// Hashes of the listener rejections that have been logged and still stand.
+    pub logged: &'a mut BTreeSet<u64>,
+    /// Hashes of the clusters that have been seen with a healthy endpoint.
+    pub had_endpoints: &'a mut BTreeSet<u64>,
+}
+
+impl Remembered<'_> {
+    pub fn reborrow(&mut self) -> Remembered<'_> {
+        let Self { warming_since, logged, had_endpoints } = self;
+        Remembered { warming_since, logged, had_endpoints }
+    }
+}
+
+/// One series of a check's metric, with its value.
+pub struct Sample {
+    pub metric: &'static Metric,
+    pub labels: Vec<String>,
+    pub value: u64,
+}
+
+impl Judging<'_> {
+    /// Reports one series. Those of the check's metrics that are not reported read 0.
+    pub fn report<'a, const N: usize, L: LabelSet<'a, N>>(&mut self, labels: L, value: u64) {
+        self.push(L::METRIC, &labels.values(), value);
+    }
+
+    fn push(&mut self, metric: &'static Metric, labels: &[&str], value: u64) {
+        let labels = labels.iter().map(|label| (*label).to_owned()).collect();
+        self.samples.push(Sample { metric, labels, value });
+    }
+}

@@ -1,0 +1,33 @@
+//! An active listener with no route table. Envoy stops waiting for a table that never comes or is
+//! rejected, and the listener then answers every request with 404.
+
+use std::collections::BTreeSet;
+
+use super::check::{Check, CheckId};
+use crate::coverage::Document;
+use crate::snapshot::Snapshot;
+
+pub static CHECK: Check = Check {
+    id: CheckId::new("route_config_missing"),
+    needs: &[Document::Routes],
+    searches: &[Document::Listeners],
+    export: None,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MissingRouteConfig<'a> {
+    pub listener: &'a str,
+    pub route_config: &'a str,
+}
+
+pub fn find(snapshot: &Snapshot) -> Vec<MissingRouteConfig<'_>> {
+    let mut present = BTreeSet::new();
+    present.extend(snapshot.route_configs.iter().flatten().map(|table| table.name.as_str()));
+    let mut missing = Vec::new();
+    for listener in snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten() {
+        for route_config in listener.rds_names.iter().filter(|n| !present.contains(n.as_str())) {
+            missing.push(MissingRouteConfig { listener: &listener.name, route_config });
+        }
+    }
+    missing
+}

@@ -1,0 +1,62 @@
+//! What describes a metric, and how its series are named.
+
+use super::encoding;
+
+/// The value of every open-ended label on the series that stands for those past a cap.
+pub const OVERFLOW: &str = "__overflow__";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Counter,
+    Gauge,
+}
+
+/// Which `max_series` allowance a metric's series count against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Budget {
+    Exempt,
+    Traffic,
+    Findings,
+    Inventory,
+    Certificates,
+}
+
+#[derive(Debug)]
+pub struct Metric {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub budget: Budget,
+    pub labels: &'static [&'static str],
+    pub help: &'static str,
+}
+
+impl Metric {
+    /// The stat name for these label values, given in the order of `labels`.
+    pub fn series(&self, values: &[&str]) -> String {
+        encoding::stat_name(self.name, self.labels.iter().copied().zip(values.iter().copied()))
+    }
+
+    /// How the name of every series starts whose first labels have these values.
+    pub(super) fn prefix(&self, values: &[&str]) -> Option<String> {
+        self.series(values).split_once(";.").map(|(labels, _)| [labels, ","].concat())
+    }
+
+    /// The series that takes these values' share past the cap. Labels from a closed set are
+    /// kept, so that alerts on them still work.
+    pub fn overflow_series(&self, values: &[&str]) -> String {
+        let pairs = self.labels.iter().copied().zip(values.iter().copied());
+        let pairs = pairs.map(|(label, value)| match label {
+            "direction" | "outcome" | "reason" | "type" => (label, value),
+            _ => (label, OVERFLOW),
+        });
+        encoding::stat_name(self.name, pairs)
+    }
+}
+
+/// The values of a metric's `N` labels. The catalog declares a struct for each metric.
+pub trait LabelSet<'a, const N: usize> {
+    const METRIC: &'static Metric;
+
+    /// The values, in the order of the metric's labels.
+    fn values(self) -> [&'a str; N];
+}
