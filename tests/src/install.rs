@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use anyhow::Result;
 use serde_json::Value;
+use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
 
 use crate::command::xdscope_yaml;
@@ -34,6 +35,12 @@ impl Watched {
         let watched = Self(control.launch()?);
         watched.expect(40, &["check_known{check=route_missing_cluster} = 1"])?;
         Ok(watched)
+    }
+
+    /// A connection from outside to the pod's `port`, captured by `virtualInbound`.
+    pub fn inbound(&self, port: u16) -> Result<Connection> {
+        let virtual_inbound = self.envoy.listener_address("virtualInbound")?;
+        Connection::captured(virtual_inbound, ([127, 1, 0, 1], port).into())
     }
 
     /// Pushes the manifest again with other flags.

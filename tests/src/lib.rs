@@ -1,5 +1,7 @@
 //! What the scenarios and benchmarks share, on top of `xdscope_sandbox`.
 
+pub mod alerts;
+pub mod certificates;
 pub mod command;
 pub mod expect;
 pub mod fixture_crates;
@@ -7,6 +9,7 @@ pub mod fuzzing;
 pub mod install;
 #[cfg(target_os = "linux")]
 pub mod mesh;
+mod names;
 pub mod plain;
 pub mod scale;
 pub mod usage;

@@ -12,8 +12,8 @@ pub fn unix_now() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().cast_signed()
 }
 
-/// Valid between these offsets from now, in seconds.
-fn valid(from: i64, until: i64) -> CertificateParams {
+/// A certificate that is valid between these offsets from now, in seconds.
+pub fn valid(from: i64, until: i64) -> CertificateParams {
     let now = unix_now();
     let at = |offset: i64| {
         rcgen::date_time_ymd(1970, 1, 1) + Duration::from_secs((now + offset).cast_unsigned())
@@ -24,15 +24,15 @@ fn valid(from: i64, until: i64) -> CertificateParams {
 }
 
 pub struct Authority {
-    signer: CertifiedIssuer<'static, KeyPair>,
-    /// What follows a leaf in its chain.
-    issuers: String,
-    /// Unix seconds.
+    pub signer: CertifiedIssuer<'static, KeyPair>,
+    /// The PEM that follows a leaf in its chain. It is empty when a root signs the leaf.
+    pub issuers: String,
+    /// When its own certificate expires, in Unix seconds.
     pub expires: i64,
 }
 
 impl Authority {
-    /// Every root has the same name, as Istio's do.
+    /// A new root. Like Istio's, all roots have the same name, so only their keys tell them apart.
     pub fn expiring_in(seconds: i64) -> Result<Self> {
         let mut params = valid(-DAY, seconds);
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -40,15 +40,6 @@ impl Authority {
         let expires = params.not_after.unix_timestamp();
         let signer = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
         Ok(Self { signer, issuers: String::new(), expires })
-    }
-
-    /// A CA below this one, valid between these offsets from now.
-    pub fn intermediate(&self, from: i64, until: i64) -> Result<Self> {
-        let mut params = valid(from, until);
-        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        let expires = params.not_after.unix_timestamp();
-        let signer = CertifiedIssuer::signed_by(params, KeyPair::generate()?, &self.signer)?;
-        Ok(Self { issuers: signer.pem() + &self.signer.pem(), signer, expires })
     }
 
     /// The secret `default`, valid between these offsets from now.

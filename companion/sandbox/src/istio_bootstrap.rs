@@ -5,13 +5,13 @@ use std::net::SocketAddr;
 
 use serde_json::{Value, json};
 use xdscope_xds::address::Address;
-use xdscope_xds::config::static_cluster;
 use xdscope_xds::config::{
     grpc_cluster, grpc_source, http_connection_manager, internal_listeners_extension,
+    static_cluster,
 };
 
+use crate::options::Options;
 use crate::resources::listener;
-use crate::sidecar::Options;
 
 /// Stands for port 15090.
 pub const STATS_LISTENER: &str = "stats";

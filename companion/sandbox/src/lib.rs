@@ -8,6 +8,7 @@ pub mod envoy;
 pub mod http;
 pub mod istio_bootstrap;
 pub mod mesh;
+mod options;
 pub mod patches;
 pub mod process;
 pub mod prometheus;

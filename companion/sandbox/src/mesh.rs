@@ -5,8 +5,7 @@ use std::net::SocketAddr;
 
 use serde_json::{Value, json};
 use xdscope_xds::address::Address;
-use xdscope_xds::config::http_connection_manager;
-use xdscope_xds::config::static_cluster;
+use xdscope_xds::config::{http_connection_manager, static_cluster};
 
 use crate::resources::*;
 

@@ -19,7 +19,8 @@ impl Process {
     /// Both output streams go to `log`. On Linux it also dies with the thread that calls this.
     pub fn start(command: &mut Command, log: &Path) -> Result<Self> {
         let file = File::create(log)?;
-        // A group of its own: Ctrl-C reaches only us, and one signal ends all that it starts.
+        // The child gets a process group of its own. Ctrl-C then reaches only us, and one signal
+        // to the group ends the child together with whatever it started.
         command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file).process_group(0);
         #[cfg(target_os = "linux")]
         // SAFETY: prctl is async-signal-safe, and the closure touches no memory.
@@ -67,7 +68,7 @@ impl Drop for Process {
     }
 }
 
-/// For programs that must be told their port before they start.
+/// A loopback address on which nothing listens, for a program that must be told its port.
 pub fn free_port() -> Result<SocketAddr> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr()?;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use xdscope_xds::address::Address;
 use xdscope_xds::config::{grpc_source, http_connection_manager};
 
-/// Istio waits for ever, where Envoy's default is 15 s.
+/// Istio tells Envoy to wait for a resource without limit. By default it would give up after 15 s.
 fn over_ads() -> Value {
     json!({"ads": {}, "initial_fetch_timeout": "0s", "resource_api_version": "V3"})
 }

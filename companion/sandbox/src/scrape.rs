@@ -15,25 +15,39 @@ pub struct Series {
 #[derive(Clone, Debug, Default)]
 pub struct Scrape(pub Vec<Series>);
 
+/// Text such as `channel_up{channel=xds-grpc}`, taken apart. The `xdscope_` prefix may be left out,
+/// and `label=` asks for the label to be absent.
+pub struct Selector<'a> {
+    pub name: &'a str,
+    pub labels: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Selector<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let (name, labels) = text.trim_end_matches('}').split_once('{').unwrap_or((text, ""));
+        Self { name, labels: labels.split(',').filter_map(|pair| pair.split_once('=')).collect() }
+    }
+
+    pub fn names(&self, metric: &str) -> bool {
+        metric == self.name || metric.strip_prefix("xdscope_") == Some(self.name)
+    }
+
+    fn matches(&self, series: &Series) -> bool {
+        self.names(&series.name)
+            && self.labels.iter().all(|(label, value)| series.label(label) == *value)
+    }
+}
+
 impl Scrape {
     /// Reads Prometheus's text format. An xdscope series's `tag` is unpacked, but not unescaped.
     pub fn parse(text: &str) -> Self {
         Self(text.lines().filter(|line| !line.starts_with('#')).filter_map(Series::parse).collect())
     }
 
-    /// The series that a selector such as `channel_up{channel=xds-grpc}` names. The `xdscope_`
-    /// prefix may be left out, and `label=` asks for the label to be absent.
+    /// The series that match a [`Selector`].
     pub fn select(&self, selector: &str) -> Vec<&Series> {
-        let (name, labels) =
-            selector.trim_end_matches('}').split_once('{').unwrap_or((selector, ""));
-        let wanted: Vec<(&str, &str)> =
-            labels.split(',').filter_map(|pair| pair.split_once('=')).collect();
-        let named = |series: &&Series| {
-            series.name == name || series.name.strip_prefix("xdscope_") == Some(name)
-        };
-        let labelled =
-            |series: &&Series| wanted.iter().all(|(key, value)| series.label(key) == *value);
-        self.0.iter().filter(named).filter(labelled).collect()
+        let selector = Selector::parse(selector);
+        self.0.iter().filter(|series| selector.matches(series)).collect()
     }
 
     /// The sum of the selected series; `None` if there is none.

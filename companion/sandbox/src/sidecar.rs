@@ -1,7 +1,7 @@
 //! One Envoy with its two control sockets and an application behind it.
 
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context as _, Result};
@@ -14,42 +14,12 @@ use crate::certificates::{Authority, DAY, root_secret};
 use crate::envoy::Envoy;
 use crate::http::Connection;
 use crate::mesh::{Mesh, Named};
+pub use crate::options::Options;
 use crate::process::free_port;
 use crate::{istio_bootstrap, patches, upstream};
 
 /// Where the module is, relative to Envoy's working folder: give it to `--module-file`.
 pub const MODULE_FILE: &str = "xdscope.wasm";
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub node_id: String,
-    pub istio_version: String,
-    pub xds_cluster: String,
-    pub sds_cluster: String,
-    pub delta: bool,
-    /// Whether any listener uses SDS.
-    pub tls: bool,
-    pub workers: usize,
-    /// Regexes of stats to keep beside Istio's, as `proxyStatsMatcher` adds them.
-    pub extra_stats: Vec<String>,
-    pub environment: Vec<(String, String)>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            node_id: "sidecar~127.0.0.1~web-1.shop~shop.svc.cluster.local".to_owned(),
-            istio_version: "1.32.0".to_owned(),
-            xds_cluster: "xds-grpc".to_owned(),
-            sds_cluster: "sds-grpc".to_owned(),
-            delta: true,
-            tls: true,
-            workers: 2,
-            extra_stats: Vec::new(),
-            environment: Vec::new(),
-        }
-    }
-}
 
 /// Everything but Envoy. Change `mesh` and `bootstrap` as needed, then [`Control::launch`].
 pub struct Control {
@@ -106,10 +76,6 @@ impl Control {
     /// Envoy's working folder.
     pub fn folder(&self) -> &Path {
         self.folder.path()
-    }
-
-    pub fn module_path(&self) -> PathBuf {
-        self.folder().join(MODULE_FILE)
     }
 
     pub fn put_secret(&self, secret: &Value) -> Result<()> {
@@ -169,14 +135,6 @@ impl Sidecar {
     /// A connection from the application to `destination`, captured by `virtualOutbound`.
     pub fn outbound(&self, destination: &str) -> Result<Connection> {
         Connection::captured(self.envoy.listener_address("virtualOutbound")?, destination.parse()?)
-    }
-
-    /// A connection from outside to the pod's `port`, captured by `virtualInbound`.
-    pub fn inbound(&self, port: u16) -> Result<Connection> {
-        Connection::captured(
-            self.envoy.listener_address("virtualInbound")?,
-            ([127, 1, 0, 1], port).into(),
-        )
     }
 
     /// Where Prometheus scrapes.

@@ -10,7 +10,7 @@ use xdscope_sandbox::process::Process;
 use xdscope_sandbox::scrape::Scrape;
 use xdscope_sandbox::{http, wait};
 
-use super::program;
+use super::programs::program;
 use crate::expect::{Expect, check};
 
 const MONITORING: &str = "http://127.0.0.1:15014";

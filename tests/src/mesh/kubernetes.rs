@@ -8,7 +8,7 @@ use xdscope_sandbox::process::Process;
 use xdscope_sandbox::wait;
 
 use super::network::SERVICE_RANGE;
-use super::{istio_file, program};
+use super::programs::{istio_file, program};
 use crate::command::succeed;
 
 pub struct Kubernetes {

@@ -6,6 +6,7 @@ pub mod istiod;
 pub mod kubernetes;
 pub mod load;
 pub mod network;
+mod programs;
 pub mod proxy;
 pub mod registry;
 pub mod workload;
@@ -13,13 +14,15 @@ pub mod workload;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use crate::command::{repository, xdscope};
 use downloads::Downloads;
 use istiod::Istiod;
 use kubernetes::Kubernetes;
 use network::Network;
+pub use programs::istio_file;
+use programs::program;
 use proxy::Proxy;
 use workload::Workload;
 
@@ -54,9 +57,14 @@ impl Mesh {
         Ok(Self { istiod, kubernetes, downloads: Downloads::serve(&network)?, network, folder })
     }
 
+    /// Makes a workload's pod, without starting its proxy.
+    pub fn create(&self, workload: Workload) -> Result<Proxy> {
+        Proxy::create(&self.network, &self.kubernetes, self.folder.join(workload.id()), workload)
+    }
+
     /// Starts a workload's proxy, and returns once it is ready.
     pub fn run(&self, workload: Workload) -> Result<Proxy> {
-        let mut proxy = Proxy::create(self, workload)?;
+        let mut proxy = self.create(workload)?;
         proxy.start()?;
         Ok(proxy)
     }
@@ -97,24 +105,4 @@ impl Mesh {
         command.args(arguments.split_whitespace());
         command
     }
-}
-
-/// A program that sees none of the user's clusters, proxies or credentials.
-fn program(name: &str, folder: &std::path::Path) -> Command {
-    let mut command = Command::new(name);
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-    command.current_dir(folder).env("HOME", folder).env("KUBECONFIG", folder.join("kubeconfig"));
-    // With any other value, Istio's programs probe the clouds' metadata addresses.
-    command.env("CLOUD_PLATFORM", "none");
-    command
-}
-
-fn provided(variable: &str) -> Result<PathBuf> {
-    let path = std::env::var_os(variable).map(PathBuf::from);
-    path.with_context(|| format!("${variable} is not set; run this through scripts/test-istio"))
-}
-
-/// A file in Istio's source.
-pub fn istio_file(path: &str) -> Result<PathBuf> {
-    Ok(provided("ISTIO_SOURCE")?.join(path))
 }

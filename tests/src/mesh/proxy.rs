@@ -12,9 +12,11 @@ use xdscope_sandbox::process::Process;
 use xdscope_sandbox::scrape::Scrape;
 use xdscope_sandbox::{upstream, wait};
 
-use super::network::{CONTROL_PLANE, Host, SERVICE_RANGE};
+use super::kubernetes::Kubernetes;
+use super::network::{CONTROL_PLANE, Host, Network, SERVICE_RANGE};
+use super::programs::{istio_file, program, provided};
+use super::registry;
 use super::workload::{Kind, Workload};
-use super::{Mesh, istio_file, program, provided, registry};
 use crate::expect::Expect;
 
 /// Where every application serves HTTP, and where it echoes.
@@ -36,23 +38,28 @@ pub struct Proxy {
 
 impl Proxy {
     /// Does all that comes before a pod's containers start.
-    pub fn create(mesh: &Mesh, workload: Workload) -> Result<Self> {
-        let host = mesh.network.add_host()?;
-        let folder = mesh.folder.join(workload.id());
+    pub(super) fn create(
+        network: &Network,
+        kubernetes: &Kubernetes,
+        folder: PathBuf,
+        workload: Workload,
+    ) -> Result<Self> {
+        let host = network.add_host()?;
         let proxy = Self { workload, host, folder, starts: 0, agent: None };
         proxy.capture_traffic()?;
-        let token = proxy.workload.register(&mesh.kubernetes, proxy.host.ip)?;
+        let token = proxy.workload.register(kubernetes, proxy.host.ip)?;
         let root = wait::until(120, || {
             let namespace = &proxy.workload.namespace;
             let field = r"jsonpath={.data.root-cert\.pem}";
-            mesh.kubernetes.kubectl(&format!("get cm istio-ca-root-cert -n {namespace} -o {field}"))
+            kubernetes.kubectl(&format!("get cm istio-ca-root-cert -n {namespace} -o {field}"))
         })?;
         proxy.write_file("/var/run/secrets/tokens/istio-token", token.trim().as_bytes())?;
         proxy.write_file("/var/run/secrets/istio/root-cert.pem", root.as_bytes())?;
         Ok(proxy)
     }
 
-    /// As Istio's own rules do. Envoy reaches the application from 127.0.0.6.
+    /// Redirects traffic to Envoy as Istio's iptables rules do. Envoy itself connects to the
+    /// application from 127.0.0.6, and those connections are let through.
     fn capture_traffic(&self) -> Result<()> {
         let Self { host, .. } = self;
         host.redirect(&format!("-d {SERVICE_RANGE}"), 15001)?;
@@ -81,7 +88,7 @@ impl Proxy {
         let began = Instant::now();
         let agent = self.agent.as_mut().context("the agent is not running")?;
         let ready = format!("http://{}:15021/healthz/ready", self.host.ip);
-        // Finer than `wait::until`, because the benchmark uses the result.
+        // This polls more often than `wait::until` does, because a benchmark reports the time.
         while let Err(error) = http::get(&ready) {
             agent.ensure_running().with_context(|| self.workload.id())?;
             ensure!(

@@ -1,12 +1,14 @@
 //! Real image registries on the control plane's host.
 
+use std::path::Path;
+
 use anyhow::{Context as _, Result, ensure};
 use serde_json::json;
 use xdscope_sandbox::process::Process;
 use xdscope_sandbox::wait;
 
 use super::network::CONTROL_PLANE;
-use super::{Mesh, program};
+use super::programs::program;
 
 pub const USER: &str = "pusher";
 pub const PASSWORD: &str = "open-sesame";
@@ -36,9 +38,9 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn start(mesh: &Mesh, access: Access) -> Result<Self> {
+    pub fn start(parent_folder: &Path, access: Access) -> Result<Self> {
         let (address, folder) =
-            (access.address(), mesh.folder.join(format!("registry-{}", access as u16)));
+            (access.address(), parent_folder.join(format!("registry-{}", access as u16)));
         std::fs::create_dir(&folder)?;
         let mut config = json!({
             "version": "0.1",

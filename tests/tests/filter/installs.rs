@@ -44,7 +44,7 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
     let vms_with_one_module = sidecar.envoy.stat(vms)?;
     // A custom section makes other bytes, and so other VMs, of the same program.
     let module = [xdscope::deploy::module::BYTES, b"\0\x02\x01x"].concat();
-    std::fs::write(sidecar.control.module_path(), module)?;
+    std::fs::write(sidecar.control.folder().join(xdscope_sandbox::sidecar::MODULE_FILE), module)?;
     sidecar.reconfigure("--poll-interval 1s --traffic failures")?;
     wait::until(30, || {
         ensure!(sidecar.envoy.stat(vms)? > vms_with_one_module, "the new module is not loaded");

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use xdscope_sandbox::certificates::{Authority, DAY, root_secret, unix_now};
 use xdscope_sandbox::sidecar::Options;
+use xdscope_scenarios::certificates::intermediate;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::new_control;
 
@@ -54,7 +55,7 @@ fn an_intermediate_ca_near_its_end_warns_unless_it_is_short_lived() -> Result<()
     const EXPIRY: &str = "secret_expiry_timestamp_seconds{secret=workload-intermediate-ca}";
     let (sidecar, alerts) = monitored()?;
     let sign_with = |from: i64, until: i64| -> Result<i64> {
-        let authority = sidecar.control.authority.intermediate(from, until)?;
+        let authority = intermediate(&sidecar.control.authority, from, until)?;
         sidecar.control.put_secret(&authority.workload_secret(-60, DAY)?)?;
         Ok(authority.expires)
     };

@@ -66,7 +66,7 @@ fn an_unreachable_admin_stops_the_heartbeat_and_silences_frozen_findings() -> Re
     sidecar.expect(SEEN_WITHIN, &blind)?;
     alerts.warn(STALE, "heartbeat")?;
     sidecar.expect(1, &["secret_rotation_overdue = 1"])?;
-    assert!(!alerts.firing()?.iter().any(|alert| alert.starts_with(OVERDUE)));
+    alerts.0.expect(0, &["RotationOverdue is absent"])?;
 
     sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-60, 9_000)?)?;
     sidecar.reconfigure("")?;

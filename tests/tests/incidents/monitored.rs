@@ -1,15 +1,13 @@
 //! A sidecar, and a Prometheus that runs the generated rules over it.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use xdscope_monitor::labels::relabel_rules;
-use xdscope_sandbox::prometheus::{Prometheus, job};
+use xdscope_sandbox::prometheus::job;
 use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
 use xdscope_sandbox::wait;
-use xdscope_scenarios::command::xdscope;
-use xdscope_scenarios::expect::{Expect as _, await_targets};
+use xdscope_scenarios::alerts::{self, Firing, Rules};
+use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
 
 pub const SEEN_WITHIN: u64 = 15;
@@ -26,7 +24,7 @@ const SHORT_THRESHOLDS: &str = "--for 2s --unknown-for 25s --stale-after 20s --c
 /// The proxy is scraped as two pods, one for each form of the labels.
 const PODS: [&str; 2] = ["web-packed", "web-unpacked"];
 
-pub struct Alerts(Prometheus);
+pub struct Alerts(pub alerts::Alerts);
 
 pub fn monitored() -> Result<(Watched, Alerts)> {
     monitored_with(new_control(Options::default())?)
@@ -42,36 +40,25 @@ impl Alerts {
     /// Returns once both pods have been scraped.
     pub fn over(sidecar: &Sidecar) -> Result<Self> {
         let target = sidecar.stats_address()?;
-        let jobs =
-            [job(target, "shop", PODS[0], &[]), job(target, "shop", PODS[1], &relabel_rules())];
-        let rules = xdscope(&format!("prometheus rules -n shop {SHORT_THRESHOLDS}"))?;
-        let prometheus = Prometheus::start(&jobs, &rules)?;
-        await_targets(&prometheus, jobs.len(), ALERTS_WITHIN)?;
-        Ok(Self(prometheus))
+        Self::over_jobs(&[
+            job(target, "shop", PODS[0], &[]),
+            job(target, "shop", PODS[1], &relabel_rules()),
+        ])
+    }
+
+    pub fn over_jobs(jobs: &[Value]) -> Result<Self> {
+        let rules = Rules::generate(&format!("-n shop {SHORT_THRESHOLDS}"))?;
+        alerts::Alerts::start(jobs, rules).map(Self)
     }
 
     /// Waits until Prometheus holds these metrics for the pod whose labels are unpacked.
     pub fn have_seen(&self, conditions: &[&str]) -> Result<()> {
-        self.0.expect(SEEN_WITHIN, conditions).map(drop)
+        self.0.prometheus.expect(SEEN_WITHIN, conditions).map(drop)
     }
 
-    /// Each firing alert, as its name, severity and summary.
-    pub fn firing(&self) -> Result<Vec<String>> {
-        let all = self.0.api("alerts")?["alerts"].take();
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let firing = all.as_array().into_iter().flatten().filter(|one| one["state"] == "firing");
-        let describe = |one: &Value| {
-            let labels = &one["labels"];
-            [&labels["alertname"], &labels["severity"], &one["annotations"]["summary"]]
-                .map(text)
-                .join(" ")
-        };
-        Ok(firing.map(describe).collect())
-    }
-
-    fn wait_for(&self, holds: impl Fn(&[String]) -> bool, wanted: &str) -> Result<()> {
+    fn wait_for(&self, holds: impl Fn(&[Firing]) -> bool, wanted: &str) -> Result<()> {
         wait::until(ALERTS_WITHIN, || {
-            let firing = self.firing()?;
+            let firing = self.0.firing()?;
             ensure!(holds(&firing), "expected {wanted}, among {firing:#?}");
             Ok(())
         })
@@ -79,23 +66,26 @@ impl Alerts {
 
     /// Waits for a warning for each pod, whose summary names that pod and `resource`.
     pub fn warn(&self, name: &str, resource: &str) -> Result<()> {
-        let for_pod = |firing: &[String], pod: &str| {
-            let start = format!("{name} warning shop/{pod} ");
-            firing.iter().any(|alert| alert.starts_with(&start) && alert.contains(resource))
+        let is_for = |alert: &Firing, pod: &str| {
+            alert.is(name)
+                && alert.severity == "warning"
+                && alert.summary.starts_with(&format!("shop/{pod} "))
+                && alert.summary.contains(resource)
         };
-        let wanted = format!("{name} for {resource}");
-        self.wait_for(|firing| PODS.iter().all(|pod| for_pod(firing, pod)), &wanted)
+        self.wait_for(
+            |firing| PODS.iter().all(|pod| firing.iter().any(|alert| is_for(alert, pod))),
+            &format!("{name} for {resource}"),
+        )
     }
 
     /// Waits until there is exactly one page, repeating `traffic` meanwhile.
     pub fn page(&self, name: &str, resource: &str, traffic: impl Fn() -> Result<()>) -> Result<()> {
         wait::until(ALERTS_WITHIN, || {
             traffic()?;
-            let mut pages = self.firing()?;
-            pages.retain(|alert| alert.contains(" critical "));
-            let is_it = |page: &String| page.starts_with(name) && page.contains(resource);
+            let mut pages = self.0.firing()?;
+            pages.retain(|alert| alert.severity == "critical");
             ensure!(
-                pages.len() == 1 && is_it(&pages[0]),
+                matches!(&pages[..], [page] if page.is(name) && page.summary.contains(resource)),
                 "expected {name} alone, among {pages:#?}"
             );
             Ok(())
@@ -104,19 +94,12 @@ impl Alerts {
 
     /// Requires that these alerts, and no others, have fired since the start.
     pub fn only_ever(&self, names: &[&str]) -> Result<()> {
-        let groups = self.0.api("rules")?["groups"].take();
-        let rules = groups[0]["rules"].as_array().expect("the rules are loaded");
-        let broken: Vec<_> = rules.iter().filter(|rule| rule["health"] != "ok").collect();
-        ensure!(broken.is_empty(), "rules were not evaluated: {broken:#?}");
-        let ever = self.0.query(r#"max_over_time(ALERTS{alertstate="firing"}[1h])"#)?;
-        let fired: BTreeSet<&str> = ever.0.iter().map(|alert| alert.label("alertname")).collect();
-        ensure!(fired == names.iter().copied().collect(), "expected {names:?}, but fired:\n{ever}");
-        Ok(())
+        self.0.fired_exactly(names)
     }
 
     /// Waits until nothing fires, and requires that only these ever did.
     pub fn clear_after(&self, names: &[&str]) -> Result<()> {
-        self.wait_for(<[String]>::is_empty, "no alert")?;
+        self.wait_for(<[Firing]>::is_empty, "no alert")?;
         self.only_ever(names)
     }
 }

@@ -4,13 +4,14 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use xdscope_sandbox::certificates::{Authority, DAY};
 use xdscope_sandbox::wait;
+use xdscope_scenarios::alerts::Alerts;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::load::Target;
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
-use crate::alerts::Alerts;
+use crate::alerts;
 use crate::shop::{self, API, BILLING, DB, SOON, WATCHING};
 
 fn resource(kind: &str, name: &str, spec: Value) -> String {
@@ -33,7 +34,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     mesh.install("-n shop")?;
     let mut web = mesh.run(Workload::named("web").old().opted_in("shop"))?;
     web.expect(SOON, &WATCHING)?;
-    let alerts = Alerts::watch(&[&web])?;
+    let alerts = alerts::watch(&[&web])?;
 
     let chain = json!({"filter_chain_match": {"transport_protocol": "tls"}, "filters": []});
     let address = json!({"socket_address": {"address": "127.0.0.1", "port_value": 18080}});
@@ -93,7 +94,7 @@ fn absent_clusters_and_secrets_are_named_before_traffic_meets_them() -> Result<(
     let mut edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
     web.expect(SOON, &WATCHING)?;
     edge.expect(SOON, &WATCHING)?;
-    let alerts = Alerts::watch(&[&web, &edge])?;
+    let alerts = alerts::watch(&[&web, &edge])?;
     absent_clusters(&mesh, &web, &alerts)?;
     absent_secrets(&mesh, &edge, &alerts)?;
     alerts.ensure_only_ever(&[

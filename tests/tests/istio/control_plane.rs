@@ -7,7 +7,7 @@ use xdscope_scenarios::expect::{Expect as _, check};
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::workload::Workload;
 
-use crate::alerts::Alerts;
+use crate::alerts;
 use crate::shop::{self, API, SOON, WATCHING};
 
 const UP: [&str; 3] = [
@@ -30,7 +30,7 @@ fn a_killed_istiod_shows_as_a_channel_down_and_then_as_an_overdue_certificate() 
     let mut api = mesh.run(Workload::named("api").old().opted_in("shop"))?;
     let mut brief = mesh.run(Workload::named("brief").variable("SECRET_TTL", "120s"))?;
     shop::await_route(&brief, API)?;
-    let alerts = Alerts::watch(&[&api, &brief])?;
+    let alerts = alerts::watch(&[&api, &brief])?;
     api.expect(SOON, &WATCHING)?;
     let fresh =
         brief.expect(SOON, &[&WATCHING[..], &["secret_rotation_overdue is quiet"]].concat())?;
@@ -79,7 +79,7 @@ fn a_routine_reconnect_stays_quiet_and_a_frozen_istiod_never_looks_healthy() -> 
     mesh.install("-n shop --poll-interval 5s")?;
     let mut api = mesh.run(Workload::named("api"))?;
     api.expect(SOON, &[&WATCHING[..], &UP].concat())?;
-    let alerts = Alerts::watch(&[&api])?;
+    let alerts = alerts::watch(&[&api])?;
 
     let reconnects = "channel_reconnects_total{channel=xds-grpc}";
     let so_far = api.metrics()?.sum(reconnects).context("reconnects are not counted")?;

@@ -56,7 +56,7 @@ fn the_agent_pulls_what_push_publishes_and_loads_what_a_config_map_holds() -> Re
 }
 
 fn from_an_open_registry(mesh: &Mesh) -> Result<()> {
-    let registry = Registry::start(mesh, Access::Open)?;
+    let registry = Registry::start(&mesh.folder, Access::Open)?;
     let message = refusal(&mut push(mesh, &registry, None, "")?)?;
     ensure!(message.contains("--plain-http"), "{message}");
     let pinned = succeed(&mut push(mesh, &registry, None, "--plain-http")?)?;
@@ -69,7 +69,7 @@ fn from_an_open_registry(mesh: &Mesh) -> Result<()> {
 }
 
 fn from_a_registry_with_a_password(mesh: &Mesh) -> Result<()> {
-    let registry = Registry::start(mesh, Access::Password)?;
+    let registry = Registry::start(&mesh.folder, Access::Password)?;
     for password in [None, Some("mistyped")] {
         let message = refusal(&mut push(mesh, &registry, password, "--plain-http")?)?;
         ensure!(message.contains("docker login") && !message.contains("mistyped"), "{message}");
@@ -119,7 +119,7 @@ fn from_a_config_map(mesh: &Mesh) -> Result<()> {
     let folder = mount["mountPath"].as_str().context("the mount has no path")?;
     let stored = mesh.kubernetes.kubectl(&format!("get configmap {name} -n shop -o json"))?;
     let stored: Value = serde_json::from_str(&stored)?;
-    let mut proxy = Proxy::create(mesh, Workload::named("mounted"))?;
+    let mut proxy = mesh.create(Workload::named("mounted"))?;
     for (file, text) in stored["binaryData"].as_object().context("the ConfigMap is empty")? {
         let bytes = STANDARD.decode(text.as_str().unwrap_or_default())?;
         proxy.write_file(&format!("{folder}/{file}"), &bytes)?;

@@ -7,7 +7,7 @@ use xdscope_scenarios::mesh::downloads::{HANGING, NEXT_MODULE, OTHER_TEAMS_MODUL
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::Workload;
 
-use crate::alerts::Alerts;
+use crate::alerts;
 use crate::shop::{self, API, DB, SOON, WATCHING};
 
 const DOWNLOAD_TIMEOUT: u64 = 5;
@@ -56,7 +56,7 @@ spec: {{selector: {{matchLabels: {{stamped: 'yes'}}}}, url: '{other_team}'}}"
         proxy.expect(SOON, &[FELL_BACK, "build_info is absent"]).with_context(|| name.clone())?;
         traffic_is_whole(proxy).with_context(|| name.clone())?;
     }
-    let alerts = Alerts::watch(&proxies.iter().collect::<Vec<_>>())?;
+    let alerts = alerts::watch(&proxies.iter().collect::<Vec<_>>())?;
     alerts.expect(SOON, &["Absent = 4", "ModuleDownloadFailed = 4"])?;
 
     for proxy in &mut proxies {

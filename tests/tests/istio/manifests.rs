@@ -20,7 +20,7 @@ fn check(mesh: &Mesh, yaml: &str) -> Result<()> {
 #[test]
 fn every_committed_manifest_passes_strict_validation_and_istioctl() -> Result<()> {
     let mesh = Mesh::start("manifests")?;
-    let _selected = Proxy::create(&mesh, Workload::named("web"))?;
+    let _selected = mesh.create(Workload::named("web"))?;
     let mut checked = 0;
     for entry in std::fs::read_dir(repository().join("envoyfilter-manifests"))? {
         let path = entry?.path();

@@ -32,7 +32,7 @@ fn a_target_ref_reaches_its_gateway_or_waypoint_and_nothing_else() -> Result<()>
 
 fn on_a_gateway(mesh: &Mesh, bystander: &Proxy) -> Result<()> {
     let edge = Workload::named("edge").kind(Kind::Gateway).label(GATEWAY_NAME, "edge");
-    let mut edge = Proxy::create(mesh, edge)?;
+    let mut edge = mesh.create(edge)?;
     for kind in KINDS {
         let flags = format!("-n shop --target-ref Gateway/edge --kind {kind} --older-proxies all");
         mesh.install(&flags)?;
@@ -56,7 +56,7 @@ fn on_a_waypoint(mesh: &Mesh, bystander: &Proxy) -> Result<()> {
         .kind(Kind::Waypoint)
         .label(GATEWAY_NAME, "waypoint")
         .label("gateway.istio.io/managed", "istio.io-mesh-controller");
-    let mut waypoint = Proxy::create(mesh, waypoint)?;
+    let mut waypoint = mesh.create(waypoint)?;
     waypoint.launch()?;
     let generated = || mesh.istiod.config_for(&waypoint.workload.id());
     wait::until(SOON, || {

@@ -10,7 +10,7 @@ use xdscope_scenarios::mesh::load::Target;
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
-use crate::alerts::Alerts;
+use crate::alerts;
 use crate::shop::{self, API, BILLING, DB, SOON, WATCHING};
 
 const DB_SEES_ONLY_TCP: &str = "
@@ -42,7 +42,7 @@ fn sidecars_a_gateway_and_a_vm_report_on_both_ports_and_in_prometheus() -> Resul
         proxy.expect(SOON, &WATCHING).with_context(|| name.clone())?;
         check(&proxy.scrape(15090)?, &WATCHING).with_context(|| name.clone())?;
     }
-    let alerts = Alerts::watch(&proxies.each_ref())?;
+    let alerts = alerts::watch(&proxies.each_ref())?;
 
     shop::await_route(web, API)?;
     shop::await_route(web, BILLING)?;
@@ -55,7 +55,7 @@ fn sidecars_a_gateway_and_a_vm_report_on_both_ports_and_in_prometheus() -> Resul
         "route=main,cluster_name={API_V1},virtual_service=api-routes.shop,\
          destination_rule=api-versions.shop,outcome=routed,tag="
     );
-    alerts.0.expect(
+    alerts.prometheus.expect(
         SOON,
         &[
             "channel_up{channel=xds-grpc} = 6",
@@ -78,7 +78,7 @@ fn sidecars_a_gateway_and_a_vm_report_on_both_ports_and_in_prometheus() -> Resul
     )?;
     // The stock stats matcher hides these four.
     let blind = r#"xdscope_check_known{check!~"config_rejected_(rds|eds|sds|ecds)"} == 0"#;
-    let blind = alerts.0.query(&format!("{blind} or xdscope_source_up == 0"))?;
+    let blind = alerts.prometheus.query(&format!("{blind} or xdscope_source_up == 0"))?;
     ensure!(blind.0.is_empty(), "the watcher cannot see everything:\n{blind}");
 
     for proxy in [web, edge] {

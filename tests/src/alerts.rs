@@ -1,0 +1,144 @@
+//! The generated rules in a real Prometheus, and assertions on the alerts that they fire.
+//!
+//! An alert is named without its `Xdscope` prefix, which only a list of names may also carry.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_sandbox::scrape::{Scrape, Selector};
+use xdscope_sandbox::wait;
+
+use crate::command::xdscope;
+use crate::expect::{Expect, await_targets};
+use crate::names::TARGET_LABELS;
+
+const TARGETS_UP_WITHIN: u64 = 90;
+
+fn short(alert: &str) -> &str {
+    alert.strip_prefix("Xdscope").unwrap_or(alert)
+}
+
+/// The text of a rule file.
+pub struct Rules(String);
+
+impl Rules {
+    /// What `xdscope prometheus rules` prints with these flags.
+    pub fn generate(flags: &str) -> Result<Self> {
+        xdscope(&format!("prometheus rules {flags}")).map(Self)
+    }
+
+    /// Fails unless the file defines this alert, and mentions each of these labels.
+    pub fn ensure_defined(&self, selector: &Selector<'_>) -> Result<()> {
+        let file = xdscope_console::yaml::parse_all(&self.0)?.swap_remove(0);
+        let defined = rules_in(&file).filter_map(|rule| rule["alert"].as_str());
+        let name = short(selector.name);
+        ensure!(defined.map(short).any(|alert| alert == name), "there is no alert {name}");
+        let mut words =
+            self.0.split(|c: char| !c.is_alphanumeric() && c != '_').collect::<Vec<_>>();
+        words.extend(TARGET_LABELS);
+        for (label, _) in &selector.labels {
+            ensure!(words.contains(label), "no alert has a label {label}");
+        }
+        Ok(())
+    }
+}
+
+fn rules_in(file: &Value) -> impl Iterator<Item = &Value> {
+    let groups = file["groups"].as_array().into_iter().flatten();
+    groups.filter_map(|group| group["rules"].as_array()).flatten()
+}
+
+/// An alert as the person who receives it reads it.
+#[derive(Debug)]
+pub struct Firing {
+    pub name: String,
+    pub severity: String,
+    pub summary: String,
+}
+
+impl Firing {
+    pub fn is(&self, name: &str) -> bool {
+        short(&self.name) == short(name)
+    }
+}
+
+pub struct Alerts {
+    pub prometheus: Prometheus,
+    rules: Rules,
+}
+
+impl Alerts {
+    /// Returns once the target of every job has been scraped.
+    pub fn start(jobs: &[Value], rules: Rules) -> Result<Self> {
+        let prometheus = Prometheus::start(jobs, &rules.0)?;
+        await_targets(&prometheus, jobs.len(), TARGETS_UP_WITHIN)?;
+        Ok(Self { prometheus, rules })
+    }
+
+    pub fn firing(&self) -> Result<Vec<Firing>> {
+        let all = self.prometheus.api("alerts")?["alerts"].take();
+        let firing = all.as_array().into_iter().flatten().filter(|one| one["state"] == "firing");
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let read = |alert: &Value| Firing {
+            name: text(&alert["labels"]["alertname"]),
+            severity: text(&alert["labels"]["severity"]),
+            summary: text(&alert["annotations"]["summary"]),
+        };
+        Ok(firing.map(read).collect())
+    }
+
+    /// Requires that each of these alerts has fired since the start, and that no other has.
+    pub fn fired_exactly(&self, names: &[&str]) -> Result<()> {
+        let (fired, expected) = (self.history("firing")?, self.defined(names)?);
+        ensure!(names_in(&fired) == expected, "expected {names:?}, but these fired:\n{fired}");
+        Ok(())
+    }
+
+    /// Requires that no alert but these has fired, or been about to, since the start.
+    pub fn ensure_only_ever(&self, names: &[&str]) -> Result<()> {
+        let (seen, allowed) = (self.history("firing|pending")?, self.defined(names)?);
+        ensure!(names_in(&seen).is_subset(&allowed), "expected only {names:?} among:\n{seen}");
+        Ok(())
+    }
+
+    fn defined<'a>(&self, names: &[&'a str]) -> Result<BTreeSet<&'a str>> {
+        let check = |name| self.rules.ensure_defined(&Selector::parse(name)).map(|()| short(name));
+        names.iter().copied().map(check).collect()
+    }
+
+    /// Every alert that was ever in one of these states. It fails if a rule is broken, because that
+    /// rule's silence would prove nothing.
+    fn history(&self, states: &str) -> Result<Scrape> {
+        wait::until(10, || {
+            let loaded = self.prometheus.api("rules")?;
+            ensure!(rules_in(&loaded).next().is_some(), "no rule is loaded");
+            let broken: Vec<_> = rules_in(&loaded).filter(|rule| rule["health"] != "ok").collect();
+            ensure!(broken.is_empty(), "rules were not evaluated: {broken:#?}");
+            Ok(())
+        })?;
+        self.prometheus.query(&format!(r#"max_over_time(ALERTS{{alertstate=~"{states}"}}[1h])"#))
+    }
+}
+
+fn names_in(alerts: &Scrape) -> BTreeSet<&str> {
+    alerts.0.iter().map(|alert| short(alert.label("alertname"))).collect()
+}
+
+/// Each firing alert is a series named after it, as in `ChannelDown{pod=web} = 1`.
+impl Expect for Alerts {
+    fn metrics(&self) -> Result<Scrape> {
+        let mut firing = self.prometheus.query(r#"ALERTS{alertstate="firing"}"#)?;
+        for alert in &mut firing.0 {
+            alert.name = short(alert.label("alertname")).to_owned();
+        }
+        Ok(firing)
+    }
+
+    fn ensure_defined(&self, selector: &Selector<'_>) -> Result<()> {
+        // The series have short names, so one with the prefix would never be found.
+        ensure!(selector.name == short(selector.name), "leave out the prefix Xdscope");
+        self.rules.ensure_defined(selector)
+    }
+}
