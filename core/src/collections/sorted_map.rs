@@ -153,6 +153,13 @@ impl<'a, K: Ord, V> Entry<'a, K, V> {
         &mut self.map.0[index].1
     }
 
+    pub fn and_modify(self, change: impl FnOnce(&mut V)) -> Self {
+        if let Some(value) = self.map.get_mut(&self.key) {
+            change(value);
+        }
+        self
+    }
+
     pub fn or_insert(self, value: V) -> &'a mut V {
         self.or_insert_with(|| value)
     }
