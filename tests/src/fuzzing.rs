@@ -1,6 +1,6 @@
 //! A fuzz target for each parser. `scripts/fuzz` wraps every `pub fn` here for cargo-fuzz.
 
-use xdscope::deploy::module::DeliveryArgs;
+use xdscope::deploy::delivery::DeliveryArgs;
 use xdscope_console::names;
 use xdscope_core::certificate::Certificate;
 use xdscope_core::istio::{self, ClusterName, NodeId};

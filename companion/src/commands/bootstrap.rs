@@ -7,10 +7,10 @@ use xdscope_console::{output, yaml};
 use xdscope_core::plugin::Role;
 use xdscope_xds::address::{Address, socket_address};
 
-use super::Status;
+use super::exit::Status;
 use crate::deploy::bootstrap::{Bootstrap, Server};
+use crate::deploy::delivery::Delivery;
 use crate::deploy::extension::Extension;
-use crate::deploy::module::Delivery;
 
 #[derive(clap::Args)]
 pub struct Args {

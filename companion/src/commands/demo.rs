@@ -1,7 +1,7 @@
 use anyhow::Result;
 use xdscope_console::{output, signals};
 
-use super::Status;
+use super::exit::Status;
 use crate::demo::Demo;
 
 #[derive(clap::Args)]

@@ -12,7 +12,7 @@ use xdscope_inspect::style::Style;
 use xdscope_inspect::time::parse_timestamp;
 use xdscope_inspect::verdict::Verdict;
 
-use super::Status;
+use super::exit::Status;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

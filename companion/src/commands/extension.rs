@@ -7,9 +7,9 @@ use xdscope_console::{output, yaml};
 use xdscope_xds::resources::Kind;
 use xdscope_xds::transcode;
 
-use super::Status;
+use super::exit::Status;
+use crate::deploy::delivery::DeliveryArgs;
 use crate::deploy::extension::Extension;
-use crate::deploy::module::DeliveryArgs;
 
 #[derive(clap::Args)]
 #[command(

@@ -3,9 +3,9 @@ use xdscope_console::scope::{Scope, ScopeArgs};
 use xdscope_console::settings::SettingsArgs;
 use xdscope_console::{names, output, yaml};
 
-use super::Status;
+use super::exit::Status;
+use crate::deploy::delivery::{Delivery, DeliveryArgs};
 use crate::deploy::extension::Extension;
-use crate::deploy::module::{Delivery, DeliveryArgs};
 use crate::deploy::reach::{OlderProxies, Reach};
 use crate::deploy::{config_map, envoy_filter, wasm_plugin};
 

@@ -4,6 +4,7 @@ mod bootstrap;
 mod completions;
 mod demo;
 mod diagnose;
+mod exit;
 mod extension;
 mod manifest;
 mod module;
@@ -15,8 +16,10 @@ mod trace;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory as _, Parser, Subcommand};
 use xdscope_console::output;
+
+use self::exit::Status;
 
 /// Shows what an Envoy or Istio proxy is really running, and whether its control channels work.
 #[derive(Parser)]
@@ -53,14 +56,6 @@ enum Command {
     Trace(trace::Args),
 }
 
-/// How a command ended, when it has no error left to print.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Fine = 0,
-    CheckFailed = 1,
-    CouldNotRun = 2,
-}
-
 pub fn run() -> ExitCode {
     let status = dispatch(Cli::parse().command).unwrap_or_else(|error| {
         output::note(format!("xdscope: {error:#}"));
@@ -79,7 +74,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Extension(args) => extension::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Bootstrap(args) => bootstrap::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Diagnose(args) => diagnose::run(args),
         Command::Trace(args) => trace::run(args),
     }

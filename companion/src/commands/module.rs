@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use xdscope_console::output;
 
-use super::Status;
+use super::exit::Status;
 use crate::deploy::module::{BYTES, sha256};
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use xdscope_monitor::operator::{self, ObjectArgs};
 use xdscope_monitor::settings::{ALL_KEYS, AlertArgs, LABEL_KEYS};
 use xdscope_monitor::{dashboard, labels, rules, stats_matcher, targets};
 
-use super::Status;
+use super::exit::Status;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,7 +7,7 @@ use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference, RegistryOperation};
 use xdscope_console::output;
 
-use super::Status;
+use super::exit::Status;
 use crate::deploy::image::{self, Image, MANIFEST_TYPE, blob_digest};
 use crate::deploy::module;
 

@@ -8,9 +8,9 @@ use xdscope_xds::address::Address;
 use xdscope_xds::resources::Kind;
 use xdscope_xds::server::{Server, Verdict};
 
-use super::Status;
+use super::exit::Status;
+use crate::deploy::delivery::Delivery;
 use crate::deploy::extension::Extension;
-use crate::deploy::module::Delivery;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:18000";
 const FILE_CHECK_INTERVAL: Duration = Duration::from_millis(250);

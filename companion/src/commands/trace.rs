@@ -6,7 +6,7 @@ use xdscope_inspect::source::{self, Need, SourceOptions};
 use xdscope_inspect::style::Style;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 
-use super::Status;
+use super::exit::Status;
 
 #[derive(clap::Args)]
 #[command(override_usage = "xdscope trace [OPTIONS] <SOURCE>... <TARGET>")]

@@ -16,9 +16,10 @@ use xdscope_sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
 use xdscope_sandbox::{envoy, wait};
 
 use self::faults::{Expectation, FAULTS};
+use crate::deploy::delivery::Delivery;
 use crate::deploy::envoy_filter;
 use crate::deploy::extension::Extension;
-use crate::deploy::module::{self, Delivery};
+use crate::deploy::module;
 use crate::deploy::reach::{OlderProxies, Reach};
 
 const PATIENCE_SECONDS: u64 = 45;

@@ -7,7 +7,8 @@ use xdscope_core::plugin::{Install, Role, RootId};
 use xdscope_core::settings::{Settings, Traffic};
 
 use super::capabilities::{CALLBACKS, HOST_CALLS};
-use super::module::{self, Delivery};
+use super::delivery::Delivery;
+use super::module;
 use super::references::wasm_type;
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 pub mod bootstrap;
 pub mod capabilities;
 pub mod config_map;
+pub mod delivery;
 pub mod envoy_filter;
 pub mod extension;
 pub mod image;

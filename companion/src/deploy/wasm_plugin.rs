@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use xdscope_console::scope::Scope;
 use xdscope_core::plugin::{Role, RootId};
 
+use super::delivery::Delivery;
 use super::extension::Extension;
-use super::module::Delivery;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

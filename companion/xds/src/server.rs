@@ -12,39 +12,12 @@ use tokio_stream::wrappers::UnixListenerStream;
 use tonic::transport::server::TcpIncoming;
 
 use crate::address::Address;
-use crate::resources::{Kind, Resources};
-use crate::services;
+use crate::resources::Resources;
+pub use crate::services::Fault;
+use crate::services::{self, Shared};
+pub use crate::session::Verdict;
 
 pub const MAX_STREAMS: usize = 4_096;
-
-/// A client's answer to a response.
-#[derive(Clone, Debug)]
-pub struct Verdict {
-    pub node: String,
-    pub kind: Kind,
-    pub version: String,
-    /// The reason, for a NACK.
-    pub rejection: Option<String>,
-}
-
-/// How new streams are mistreated, for the demo and the scenarios.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    None,
-    /// Closed at once with status 14, as by an agent that has no istiod.
-    Refuse,
-    /// Left unanswered and then closed, as by an agent whose istiod is black-holed.
-    SilentFor(Duration),
-    /// Served and then closed.
-    CloseAfter(Duration),
-}
-
-pub(super) struct Shared {
-    pub resources: watch::Sender<Arc<Resources>>,
-    pub fault: watch::Sender<Fault>,
-    pub streams: Arc<Semaphore>,
-    pub on_verdict: Box<dyn Fn(Verdict) + Send + Sync>,
-}
 
 pub struct Server {
     address: Address,

@@ -2,6 +2,12 @@
 //! stalls holds up only itself.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, mpsc, watch};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::service::Routes;
+use tonic::{Status, Streaming};
 
 use crate::api::envoy::service::discovery::v3::aggregated_discovery_service_server::{
     AggregatedDiscoveryService, AggregatedDiscoveryServiceServer,
@@ -15,17 +21,32 @@ use crate::api::envoy::service::extension::v3::extension_config_discovery_servic
 use crate::api::envoy::service::secret::v3::secret_discovery_service_server::{
     SecretDiscoveryService, SecretDiscoveryServiceServer,
 };
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::service::Routes;
-use tonic::{Status, Streaming};
-
-use crate::server::{Fault, Shared};
-use crate::session::{Names, Request, Response, Session, version_text};
+use crate::resources::Resources;
+use crate::session::{Names, Request, Response, Session, Verdict, version_text};
 
 type Replies<T> = ReceiverStream<Result<T, Status>>;
 type Reply<T> = Result<tonic::Response<T>, Status>;
 type Incoming<T> = tonic::Request<Streaming<T>>;
+
+/// How new streams are mistreated, for the demo and the scenarios.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    None,
+    /// Closed at once with status 14, as by an agent that has no istiod.
+    Refuse,
+    /// Left unanswered and then closed, as by an agent whose istiod is black-holed.
+    SilentFor(Duration),
+    /// Served and then closed.
+    CloseAfter(Duration),
+}
+
+/// What a server and all of its streams share.
+pub struct Shared {
+    pub resources: watch::Sender<Arc<Resources>>,
+    pub fault: watch::Sender<Fault>,
+    pub streams: Arc<Semaphore>,
+    pub on_verdict: Box<dyn Fn(Verdict) + Send + Sync>,
+}
 
 #[derive(Clone)]
 struct Service(Arc<Shared>);
@@ -66,7 +87,7 @@ async fn converse<In: Into<Request>, Out: From<Response>>(
     let unavailable = || Status::unavailable("the stream was cut");
     let (mut resources, mut faults) = (shared.resources.subscribe(), shared.fault.subscribe());
     let (serving, lifetime) = match *faults.borrow_and_update() {
-        Fault::None => (true, std::time::Duration::MAX),
+        Fault::None => (true, Duration::MAX),
         Fault::Refuse => return Err(unavailable()),
         Fault::SilentFor(lifetime) => (false, lifetime),
         Fault::CloseAfter(lifetime) => (true, lifetime),

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::resources::{Kind, Resource, Resources};
-use crate::server::Verdict;
 
 const MAX_NAMES: usize = 100_000;
 const MAX_UNANSWERED: usize = 64;
@@ -29,6 +28,16 @@ pub struct Response {
     pub nonce: String,
     pub resources: Vec<(String, Arc<Resource>)>,
     pub removed: Vec<String>,
+}
+
+/// A client's answer to a response.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub node: String,
+    pub kind: Kind,
+    pub version: String,
+    /// The reason, for a NACK.
+    pub rejection: Option<String>,
 }
 
 #[derive(Default)]

@@ -9,7 +9,8 @@ use xdscope_core::checks::listeners::{KINDS, REASONS};
 use xdscope_core::metrics::catalog;
 use xdscope_core::traffic::outcome::Outcome;
 use xdscope_core::watch::source::Source;
-use xdscope_scenarios::command::{repository, xdscope};
+
+use crate::run::{repository, xdscope};
 
 fn assert_current(path: &str, expected: &str) -> Result<()> {
     let file = repository().join(path);

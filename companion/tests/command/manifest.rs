@@ -7,16 +7,16 @@ use xdscope::deploy::image::Image;
 use xdscope::deploy::module;
 use xdscope_sandbox::mesh::Mesh;
 use xdscope_sandbox::patches;
-use xdscope_scenarios::command::{command, stderr, xdscope, xdscope_yaml};
+
+use crate::run::{command, stderr, xdscope, xdscope_yaml};
 
 fn manifest(flags: &str) -> Result<Value> {
     xdscope_yaml(&format!("manifest {flags}"))
 }
 
-fn patch_values(manifest: &Value, extension_configs: bool) -> Vec<Value> {
+fn extension_resources(manifest: &Value) -> Vec<Value> {
     let patches = manifest["spec"]["configPatches"].as_array().unwrap().iter();
-    let wanted =
-        patches.filter(|patch| (patch["applyTo"] == "EXTENSION_CONFIG") == extension_configs);
+    let wanted = patches.filter(|patch| patch["applyTo"] == "EXTENSION_CONFIG");
     wanted.map(|patch| patch["patch"]["value"].clone()).collect()
 }
 
@@ -28,31 +28,6 @@ fn output_is_byte_stable() -> Result<()> {
     assert_eq!(print("-l a=1 -l b=2")?, print("-l b=2,a=1")?);
     let proto = || command("extension -o proto").output().map(|output| output.stdout);
     assert_eq!(proto()?, proto()?);
-    Ok(())
-}
-
-#[test]
-fn filter_references_never_change() -> Result<()> {
-    let usual = patch_values(&manifest("-n shop --module-file /a.wasm")?, false);
-    let other = manifest(
-        "-n shop --module-url https://example.com/b.wasm --traffic failures --poll-interval 9s --install-id again",
-    )?;
-    assert_eq!(usual, patch_values(&other, false));
-
-    // Written out, because changing either closes every open TCP connection on upgrade.
-    let reference = |name: &str, layer: &str, default_config: Value| {
-        let prefix = format!("type.googleapis.com/envoy.extensions.filters.{layer}");
-        json!({"name": name, "config_discovery": {
-            "config_source": {"ads": {}, "resource_api_version": "V3"},
-            "default_config": default_config,
-            "apply_default_config_without_warming": true,
-            "type_urls": [format!("{prefix}.wasm.v3.Wasm"), format!("{prefix}.rbac.v3.RBAC")],
-        }})
-    };
-    let http = json!({"@type": "type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC"});
-    let tcp = json!({"@type": "type.googleapis.com/envoy.extensions.filters.network.rbac.v3.RBAC", "stat_prefix": "xdscope"});
-    assert!(usual.contains(&reference("xdscope-http.shop", "http", http)));
-    assert!(usual.contains(&reference("xdscope-tcp.shop", "network", tcp)));
     Ok(())
 }
 
@@ -110,7 +85,7 @@ fn stderr_says_who_is_reached_and_what_it_costs() -> Result<()> {
 #[test]
 fn each_delivery_is_pinned_by_its_own_digest() -> Result<()> {
     let pin = |url: &str| -> Result<Value> {
-        let configs = patch_values(&manifest(&format!("-n shop --module-url {url}"))?, true);
+        let configs = extension_resources(&manifest(&format!("-n shop --module-url {url}"))?);
         Ok(configs[0]["typed_config"]["config"]["vm_config"]["code"]["remote"]["sha256"].clone())
     };
     let written = command("module -o -").output()?.stdout;

@@ -1,7 +1,8 @@
 //! Wrong flags and settings give the cause and the fix, exit 2, and no partial result.
 
 use anyhow::Result;
-use xdscope_scenarios::command::{command, refusal};
+
+use crate::run::{command, refusal};
 
 fn assert_refused(command: &mut std::process::Command, parts: [&str; 2]) -> Result<()> {
     let message = refusal(command)?;

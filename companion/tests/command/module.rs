@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use wasmparser::{Parser, Payload};
-use xdscope_scenarios::command::{command, xdscope_yaml};
+
+use crate::run::{command, xdscope_yaml};
 
 #[test]
 fn the_capability_list_is_the_modules_imports_and_callbacks() -> Result<()> {
@@ -46,7 +47,7 @@ fn the_module_is_at_most_500_kb_and_holds_no_build_path() -> Result<()> {
     assert!((100_000..=500_000).contains(&module.len()), "{} bytes", module.len());
     let text = String::from_utf8_lossy(&module);
     assert!(
-        !text.contains(xdscope_scenarios::command::repository().to_str().unwrap())
+        !text.contains(crate::run::repository().to_str().unwrap())
             && !text.contains(".cargo/registry")
     );
     Ok(())

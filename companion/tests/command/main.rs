@@ -3,5 +3,7 @@
 mod generated;
 mod manifest;
 mod module;
+mod references;
 mod refusals;
+mod run;
 mod serve;

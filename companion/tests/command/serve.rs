@@ -2,15 +2,31 @@
 
 use std::io::Write as _;
 use std::net::TcpStream;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use tokio_stream::StreamExt as _;
 use tonic::Streaming;
-use xdscope_scenarios::plain::Serve;
+use xdscope_sandbox::process::Process;
+use xdscope_sandbox::wait;
 use xdscope_xds::api::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
 use xdscope_xds::api::envoy::service::discovery::v3::{DiscoveryRequest, DiscoveryResponse};
 use xdscope_xds::resources::Kind;
+
+use crate::run::command;
+
+/// Starts the command in `folder`, and returns it with the address that it bound.
+fn start_serving(folder: &Path) -> Result<(Process, String)> {
+    let mut serve = command("serve --listen 0 --config settings.yaml");
+    let process = Process::start(serve.current_dir(folder), &folder.join("serve.log"))?;
+    let address = wait::until(30, || {
+        let log = process.log();
+        let line = log.lines().find_map(|line| line.strip_prefix("Serving ADS and ECDS on "));
+        line.map(str::to_owned).context(log)
+    })?;
+    Ok((process, address))
+}
 
 async fn subscribe(address: &str, type_url: &str) -> Result<Streaming<DiscoveryResponse>> {
     let request = DiscoveryRequest {
@@ -35,25 +51,25 @@ async fn two_hundred_clients_get_each_push_while_others_stall_or_send_rubbish() 
     let folder = tempfile::tempdir()?;
     let settings = folder.path().join("settings.yaml");
     std::fs::write(&settings, "max_series: 1")?;
-    let serve = Serve::start(folder.path(), "--listen 0 --config settings.yaml")?;
+    let (_serving, address) = start_serving(folder.path())?;
     let extensions = Kind::Extension.type_url();
 
     // Each push holds the module, so this one's window and queue fill within a few of them.
-    let _never_reads = subscribe(&serve.address, extensions).await?;
-    let _unknown_type = subscribe(&serve.address, "\u{1b}[2Jrubbish").await?;
-    let _never_speaks = TcpStream::connect(serve.tcp_address()?)?;
-    let mut rubbish = TcpStream::connect(serve.tcp_address()?)?;
+    let _never_reads = subscribe(&address, extensions).await?;
+    let _unknown_type = subscribe(&address, "\u{1b}[2Jrubbish").await?;
+    let _never_speaks = TcpStream::connect(&address)?;
+    let mut rubbish = TcpStream::connect(&address)?;
     rubbish
         .write_all(&[b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".as_slice(), &[0xff; 4_096]].concat())?;
 
-    let mut first = subscribe(&serve.address, extensions).await?;
+    let mut first = subscribe(&address, extensions).await?;
     for cap in 1..=14 {
         std::fs::write(&settings, format!("max_series: {cap}"))?;
         assert!(next_holds(&mut first, &format!("\"max_series\":{cap},")).await?);
     }
     let mut clients = Vec::new();
     for _ in 0..200 {
-        let mut client = subscribe(&serve.address, extensions).await?;
+        let mut client = subscribe(&address, extensions).await?;
         assert!(next_holds(&mut client, "\"max_series\":14,").await?);
         clients.push(client);
     }
