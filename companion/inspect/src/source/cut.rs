@@ -42,7 +42,7 @@ pub fn doubt_last_cluster(lines: &str, evidence: &mut Evidence) {
     if let Some((name, _)) = last
         && hosts.get(name).is_some_and(|hosts| hosts.total == 0)
     {
-        evidence.endpoints.remove(name);
+        evidence.clusters.remove(name);
         evidence.last_without_hosts = Some(name.to_owned());
     }
 }

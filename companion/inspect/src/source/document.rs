@@ -10,11 +10,9 @@ use xdscope_console::{text, yaml};
 use xdscope_core::admin::stats::Stats;
 use xdscope_core::admin::{dump, hosts, without_key_material};
 
-use super::agent_log::AgentLog;
 use super::config_text::{ConfigText, KeptText};
 use super::evidence::Evidence;
-use super::need::Need;
-use super::{certs, cut, endpoints, fragments, split};
+use super::{agent_log, certs, clusters, cut, endpoints, fragments, split};
 use crate::json::Json;
 use crate::time::parse_timestamp;
 
@@ -41,7 +39,7 @@ patterns! {
 
 /// Every document in `bytes`. None at all means that it is some other kind of file.
 /// A live proxy's answers have no label.
-pub fn read(label: &str, bytes: Vec<u8>, need: Need) -> Result<Vec<Evidence>> {
+pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Evidence>> {
     let text = Rc::new(decode(bytes));
     let head =
         &text[..(0..=MAX_PREAMBLE_BYTES).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)];
@@ -53,22 +51,28 @@ pub fn read(label: &str, bytes: Vec<u8>, need: Need) -> Result<Vec<Evidence>> {
     let mut documents = Vec::new();
     if let Some(values) = as_yaml(&text, head)? {
         for value in values {
-            documents.extend(read_yaml(label, value, &text, need)?);
+            documents.extend(read_yaml(label, value, &text)?);
         }
     } else {
         let pieces = split::split(&text)?;
         for range in pieces.json {
-            documents.extend(read_json(label, ConfigText { text: text.clone(), range }, need)?);
+            documents.extend(read_json(label, ConfigText { text: text.clone(), range })?);
         }
         let lines: Cow<'_, str> = match pieces.lines.as_slice() {
             [only] => text[only.clone()].into(),
             many => many.iter().flat_map(|range| [&text[range.clone()], "\n"]).collect(),
         };
-        let mut listing = read_lines(&lines, need);
+        let mut listing = read_lines(&lines);
         if let Some(saved) = listing.as_mut().filter(|_| !label.is_empty()) {
             cut::doubt_last_cluster(&lines, saved);
         }
         documents.extend(listing);
+        documents.extend(agent_log::parse(&lines).into_iter().map(|(pod, log)| Evidence {
+            pod: Some(pod.to_owned()).filter(|pod| !pod.is_empty()),
+            latest_mention: log.ends,
+            log: Some(log),
+            ..Evidence::default()
+        }));
     }
     for document in &mut documents {
         label.clone_into(&mut document.label);
@@ -116,13 +120,8 @@ fn as_yaml(text: &str, head: &str) -> Result<Option<Vec<serde_json::Value>>> {
     }
 }
 
-fn read_yaml(
-    label: &str,
-    mut value: serde_json::Value,
-    text: &str,
-    need: Need,
-) -> Result<Option<Evidence>> {
-    let Some(evidence) = read_json(label, value.to_string().into(), need)? else { return Ok(None) };
+fn read_yaml(label: &str, mut value: serde_json::Value, text: &str) -> Result<Option<Evidence>> {
+    let Some(evidence) = read_json(label, value.to_string().into())? else { return Ok(None) };
     if let Some(section) = cut::missing_section(&value, &evidence.snapshot) {
         bail!(
             "it is cut off: the YAML ends at line {}, before the dump's {section}; save it again, \
@@ -135,10 +134,10 @@ fn read_yaml(
     }
     // The last section may be only a part of itself.
     value["configs"].as_array_mut().and_then(Vec::pop);
-    read_json(label, value.to_string().into(), need)
+    read_json(label, value.to_string().into())
 }
 
-fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evidence>> {
+fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
     split::check_density(config.as_str())?;
     // The one large document is told by its first key, which saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
@@ -150,9 +149,9 @@ fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evide
     let mut evidence = Evidence::default();
     let first_item = json.items().next().unwrap_or_default().object();
     if object.has("cluster_statuses") {
-        endpoints::read_statuses(object.get("cluster_statuses"), need, &mut evidence);
+        evidence = Evidence::of_clusters(clusters::from_json(object.get("cluster_statuses")));
     } else if first_item.has("host_statuses") || first_item.has("added_via_api") {
-        endpoints::read_statuses(json, need, &mut evidence);
+        evidence = Evidence::of_clusters(clusters::from_json(json));
     } else if object.get("certificates").is_array() {
         certs::read(object.get("certificates"), &mut evidence);
     } else if object.has("listener_statuses") {
@@ -163,7 +162,7 @@ fn read_json(label: &str, config: ConfigText, need: Need) -> Result<Option<Evide
     } else if object.get("stats").is_array() {
         let lines = (object.get("stats").items().map(Json::object))
             .map(|stat| format!("{}: {}\n", stat.get("name").text(), stat.get("value").source()));
-        return Ok(read_lines(&lines.collect::<String>(), need));
+        return Ok(read_lines(&lines.collect::<String>()));
     } else if object.has("uptime_current_epoch") || object.has("command_line_options") {
         evidence.snapshot.node = dump::server_node(json.source().as_bytes()).map_err(too_deep)?;
         // LIVE is the enum's zero, which protobuf's JSON may leave out.
@@ -206,15 +205,11 @@ fn too_deep(error: xdscope_core::admin::Error) -> anyhow::Error {
     anyhow!("it is not JSON that Envoy writes ({error}); save the admin output again, unedited")
 }
 
-fn read_lines(lines: &str, need: Need) -> Option<Evidence> {
-    let mut evidence = Evidence { log: AgentLog::parse(lines), ..Evidence::default() };
-    evidence.latest_mention = evidence.log.as_ref().and_then(|log| log.ends);
-    if lines.contains("::added_via_api::") {
-        evidence.snapshot.hosts = hosts::clusters(&mut lines.as_bytes()).ok();
-        if need == Need::Trace {
-            evidence.endpoints = endpoints::from_lines(lines);
-        }
-    }
+fn read_lines(lines: &str) -> Option<Evidence> {
+    let mut evidence = match lines.contains("::added_via_api::") {
+        true => Evidence::of_clusters(clusters::from_lines(lines)),
+        false => Evidence::default(),
+    };
     if STAT_LINE.is_match(lines) {
         let stats = Stats::parse(&mut lines.as_bytes());
         let updates = ["cluster_manager.cds.update_time", "listener_manager.lds.update_time"];
@@ -230,6 +225,5 @@ fn read_lines(lines: &str, need: Need) -> Option<Evidence> {
         evidence.listener_addresses = hosts::listener_addresses(&mut listeners.as_bytes()).ok();
     }
     let has_counters = evidence.snapshot.hosts.is_some() || evidence.snapshot.stats.is_some();
-    (has_counters || evidence.log.is_some() || evidence.listener_addresses.is_some())
-        .then_some(evidence)
+    (has_counters || evidence.listener_addresses.is_some()).then_some(evidence)
 }

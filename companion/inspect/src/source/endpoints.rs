@@ -1,28 +1,105 @@
-//! Endpoints one by one, and `/clusters` as JSON.
-
-use std::collections::BTreeMap;
+//! A cluster's endpoints one by one, as `/clusters` or an endpoint assignment lists them.
 
 use xdscope_core::admin::hosts::is_healthy;
 use xdscope_core::snapshot::Hosts;
 
-use super::evidence::Evidence;
-use super::need::Need;
 use crate::json::Json;
 
-/// The flags in a host's `health_status` that take it out of ordinary load balancing.
-const FAILURE_FLAGS: [&str; 5] = [
-    "failed_active_health_check",
-    "failed_outlier_check",
-    "pending_active_hc",
-    "excluded_via_immediate_hc_fail",
-    "active_hc_timeout",
-];
+/// One cluster in `/clusters`.
+#[derive(Clone, Debug, Default)]
+pub struct ClusterStatus {
+    /// What the names of its stats hold in place of its own name; empty if Envoy does not say.
+    pub stat_name: String,
+    pub limits: Limits,
+    pub endpoints: Vec<Endpoint>,
+}
 
-#[derive(Clone, Debug)]
+/// The circuit breakers of the default priority.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    pub max_connections: Option<u64>,
+    pub max_pending_requests: Option<u64>,
+    pub max_requests: Option<u64>,
+    pub max_retries: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Endpoint {
     pub address: String,
-    /// What is wrong with it, in Envoy's words.
+    /// The name that it was resolved from, if any.
+    pub hostname: String,
+    pub priority: u32,
+    /// Its health flags as `/clusters` spells them in text, such as `failed_active_hc`.
+    pub flags: Vec<String>,
+    /// The flags, if any of them takes it out of ordinary load balancing.
     pub fault: Option<String>,
+    /// All zero in an endpoint assignment.
+    pub counters: Counters,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub cx_active: u64,
+    pub cx_connect_fail: u64,
+    pub cx_total: u64,
+    pub rq_active: u64,
+    pub rq_error: u64,
+    pub rq_success: u64,
+    pub rq_timeout: u64,
+    pub rq_total: u64,
+}
+
+impl ClusterStatus {
+    /// The sums that core's checks go by.
+    pub fn hosts(&self) -> Hosts {
+        let mut hosts = Hosts::default();
+        for Endpoint { fault, counters, .. } in &self.endpoints {
+            hosts.add(fault.is_none());
+            let sums = &mut hosts.counters;
+            sums.cx_active = sums.cx_active.saturating_add(counters.cx_active);
+            sums.cx_connect_fail = sums.cx_connect_fail.saturating_add(counters.cx_connect_fail);
+            sums.rq_active = sums.rq_active.saturating_add(counters.rq_active);
+            sums.rq_total = sums.rq_total.saturating_add(counters.rq_total);
+        }
+        hosts
+    }
+}
+
+impl Limits {
+    pub(super) fn named(&mut self, name: &str) -> Option<&mut Option<u64>> {
+        Some(match name {
+            "max_connections" => &mut self.max_connections,
+            "max_pending_requests" => &mut self.max_pending_requests,
+            "max_requests" => &mut self.max_requests,
+            "max_retries" => &mut self.max_retries,
+            _ => return None,
+        })
+    }
+}
+
+impl Counters {
+    pub(super) fn named(&mut self, name: &str) -> Option<&mut u64> {
+        Some(match name {
+            "cx_active" => &mut self.cx_active,
+            "cx_connect_fail" => &mut self.cx_connect_fail,
+            "cx_total" => &mut self.cx_total,
+            "rq_active" => &mut self.rq_active,
+            "rq_error" => &mut self.rq_error,
+            "rq_success" => &mut self.rq_success,
+            "rq_timeout" => &mut self.rq_timeout,
+            "rq_total" => &mut self.rq_total,
+            _ => return None,
+        })
+    }
+}
+
+impl Endpoint {
+    pub(super) fn with_flags<'a>(self, flags: impl Iterator<Item = &'a str>) -> Self {
+        let flags: Vec<String> =
+            flags.filter(|flag| !["", "healthy"].contains(flag)).map(str::to_owned).collect();
+        let fault = Some(flags.join("/")).filter(|flags| !is_healthy(flags));
+        Self { flags, fault, ..self }
+    }
 }
 
 /// An `Address` message as `ip:port`, a path or an internal listener's name.
@@ -40,71 +117,28 @@ pub fn address(message: Json<'_>) -> String {
     }
 }
 
-fn eds_fault(status: Json<'_>) -> Option<String> {
-    let status = status.text();
-    matches!(&*status, "UNHEALTHY" | "DRAINING" | "TIMEOUT").then(|| status.into())
+/// The health flag that a status from EDS becomes.
+pub(super) fn eds_flag(status: Json<'_>) -> Option<&'static str> {
+    match status.text().as_ref() {
+        "UNHEALTHY" | "TIMEOUT" => Some("failed_eds_health"),
+        "DRAINING" => Some("eds_status_draining"),
+        "DEGRADED" => Some("degraded_eds_health"),
+        _ => None,
+    }
 }
 
-/// The endpoints of a `ClusterLoadAssignment`.
+/// The endpoints of a `ClusterLoadAssignment`, each with its entry in `lb_endpoints`.
+pub fn in_assignment(assignment: Json<'_>) -> impl Iterator<Item = (Endpoint, Json<'_>)> {
+    assignment.get("endpoints").items().flat_map(|locality| {
+        let priority = locality.get("priority").number().unwrap_or_default();
+        locality.get("lb_endpoints").items().map(move |entry| {
+            let address = address(entry.get("endpoint").get("address"));
+            let endpoint = Endpoint { address, priority, ..Endpoint::default() };
+            (endpoint.with_flags(eds_flag(entry.get("health_status")).into_iter()), entry)
+        })
+    })
+}
+
 pub fn from_assignment(assignment: Json<'_>) -> Vec<Endpoint> {
-    let localities = assignment.get("endpoints").items();
-    let endpoints = localities.flat_map(|locality| locality.get("lb_endpoints").items());
-    let endpoints = endpoints.map(|endpoint| Endpoint {
-        address: address(endpoint.get("endpoint").get("address")),
-        fault: eds_fault(endpoint.get("health_status")),
-    });
-    endpoints.collect()
-}
-
-/// Reads `/clusters?format=json`, which is also what `istioctl proxy-config endpoints` prints.
-pub(super) fn read_statuses(clusters: Json<'_>, need: Need, evidence: &mut Evidence) {
-    let by_cluster = evidence.snapshot.hosts.get_or_insert_default();
-    for cluster in clusters.items().map(Json::object) {
-        let name = cluster.get("name").text().into_owned();
-        let (mut hosts, mut endpoints) = (Hosts::default(), Vec::new());
-        for host in cluster.get("host_statuses").items().map(Json::object) {
-            let health = host.get("health_status").object();
-            let flag = FAILURE_FLAGS.into_iter().find(|flag| health.get(flag).is_true());
-            let fault = flag.map(str::to_owned).or(eds_fault(health.get("eds_health_status")));
-            hosts.add(fault.is_none());
-            add_counters(&mut hosts, host.get("stats"));
-            if need == Need::Trace {
-                endpoints.push(Endpoint { address: address(host.get("address")), fault });
-            }
-        }
-        if need == Need::Trace {
-            evidence.endpoints.insert(name.clone(), endpoints);
-        }
-        by_cluster.insert(name, hosts);
-    }
-}
-
-fn add_counters(hosts: &mut Hosts, stats: Json<'_>) {
-    for stat in stats.items().map(Json::object) {
-        let counter = match stat.get("name").text().as_ref() {
-            "cx_active" => &mut hosts.counters.cx_active,
-            "cx_connect_fail" => &mut hosts.counters.cx_connect_fail,
-            "rq_active" => &mut hosts.counters.rq_active,
-            "rq_total" => &mut hosts.counters.rq_total,
-            _ => continue,
-        };
-        *counter = counter.saturating_add(stat.get("value").number().unwrap_or_default());
-    }
-}
-
-/// Reads `/clusters` as text, where a cluster's `added_via_api` line comes before its hosts.
-pub(super) fn from_lines(lines: &str) -> BTreeMap<String, Vec<Endpoint>> {
-    let mut clusters: Vec<(String, Vec<Endpoint>)> = Vec::new();
-    for line in lines.lines() {
-        if let Some((name, _)) = line.rsplit_once("::added_via_api::") {
-            clusters.push((name.to_owned(), Vec::new()));
-        } else if let Some((owner, flags)) = line.trim_end().rsplit_once("::health_flags::")
-            && let Some((name, endpoints)) = clusters.last_mut()
-            && let Some(address) = owner.strip_prefix(&**name).and_then(|a| a.strip_prefix("::"))
-        {
-            let fault = (!is_healthy(flags)).then(|| flags.trim_start_matches('/').to_owned());
-            endpoints.push(Endpoint { address: address.to_owned(), fault });
-        }
-    }
-    clusters.into_iter().collect()
+    in_assignment(assignment).map(|(endpoint, _)| endpoint).collect()
 }

@@ -9,7 +9,7 @@ use xdscope_core::time::Millis;
 
 use super::agent_log::AgentLog;
 use super::config_text::KeptText;
-use super::endpoints::Endpoint;
+use super::endpoints::ClusterStatus;
 use super::origin::Origin;
 
 /// An earlier reading of a live proxy's counters.
@@ -17,6 +17,7 @@ use super::origin::Origin;
 pub struct Sample {
     pub stats: Option<Stats>,
     pub hosts: Option<BTreeMap<String, Hosts>>,
+    pub clusters: BTreeMap<String, ClusterStatus>,
 }
 
 #[derive(Default)]
@@ -41,8 +42,10 @@ pub struct Evidence {
     pub log: Option<AgentLog>,
     /// The dumps, and parts of dumps, that an `Index` is built from.
     pub config_texts: Vec<KeptText>,
-    /// By cluster name. Kept for `trace` only.
-    pub endpoints: BTreeMap<String, Vec<Endpoint>>,
+    /// From `/clusters`, by name. The snapshot's `hosts` are the sums of these.
+    pub clusters: BTreeMap<String, ClusterStatus>,
+    /// The pod that a document's wrapping names, where it has one.
+    pub pod: Option<String>,
     /// Whether lists from several documents were joined, and so may hold repeats.
     pub joined: bool,
     /// Whether a cluster that the snapshot does not list is known not to exist.
@@ -52,6 +55,12 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    pub(super) fn of_clusters(clusters: BTreeMap<String, ClusterStatus>) -> Self {
+        let hosts = clusters.iter().map(|(name, status)| (name.clone(), status.hosts())).collect();
+        let snapshot = Snapshot { hosts: Some(hosts), ..Snapshot::default() };
+        Self { snapshot, clusters, ..Self::default() }
+    }
+
     /// The time to judge by: when the documents were taken, or the earliest that can have been.
     pub fn as_of(&self) -> Option<Millis> {
         self.taken.or(self.latest_mention)
@@ -121,7 +130,8 @@ impl Evidence {
         self.log = self.log.take().into_iter().chain(part.log).max_by_key(|log| log.ends);
         self.last_without_hosts = self.last_without_hosts.take().or(part.last_without_hosts);
         self.config_texts.extend(part.config_texts);
-        self.endpoints.extend(part.endpoints);
+        self.clusters.extend(part.clusters);
+        self.pod = self.pod.take().or(part.pod);
     }
 
     /// Draws the conclusions that need every part.

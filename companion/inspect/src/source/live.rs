@@ -15,7 +15,7 @@ pub type Get<'a> = &'a mut dyn FnMut(&'static str) -> Result<Vec<u8>>;
 /// Fails only when admin does not answer at all. A later document that fails goes to `errors`.
 pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> Result<Evidence> {
     let mut fetch = |path: &'static str| -> Result<Option<Evidence>> {
-        let documents = get(path).and_then(|bytes| document::read("", bytes, need));
+        let documents = get(path).and_then(|bytes| document::read("", bytes));
         Ok(documents.with_context(|| format!("cannot read {path} of {label}"))?.pop())
     };
     // An endpoint's metadata picks its transport socket, and so the secrets that it needs.
@@ -60,9 +60,11 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
             return Ok(evidence);
         }
         let snapshot = &mut evidence.snapshot;
-        evidence
-            .earlier
-            .push(Sample { stats: snapshot.stats.take(), hosts: snapshot.hosts.take() });
+        evidence.earlier.push(Sample {
+            stats: snapshot.stats.take(),
+            hosts: snapshot.hosts.take(),
+            clusters: std::mem::take(&mut evidence.clusters),
+        });
         std::thread::sleep(interval.saturating_sub(began.elapsed()));
     }
 }

@@ -4,6 +4,7 @@ mod admin;
 pub mod agent_log;
 mod budget;
 mod certs;
+mod clusters;
 mod config_text;
 mod cut;
 mod document;
@@ -16,6 +17,8 @@ mod live;
 mod need;
 mod origin;
 mod pod;
+mod product;
+pub mod refusal;
 mod saved;
 mod split;
 mod v1;
@@ -29,6 +32,7 @@ pub use config_text::ConfigText;
 pub use evidence::{Evidence, Sample};
 pub use need::Need;
 pub use origin::{Origin, Pod, PodOptions};
+pub use product::Product;
 
 /// What could be read, and why the rest could not.
 #[derive(Default)]
@@ -56,7 +60,7 @@ pub fn parse_wait(text: &str) -> Result<Duration, String> {
 /// Reads every source. One that fails leaves the others alone.
 pub fn gather(sources: &[String], options: &SourceOptions, need: Need) -> Gathered {
     let mut gathered = Gathered::default();
-    let mut files = saved::Files::new(need);
+    let mut files = saved::Files::default();
     let mut live = Vec::new();
     for source in sources {
         if source == "-" {
@@ -101,8 +105,8 @@ fn read_admin(
 }
 
 /// Reads bytes as if they were a saved file.
-pub fn from_bytes(bytes: &[u8], need: Need) -> Gathered {
-    let mut files = saved::Files::new(need);
+pub fn from_bytes(bytes: &[u8], _: Need) -> Gathered {
+    let mut files = saved::Files::default();
     files.read_stream("input", &mut &*bytes);
     let mut errors = Vec::new();
     let proxies = files.finish(&mut errors).into_iter().map(Evidence::settled).collect();

@@ -77,7 +77,7 @@ impl Pod {
                 self.ask_agent(&["--debug-port=15020", "GET", "stats/prometheus"], timeout)
             });
             for bytes in [log].into_iter().chain(metrics).flatten() {
-                for part in document::read("", bytes, need).into_iter().flatten() {
+                for part in document::read("", bytes).into_iter().flatten() {
                     evidence.get_or_insert_default().absorb(part);
                 }
             }

@@ -11,7 +11,6 @@ use flate2::read::MultiGzDecoder;
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
 use super::evidence::Evidence;
-use super::need::Need;
 use super::{document, group};
 
 /// Layers of gzip and tar. A `.tar.gz` is two.
@@ -24,8 +23,8 @@ const MAX_PLAIN_BYTES: usize = 8 << 20;
 /// The parts of `istioctl bug-report` that are not about a proxy.
 const OTHER_REPORT_FOLDERS: [&str; 5] = ["istio", "cluster", "analyze", "operator", "cni"];
 
+#[derive(Default)]
 pub struct Files {
-    need: Need,
     /// From files that were named one by one, which may all be of one proxy.
     loose: Vec<Evidence>,
     /// From folders and archives, where each folder is a proxy.
@@ -38,11 +37,6 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(need: Need) -> Self {
-        let (loose, members, errors) = Default::default();
-        Self { need, loose, members, errors, files_seen: 0, plain_bytes: 0, budget: Rc::default() }
-    }
-
     pub fn finish(self, errors: &mut Vec<Error>) -> Vec<Evidence> {
         errors.extend(self.errors);
         let mut proxies = group::by_proxy(self.loose);
@@ -168,7 +162,7 @@ impl Files {
             is_member || !bytes.is_empty(),
             "it is empty; check that the command that wrote it worked"
         );
-        match document::read(label, bytes, self.need) {
+        match document::read(label, bytes) {
             Ok(documents) => self.keep(documents, is_member),
             Err(error) => self.note_failure(label, Err(error)),
         }

@@ -130,7 +130,7 @@ fn follow_endpoints(
     chain: &mut Chain,
 ) -> Step<()> {
     let assigned = || assignment(config, name, cluster).map(endpoints::from_assignment);
-    let listed = config.evidence.endpoints.get(name).cloned();
+    let listed = config.evidence.clusters.get(name).map(|status| status.endpoints.clone());
     let Some(endpoints) = listed.or_else(assigned) else {
         let unseen =
             "not seen: add admin's /clusters, or `istioctl proxy-config endpoints POD -o json`";
@@ -143,7 +143,7 @@ fn follow_endpoints(
         }
         return Ok(());
     };
-    for Endpoint { address, fault } in &endpoints {
+    for Endpoint { address, fault, .. } in &endpoints {
         match fault {
             Some(fault) => chain.add(Kind::Endpoint, address, Verdict::Warn, fault),
             None => chain.pass(Kind::Endpoint, address, "healthy"),
