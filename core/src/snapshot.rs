@@ -1,9 +1,8 @@
 //! What is known about one proxy. `None` always means "not seen", never "empty".
 
-use std::collections::BTreeMap;
-
 use crate::admin::stats::Stats;
 use crate::certificate::Certificate;
+use crate::collections::Map;
 use crate::coverage::Extent::{Partial, Unseen, Whole};
 pub use crate::coverage::{Coverage, Document, Extent};
 use crate::istio::NodeId;
@@ -26,7 +25,7 @@ pub struct Snapshot {
     pub secrets: Option<Vec<Secret>>,
     pub warming_secrets: Option<Vec<Warming>>,
     /// By cluster name, from `/clusters`.
-    pub hosts: Option<BTreeMap<String, Hosts>>,
+    pub hosts: Option<Map<String, Hosts>>,
     /// From `/config_dump?include_eds`, named by EDS service name where a cluster has one.
     pub endpoint_configs: Option<Vec<(String, Hosts)>>,
     /// Filters that came over ECDS.

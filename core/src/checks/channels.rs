@@ -1,10 +1,9 @@
 //! Finds the control channels in a proxy's config, and reads their counters.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::admin::stats::{Stats, Subscription};
+use crate::collections::Set;
 use crate::snapshot::{Cluster, ConfigSource, HostCounters, Snapshot, Transport};
 
 const MAX_CHANNELS: usize = 8;
@@ -31,7 +30,7 @@ pub struct Channel {
 /// The static clusters that carry xDS or SDS.
 pub fn discover(snapshot: &Snapshot) -> Option<Vec<Channel>> {
     let bootstrap = snapshot.bootstrap.as_ref()?;
-    let mut sds_clusters = BTreeSet::new();
+    let mut sds_clusters = Set::new();
     sds_clusters.extend(snapshot.secret_references().map(|secret| secret.cluster.as_str()));
     let channels = snapshot.static_clusters.as_ref()?.iter().filter_map(|cluster| {
         let ads = bootstrap.ads.as_ref().is_some_and(|source| source.cluster == cluster.name);
@@ -55,7 +54,7 @@ pub fn discover(snapshot: &Snapshot) -> Option<Vec<Channel>> {
 }
 
 /// Istio's bootstrap declares `sds-grpc` without referring to it, so a name counts as well.
-fn serves_secrets(cluster: &Cluster, sds_clusters: &BTreeSet<&str>) -> bool {
+fn serves_secrets(cluster: &Cluster, sds_clusters: &Set<&str>) -> bool {
     let Some(transport) = cluster.transport.as_deref() else { return false };
     let says_sds = |text: &str| {
         let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());

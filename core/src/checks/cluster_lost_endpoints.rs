@@ -1,9 +1,8 @@
 //! A cluster that had healthy endpoints and has none.
 
-use std::collections::BTreeMap;
-
 use super::check::{Check, CheckId, Export, Judge};
 use super::judging::Judging;
+use crate::collections::Map;
 use crate::coverage::Document;
 use crate::hash;
 use crate::metrics::catalog::{CLUSTER_LOST_ENDPOINTS, series};
@@ -27,7 +26,7 @@ const WITHOUT_OWN_HOSTS: [&str; 4] = [
 /// Each active cluster that should have endpoints, with the ones it has.
 /// A cluster that the endpoint document does not mention is left out.
 pub fn with_endpoints(snapshot: &Snapshot) -> Option<Vec<(&Cluster, &Hosts)>> {
-    let mut by_service_name = BTreeMap::new();
+    let mut by_service_name = Map::new();
     if snapshot.hosts.is_none() {
         let configs = snapshot.endpoint_configs.as_ref()?;
         by_service_name.extend(configs.iter().map(|(name, hosts)| (name.as_str(), hosts)));

@@ -1,7 +1,6 @@
 //! What a check's judgement is given in the filter, and where it puts what it finds.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use crate::collections::{Map, Set};
 use crate::metrics::{LabelSet, Metric};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
@@ -23,11 +22,11 @@ pub struct Judging<'a> {
 /// What checks carry from one poll to the next. It outlives a move of the lease.
 pub struct Remembered<'a> {
     /// Since when each resource has been warming, by a hash of its type and name.
-    pub warming_since: &'a mut BTreeMap<u64, Millis>,
+    pub warming_since: &'a mut Map<u64, Millis>,
     /// Hashes of the listener rejections that have been logged and still stand.
-    pub logged: &'a mut BTreeSet<u64>,
+    pub logged: &'a mut Set<u64>,
     /// Hashes of the clusters that have been seen with a healthy endpoint.
-    pub had_endpoints: &'a mut BTreeSet<u64>,
+    pub had_endpoints: &'a mut Set<u64>,
 }
 
 impl Remembered<'_> {

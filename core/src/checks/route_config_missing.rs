@@ -1,9 +1,8 @@
 //! An active listener with no route table. Envoy stops waiting for a table that never comes or is
 //! rejected, and the listener then answers every request with 404.
 
-use std::collections::BTreeSet;
-
 use super::check::{Check, CheckId};
+use crate::collections::Set;
 use crate::coverage::Document;
 use crate::snapshot::Snapshot;
 
@@ -21,7 +20,7 @@ pub struct MissingRouteConfig<'a> {
 }
 
 pub fn find(snapshot: &Snapshot) -> Vec<MissingRouteConfig<'_>> {
-    let mut present = BTreeSet::new();
+    let mut present = Set::new();
     present.extend(snapshot.route_configs.iter().flatten().map(|table| table.name.as_str()));
     let mut missing = Vec::new();
     for listener in snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten() {

@@ -1,9 +1,8 @@
 //! Routes that name a cluster the proxy does not have.
 
-use std::collections::BTreeSet;
-
 use super::check::{Check, CheckId, Export, Judge};
 use super::judging::Judging;
+use crate::collections::Set;
 use crate::coverage::Document;
 use crate::metrics::catalog::{ROUTE_MISSING_CLUSTER, series};
 use crate::snapshot::{Route, Snapshot};
@@ -24,14 +23,14 @@ pub struct MissingCluster<'a> {
 }
 
 /// The same as [`find`], but only from a snapshot that covers every route and cluster.
-pub fn missing_clusters(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
+pub fn missing_clusters(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
     find(snapshot).filter(|_| CHECK.coverage(snapshot).is_whole())
 }
 
 /// Searches the routes that were seen. A cluster that is only warming is not missing, because
 /// the warming check reports it.
-pub fn find(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
-    let mut present = BTreeSet::new();
+pub fn find(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
+    let mut present = Set::new();
     present.extend(snapshot.active_clusters()?.map(|cluster| cluster.name.as_str()));
     present.extend(snapshot.warming_clusters.iter().flatten().map(|c| c.name.as_str()));
 
@@ -44,7 +43,7 @@ pub fn find(snapshot: &Snapshot) -> Option<BTreeSet<MissingCluster<'_>>> {
     let tcp = listeners().flat_map(|listener| {
         listener.tcp_routes.iter().map(|route| (listener.name.as_str(), route))
     });
-    let mut missing = BTreeSet::new();
+    let mut missing = Set::new();
     for (route_config, Route { clusters, virtual_service, .. }) in http.chain(tcp) {
         for cluster in clusters.iter().filter(|name| !present.contains(name.as_str())) {
             missing.insert(MissingCluster { route_config, cluster, virtual_service });

@@ -1,9 +1,8 @@
 //! A listener, cluster or secret that is stuck warming.
 
-use std::collections::BTreeMap;
-
 use super::check::{Check, CheckId, Export, Judge};
 use super::judging::Judging;
+use crate::collections::Map;
 use crate::coverage::Document;
 use crate::hash;
 use crate::metrics::catalog::{WARMING_SECONDS, series};
@@ -40,7 +39,7 @@ fn judge(judging: &mut Judging<'_>) {
     let before = std::mem::take(judging.remembered.warming_since);
     // A resource may be forgotten only when every list could have named it.
     let is_whole = CHECK.coverage(snapshot).is_whole();
-    let mut since = if is_whole { BTreeMap::new() } else { before.clone() };
+    let mut since = if is_whole { Map::new() } else { before.clone() };
     for (r#type, document, list) in find(snapshot) {
         let coverage = snapshot.coverage(document);
         let as_of = coverage.as_of.unwrap_or(judging.now);

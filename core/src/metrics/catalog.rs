@@ -65,6 +65,8 @@ catalog! {
         "Retries refused by the circuit breaker, where the stats matcher admits the cluster.";
     CHANNEL_INFO: ChannelInfo = "channel_info", Gauge, Exempt, [channel, discovery, address, protocol],
         "1 for each control cluster in the bootstrap.";
+    CHANNEL_CARRIES_SECRETS: ChannelCarriesSecrets = "channel_carries_secrets", Gauge, Exempt, [channel],
+        "1 for an SDS channel and 0 for an xDS one, whatever they are named.";
     CONFIG_REJECTED: ConfigRejected = "config_rejected", Gauge, Exempt, [r#type],
         "The latest update of this type was rejected. Held until one is accepted.";
     CONFIG_REJECTIONS: ConfigRejections = "config_rejections_total", Counter, Exempt, [r#type],
@@ -93,16 +95,30 @@ catalog! {
         "The latest LDS update had this listener refused. Envoy's full text is logged once.";
     ROUTE_MISSING_CLUSTER: RouteMissingCluster = "route_missing_cluster", Gauge, Findings, [route_config, cluster_name, virtual_service],
         "A route, weighted cluster or mirror names an absent cluster. For a TCP proxy, `route_config` is its listener.";
+    ROUTE_CONFIG_MISSING: RouteConfigMissing = "route_config_missing", Gauge, Findings, [route_config],
+        "An active listener has no route table, because that was rejected or never came. It answers every request with 404.";
     CLUSTER_LOST_ENDPOINTS: ClusterLostEndpoints = "cluster_lost_endpoints", Gauge, Findings, [cluster_name],
         "The cluster was seen with healthy endpoints and has none.";
     SECRET_EXPIRY: SecretExpiry = "secret_expiry_timestamp_seconds", Gauge, Certificates, [secret],
         "The first expiry in a chain. For a bundle: the root that the workload's chain ends in, else the latest. `workload-intermediate-ca` stands for the CAs between the two that live over 30 days.";
     SECRET_ROTATION_OVERDUE: SecretRotationOverdue = "secret_rotation_overdue", Gauge, Findings, [secret],
         "The workload's own certificate (`default` or `spiffe://...`) is past `rotation_overdue_ratio` of its life.";
+    SECRET_REJECTED: SecretRejected = "secret_rejected", Gauge, Findings, [secret],
+        "Envoy was sent a certificate that it is not using, as when the key does not match. It goes on serving the earlier one, if there was one.";
+    SECRET_NOT_BEFORE: SecretNotBefore = "secret_not_before_timestamp_seconds", Gauge, Findings, [secret],
+        "When the certificate becomes valid. It is above 0 only while that lies in the future.";
+    TRUST_ROOT_INFO: TrustRootInfo = "trust_root_info", Gauge, Certificates, [root],
+        "1 for each root in the mesh's trust bundle. `root` is a short fingerprint of the root's name and key, so a root that is only signed again keeps it.";
+    ISSUING_ROOT_INFO: IssuingRootInfo = "issuing_root_info", Gauge, Certificates, [root],
+        "1 for the root that the workload's own chain ends in, with the same fingerprint.";
     REQUESTS: Requests = "requests_total", Counter, Traffic, [direction, listener, route, cluster_name, virtual_service, destination_rule, outcome],
         "HTTP requests, counted when they end.";
     CONNECTIONS: Connections = "connections_total", Counter, Traffic, [direction, listener, cluster_name, virtual_service, destination_rule, outcome],
         "Proxied TCP connections, counted when they close.";
+    FAILURES: Failures = "failures_total", Counter, Failures, [direction, cluster_name, reason],
+        "Requests and connections that Envoy failed, by reason. The application's own error responses are not among them.";
+    SUCCESSES_COUNTED: SuccessesCounted = "successes_counted", Gauge, Exempt, [],
+        "1 when `traffic` is `all`, so that the failures' share can be told; 0 when it is `failures`.";
     PROXY_INFO: ProxyInfo = "proxy_info", Gauge, Exempt, [node_type, node_name, node_namespace, istio_version, envoy_version],
         "1, with the node id taken apart.";
     BUILD_INFO: BuildInfo = "build_info", Gauge, Exempt, [version],

@@ -37,6 +37,7 @@ labels! {
     Outcome = "outcome" as outcome,
     Protocol = "protocol" as protocol,
     Reason = "reason" as reason,
+    Root = "root" as root,
     Route = "route" as route,
     RouteConfig = "route_config" as route_config,
     Secret = "secret" as secret,

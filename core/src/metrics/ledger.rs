@@ -1,12 +1,11 @@
 //! Turns what the watcher sees into metric writes. Envoy cannot delete a series, so the ledger
 //! remembers each one, caps their number, and zeroes those whose cause is gone.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::catalog;
 use super::metric::{Budget, Kind, Metric, OVERFLOW};
+use crate::collections::Map;
 
 /// The value a series should show. A counter is raised to it, which is safe to repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,9 +21,9 @@ const MAX_EXEMPT_SERIES: usize = 32;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Ledger {
     /// By metric, the series of every family that is set as a whole.
-    families: BTreeMap<String, Vec<String>>,
+    families: Map<String, Vec<String>>,
     #[serde(skip)]
-    written: BTreeMap<String, u64>,
+    written: Map<String, u64>,
     #[serde(skip)]
     writes: Vec<Write>,
     #[serde(skip)]
@@ -55,7 +54,7 @@ impl Ledger {
                 max_series.saturating_sub(series.filter(|s| !s.contains(OVERFLOW)).count())
             }
         };
-        let mut values = BTreeMap::new();
+        let mut values = Map::new();
         for series in self.series_of(metric) {
             if prefix.as_ref().is_none_or(|prefix| series.starts_with(prefix)) {
                 values.insert(series.clone(), Some(0));
@@ -98,7 +97,7 @@ pub struct Family<'a> {
     metric: &'static Metric,
     room: usize,
     /// What each series will be set to; `None` leaves it as it is.
-    values: BTreeMap<String, Option<u64>>,
+    values: Map<String, Option<u64>>,
 }
 
 impl Family<'_> {

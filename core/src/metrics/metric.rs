@@ -19,6 +19,7 @@ pub enum Budget {
     Findings,
     Inventory,
     Certificates,
+    Failures,
 }
 
 #[derive(Debug)]

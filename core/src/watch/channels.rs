@@ -112,6 +112,7 @@ impl Channels {
             let (channel, address) = (name.as_str(), &transport.address);
             let protocol = if transport.http2 { "http2" } else { "http1" };
             report.set(ChannelInfo { channel, discovery, address, protocol }, Some(1));
+            report.set(ChannelCarriesSecrets { channel }, Some((*purpose == Purpose::Sds).into()));
             report.set(ChannelUp { channel }, health.up.map(u64::from));
             report.set(ChannelSocketUp { channel }, health.socket_up.map(u64::from));
             let down_seconds = health.up.map(|_| health.down_for.div_ceil(1_000));

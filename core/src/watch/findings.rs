@@ -1,9 +1,8 @@
 //! Runs every check in the list, and turns what each finds into series.
 
-use std::collections::BTreeMap;
-
 use super::report::Report;
 use crate::checks::{self, Export, Judge, Judging, Remembered, Sample};
+use crate::collections::Map;
 use crate::coverage::{Coverage, Extent};
 use crate::hash;
 use crate::snapshot::Snapshot;
@@ -13,7 +12,7 @@ use crate::time::Millis;
 pub struct Findings {
     /// When each finding that stands was first made, by a hash of its series. There is one map
     /// for each check, in the order of the list.
-    first_seen: Vec<BTreeMap<u64, Millis>>,
+    first_seen: Vec<Map<u64, Millis>>,
     /// Whether a finding is waiting to be reported, so that its check must run again.
     pub pending: bool,
 }
@@ -27,7 +26,7 @@ impl Findings {
         remembered: &mut Remembered<'_>,
         with_costly: bool,
     ) {
-        self.first_seen.resize_with(checks::ALL.len(), BTreeMap::new);
+        self.first_seen.resize_with(checks::ALL.len(), Map::new);
         self.pending &= !with_costly;
         for (check, first_seen) in checks::ALL.iter().zip(&mut self.first_seen) {
             let Some(export) = &check.export else { continue };
@@ -70,7 +69,7 @@ struct Judged {
 
 impl Judged {
     /// Returns whether any finding still waits to be confirmed.
-    fn write(&self, report: &mut Report<'_>, first_seen: &mut BTreeMap<u64, Millis>) -> bool {
+    fn write(&self, report: &mut Report<'_>, first_seen: &mut Map<u64, Millis>) -> bool {
         let (now, before) = (report.now, std::mem::take(first_seen));
         let needs_confirming = matches!(self.export.judge, Judge::Confirmed(_));
         let mut pending = false;

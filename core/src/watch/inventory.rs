@@ -1,11 +1,10 @@
 //! Counts of what is active, and the `*_info` series that `inventory` selects.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use wildmatch::WildMatch;
 
 use super::report::Report;
 use crate::checks::{inventory, listeners};
+use crate::collections::{Map, Set};
 use crate::coverage::Document;
 use crate::istio::{self, ClusterName};
 use crate::metrics::LabelSet as _;
@@ -63,7 +62,7 @@ impl<'a> Selection<'a> {
         route.clusters.iter().any(|cluster| self.has_cluster(cluster, ""))
     }
 
-    fn has_listener(&self, listener: &Listener, kind: &str, tables: &BTreeSet<&str>) -> bool {
+    fn has_listener(&self, listener: &Listener, kind: &str, tables: &Set<&str>) -> bool {
         match self {
             Self::Nothing => false,
             Self::Matching(glob) => glob.matches(&listener.name),
@@ -96,7 +95,7 @@ fn report_clusters(
     selection: &Selection<'_>,
 ) -> Option<()> {
     let clusters = snapshot.active_clusters().filter(|_| is_whole(snapshot, Document::Clusters))?;
-    let mut by_discovery: BTreeMap<&str, u64> = BTreeMap::new();
+    let mut by_discovery: Map<&str, u64> = Map::new();
     let mut info = report.family(&CLUSTER_INFO);
     for cluster in clusters {
         let count = by_discovery.entry(&cluster.discovery).or_default();
@@ -126,7 +125,7 @@ fn report_routes<'a>(
     report: &mut Report<'_>,
     snapshot: &'a Snapshot,
     selection: &Selection<'_>,
-) -> Option<BTreeSet<&'a str>> {
+) -> Option<Set<&'a str>> {
     let has_all = is_whole(snapshot, Document::Listeners) && is_whole(snapshot, Document::Routes);
     let tables: Vec<&RouteConfig> = snapshot.active_route_configs().filter(|_| has_all)?.collect();
     let hosts = || {
@@ -143,7 +142,7 @@ fn report_routes<'a>(
     for (r#type, count) in counts {
         report.set(Resources { r#type, state: "active" }, Some(count as u64));
     }
-    let mut selected = BTreeSet::new();
+    let mut selected = Set::new();
     let mut info = report.family(&ROUTE_INFO);
     for (table, host, route) in routes().filter(|(table, host, route)| {
         selection.has_route(table, host, route) && !is_own_resource(&table.name)
@@ -165,7 +164,7 @@ fn report_listeners(
     report: &mut Report<'_>,
     snapshot: &Snapshot,
     selection: &Selection<'_>,
-    selected_tables: Option<&BTreeSet<&str>>,
+    selected_tables: Option<&Set<&str>>,
 ) -> Option<()> {
     let node = snapshot.node_id();
     let active = snapshot.active_listeners().filter(|_| is_whole(snapshot, Document::Listeners))?;

@@ -1,13 +1,12 @@
 //! What one poller leaves in shared data for the next.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::{Deserialize, Serialize};
 
 use super::rejections::Rejections;
 use super::schedule::Schedule;
 use super::sds::SdsChannel;
 use super::xds::XdsChannel;
+use crate::collections::{Map, Set};
 use crate::metrics::ledger::Ledger;
 use crate::time::Millis;
 
@@ -15,13 +14,13 @@ use crate::time::Millis;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Memory {
     pub schedule: Schedule,
-    pub xds: BTreeMap<String, XdsChannel>,
-    pub sds: BTreeMap<String, SdsChannel>,
-    pub rejections: BTreeMap<String, Rejections>,
+    pub xds: Map<String, XdsChannel>,
+    pub sds: Map<String, SdsChannel>,
+    pub rejections: Map<String, Rejections>,
     /// Since when each resource has been warming, by a hash of its type and name.
-    pub warming_since: BTreeMap<u64, Millis>,
+    pub warming_since: Map<u64, Millis>,
     /// Hashes of the listener rejections that have been logged and still stand.
-    pub logged: BTreeSet<u64>,
+    pub logged: Set<u64>,
 }
 
 /// Grows with the mesh, and is stored only when it changes.
@@ -29,5 +28,5 @@ pub struct Memory {
 pub struct History {
     pub ledger: Ledger,
     /// Hashes of the clusters that have been seen with a healthy endpoint.
-    pub had_endpoints: BTreeSet<u64>,
+    pub had_endpoints: Set<u64>,
 }

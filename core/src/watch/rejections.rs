@@ -1,11 +1,10 @@
 //! Follows the rejections of one config type across its subscriptions.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::admin::stats::Subscription;
 use crate::checks::rejection::Rejection;
+use crate::collections::Map;
 use crate::hash;
 use crate::time::Millis;
 
@@ -14,7 +13,7 @@ const MAX_TRACKED: usize = 1_000;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rejections {
     /// Only the subscriptions that have ever rejected, by a hash of their scope.
-    tracked: BTreeMap<u64, Rejection>,
+    tracked: Map<u64, Rejection>,
     /// Unix time of the last look; 0 before the first.
     looked: Millis,
     /// Never falls, though a subscription's counters go when it does.
@@ -28,8 +27,8 @@ pub struct Rejections {
 
 impl Rejections {
     /// Takes counters that were asked for at `asked` (Unix).
-    pub fn observe(&mut self, subscriptions: &BTreeMap<&str, Subscription>, asked: Millis) {
-        let mut tracked = BTreeMap::new();
+    pub fn observe(&mut self, subscriptions: &Map<&str, Subscription>, asked: Millis) {
+        let mut tracked = Map::new();
         let accepted_before = self.last_accepted_on_ads;
         // Envoy counts a rejected response against every subscription of its type on the stream.
         let (mut new, mut sharing_a_stream) = (0, Vec::new());

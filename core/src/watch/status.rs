@@ -1,13 +1,12 @@
 //! The fixed series: config state, counts, identity and sources.
 
-use std::collections::BTreeMap;
-
 use super::documents::Documents;
 use super::rejections::Rejections;
 use super::report::{Report, timestamp};
 use super::source::Source;
 use crate::checks::config_rejected::{self, CONFIG_TYPES};
 use crate::checks::listener_rejected;
+use crate::collections::Map;
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::BUILD_INFO;
 use crate::metrics::catalog::series::*;
@@ -16,7 +15,7 @@ use crate::snapshot::Snapshot;
 pub fn config(
     report: &mut Report<'_>,
     documents: &Documents,
-    tracked: &mut BTreeMap<String, Rejections>,
+    tracked: &mut Map<String, Rejections>,
 ) {
     let snapshot = &documents.snapshot;
     for config_type in CONFIG_TYPES {
@@ -27,7 +26,7 @@ pub fn config(
         let check = config_rejected::known_as(config_type);
         let subscriptions = stats.as_ref().map(|stats| stats.subscriptions(config_type));
         // Where the stats once showed a type, no subscription means that the last one has gone.
-        let visible = |all: &BTreeMap<_, _>| !all.is_empty() || tracked.contains_key(config_type);
+        let visible = |all: &Map<_, _>| !all.is_empty() || tracked.contains_key(config_type);
         let Some((subscriptions, held)) =
             subscriptions.filter(visible).zip(documents.freshness(source))
         else {
