@@ -2,6 +2,7 @@
 //!
 //! It is part of the `xdscope` command, and is not an API.
 
+pub mod certificates;
 pub mod diagnose;
 pub mod index;
 pub mod json;

@@ -1,7 +1,9 @@
 //! JSON that is parsed only as far as it is looked at, so that a large dump needs no tree.
 
 mod cursor;
+mod data_source;
 mod value;
 
 pub use cursor::Cursor;
+pub use data_source::inline_data;
 pub use value::{Json, Object, is_spelling_of};
