@@ -3,10 +3,14 @@
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod certificates;
+pub mod checks;
 pub mod diagnose;
+pub mod facts;
+mod hints;
 pub mod index;
 pub mod json;
 pub mod matchers;
+pub mod rejections;
 pub mod routes;
 pub mod source;
 pub mod style;

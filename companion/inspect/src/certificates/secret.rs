@@ -18,7 +18,8 @@ pub fn chain_source(secret: Json<'_>) -> Json<'_> {
 
 /// The certificates in a `DataSource`; `None` where it names a file or does not parse.
 pub fn bundle(source: Json<'_>) -> Option<Vec<Der>> {
-    let blocks = Pem::iter_from_buffer(&inline_data(source)?).collect::<Result<Vec<_>, _>>().ok()?;
+    let blocks =
+        Pem::iter_from_buffer(&inline_data(source)?).collect::<Result<Vec<_>, _>>().ok()?;
     let certificates = blocks.into_iter().filter(|block| block.label == "CERTIFICATE");
     Some(certificates.map(|block| block.contents).collect::<Vec<_>>()).filter(|all| !all.is_empty())
 }
@@ -47,7 +48,9 @@ fn bundle_map(source: Json<'_>, trust_domain: &str) -> Option<Vec<Der>> {
     let domains = Json::new(&text).get("trust_domains").object();
     let own = domains.members().filter(|(name, _)| *name == trust_domain);
     let keys = own.flat_map(|(_, domain)| domain.get("keys").items());
-    keys.flat_map(|key| key.get("x5c").items()).map(|der| STANDARD.decode(&*der.text()).ok()).collect()
+    keys.flat_map(|key| key.get("x5c").items())
+        .map(|der| STANDARD.decode(&*der.text()).ok())
+        .collect()
 }
 
 pub fn parse(der: &Der) -> Option<X509Certificate<'_>> {

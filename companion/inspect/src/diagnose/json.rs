@@ -4,7 +4,9 @@ use serde_json::{Map, Value, json};
 use xdscope_console::output::json_text;
 use xdscope_core::checks::channels::{self, Purpose};
 
-use super::{Check, Report, resources};
+use super::conclusion::conclusion;
+use super::report::{Judged, Report};
+use super::resources;
 use crate::source::Evidence;
 use crate::time::time;
 
@@ -22,7 +24,7 @@ fn proxy(report: &Report<'_>) -> Value {
         let counts = counts.into_iter().map(|(state, count)| (state.to_owned(), count.into()));
         (kind.to_owned(), Value::Object(counts.collect()))
     });
-    let (problem, message) = report.conclusion();
+    let (problem, message) = conclusion(report);
     json!({
         "source": evidence.label,
         "as_of": evidence.as_of().map(time),
@@ -30,7 +32,7 @@ fn proxy(report: &Report<'_>) -> Value {
         "node": node(evidence),
         "channels": control_clusters(evidence),
         "resources": resources.collect::<Map<_, _>>(),
-        "checks": report.checks().map(check).collect::<Vec<_>>(),
+        "checks": report.checks.iter().map(check).collect::<Vec<_>>(),
         "verdict": report.verdict(),
         "conclusion": {"problem": problem, "message": message},
     })
@@ -71,13 +73,13 @@ fn control_clusters(evidence: &Evidence) -> Option<Vec<Value>> {
     Some(channels.collect())
 }
 
-fn check(check: &Check) -> Value {
+fn check(Judged { check, answer }: &Judged) -> Value {
     json!({
-        "id": check.id,
-        "verdict": check.verdict,
-        "subjects": check.subjects(),
-        "message": check.message(),
-        "next": check.next,
-        "findings": check.findings,
+        "id": check.id(),
+        "verdict": answer.verdict,
+        "subjects": answer.subjects(),
+        "message": answer.message(),
+        "next": answer.next,
+        "findings": answer.findings,
     })
 }

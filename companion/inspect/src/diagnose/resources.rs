@@ -33,8 +33,10 @@ pub fn by_type(evidence: &Evidence) -> [(&'static str, Counts); 6] {
     let warming = length(snapshot.warming_clusters.as_ref())
         .or(evidence.stat("cluster_manager.warming_clusters"));
     let tables = || {
-        let inline = snapshot.static_route_configs.iter().flatten();
-        Some(snapshot.route_configs.as_ref()?.iter().chain(inline))
+        let (from_rds, inline) = (snapshot.route_configs.as_ref()?, &snapshot.static_route_configs);
+        // Listeners alone can show that no table comes from RDS, but not how many are inline.
+        (inline.is_some() || !from_rds.is_empty())
+            .then(|| from_rds.iter().chain(inline.iter().flatten()))
     };
     let hosts = || Some(tables()?.flat_map(|table| &table.virtual_hosts));
     let secrets = vec![

@@ -2,7 +2,10 @@
 
 use xdscope_console::output::printable;
 
-use super::{Check, Report, resources};
+use super::conclusion::conclusion;
+use super::report::{Judged, Report};
+use super::resources;
+use crate::checks::Heading;
 use crate::style::Style;
 use crate::time::time;
 use crate::verdict::Verdict;
@@ -33,7 +36,7 @@ fn summary(report: &Report<'_>, style: Style) -> String {
     let verdicts =
         [(Verdict::Fail, "fail"), (Verdict::Warn, "warn"), (Verdict::Unknown, "unknown")];
     let states = verdicts.into_iter().filter_map(|(verdict, word)| {
-        let ids: Vec<_> = report.checks().filter(|c| c.verdict == verdict).map(|c| c.id).collect();
+        let ids: Vec<_> = report.with_verdict(verdict).map(|judged| judged.check.id()).collect();
         match (verdict, ids.len()) {
             (_, 0) => None,
             (Verdict::Unknown, count) => Some(format!("{word}: {count}")),
@@ -53,17 +56,19 @@ fn detail(lines: &mut Vec<String>, report: &Report<'_>, style: Style, with_passe
         (None, None) => String::new(),
     };
     lines.push(format!("{}{when}", printable(&evidence.label)));
-    for (heading, checks) in &report.groups {
-        let mut shown =
-            checks.iter().filter(|c| with_passes || c.verdict != Verdict::Pass).peekable();
-        if shown.peek().is_some() {
-            lines.extend([String::new(), (*heading).to_owned(), "-".repeat(heading.len())]);
-            lines.extend(inventory(report).filter(|_| *heading == "config"));
+    let mut above = None;
+    for judged in report.checks.iter().filter(|c| with_passes || c.answer.verdict != Verdict::Pass)
+    {
+        let heading = judged.check.heading;
+        if above.replace(heading) != Some(heading) {
+            let name = heading.name();
+            lines.extend([String::new(), name.to_owned(), "-".repeat(name.len())]);
+            lines.extend(inventory(report).filter(|_| heading == Heading::Config));
         }
-        shown.for_each(|check| add_check(lines, check, style));
+        add_check(lines, judged, style);
     }
     lines.push(String::new());
-    lines.push(format!("{} {}", style.mark(report.verdict()), report.conclusion().1));
+    lines.push(format!("{} {}", style.mark(report.verdict()), conclusion(report).1));
 }
 
 fn inventory(report: &Report<'_>) -> Option<String> {
@@ -77,14 +82,14 @@ fn inventory(report: &Report<'_>) -> Option<String> {
     kinds.reduce(|all, kind| format!("{all}, {kind}")).map(|all| format!("  active: {all}"))
 }
 
-fn add_check(lines: &mut Vec<String>, check: &Check, style: Style) {
-    lines.push(format!("{} {} [{}]", style.mark(check.verdict), check.title, check.id));
-    let mut findings: Vec<_> = check.findings.iter().collect();
+fn add_check(lines: &mut Vec<String>, Judged { check, answer }: &Judged, style: Style) {
+    lines.push(format!("{} {} [{}]", style.mark(answer.verdict), check.title, check.id()));
+    let mut findings: Vec<_> = answer.findings.iter().collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
     let limit = if style.verbose { usize::MAX } else { FINDINGS_SHOWN };
     lines.extend(findings.iter().take(limit).map(|f| format!("    {}", printable(&f.message))));
     if findings.len() > limit {
         lines.push(format!("    and {} more (--verbose shows them)", findings.len() - limit));
     }
-    lines.extend(check.next.iter().map(|next| format!("    next: {}", printable(next))));
+    lines.extend(answer.next.iter().map(|next| format!("    next: {}", printable(next))));
 }

@@ -9,6 +9,7 @@ use xdscope_core::time::Millis;
 
 use super::agent_log::AgentLog;
 use super::config_text::KeptText;
+use super::coverage;
 use super::endpoints::ClusterStatus;
 use super::origin::Origin;
 
@@ -159,6 +160,7 @@ impl Evidence {
         if snapshot.clusters.is_some() {
             snapshot.static_clusters.get_or_insert_default();
         }
+        coverage::state(snapshot, self.has_every_cluster);
         self.uptime_seconds = self.uptime_seconds.max(self.stat("server.uptime"));
         if self.taken.is_none()
             && let Some((started, uptime)) = self.started.zip(self.uptime_seconds)

@@ -6,6 +6,7 @@ mod budget;
 mod certs;
 mod clusters;
 mod config_text;
+mod coverage;
 mod cut;
 mod document;
 pub mod endpoints;

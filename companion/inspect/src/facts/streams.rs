@@ -5,10 +5,9 @@
 
 use xdscope_core::checks::channels::{Channel, Purpose};
 
-use super::check::{Blame, Check};
-use super::identity::STARTING_SECONDS;
 use super::reading::Reading;
-use super::{extension, hints};
+use super::watcher;
+use crate::hints;
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
 use crate::time::time;
@@ -17,22 +16,26 @@ use crate::verdict::Verdict;
 /// A failure in the log that is older than this no longer speaks against an open stream.
 const FRESH_FAILURE_MILLIS: u64 = 60_000;
 
-type Answer = (Verdict, String);
+/// A start that takes less than this is not yet a fault.
+pub const STARTING_SECONDS: u64 = 5;
 
-pub struct ChannelState<'a> {
-    pub channel: &'a Channel,
+/// A verdict with its reason.
+pub type State = (Verdict, String);
+
+pub struct ChannelState {
+    pub channel: Channel,
     /// `None` for a channel that nothing uses, and so nothing has tried.
-    pub socket: Option<Answer>,
-    pub stream: Answer,
+    pub socket: Option<State>,
+    pub stream: State,
 }
 
-pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> {
+pub fn judge(channel: Channel, evidence: &Evidence) -> ChannelState {
     let snapshot = &evidence.snapshot;
     let hosts = snapshot.hosts.as_ref().filter(|_| !evidence.may_be_cut_at(&channel.name));
-    let now = Reading::new(channel, snapshot.stats.as_ref(), hosts);
+    let now = Reading::new(&channel, snapshot.stats.as_ref(), hosts);
     let first = evidence.earlier.first();
     let first =
-        first.map(|sample| Reading::new(channel, sample.stats.as_ref(), sample.hosts.as_ref()));
+        first.map(|sample| Reading::new(&channel, sample.stats.as_ref(), sample.hosts.as_ref()));
     let socket = socket(first, now);
     if channel.purpose != Purpose::Sds {
         let from_log = || match xds_failure_in_log(evidence) {
@@ -43,13 +46,13 @@ pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> 
         let socket = socket.or_else(from_log).unwrap_or_else(unseen);
         return ChannelState { channel, socket: Some(socket), stream: xds(first, now, evidence) };
     }
-    if now.is_open() == Some(false) && is_needed(channel, evidence) == Some(false) {
+    if now.is_open() == Some(false) && is_needed(&channel, evidence) == Some(false) {
         let stream = (Verdict::Pass, "no stream, and no secret needs one".to_owned());
         return ChannelState { channel, socket: None, stream };
     }
-    let stream = sds(first, now, is_needed(channel, evidence), evidence);
+    let stream = sds(first, now, is_needed(&channel, evidence), evidence);
     if stream.0 == Verdict::Unknown
-        && let Some(state) = from_watcher(channel, evidence)
+        && let Some(state) = from_watcher(&channel, evidence)
     {
         return state;
     }
@@ -58,27 +61,31 @@ pub fn judge<'a>(channel: &'a Channel, evidence: &Evidence) -> ChannelState<'a> 
 }
 
 /// The watcher probes an SDS server, so it knows what hidden counters cannot tell.
-fn from_watcher<'a>(channel: &'a Channel, evidence: &Evidence) -> Option<ChannelState<'a>> {
+fn from_watcher(channel: &Channel, evidence: &Evidence) -> Option<ChannelState> {
     // While the watcher cannot see, its gauges keep their last values.
-    if extension::gauge("check_known", "check=channel_up", evidence) == Some(false) {
+    if watcher::gauge("check_known", "check=channel_up", evidence) == Some(false) {
         return None;
     }
     let answer = |metric, up: &str, down: &str| {
-        Some(match extension::gauge(metric, &format!("channel={}", channel.name), evidence)? {
+        Some(match watcher::gauge(metric, &format!("channel={}", channel.name), evidence)? {
             true => (Verdict::Pass, format!("xdscope's watcher finds that {up}")),
             false => (Verdict::Fail, format!("xdscope's watcher finds that {down}")),
         })
     };
     let stream = answer("channel_up", "it is up", "it is down")?;
     let socket = answer("channel_socket_up", "it answers", "nothing answers");
-    Some(ChannelState { channel, socket: Some(socket.unwrap_or_else(unseen)), stream })
+    Some(ChannelState {
+        channel: channel.clone(),
+        socket: Some(socket.unwrap_or_else(unseen)),
+        stream,
+    })
 }
 
-fn unseen() -> Answer {
+fn unseen() -> State {
     (Verdict::Unknown, "its counters were not seen".to_owned())
 }
 
-fn socket(first: Option<Reading>, now: Reading) -> Option<Answer> {
+fn socket(first: Option<Reading>, now: Reading) -> Option<State> {
     if now.has_no_address {
         return Some((Verdict::Fail, "it has no address: its name does not resolve".to_owned()));
     }
@@ -114,7 +121,7 @@ pub fn xds_failure_in_log(evidence: &Evidence) -> Option<(Event, &Entry)> {
     })
 }
 
-fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> Answer {
+fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> State {
     let logged = xds_failure_in_log(evidence).map(|(_, entry)| entry);
     let Some(is_open) = now.is_open() else {
         return match (logged, now.updates(), now.failures()) {
@@ -180,13 +187,13 @@ fn is_needed(channel: &Channel, evidence: &Evidence) -> Option<bool> {
     (needed || (snapshot.listeners.is_some() && snapshot.clusters.is_some())).then_some(needed)
 }
 
-fn sds(first: Option<Reading>, now: Reading, needed: Option<bool>, evidence: &Evidence) -> Answer {
+fn sds(first: Option<Reading>, now: Reading, needed: Option<bool>, evidence: &Evidence) -> State {
     let Some(hosts) = now.hosts else { return unseen() };
     let before = first.and_then(|first| first.hosts).unwrap_or(hosts);
     let started = hosts.rq_total.saturating_sub(before.rq_total);
     let reopened = started.saturating_sub(hosts.rq_active.saturating_sub(before.rq_active));
     // The watcher's probes are counted as streams, and as failed connects.
-    let is_probed = extension::heartbeat(evidence).is_some();
+    let is_probed = watcher::heartbeat(evidence).is_some();
     let has_tried = hosts.cx_connect_fail > 0 || hosts.rq_total > 0;
     if hosts.rq_active == 0 && needed.is_none() && (is_probed || !has_tried) {
         (Verdict::Unknown, "no stream is open, and whether a secret needs one was not seen".into())
@@ -197,37 +204,4 @@ fn sds(first: Option<Reading>, now: Reading, needed: Option<bool>, evidence: &Ev
     } else {
         (Verdict::Pass, format!("streams open: {}", hosts.rq_active))
     }
-}
-
-pub fn sockets(states: Option<&[ChannelState<'_>]>, evidence: &Evidence) -> Check {
-    let check = Check::new("channel_socket_up", "each control socket answers", Blame::ControlPlane);
-    summarise(check, states, evidence, |state| state.socket.as_ref())
-}
-
-pub fn streams(states: Option<&[ChannelState<'_>]>, evidence: &Evidence) -> Check {
-    let check = Check::new("channel_up", "each control stream holds", Blame::ControlPlane);
-    summarise(check, states, evidence, |state| Some(&state.stream))
-}
-
-fn summarise(
-    mut check: Check,
-    states: Option<&[ChannelState<'_>]>,
-    evidence: &Evidence,
-    answer: impl for<'s> Fn(&'s ChannelState<'_>) -> Option<&'s Answer>,
-) -> Check {
-    let missing = if evidence.snapshot.hosts.is_none() { "clusters" } else { "stats" };
-    let Some(states) = states else {
-        return check.unknown("/clusters and /stats", hints::admin(evidence, missing));
-    };
-    for state in states {
-        let name = &state.channel.name;
-        if let Some((verdict, message)) = answer(state) {
-            check.add(*verdict, name, format!("{name}: {message}"));
-        }
-    }
-    let is_unknown = check.verdict == Verdict::Unknown;
-    check.conclude("no control channel is in use", || match is_unknown {
-        true => hints::admin(evidence, missing),
-        false => hints::log(evidence, "xds|sds|grpc"),
-    })
 }

@@ -3,54 +3,37 @@
 use xdscope_core::plugin::is_own_resource;
 use xdscope_core::snapshot::Filter;
 
-use super::check::{Blame, Check};
-use super::hints;
-use crate::source::Evidence;
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual, diagnose_only};
+use crate::facts::Facts;
+use crate::facts::watcher::{STALE_SECONDS, has_any_metric, silence_seconds};
+use crate::hints;
 use crate::source::agent_log::Event;
 use crate::time::span;
 use crate::verdict::Verdict;
 
-/// Many polls at the default interval, and a lease's expiry.
-const STALE_SECONDS: u64 = 120;
-
-/// When the watcher last polled, in Unix seconds.
-pub fn heartbeat(evidence: &Evidence) -> Option<u64> {
-    let name = "xdscope_last_poll_timestamp_seconds";
-    evidence.stat(&format!("wasmcustom.{name}")).or(evidence.stat(name)).filter(|at| *at > 0)
-}
-
-fn has_any_metric(evidence: &Evidence) -> bool {
-    evidence.snapshot.stats.iter().any(|stats| {
-        let mut custom = stats.starting_with("wasmcustom").chain(stats.starting_with("xdscope"));
-        custom.any(|(name, _)| name.contains("xdscope_"))
-    })
-}
-
-fn silence_seconds(evidence: &Evidence) -> Option<u64> {
-    let heartbeat = heartbeat(evidence)?;
-    Some(evidence.as_of().map_or(0, |now| (now / 1_000).saturating_sub(heartbeat)))
-}
-
-/// The watcher saw the updates as they came, so it knows their order.
-pub fn sees_rejection(config_type: &str, evidence: &Evidence) -> Option<bool> {
-    gauge("config_rejected", &format!("type={config_type}"), evidence)
-}
-
-/// One of the watcher's flags, for as long as it is polling.
-pub fn gauge(metric: &str, label: &str, evidence: &Evidence) -> Option<bool> {
-    silence_seconds(evidence).filter(|silence| *silence < STALE_SECONDS)?;
-    let name = format!("tag.{label};.xdscope_{metric}");
-    evidence.stat(&format!("wasmcustom.{name}")).or(evidence.stat(&name)).map(|value| value > 0)
-}
+pub static CHECK: Check = Check {
+    core: diagnose_only!("xdscope_loaded", needs: [], searches: []),
+    heading: Heading::Xdscope,
+    title: "xdscope is loaded, if it is installed",
+    blame: Blame::Proxy,
+    manual: Manual {
+        fails_when: "xdscope is installed, and the RBAC fallback or its default config runs instead",
+        warns_when: "its watcher has not polled for 2 minutes",
+        subjects: "extensions",
+    },
+    judge,
+    healthy: "not installed",
+    next: |evidence| hints::log(evidence, "wasm"),
+};
 
 /// A WasmPlugin's filter is named by Istio, after the resource.
 fn is_ours(filter: &Filter) -> bool {
     is_own_resource(&filter.name) || filter.name.contains("xdscope")
 }
 
-pub fn loaded(evidence: &Evidence) -> Check {
-    let title = "xdscope is loaded, if it is installed";
-    let mut check = Check::new("xdscope_loaded", title, Blame::Proxy);
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
     let snapshot = &evidence.snapshot;
     let delivered = || snapshot.extensions.iter().flatten().filter(|filter| is_ours(filter));
     let logged = evidence.log.as_ref().and_then(|log| log.latest(Event::WasmFallback));
@@ -58,7 +41,7 @@ pub fn loaded(evidence: &Evidence) -> Check {
     for Filter { name, .. } in delivered().filter(|filter| filter.type_url.ends_with(".RBAC")) {
         let message =
             format!("{name} was replaced by the RBAC fallback: its download failed{cause}");
-        check.add(Verdict::Fail, name, message);
+        answer.add(Verdict::Fail, name, message);
     }
     let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
     let mut references = listeners.flat_map(|listener| &listener.extension_filters);
@@ -69,13 +52,13 @@ pub fn loaded(evidence: &Evidence) -> Check {
         .and(evidence.stat("cluster_manager.active_clusters"))
         .is_some();
     match (silence_seconds(evidence), reference) {
-        _ if check.verdict == Verdict::Fail => {}
+        _ if answer.verdict == Verdict::Fail => {}
         (Some(silence @ STALE_SECONDS..), _) => {
             let message =
                 format!("the watcher last polled {} ago, so its gauges are stale", span(silence));
-            check.add(Verdict::Warn, "", message);
+            answer.add(Verdict::Warn, "", message);
         }
-        (Some(_), _) => return check.pass("loaded, and the watcher is polling"),
+        (Some(_), _) => answer.pass("loaded, and the watcher is polling"),
         (None, Some(Filter { name, .. })) if has_all_stats => {
             let arrived = delivered().any(|filter| filter.type_url.ends_with(".Wasm"))
                 || has_any_metric(evidence);
@@ -86,15 +69,14 @@ pub fn loaded(evidence: &Evidence) -> Check {
                     "is referred to, but not running: its default config or the RBAC fallback is",
                 ),
             };
-            check.add(verdict, name, format!("{name} {state}{cause}"));
+            answer.add(verdict, name, format!("{name} {state}{cause}"));
         }
         (None, Some(_)) => {
-            return check.unknown("/stats, with its heartbeat", hints::admin(evidence, "stats"));
+            answer.unseen("/stats, with its heartbeat", hints::admin(evidence, "stats"));
         }
-        (None, None) if snapshot.listeners.is_some() => return check.pass("not installed"),
+        (None, None) if snapshot.listeners.is_some() => {}
         (None, None) => {
-            return check.unknown("the listeners", hints::admin(evidence, "config_dump"));
+            answer.unseen("the listeners", hints::admin(evidence, "config_dump"));
         }
     }
-    check.conclude("", || hints::log(evidence, "wasm"))
 }

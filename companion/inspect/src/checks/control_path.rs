@@ -4,41 +4,54 @@ use xdscope_core::checks::channels::Purpose;
 use xdscope_core::checks::secrets::Expiry;
 use xdscope_core::istio::is_workload_secret;
 
-use super::check::{Blame, Check};
-use super::streams::{ChannelState, xds_failure_in_log};
-use super::{config, hints};
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual, diagnose_only};
+use crate::facts::Facts;
+use crate::facts::streams::{ChannelState, xds_failure_in_log};
+use crate::facts::warming;
+use crate::hints;
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
 use crate::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: diagnose_only!("control_path", needs: [], searches: []),
+    heading: Heading::ControlChannels,
+    title: "every hop to the control plane works",
+    blame: Blame::ControlPlane,
+    manual: Manual {
+        fails_when: "a channel fails, or the workload's certificate is missing or overdue",
+        warns_when: "the log's latest certificate request failed",
+        subjects: "`envoy_to_agent`, `agent_to_istiod`, `agent_to_ca`; outside Istio `envoy_to_control_plane`, `envoy_to_sds_server`, `sds_server_to_ca`",
+    },
+    judge,
+    healthy: "no hop shows a fault",
+    next: |evidence| hints::log(evidence, "xds|sds|grpc"),
+};
 
 const ISTIOD_ERRORS: [&str; 2] =
     ["istio_agent_istiod_connection_failures", "istio_agent_istiod_connection_terminations_error"];
 const CA_ERRORS: [&str; 1] = ["istio_agent_num_failed_outgoing_requests_csr"];
 
-pub fn at_fault(
-    states: Option<&[ChannelState<'_>]>,
-    expiries: Option<&[Expiry<'_>]>,
-    evidence: &Evidence,
-) -> Check {
-    let title = "every hop to the control plane works";
-    let mut check = Check::new("control_path", title, Blame::ControlPlane);
-    for state in states.into_iter().flatten() {
-        add_channel(&mut check, state, evidence);
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
+    let states = || facts.channels.iter().flatten();
+    for state in states() {
+        add_channel(answer, state, evidence);
     }
-    let sds_socket_down = states.into_iter().flatten().any(|state| {
+    let sds_socket_down = states().any(|state| {
         state.channel.purpose == Purpose::Sds && matches!(state.socket, Some((Verdict::Fail, _)))
     });
     if !sds_socket_down {
-        add_certificate_authority(&mut check, expiries.unwrap_or_default(), evidence);
+        add_certificate_authority(answer, facts.expiries.as_deref().unwrap_or_default(), evidence);
     }
-    let is_unknown = |state: &ChannelState<'_>| state.stream.0 == Verdict::Unknown;
-    if check.verdict == Verdict::Pass && states.is_none_or(|all| all.iter().any(is_unknown)) {
-        return check.unknown("the state of every stream", hints::admin(evidence, "clusters"));
+    let is_unknown = facts.channels.is_none() || states().any(|s| s.stream.0 == Verdict::Unknown);
+    if answer.verdict == Verdict::Pass && is_unknown {
+        answer.unseen("the state of every stream", hints::admin(evidence, "clusters"));
     }
-    check.conclude("no hop shows a fault", || hints::log(evidence, "xds|sds|grpc"))
 }
 
-fn add_channel(check: &mut Check, state: &ChannelState<'_>, evidence: &Evidence) {
+fn add_channel(answer: &mut Answer, state: &ChannelState, evidence: &Evidence) {
     let (verdict @ (Verdict::Fail | Verdict::Warn), _) = state.stream else { return };
     let (name, transport) = (&state.channel.name, &state.channel.transport);
     let is_sds = state.channel.purpose == Purpose::Sds;
@@ -58,7 +71,7 @@ fn add_channel(check: &mut Check, state: &ChannelState<'_>, evidence: &Evidence)
             (hop, format!("Envoy to {server}: nothing answers at {place}"))
         }
         (Verdict::Pass, true, false) => {
-            check.next.get_or_insert(format!(
+            answer.advise(format!(
                 "{}; kubectl get pods -n istio-system -l app=istiod",
                 hints::istioctl(evidence, "proxy-status", "clusters")
             ));
@@ -76,7 +89,7 @@ fn add_channel(check: &mut Check, state: &ChannelState<'_>, evidence: &Evidence)
         }
         _ => ("", format!("{name} is failing, and which hop was not seen")),
     };
-    check.add(verdict, hop, message + &quote(logged));
+    answer.add(verdict, hop, message + &quote(logged));
 }
 
 fn direct_hop(is_sds: bool) -> (&'static str, &'static str) {
@@ -87,7 +100,7 @@ fn direct_hop(is_sds: bool) -> (&'static str, &'static str) {
 }
 
 /// A CA outage leaves the SDS streams up, so only the certificate and the log tell.
-fn add_certificate_authority(check: &mut Check, expiries: &[Expiry<'_>], evidence: &Evidence) {
+fn add_certificate_authority(answer: &mut Answer, expiries: &[Expiry<'_>], evidence: &Evidence) {
     let snapshot = &evidence.snapshot;
     let own = snapshot.secrets.iter().flatten().find(|secret| is_workload_secret(&secret.name));
     let logged = (evidence.log.as_ref())
@@ -95,7 +108,7 @@ fn add_certificate_authority(check: &mut Check, expiries: &[Expiry<'_>], evidenc
         .filter(|entry| own.is_none_or(|secret| entry.at > secret.updated));
     let awaited = snapshot.warming_secrets.iter().flatten().find(|s| is_workload_secret(&s.name));
     let (verdict, state) = if let Some(secret) = awaited {
-        (config::warming_verdict(secret, evidence), "the workload's certificate has not come")
+        (warming::verdict(secret, evidence), "the workload's certificate has not come")
     } else if expiries.iter().any(|expiry| expiry.rotation_overdue) {
         (Verdict::Fail, "the workload's certificate is not being renewed")
     } else if logged.is_some() {
@@ -111,8 +124,8 @@ fn add_certificate_authority(check: &mut Check, expiries: &[Expiry<'_>], evidenc
         false => ("sds_server_to_ca", "SDS server to CA"),
     };
     let errors = agent_errors(evidence, &CA_ERRORS, "signing requests");
-    check.add(verdict, hop, format!("{name}: {state}{errors}{}", quote(logged)));
-    check.next.get_or_insert(hints::log(evidence, "certificate|sds|ca request"));
+    answer.add(verdict, hop, format!("{name}: {state}{errors}{}", quote(logged)));
+    answer.advise(hints::log(evidence, "certificate|sds|ca request"));
 }
 
 fn agent_errors(evidence: &Evidence, stats: &[&str], what: &str) -> String {

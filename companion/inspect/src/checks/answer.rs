@@ -1,4 +1,4 @@
-//! One question about a proxy, and its answer.
+//! What one check found on one proxy.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::verdict::Verdict;
 
-/// Findings in a check's one-line message. JSON's `findings` has them all.
+/// How many findings a check's one-line message holds. JSON's `findings` has them all.
 const FINDINGS_IN_MESSAGE: usize = 5;
 
 /// Where a failure of the check points.
@@ -20,27 +20,25 @@ pub enum Blame {
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub verdict: Verdict,
-    /// The channel, cluster, listener, ... that it is about.
+    /// The channel, cluster, listener or other thing that it is about.
     pub subject: Option<String>,
     pub message: String,
 }
 
 #[derive(Clone, Debug)]
-pub struct Check {
-    /// The metric's name without `xdscope_`, where there is one.
-    pub id: &'static str,
-    /// The healthy condition.
-    pub title: &'static str,
+pub struct Answer {
+    /// It starts as the check's usual one, and the findings may point elsewhere.
     pub blame: Blame,
     /// The worst of the findings.
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
+    /// The command to run, or the change to make.
     pub next: Option<String>,
 }
 
-impl Check {
-    pub fn new(id: &'static str, title: &'static str, blame: Blame) -> Self {
-        Self { id, title, blame, verdict: Verdict::Pass, findings: Vec::new(), next: None }
+impl Answer {
+    pub(super) fn new(blame: Blame) -> Self {
+        Self { blame, verdict: Verdict::Pass, findings: Vec::new(), next: None }
     }
 
     pub fn add(&mut self, verdict: Verdict, subject: &str, message: impl Into<String>) {
@@ -49,24 +47,20 @@ impl Check {
         self.findings.push(Finding { verdict, subject, message: message.into() });
     }
 
-    pub fn pass(mut self, message: impl Into<String>) -> Self {
+    pub fn pass(&mut self, message: impl Into<String>) {
         self.add(Verdict::Pass, "", message);
-        self
     }
 
-    /// For a check that lacks `missing`, which `command` would supply.
-    pub fn unknown(mut self, missing: &str, command: String) -> Self {
+    /// Says that the check lacks `missing`, which `command` would supply.
+    pub fn unseen(&mut self, missing: &str, command: String) {
         self.add(Verdict::Unknown, "", format!("not seen: {missing}"));
-        self.next.get_or_insert(command);
-        self
+        self.advise(command);
     }
 
-    /// Ends a check: `healthy` is its message if nothing was found, `next` its advice otherwise.
-    pub fn conclude(mut self, healthy: impl Into<String>, next: impl FnOnce() -> String) -> Self {
-        if self.verdict != Verdict::Pass {
-            self.next.get_or_insert_with(next);
-        }
-        if self.findings.is_empty() { self.pass(healthy) } else { self }
+    /// Gives a next step that fits the findings better than the check's usual one. The first
+    /// that is given stands.
+    pub fn advise(&mut self, next: String) {
+        self.next.get_or_insert(next);
     }
 
     /// The findings that gave the check its verdict.

@@ -1,0 +1,26 @@
+//! Whether the first hop of each control channel answers.
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual, diagnose_only};
+use super::per_channel;
+use crate::facts::Facts;
+use crate::hints;
+
+pub static CHECK: Check = Check {
+    core: diagnose_only!("channel_socket_up", needs: [], searches: []),
+    heading: Heading::ControlChannels,
+    title: "each control socket answers",
+    blame: Blame::ControlPlane,
+    manual: Manual {
+        fails_when: "nothing answers at the first hop",
+        warns_when: "",
+        subjects: "channels",
+    },
+    judge,
+    healthy: "no control channel is in use",
+    next: |evidence| hints::log(evidence, "xds|sds|grpc"),
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    per_channel::report(facts, answer, |state| state.socket.as_ref());
+}

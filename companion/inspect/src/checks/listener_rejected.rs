@@ -1,0 +1,40 @@
+//! Listeners that Envoy refused.
+
+use std::collections::HashSet;
+
+use xdscope_core::checks::listener_rejected;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::facts::Facts;
+use crate::hints;
+use crate::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &listener_rejected::CHECK,
+    heading: Heading::Config,
+    title: "no listener is refused",
+    blame: Blame::Config,
+    manual: Manual {
+        fails_when: "the dump holds a listener's error",
+        warns_when: "",
+        subjects: "listeners",
+    },
+    judge,
+    healthy: "the dump shows no error",
+    next: |evidence| match hints::is_istio(evidence) {
+        true => "istioctl analyze --all-namespaces; kubectl get envoyfilters -A".to_owned(),
+        false => hints::admin(evidence, "config_dump?resource=dynamic_listeners&mask=error_state"),
+    },
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
+    let active: HashSet<&str> =
+        evidence.snapshot.listeners.iter().flatten().map(|listener| &*listener.name).collect();
+    for listener in listener_rejected::find(&evidence.snapshot).unwrap_or_default() {
+        let name = Some(&*listener.name).filter(|name| !name.is_empty()).unwrap_or("a listener");
+        let serving = if active.contains(name) { " (its older version still serves)" } else { "" };
+        answer.add(Verdict::Fail, &listener.name, format!("{name}{serving}: {}", listener.details));
+    }
+}

@@ -1,0 +1,52 @@
+//! Listeners that went active without their route table.
+
+use xdscope_core::checks::route_config_missing::{self, MissingRouteConfig};
+use xdscope_core::coverage::Document;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::facts::Facts;
+use crate::hints;
+use crate::rejections;
+use crate::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &route_config_missing::CHECK,
+    heading: Heading::Routing,
+    title: "every listener has its route config",
+    blame: Blame::ControlPlane,
+    manual: Manual {
+        fails_when: "an active listener's RDS table is absent",
+        warns_when: "",
+        subjects: "route configs",
+    },
+    judge,
+    healthy: "none is missing",
+    next: |evidence| hints::log(evidence, "RouteConfiguration"),
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
+    let snapshot = &evidence.snapshot;
+    if !facts.has_whole(Document::Routes) {
+        return;
+    }
+    // Anything less than a dump's own section may have been narrowed to a few tables.
+    let may_be_narrowed = snapshot.static_route_configs.is_none();
+    for MissingRouteConfig { listener, route_config: name } in route_config_missing::find(snapshot)
+    {
+        let (verdict, state) = match may_be_narrowed {
+            true => (Verdict::Unknown, "is not among the files"),
+            false => (Verdict::Fail, "never came or was rejected, so every request gets 404"),
+        };
+        answer.add(verdict, name, format!("route config {name} of {listener} {state}"));
+    }
+    if answer.verdict == Verdict::Unknown {
+        answer.advise(hints::admin(evidence, "config_dump"));
+    }
+    let was_rejected = (snapshot.stats.iter().flat_map(|stats| stats.subscriptions("rds")))
+        .any(|(_, subscription)| subscription.rejected > 0);
+    if was_rejected || rejections::logged_rejection("rds", evidence).is_some() {
+        answer.blame = Blame::Config;
+    }
+}

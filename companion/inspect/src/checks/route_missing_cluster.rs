@@ -1,0 +1,64 @@
+//! Routes that name a cluster which the proxy does not have.
+
+use xdscope_core::checks::route_missing_cluster::{self, MissingCluster};
+use xdscope_core::coverage::Document;
+use xdscope_core::istio::ClusterName;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::facts::Facts;
+use crate::hints;
+use crate::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &route_missing_cluster::CHECK,
+    heading: Heading::Routing,
+    title: "every route leads to a cluster that exists",
+    blame: Blame::Config,
+    manual: Manual {
+        fails_when: "a route, weight, mirror or TCP proxy names an absent cluster",
+        warns_when: "",
+        subjects: "clusters",
+    },
+    judge,
+    healthy: "none is missing",
+    next: |evidence| hints::analyze(evidence, "clusters"),
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
+    let Some(unlisted) = route_missing_cluster::find(&evidence.snapshot) else { return };
+    for missing in unlisted.iter().filter(|missing| !evidence.lists_hosts_of(missing.cluster)) {
+        let cluster = missing.cluster;
+        if facts.has_whole(Document::Clusters) {
+            answer.add(Verdict::Fail, cluster, describe(missing));
+        } else {
+            let message = format!("{cluster} is not among the files, which may lack some");
+            answer.add(Verdict::Unknown, cluster, message);
+            answer.advise(hints::admin(evidence, "config_dump"));
+        }
+    }
+    if !answer.findings.is_empty() {
+        return;
+    }
+    // A part of the clusters is enough when it holds every one that a route names.
+    if CHECK.core.searches.iter().all(|document| facts.has_whole(*document)) {
+        answer.pass(CHECK.healthy);
+    } else {
+        answer.unseen("the listeners and routes", hints::admin(evidence, "config_dump"));
+    }
+}
+
+fn describe(missing: &MissingCluster<'_>) -> String {
+    let source = match missing.virtual_service {
+        "" => String::new(),
+        name => format!(" (VirtualService {name})"),
+    };
+    let subset = match ClusterName::parse(missing.cluster).map_or("", |name| name.subset) {
+        "" => String::new(),
+        subset => format!("; does a DestinationRule define subset {subset}?"),
+    };
+    let (cluster, table) = (missing.cluster, missing.route_config);
+    let table = if table.is_empty() { "a route" } else { table };
+    format!("{cluster} does not exist, and {table}{source} sends to it{subset}")
+}

@@ -1,0 +1,47 @@
+//! Whether the workload's own certificate is being renewed.
+
+use xdscope_core::checks::secret_rotation_overdue;
+use xdscope_core::checks::secrets::Expiry;
+use xdscope_core::istio::is_workload_secret;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::facts::Facts;
+use crate::hints;
+use crate::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &secret_rotation_overdue::CHECK,
+    heading: Heading::Certificates,
+    title: "the workload's certificate is being renewed",
+    blame: Blame::ControlPlane,
+    manual: Manual {
+        fails_when: "the workload's is past `--rotation-overdue-ratio` of its life",
+        warns_when: "",
+        subjects: "secrets",
+    },
+    judge,
+    healthy: "it holds no workload certificate",
+    next: |evidence| hints::log(evidence, "certificate|sds|ca request"),
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
+    let Some(expiries) = &facts.expiries else { return };
+    for Expiry { secret, is_workload, expires, rotation_overdue } in expiries {
+        let undated = expires.is_none() || evidence.as_of().is_none();
+        if undated && is_workload_secret(secret) {
+            answer.add(Verdict::Unknown, secret, format!("{secret}: its age was not seen"));
+            answer.advise(hints::admin(evidence, "certs"));
+        } else if *rotation_overdue {
+            let message =
+                format!("{secret} is well past the point at which it is normally renewed");
+            answer.add(Verdict::Fail, secret, message);
+        } else if *is_workload {
+            answer.add(Verdict::Pass, secret, format!("{secret} is not overdue"));
+        }
+    }
+    if answer.findings.is_empty() {
+        answer.pass(CHECK.healthy);
+    }
+}

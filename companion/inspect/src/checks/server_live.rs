@@ -1,0 +1,55 @@
+//! Whether Envoy has started.
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual, diagnose_only};
+use crate::facts::Facts;
+use crate::facts::streams::STARTING_SECONDS;
+use crate::hints;
+use crate::source::agent_log::Event;
+use crate::time::span;
+use crate::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: diagnose_only!("server_live", needs: [], searches: []),
+    heading: Heading::Proxy,
+    title: "Envoy has started",
+    blame: Blame::Proxy,
+    manual: Manual {
+        fails_when: "Envoy is still initialising after 5 s, or the log shows it exited or not ready",
+        warns_when: "draining, or just started",
+        subjects: "",
+    },
+    judge,
+    healthy: "LIVE",
+    next: |evidence| hints::log(evidence, "warn|error|critical"),
+};
+
+/// `server.state` by its number.
+const STATES: [&str; 4] = ["LIVE", "DRAINING", "PRE_INITIALIZING", "INITIALIZING"];
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let evidence = facts.evidence;
+    let from_stats = || STATES.get(usize::try_from(evidence.stat("server.state")?).ok()?).copied();
+    let up = evidence.uptime_seconds.map(|up| format!(", up {}", span(up))).unwrap_or_default();
+    match from_stats().or(evidence.server_state.as_deref()) {
+        Some("LIVE") => answer.pass(format!("LIVE{up}")),
+        Some("DRAINING") => {
+            answer.add(Verdict::Warn, "", format!("DRAINING{up}: it is shutting down"))
+        }
+        Some(state) => {
+            let is_young = evidence.uptime_seconds.is_some_and(|up| up < STARTING_SECONDS);
+            let message = format!("{state}{up}: it serves nothing until its first config is whole");
+            answer.add(if is_young { Verdict::Warn } else { Verdict::Fail }, "", message);
+        }
+        None => {
+            let log = evidence.log.as_ref();
+            let standing = |event| log?.standing(event, &[Event::Ready]);
+            match standing(Event::Exited).or(standing(Event::NotReady)) {
+                Some(entry) => {
+                    answer.add(Verdict::Fail, "", format!("the log says: {}", entry.text))
+                }
+                None => answer.unseen("/server_info", hints::admin(evidence, "server_info")),
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Every check's answer for one proxy.
+
+use crate::checks::{self, Answer, Check};
+use crate::facts::Facts;
+use crate::source::Evidence;
+use crate::verdict::Verdict;
+
+pub struct Judged {
+    pub check: &'static Check,
+    pub answer: Answer,
+}
+
+pub struct Report<'a> {
+    pub evidence: &'a Evidence,
+    /// In the order of [`checks::ALL`].
+    pub checks: Vec<Judged>,
+}
+
+pub fn diagnose(evidence: &Evidence, overdue_ratio: f64) -> Report<'_> {
+    let facts = Facts::of(evidence, overdue_ratio);
+    let checks = checks::ALL.iter().map(|check| Judged { check, answer: check.run(&facts) });
+    Report { evidence, checks: checks.collect() }
+}
+
+impl Report<'_> {
+    pub fn verdict(&self) -> Verdict {
+        self.checks.iter().map(|judged| judged.answer.verdict).max().unwrap_or(Verdict::Unknown)
+    }
+
+    pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Judged> {
+        self.checks.iter().filter(move |judged| judged.answer.verdict == verdict)
+    }
+
+    pub fn answer(&self, check: &Check) -> &Answer {
+        let found = self.checks.iter().find(|judged| std::ptr::eq(judged.check, check));
+        &found.expect("every check is in the list").answer
+    }
+}

@@ -1,0 +1,67 @@
+//! Files that must follow the code. `UPDATE_GENERATED=1` rewrites them.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use xdscope_inspect::checks::{self, Manual};
+use xdscope_inspect::diagnose::{json, text};
+use xdscope_inspect::style::Style;
+
+use crate::proxy::{Proxy, folder, report};
+
+/// A healthy sidecar, a sick gateway, another control plane's proxy, and a log alone.
+const GOLDEN: [&str; 4] = ["sidecar", "refused-key", "xds-tls", "first-listeners-rejected"];
+
+fn assert_current(file: &Path, expected: &str) {
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(file, expected).unwrap();
+    }
+    let committed = std::fs::read_to_string(file).unwrap_or_default();
+    let first_change = committed.lines().zip(expected.lines()).find(|(old, new)| old != new);
+    assert!(
+        committed == expected,
+        "{} is out of date ({first_change:?}); run `make generate`",
+        file.display()
+    );
+}
+
+#[test]
+fn the_text_report_on_each_saved_proxy_is_the_golden_one() {
+    for name in GOLDEN {
+        let text = text::render(&[report(&Proxy::saved(name).evidence())], Style::default());
+        assert_current(&folder("golden").join(format!("diagnose-{name}.txt")), &text);
+    }
+}
+
+#[test]
+fn the_reports_on_several_proxies_are_the_golden_ones() {
+    let proxies = GOLDEN.map(|name| Proxy::saved(name).evidence());
+    let reports = proxies.each_ref().map(report);
+    let text = text::render(&reports, Style::default());
+    assert_current(&folder("golden").join("diagnose-several.txt"), &text);
+    let json = json::render(&reports[..2], &[anyhow::anyhow!("cannot read web.json")]);
+    assert_current(&folder("golden").join("diagnose-several.json"), &json);
+}
+
+#[test]
+fn the_manual_has_a_row_for_each_check() {
+    let mut table = "| Id | Fails when | Warns when | Subjects |\n|---|---|---|---|\n".to_owned();
+    for check in checks::ALL {
+        let Manual { fails_when, warns_when, subjects } = check.manual;
+        table += &format!("| `{}` | {fails_when} | {warns_when} | {subjects} |\n", check.id());
+    }
+    let file = folder("../../../docs/diagnose.md");
+    let manual = std::fs::read_to_string(&file).unwrap();
+    let (above, rest) = manual.split_at(manual.find("| Id | Fails when").unwrap());
+    let (_, below) = rest.split_once("\n\n").unwrap();
+    assert_current(&file, &format!("{above}{table}\n{below}"));
+}
+
+#[test]
+fn each_check_has_its_own_id_and_each_heading_comes_once() {
+    let ids: HashSet<_> = checks::ALL.iter().map(|check| check.id()).collect();
+    assert_eq!(ids.len(), checks::ALL.len());
+    let mut headings: Vec<_> = checks::ALL.iter().map(|check| check.heading.name()).collect();
+    headings.dedup();
+    assert_eq!(headings.iter().collect::<HashSet<_>>().len(), headings.len(), "{headings:?}");
+}
