@@ -20,6 +20,8 @@ pub enum Document {
     Endpoints,
     Secrets,
     WarmingSecrets,
+    /// The certificates that TLS contexts use, from `/certs`.
+    ServedCertificates,
 }
 
 /// How much of a document was seen, from least to most.

@@ -93,6 +93,11 @@ fn config_name(path: &str, wanted_kind: &str) -> Option<String> {
     (kind == wanted_kind).then(|| [name, namespace].join("."))
 }
 
+/// Whether a secret that holds roots is the mesh's own bundle, as Istio and SPIRE name it.
+pub fn is_mesh_trust_bundle(name: &str) -> bool {
+    matches!(name, "ROOTCA" | "ALL") || name.starts_with("spiffe://")
+}
+
 /// Whether a secret is the proxy's own identity, which its agent should keep renewing.
 pub fn is_workload_secret(name: &str) -> bool {
     name == "default" || name.starts_with("spiffe://")

@@ -24,6 +24,10 @@ pub struct Snapshot {
     pub static_secrets: Option<Vec<Secret>>,
     pub secrets: Option<Vec<Secret>>,
     pub warming_secrets: Option<Vec<Warming>>,
+    /// The leaf certificates in use, from `/certs`. A dump also lists those that Envoy refused.
+    pub served_certificates: Option<Vec<Certificate>>,
+    /// Clusters to which traffic is failing now. An empty name stands for a cluster that is absent.
+    pub failing_clusters: Vec<String>,
     /// By cluster name, from `/clusters`.
     pub hosts: Option<Map<String, Hosts>>,
     /// From `/config_dump?include_eds`, named by EDS service name where a cluster has one.
@@ -68,6 +72,7 @@ impl Snapshot {
                 whole_if(self.hosts.is_some() || self.endpoint_configs.is_some())
             }
             Document::Secrets => whole_if(self.secrets.is_some()),
+            Document::ServedCertificates => whole_if(self.served_certificates.is_some()),
             Document::WarmingSecrets => whole_if(self.warming_secrets.is_some()),
         }
     }

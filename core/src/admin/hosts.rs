@@ -1,9 +1,9 @@
 //! `/clusters` and `/listeners` as text, the cheapest forms for Envoy to render.
 
-use std::collections::BTreeMap;
 use std::io::{BufRead, Read as _};
 
 use super::Error;
+use crate::collections::Map;
 use crate::snapshot::Hosts;
 
 /// Longer lines are read in pieces, which then match nothing.
@@ -39,8 +39,8 @@ pub fn is_healthy(health_flags: &str) -> bool {
 }
 
 /// Reads `/clusters`. Each cluster's `added_via_api` line comes before its hosts.
-pub fn clusters(input: &mut dyn BufRead) -> Result<BTreeMap<String, Hosts>, Error> {
-    let mut clusters = BTreeMap::new();
+pub fn clusters(input: &mut dyn BufRead) -> Result<Map<String, Hosts>, Error> {
+    let mut clusters = Map::new();
     let mut current: Option<(String, Hosts)> = None;
     let mut has_text = false;
     for_each_line(input, &mut |line| {

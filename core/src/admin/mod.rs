@@ -1,6 +1,7 @@
 //! Parsers for Envoy's admin documents. None builds a JSON tree.
 
 mod bootstrap;
+pub mod certs;
 mod cluster;
 mod common;
 pub mod dump;

@@ -5,13 +5,13 @@
 //! `envoy_cluster_upstream_rq_total{cluster_name="xds-grpc"}` are both
 //! `cluster_xds_grpc_upstream_rq_total`.
 
-use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use super::hosts::for_each_line;
+use crate::collections::Map;
 
 #[derive(Clone, Debug, Default)]
-pub struct Stats(BTreeMap<String, u64>);
+pub struct Stats(Map<String, u64>);
 
 /// The counters of one xDS subscription.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub struct Subscription {
 impl Stats {
     /// Lines that are not a counter or a gauge are skipped.
     pub fn parse(input: &mut dyn BufRead) -> Self {
-        let mut stats = BTreeMap::new();
+        let mut stats = Map::new();
         for_each_line(input, &mut |line| {
             let line = String::from_utf8_lossy(line);
             stats.extend(text_line(&line).or_else(|| prometheus_line(&line)));
@@ -81,7 +81,7 @@ impl Stats {
     }
 
     /// Every visible subscription of a type (`lds`, `cds`, `rds`, `eds`, `sds`, `ecds`), by scope.
-    pub fn subscriptions(&self, config_type: &str) -> BTreeMap<&str, Subscription> {
+    pub fn subscriptions(&self, config_type: &str) -> Map<&str, Subscription> {
         let (prefix, infix) = match config_type {
             "lds" => ("listener_manager_lds_", ""),
             "cds" => ("cluster_manager_cds_", ""),
@@ -90,7 +90,7 @@ impl Stats {
             "sds" => ("sds_", ""),
             _ => ("extension_config_discovery_", ""),
         };
-        let mut subscriptions = BTreeMap::new();
+        let mut subscriptions = Map::new();
         for (name, _) in self.starting_with(prefix) {
             // Clusters with no subscription have `update_success` and `update_attempt` as well.
             let scope = name.strip_suffix("_update_time").or(name.strip_suffix("_update_rejected"));

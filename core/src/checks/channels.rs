@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::admin::stats::{Stats, Subscription};
 use crate::collections::Set;
-use crate::snapshot::{Cluster, ConfigSource, HostCounters, Snapshot, Transport};
+use crate::snapshot::{Bootstrap, Cluster, ConfigSource, HostCounters, Snapshot, Transport};
 
 const MAX_CHANNELS: usize = 8;
 
@@ -51,6 +51,25 @@ pub fn discover(snapshot: &Snapshot) -> Option<Vec<Channel>> {
         })
     });
     Some(channels.take(MAX_CHANNELS).collect())
+}
+
+/// The channel of xDS streams that Google's gRPC client carries. It has no cluster, so only its
+/// subscriptions' counters show its health.
+pub fn without_cluster(snapshot: &Snapshot) -> Option<Channel> {
+    let Bootstrap { ads, cds, lds } = snapshot.bootstrap.as_ref()?;
+    let has_no_cluster =
+        |source: &ConfigSource| source.cluster.is_empty() && source.api_type.ends_with("GRPC");
+    let ads = ads.as_ref().is_some_and(has_no_cluster);
+    let carries = |source: &Option<ConfigSource>| {
+        source.as_ref().is_some_and(|source| has_no_cluster(source) || (source.over_ads && ads))
+    };
+    let (cds, lds) = (carries(cds), carries(lds));
+    (ads || cds || lds).then(|| Channel {
+        name: "google_grpc".to_owned(),
+        purpose: Purpose::Xds { ads, cds, lds },
+        discovery: String::new(),
+        transport: Transport { http2: true, ..Transport::default() },
+    })
 }
 
 /// Istio's bootstrap declares `sds-grpc` without referring to it, so a name counts as well.

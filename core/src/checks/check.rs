@@ -50,6 +50,8 @@ pub enum Judge {
     /// push between two readings can look like a fault. A finding is therefore reported only when
     /// it still stands after every document has been read again, or shown to be unchanged.
     Confirmed(Judgement),
+    /// Confirmed in the same way, for documents so small that it is judged at every poll.
+    ConfirmedEachPoll(Judgement),
     /// Its series are no list of findings, so code in `watch` keeps them from poll to poll.
     Tracked,
 }

@@ -57,7 +57,8 @@ fn judge(judging: &mut Judging<'_>) {
         let key = hash::stable(cluster.name.as_bytes());
         let lost = hosts.healthy == 0 && had.contains(&key);
         if lost {
-            judging.report(series::ClusterLostEndpoints { cluster_name: &cluster.name }, 1);
+            let labels = series::ClusterLostEndpoints { cluster_name: &cluster.name };
+            judging.report(labels, 1, judging.priority_of_cluster(&cluster.name));
         }
         if lost || hosts.healthy > 0 {
             judging.remembered.had_endpoints.insert(key);

@@ -48,14 +48,25 @@ impl Rejection {
     /// The verdict after another look.
     pub fn then(self, subscription: Subscription) -> Self {
         let accepted = subscription.accepted_at != self.accepted_at;
-        let is_latest = match (subscription.rejected > self.rejected, accepted) {
-            _ if subscription.rejected == 0 => Some(false),
+        let is_latest = match (self.new_rejections(subscription) > 0, accepted) {
             (true, true) => None,
             (true, false) => Some(true),
             (false, true) => Some(false),
+            (false, false) if self == Self::default() => Some(false),
             (false, false) => self.is_latest,
         };
         Self { rejected: subscription.rejected, accepted_at: subscription.accepted_at, is_latest }
+    }
+
+    /// The rejections since the last look. Admin's `/reset_counters` makes the count start again
+    /// from zero, which mends nothing. It leaves the time of the last acceptance alone.
+    pub fn new_rejections(self, subscription: Subscription) -> u64 {
+        subscription.rejected.checked_sub(self.rejected).unwrap_or(subscription.rejected)
+    }
+
+    /// The state of a subscription whose counters were reset before the first look at them.
+    pub fn unknown(subscription: Subscription) -> Self {
+        Self { rejected: 0, accepted_at: subscription.accepted_at, is_latest: None }
     }
 
     pub fn count(self) -> u64 {

@@ -1,6 +1,7 @@
 //! What a check's judgement is given in the filter, and where it puts what it finds.
 
 use crate::collections::{Map, Set};
+use crate::metrics::ledger::Priority;
 use crate::metrics::{LabelSet, Metric};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
@@ -40,17 +41,39 @@ impl Remembered<'_> {
 pub struct Sample {
     pub metric: &'static Metric,
     pub labels: Vec<String>,
-    pub value: u64,
+    /// `None` leaves the series as it is.
+    pub value: Option<u64>,
+    pub priority: Priority,
 }
 
 impl Judging<'_> {
     /// Reports one series. Those of the check's metrics that are not reported read 0.
-    pub fn report<'a, const N: usize, L: LabelSet<'a, N>>(&mut self, labels: L, value: u64) {
-        self.push(L::METRIC, &labels.values(), value);
+    pub fn report<'a, const N: usize, L>(&mut self, labels: L, value: u64, priority: Priority)
+    where
+        L: LabelSet<'a, N>,
+    {
+        self.push(L::METRIC, &labels.values(), Some(value), priority);
     }
 
-    fn push(&mut self, metric: &'static Metric, labels: &[&str], value: u64) {
+    /// Leaves one series as it is, because its present value cannot be seen.
+    pub fn keep<'a, const N: usize, L: LabelSet<'a, N>>(&mut self, labels: L) {
+        self.push(L::METRIC, &labels.values(), None, Priority::Ordinary);
+    }
+
+    /// The priority of a finding about this cluster, which depends on whether its traffic fails.
+    pub fn priority_of_cluster(&self, cluster: &str) -> Priority {
+        let is_failing = self.snapshot.failing_clusters.iter().any(|name| name == cluster);
+        if is_failing { Priority::FailsTraffic } else { Priority::Ordinary }
+    }
+
+    fn push(
+        &mut self,
+        metric: &'static Metric,
+        labels: &[&str],
+        value: Option<u64>,
+        priority: Priority,
+    ) {
         let labels = labels.iter().map(|label| (*label).to_owned()).collect();
-        self.samples.push(Sample { metric, labels, value });
+        self.samples.push(Sample { metric, labels, value, priority });
     }
 }

@@ -5,6 +5,7 @@ use super::judging::Judging;
 use crate::coverage::Document;
 use crate::hash;
 use crate::metrics::catalog::{LISTENER_REJECTED, series};
+use crate::metrics::ledger::Priority;
 use crate::snapshot::{RejectedListener, Snapshot};
 
 pub static CHECK: Check = Check {
@@ -61,6 +62,10 @@ fn judge(judging: &mut Judging<'_>) {
             let (name, details) = (name.escape_default(), details.escape_default());
             judging.warnings.push(format!("listener {name} was rejected: {details}"));
         }
-        judging.report(series::ListenerRejected { listener: name, reason: reason(details) }, 1);
+        judging.report(
+            series::ListenerRejected { listener: name, reason: reason(details) },
+            1,
+            Priority::Ordinary,
+        );
     }
 }

@@ -16,8 +16,11 @@ pub mod listeners;
 pub mod route_config_missing;
 pub mod route_missing_cluster;
 pub mod secret_expiry;
+pub mod secret_not_before;
+pub mod secret_rejected;
 pub mod secret_rotation_overdue;
 pub mod secrets;
+pub mod trust_roots;
 pub mod warming;
 
 pub use check::{Check, CheckId, Export, Judge, Judgement};
@@ -30,6 +33,9 @@ pub static ALL: &[&Check] = &[
     &listener_rejected::CHECK,
     &secret_expiry::CHECK,
     &secret_rotation_overdue::CHECK,
+    &secret_not_before::CHECK,
+    &secret_rejected::CHECK,
+    &trust_roots::CHECK,
     &route_missing_cluster::CHECK,
     &route_config_missing::CHECK,
     &cluster_lost_endpoints::CHECK,

@@ -1,16 +1,19 @@
 //! An active listener with no route table. Envoy stops waiting for a table that never comes or is
 //! rejected, and the listener then answers every request with 404.
 
-use super::check::{Check, CheckId};
+use super::check::{Check, CheckId, Export, Judge};
+use super::judging::Judging;
 use crate::collections::Set;
 use crate::coverage::Document;
+use crate::metrics::catalog::{ROUTE_CONFIG_MISSING, series};
+use crate::metrics::ledger::Priority;
 use crate::snapshot::Snapshot;
 
 pub static CHECK: Check = Check {
     id: CheckId::new("route_config_missing"),
     needs: &[Document::Routes],
     searches: &[Document::Listeners],
-    export: None,
+    export: Some(Export { metrics: &[&ROUTE_CONFIG_MISSING], judge: Judge::Confirmed(judge) }),
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,4 +32,10 @@ pub fn find(snapshot: &Snapshot) -> Vec<MissingRouteConfig<'_>> {
         }
     }
     missing
+}
+
+fn judge(judging: &mut Judging<'_>) {
+    for MissingRouteConfig { route_config, .. } in find(judging.snapshot) {
+        judging.report(series::RouteConfigMissing { route_config }, 1, Priority::FailsTraffic);
+    }
 }

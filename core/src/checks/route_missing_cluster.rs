@@ -53,9 +53,11 @@ pub fn find(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
 }
 
 fn judge(judging: &mut Judging<'_>) {
+    // Envoy does not say which absent cluster a failed request was for.
+    let priority = judging.priority_of_cluster("");
     for missing in find(judging.snapshot).unwrap_or_default() {
         let MissingCluster { route_config, cluster: cluster_name, virtual_service } = missing;
-        judging
-            .report(series::RouteMissingCluster { route_config, cluster_name, virtual_service }, 1);
+        let labels = series::RouteMissingCluster { route_config, cluster_name, virtual_service };
+        judging.report(labels, 1, priority);
     }
 }

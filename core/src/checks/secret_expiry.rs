@@ -19,8 +19,11 @@ pub const NOTICE_SECONDS: u64 = 14 * 86_400;
 
 fn judge(judging: &mut Judging<'_>) {
     for Expiry { secret, expires, .. } in secrets::expiries_while(judging) {
-        if let Some(expires) = expires {
-            judging.report(series::SecretExpiry { secret }, expires);
+        let labels = series::SecretExpiry { secret };
+        match expires {
+            Some(expires) => judging.report(labels, expires, secrets::priority(secret)),
+            // Envoy goes on using the earlier certificate when it cannot read a new one.
+            None => judging.keep(labels),
         }
     }
 }

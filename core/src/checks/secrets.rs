@@ -1,8 +1,10 @@
 //! When certificates expire, and whether the workload's own is being renewed.
 
 use super::judging::Judging;
+use super::secret_rejected;
 use crate::certificate::Certificate;
-use crate::istio::is_workload_secret;
+use crate::istio::{is_mesh_trust_bundle, is_workload_secret};
+use crate::metrics::ledger::Priority;
 use crate::snapshot::{Secret, SecretContent, Snapshot};
 
 /// Istio's CA dates a certificate this many seconds before it signs it.
@@ -22,34 +24,58 @@ pub struct Expiry<'a> {
     pub rotation_overdue: bool,
 }
 
-/// One entry for each secret that holds certificates. `now` is in Unix seconds.
-pub fn expiries(snapshot: &Snapshot, now: u64, overdue_ratio: f64) -> Option<Vec<Expiry<'_>>> {
-    let own_chain = snapshot.active_secrets()?.find_map(|secret| match &secret.content {
-        SecretContent::Chain(chain) if is_workload_secret(&secret.name) => Some(chain),
+/// The workload's own certificate chain, leaf first.
+pub fn own_chain(snapshot: &Snapshot) -> Option<&[Certificate]> {
+    snapshot.active_secrets()?.find_map(|secret| match &secret.content {
+        SecretContent::Chain(chain) if is_workload_secret(&secret.name) => Some(chain.as_slice()),
         _ => None,
-    });
-    let own_top = own_chain.and_then(|chain| chain.last());
-    let expiries = snapshot.active_secrets()?.filter_map(|secret| {
-        let (expires, leaf) = match &secret.content {
-            SecretContent::NoCertificate => return None,
-            SecretContent::Unreadable => (None, None),
-            SecretContent::Roots(roots) => (root_expiry(roots, own_top), None),
-            SecretContent::Chain(chain) => (
-                chain.iter().map(|certificate| certificate.not_after).min(),
-                chain.first().filter(|_| is_workload_secret(&secret.name)),
-            ),
-        };
-        let rotation_overdue =
-            leaf.is_some_and(|leaf| life_used(leaf, secret, now) > overdue_ratio);
-        Some(Expiry {
+    })
+}
+
+/// One entry for each secret that holds certificates. `now` is in Unix seconds.
+///
+/// Where Envoy refused a certificate, the entry is of the one that it still presents.
+pub fn expiries(snapshot: &Snapshot, now: u64, overdue_ratio: f64) -> Option<Vec<Expiry<'_>>> {
+    let own_chain = own_chain(snapshot).unwrap_or_default();
+    let refused = secret_rejected::find(snapshot);
+    let mut expiries = Vec::new();
+    for secret in snapshot.active_secrets()? {
+        let mut expiry = Expiry {
             secret: &secret.name,
-            is_workload: leaf.is_some(),
-            expires,
-            rotation_overdue,
-        })
-    });
-    let intermediate = own_chain.and_then(|chain| intermediate_expiry(chain));
-    Some(expiries.chain(intermediate).collect())
+            is_workload: false,
+            expires: None,
+            rotation_overdue: false,
+        };
+        match &secret.content {
+            SecretContent::NoCertificate => continue,
+            SecretContent::Unreadable => {}
+            SecretContent::Roots(roots) => expiry.expires = root_expiry(roots, own_chain),
+            SecretContent::Chain(chain) => {
+                let in_use = match refused.iter().find(|refused| refused.secret == secret.name) {
+                    Some(refused) => refused.served.map(std::slice::from_ref).unwrap_or_default(),
+                    None => chain.as_slice(),
+                };
+                expiry.expires = in_use.iter().map(|certificate| certificate.not_after).min();
+                expiry.is_workload = is_workload_secret(&secret.name);
+                expiry.rotation_overdue = expiry.is_workload
+                    && in_use
+                        .first()
+                        .is_some_and(|leaf| life_used(leaf, secret, now) > overdue_ratio);
+            }
+        }
+        expiries.push(expiry);
+    }
+    expiries.extend(intermediate_expiry(own_chain));
+    Some(expiries)
+}
+
+/// All of the mesh's traffic depends on the workload's certificate and on the CAs above it.
+pub(super) fn priority(secret: &str) -> Priority {
+    if is_workload_secret(secret) || is_mesh_trust_bundle(secret) || secret == INTERMEDIATE {
+        Priority::OwnIdentity
+    } else {
+        Priority::Ordinary
+    }
 }
 
 /// The expiries at the moment of a judgement, under the filter's settings.
@@ -66,11 +92,24 @@ fn intermediate_expiry(chain: &[Certificate]) -> Option<Expiry<'static>> {
     Some(Expiry { secret: INTERMEDIATE, is_workload: false, expires, rotation_overdue: false })
 }
 
-/// The root that the workload's chain ends in, else the one that lasts longest.
-fn root_expiry(roots: &[Certificate], own_top: Option<&Certificate>) -> Option<u64> {
-    let in_use = roots.iter().filter(|root| own_top.is_some_and(|top| top.is_issued_by(root)));
-    let expiry = |root: &Certificate| root.not_after;
-    in_use.map(expiry).max().or_else(|| roots.iter().map(expiry).max())
+/// For each trust domain in a bundle, the roots whose dates matter: those that the workload's
+/// chain ends in, or else all of them.
+pub(super) fn deciding_roots<'a>(
+    roots: &'a [Certificate],
+    own_chain: &[Certificate],
+) -> Vec<Vec<&'a Certificate>> {
+    let is_in_use = |root: &Certificate| own_chain.last().is_some_and(|top| top.is_issued_by(root));
+    let domains = roots.chunk_by(|a, b| a.trust_domain == b.trust_domain).map(|domain| {
+        let any_in_use = domain.iter().any(is_in_use);
+        domain.iter().filter(|root| is_in_use(root) || !any_in_use).collect()
+    });
+    domains.collect()
+}
+
+/// A trust domain lasts as long as its last deciding root, and a bundle as its first domain to end.
+fn root_expiry(roots: &[Certificate], own_chain: &[Certificate]) -> Option<u64> {
+    let domains = deciding_roots(roots, own_chain).into_iter();
+    domains.filter_map(|roots| roots.iter().map(|root| root.not_after).max()).min()
 }
 
 fn life_used(leaf: &Certificate, secret: &Secret, now: u64) -> f64 {

@@ -2,10 +2,12 @@
 
 use super::check::{Check, CheckId, Export, Judge};
 use super::judging::Judging;
+use super::secrets;
 use crate::collections::Map;
 use crate::coverage::Document;
 use crate::hash;
 use crate::metrics::catalog::{WARMING_SECONDS, series};
+use crate::metrics::ledger::Priority;
 use crate::snapshot::{Snapshot, Warming};
 use crate::time::Millis;
 
@@ -55,7 +57,9 @@ fn judge(judging: &mut Judging<'_>) {
             }
             let duration = as_of.since(began);
             if is_stuck(duration) {
-                judging.report(series::WarmingSeconds { r#type, name }, duration / 1_000);
+                let priority =
+                    if r#type == "secret" { secrets::priority(name) } else { Priority::Ordinary };
+                judging.report(series::WarmingSeconds { r#type, name }, duration / 1_000, priority);
             }
         }
     }

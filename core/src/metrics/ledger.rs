@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::catalog;
-use super::metric::{Budget, Kind, Metric, OVERFLOW};
+use super::metric::{Budget, Kind, Metric, is_overflow};
 use crate::collections::Map;
 
 /// The value a series should show. A counter is raised to it, which is safe to repeat.
@@ -17,6 +17,20 @@ pub struct Write {
 
 /// Custom cluster types are the one open-ended label on an exempt metric.
 const MAX_EXEMPT_SERIES: usize = 32;
+/// How far past a full cap the series of the workload's own certificate and roots may go.
+const OWN_IDENTITY_SERIES: usize = 16;
+/// How long an ordinary finding must last to get a place in the cap's first quarter, in its
+/// second, and after that.
+const POLLS_TO_LAST: [u64; 3] = [2, 6, 12];
+
+/// How strong a series' claim to a place under its cap is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Priority {
+    Ordinary,
+    FailsTraffic,
+    /// It is about the workload's own certificate, or the mesh's roots.
+    OwnIdentity,
+}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Ledger {
@@ -46,12 +60,12 @@ impl Ledger {
         max_series: usize,
     ) -> Family<'a> {
         let prefix = metric.prefix(scope);
-        let room = match metric.budget {
-            Budget::Exempt => MAX_EXEMPT_SERIES.saturating_sub(self.series_of(metric).len()),
+        let (taken, cap) = match metric.budget {
+            Budget::Exempt => (self.series_of(metric).len(), MAX_EXEMPT_SERIES),
             budget => {
                 let sharing = catalog::ALL.iter().filter(|other| other.budget == budget);
                 let series = sharing.flat_map(|other| self.series_of(other));
-                max_series.saturating_sub(series.filter(|s| !s.contains(OVERFLOW)).count())
+                (series.filter(|series| !is_overflow(series)).count(), max_series)
             }
         };
         let mut values = Map::new();
@@ -60,7 +74,7 @@ impl Ledger {
                 values.insert(series.clone(), Some(0));
             }
         }
-        Family { ledger: self, metric, room, values }
+        Family { ledger: self, metric, taken, cap, values }
     }
 
     /// Whether any series of a metric that is set as a whole was last written above zero.
@@ -95,17 +109,54 @@ impl Ledger {
 pub struct Family<'a> {
     ledger: &'a mut Ledger,
     metric: &'static Metric,
-    room: usize,
+    /// How many places under the cap have been given out, to this metric and those that share it.
+    taken: usize,
+    cap: usize,
     /// What each series will be set to; `None` leaves it as it is.
     values: Map<String, Option<u64>>,
 }
 
 impl Family<'_> {
+    /// Sets a series, or past the cap its overflow series.
     pub fn add(&mut self, labels: &[&str], value: u64) {
+        self.add_within(self.cap, labels, value);
+    }
+
+    /// The same for what a check has found in the last `polls` polls. Returns false if it has to
+    /// last longer before it is shown.
+    ///
+    /// A series keeps its place for as long as Envoy runs, so passing findings would use up the
+    /// cap. The fuller the cap, the longer an ordinary finding must last to get a place, and the
+    /// last quarter is kept for those that fail traffic.
+    pub fn offer(&mut self, labels: &[&str], value: u64, priority: Priority, polls: u64) -> bool {
+        let quarter = self.cap / 4;
+        let (limit, least_polls) = match priority {
+            Priority::OwnIdentity => (self.cap.saturating_add(OWN_IDENTITY_SERIES), 0),
+            Priority::FailsTraffic => (self.cap, 0),
+            Priority::Ordinary if self.metric.budget != Budget::Findings => (self.cap, 0),
+            Priority::Ordinary => {
+                let [first, second, rest] = POLLS_TO_LAST;
+                let least = match self.taken {
+                    taken if taken <= quarter => first,
+                    taken if taken <= self.cap / 2 => second,
+                    _ => rest,
+                };
+                (self.cap.saturating_sub(quarter), least)
+            }
+        };
+        let is_shown =
+            polls >= least_polls || self.values.contains_key(&self.metric.series(labels));
+        if is_shown {
+            self.add_within(limit, labels, value);
+        }
+        is_shown
+    }
+
+    fn add_within(&mut self, limit: usize, labels: &[&str], value: u64) {
         let series = self.metric.series(labels);
-        if self.room > 0 || self.values.contains_key(&series) {
+        if self.taken < limit || self.values.contains_key(&series) {
             if self.put(series, value) {
-                self.room = self.room.saturating_sub(1);
+                self.taken = self.taken.saturating_add(1);
             }
             return;
         }
@@ -115,7 +166,7 @@ impl Family<'_> {
         let merged = match self.values.get(&series).copied().flatten().unwrap_or_default() {
             0 => value,
             so_far if self.metric.name == catalog::SECRET_EXPIRY.name => so_far.min(value),
-            so_far if self.metric.name == catalog::WARMING_SECONDS.name => so_far.max(value),
+            so_far if self.metric.name.ends_with("_seconds") => so_far.max(value),
             so_far => so_far.saturating_add(value),
         };
         self.put(series, merged);
@@ -125,7 +176,7 @@ impl Family<'_> {
     /// of `scopes`. It is for a check that saw only part of its documents.
     pub fn keep_outside(&mut self, scopes: &[&str]) {
         let prefixes: Vec<_> = scopes.iter().filter_map(|s| self.metric.prefix(&[s])).collect();
-        for (series, value) in &mut self.values {
+        for (series, value) in self.values.iter_mut() {
             if !prefixes.iter().any(|prefix| series.starts_with(prefix)) {
                 *value = None;
             }

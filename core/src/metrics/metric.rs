@@ -1,6 +1,7 @@
 //! What describes a metric, and how its series are named.
 
 use super::encoding;
+use super::label::Label;
 
 /// The value of every open-ended label on the series that stands for those past a cap.
 pub const OVERFLOW: &str = "__overflow__";
@@ -46,12 +47,25 @@ impl Metric {
     /// kept, so that alerts on them still work.
     pub fn overflow_series(&self, values: &[&str]) -> String {
         let pairs = self.labels.iter().copied().zip(values.iter().copied());
-        let pairs = pairs.map(|(label, value)| match label {
-            "direction" | "outcome" | "reason" | "type" => (label, value),
-            _ => (label, OVERFLOW),
-        });
+        let pairs =
+            pairs.map(|(label, value)| (label, if is_closed(label) { value } else { OVERFLOW }));
         encoding::stat_name(self.name, pairs)
     }
+}
+
+/// Whether a label's values come from a short list of our own.
+fn is_closed(label: &str) -> bool {
+    [Label::Direction, Label::Outcome, Label::Reason, Label::Type].map(Label::name).contains(&label)
+}
+
+/// Whether a stat name is that of an overflow series. A resource whose name merely contains
+/// [`OVERFLOW`] has an ordinary series.
+pub(super) fn is_overflow(series: &str) -> bool {
+    let packed = series.strip_prefix("tag.").and_then(|rest| rest.split_once(';'));
+    packed.is_some_and(|(labels, _)| {
+        let mut pairs = labels.split(',').filter_map(|pair| pair.split_once('='));
+        pairs.all(|(label, value)| is_closed(label) || value == OVERFLOW)
+    })
 }
 
 /// The values of a metric's `N` labels. The catalog declares a struct for each metric.

@@ -35,7 +35,8 @@ impl Channels {
 
     /// Adds the channels that are new. One stays known after the listener that showed it goes.
     pub fn discover(&mut self, snapshot: &Snapshot) {
-        for channel in channels::discover(snapshot).unwrap_or_default() {
+        let in_bootstrap = channels::discover(snapshot).unwrap_or_default();
+        for channel in in_bootstrap.into_iter().chain(channels::without_cluster(snapshot)) {
             if !self.list.contains(&channel) {
                 self.list.push(channel);
                 self.probe_answers.push(None);

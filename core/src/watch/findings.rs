@@ -8,6 +8,9 @@ use crate::hash;
 use crate::snapshot::Snapshot;
 use crate::time::Millis;
 
+/// A finding's age is counted in polls, but a long `poll_interval` must not stretch its wait.
+const LONGEST_POLL_COUNTED: Millis = 5_000;
+
 #[derive(Debug, Default)]
 pub struct Findings {
     /// When each finding that stands was first made, by a hash of its series. There is one map
@@ -31,7 +34,7 @@ impl Findings {
         for (check, first_seen) in checks::ALL.iter().zip(&mut self.first_seen) {
             let Some(export) = &check.export else { continue };
             let judgement = match export.judge {
-                Judge::EachPoll(judgement) => judgement,
+                Judge::EachPoll(judgement) | Judge::ConfirmedEachPoll(judgement) => judgement,
                 Judge::OnChange(judgement) | Judge::Confirmed(judgement) if with_costly => {
                     judgement
                 }
@@ -68,10 +71,12 @@ struct Judged {
 }
 
 impl Judged {
-    /// Returns whether any finding still waits to be confirmed.
+    /// Returns whether any finding still waits to be confirmed, or to have lasted.
     fn write(&self, report: &mut Report<'_>, first_seen: &mut Map<u64, Millis>) -> bool {
         let (now, before) = (report.now, std::mem::take(first_seen));
-        let needs_confirming = matches!(self.export.judge, Judge::Confirmed(_));
+        let poll = report.settings.poll_interval.min(LONGEST_POLL_COUNTED);
+        let needs_confirming =
+            matches!(self.export.judge, Judge::Confirmed(_) | Judge::ConfirmedEachPoll(_));
         let mut pending = false;
         for metric in self.export.metrics {
             let mut family = report.family(metric);
@@ -82,13 +87,18 @@ impl Judged {
                 let labels: Vec<&str> = sample.labels.iter().map(String::as_str).collect();
                 let key = hash::stable(metric.series(&labels).as_bytes());
                 let since = before.get(&key).copied().unwrap_or(now.steady);
-                first_seen.insert(key, since);
+                // Two listeners may lack one table, for example, and that is one finding.
+                if first_seen.insert(key, since).is_some() {
+                    continue;
+                }
                 let read_since = self.coverage.as_of.is_some_and(|as_of| as_of.steady > since);
-                if read_since || !needs_confirming {
-                    family.add(&labels, sample.value);
-                } else {
-                    family.keep(&labels);
-                    pending = true;
+                let polls = now.since(since).checked_div(poll).unwrap_or_default();
+                match sample.value.filter(|_| read_since || !needs_confirming) {
+                    Some(value) => pending |= !family.offer(&labels, value, sample.priority, polls),
+                    None => {
+                        family.keep(&labels);
+                        pending |= sample.value.is_some();
+                    }
                 }
             }
             family.finish();

@@ -21,48 +21,66 @@ pub struct Rejections {
     /// Unix time; 0 when no rejection has been seen to happen.
     pub last_rejected: Millis,
     pub last_accepted: Millis,
-    /// The same, over the subscriptions that share a stream.
-    last_accepted_on_ads: Millis,
+    /// Nothing reads this. It holds a place in the format that other releases share.
+    reserved: u64,
+}
+
+/// The agent's secrets have a stream each. Everything else of one type shares a stream.
+fn shares_a_stream(scope: &str) -> bool {
+    !scope.starts_with("sds_") || scope.starts_with("sds_kubernetes")
 }
 
 impl Rejections {
     /// Takes counters that were asked for at `asked` (Unix).
+    ///
+    /// Envoy counts a rejected response against every subscription of its type on the stream, so
+    /// all of them are suspects. When one suspect accepts an update, that may be the repair or an
+    /// unrelated change. The rest are then unknown until each has accepted an update too, which
+    /// happens at the latest when the stream is next opened.
     pub fn observe(&mut self, subscriptions: &Map<&str, Subscription>, asked: Millis) {
         let mut tracked = Map::new();
-        let accepted_before = self.last_accepted_on_ads;
-        // Envoy counts a rejected response against every subscription of its type on the stream.
-        let (mut new, mut sharing_a_stream) = (0, Vec::new());
+        let (mut new, mut on_the_stream, mut suspect_accepted) = (0, Vec::new(), false);
         for (scope, subscription) in subscriptions {
             self.last_accepted = self.last_accepted.max(subscription.accepted_at);
-            // The agent's secrets have a stream each; istiod's come over ADS.
-            let on_ads = !scope.starts_with("sds_") || scope.starts_with("sds_kubernetes");
-            if on_ads {
-                self.last_accepted_on_ads = self.last_accepted_on_ads.max(subscription.accepted_at);
-            }
-            if subscription.rejected == 0 || tracked.len() >= MAX_TRACKED {
+            let key = hash::stable(scope.as_bytes());
+            let known = self.tracked.get(&key).copied();
+            if (known.is_none() && subscription.rejected == 0) || tracked.len() >= MAX_TRACKED {
                 continue;
             }
-            let key = hash::stable(scope.as_bytes());
-            let before = self.tracked.get(&key).copied();
-            let before = before.unwrap_or(Rejection::clean_until(self.looked, *subscription));
-            new = subscription.rejected.saturating_sub(before.count()).max(new);
-            tracked.insert(key, before.then(*subscription));
-            if on_ads {
-                sharing_a_stream.push(key);
+            let before = known.unwrap_or(Rejection::clean_until(self.looked, *subscription));
+            let after = before.then(*subscription);
+            new = before.new_rejections(*subscription).max(new);
+            tracked.insert(key, after);
+            if shares_a_stream(scope) {
+                on_the_stream.push(key);
+                suspect_accepted |=
+                    before.is_latest != Some(false) && after.is_latest == Some(false);
             }
         }
         self.total = self.total.saturating_add(new);
         if new > 0 && self.looked > 0 {
             self.last_rejected = asked;
         }
-        // The repair reaches only the subscription that was at fault, and must clear the others.
-        if new == 0 && self.last_accepted_on_ads > accepted_before {
-            for key in sharing_a_stream {
-                tracked.entry(key).and_modify(|one: &mut Rejection| one.is_latest = Some(false));
+        // The subscription that went away may also have been the one at fault.
+        let suspect_left = (self.tracked.iter())
+            .any(|(key, one)| one.is_latest == Some(true) && !tracked.contains_key(key));
+        if new == 0 && (suspect_accepted || suspect_left) {
+            for key in on_the_stream {
+                if let Some(one) = tracked.get_mut(&key) {
+                    one.is_latest = one.is_latest.filter(|is_latest| !is_latest);
+                }
             }
         }
         self.tracked = tracked;
         self.looked = asked;
+    }
+
+    /// Notes that a subscription's counters have been reset since it last accepted an update.
+    /// At the first look that hides whether a rejection stands.
+    pub fn note_reset(&mut self, scope: &str, subscription: Subscription) {
+        if self.looked == 0 && self.tracked.len() < MAX_TRACKED {
+            self.tracked.insert(hash::stable(scope.as_bytes()), Rejection::unknown(subscription));
+        }
     }
 
     /// Whether any subscription's latest update was rejected; `None` if that cannot be told.

@@ -31,7 +31,7 @@ pub enum Source {
 #[derive(Debug, Default)]
 pub struct Extras {
     pub listener_addresses: Option<Vec<(String, String)>>,
-    pub channel_hosts: Option<std::collections::BTreeMap<String, crate::snapshot::Hosts>>,
+    pub channel_hosts: Option<crate::collections::Map<String, crate::snapshot::Hosts>>,
     /// RDS and EDS counters, which exist only under a wider stats matcher.
     pub subscriptions: Option<Stats>,
 }

@@ -4,6 +4,7 @@ use super::documents::Documents;
 use super::rejections::Rejections;
 use super::report::{Report, timestamp};
 use super::source::Source;
+use crate::admin::stats::Subscription;
 use crate::checks::config_rejected::{self, CONFIG_TYPES};
 use crate::checks::listener_rejected;
 use crate::collections::Map;
@@ -39,6 +40,11 @@ pub fn config(
             continue;
         };
         let rejections = tracked.entry(config_type.to_owned()).or_default();
+        for (scope, subscription) in &subscriptions {
+            if was_reset_since_last_update(*subscription, snapshot) {
+                rejections.note_reset(scope, *subscription);
+            }
+        }
         rejections.observe(&subscriptions, held.as_of.unix);
         let mut rejected = rejections.is_rejected();
         if config_type == "lds" {
@@ -51,6 +57,17 @@ pub fn config(
         report.set(ConfigLastRejected { r#type }, timestamp(rejections.last_rejected));
         report.set(ConfigLastUpdate { r#type }, timestamp(rejections.last_accepted));
     }
+}
+
+/// `/reset_counters` zeroes every counter and no gauge. The watcher asks only for stats that have
+/// been used, so one of these that reads zero has been reset.
+fn was_reset_since_last_update(subscription: Subscription, snapshot: &Snapshot) -> bool {
+    let is_zero = |name| snapshot.stats.as_ref().is_some_and(|stats| stats.get(name) == Some(0));
+    let signs = ["cluster_manager.cds.update_success", "listener_manager.lds.update_success"];
+    subscription.accepted_at > 0
+        && subscription.accepted == 0
+        && subscription.rejected == 0
+        && signs.into_iter().any(is_zero)
 }
 
 /// Envoy keeps the errors of the latest LDS update, which tells what its counters cannot.
