@@ -1,14 +1,16 @@
 //! Puts into the binary the module that it carries.
 
-mod module;
+mod compile;
+mod indirect_calls;
+mod trim;
 
 #[path = "../src/deploy/capabilities.rs"]
 mod capabilities;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
+use walrus::{Module, ModuleConfig};
 
 fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
@@ -20,28 +22,12 @@ fn main() -> Result<()> {
 
     // One folder beside the profiles' own, so that they all share one build of the module.
     let target = out.ancestors().nth(4).unwrap_or(&out).join("xdscope-module");
-    let registry = registry_folder(workspace)?;
-    let compiled = module::compile(workspace, &registry, &target)?;
-    Ok(std::fs::write(out.join("xdscope.wasm"), module::restrict(&compiled)?)?)
-}
+    let compiled = compile::module(workspace, &target)?;
 
-/// The folder that holds the sources of every downloaded crate.
-fn registry_folder(workspace: &Path) -> Result<PathBuf> {
-    let output = cargo(workspace)?
-        .args(["metadata", "--locked", "--format-version=1", "--filter-platform"])
-        .arg(std::env::var("TARGET")?)
-        .output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let package = packages.find(|package| package["name"] == "proxy-wasm");
-    let manifest = package.and_then(|package| package["manifest_path"].as_str());
-    let folder = manifest.and_then(|manifest| Path::new(manifest).ancestors().nth(2));
-    Ok(folder.context("proxy-wasm is not among the dependencies")?.to_owned())
-}
-
-fn cargo(workspace: &Path) -> Result<Command> {
-    let mut command = Command::new(std::env::var("CARGO")?);
-    command.current_dir(workspace);
-    Ok(command)
+    let mut config = ModuleConfig::new();
+    config.generate_producers_section(false).generate_name_section(false);
+    let mut module = Module::from_buffer_with_config(&compiled, &config)?;
+    trim::to_what_is_used(&mut module)?;
+    indirect_calls::route_through_table(&mut module)?;
+    Ok(std::fs::write(out.join("xdscope.wasm"), module.emit_wasm())?)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 use std::cmp::Ordering;
-use std::ops::RangeFrom;
+use std::ops::{Index, RangeFrom};
 use std::{iter, slice, vec};
 
 use serde::{Deserialize, Serialize};
@@ -175,6 +175,15 @@ impl<'a, K: Ord, V> Entry<'a, K, V> {
 impl<K, V> Default for SortedMap<K, V> {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+impl<K: Borrow<Q>, Q: Ord + ?Sized, V> Index<&Q> for SortedMap<K, V> {
+    type Output = V;
+
+    #[expect(clippy::expect_used, reason = "only tests may index, as the lints see to")]
+    fn index(&self, key: &Q) -> &V {
+        self.get(key).expect("the key is in the map")
     }
 }
 
