@@ -8,11 +8,16 @@ use std::prelude::v1::test as check;
 use wasm_bindgen_test::wasm_bindgen_test as check;
 use xdscope_core::time::Now;
 
+mod caps;
 mod channels;
 mod collections;
 mod coordination;
+mod coverage;
 mod encoding;
 mod parsers;
+mod rejections;
+mod released;
+mod secrets;
 mod traffic;
 mod watcher;
 
