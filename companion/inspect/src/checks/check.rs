@@ -92,6 +92,7 @@ fn supply(document: Document) -> (&'static str, &'static str) {
         Document::Endpoints => ("the endpoints", "clusters"),
         Document::Secrets => ("the dump's secrets, or /certs", "certs"),
         Document::WarmingSecrets => ("warming secrets", "config_dump"),
+        Document::ServedCertificates => ("the certificates in use", "certs"),
     }
 }
 
