@@ -1,6 +1,7 @@
 //! The one place that knows the YAML crate.
 
 use anyhow::{Result, anyhow};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error as _};
 use serde_json::Value;
 
 pub fn render(value: &Value) -> Result<String> {
@@ -14,6 +15,15 @@ pub fn render_all(documents: &[Value]) -> Result<String> {
 
 /// Reads every document. `off` and `no` stay text, and a repeated key is an error.
 pub fn parse_all(text: &str) -> Result<Vec<Value>> {
+    read_all(text)
+}
+
+/// Every document as JSON text. No tree is built, which would take fifty times the text's size.
+pub fn to_json(text: &str) -> Result<Vec<String>> {
+    Ok(read_all::<JsonText>(text)?.into_iter().map(|json| json.0).collect())
+}
+
+fn read_all<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         // A snippet would quote the input, which may hold a key.
@@ -21,6 +31,17 @@ pub fn parse_all(text: &str) -> Result<Vec<Value>> {
         budget: serde_saphyr::budget! { max_nodes: 20_000_000, max_events: 40_000_000 },
     };
     serde_saphyr::from_multiple_with_options(text, options).map_err(|error| anyhow!("{error}"))
+}
+
+struct JsonText(String);
+
+impl<'de> Deserialize<'de> for JsonText {
+    fn deserialize<D: Deserializer<'de>>(yaml: D) -> Result<Self, D::Error> {
+        let mut json = Vec::new();
+        serde_transcode::transcode(yaml, &mut serde_json::Serializer::new(&mut json))
+            .map_err(D::Error::custom)?;
+        String::from_utf8(json).map(Self).map_err(D::Error::custom)
+    }
 }
 
 pub fn comment(text: &str) -> String {

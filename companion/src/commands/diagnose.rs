@@ -71,6 +71,7 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Text => diagnose::text::render(&reports, Style::for_stdout(args.verbose)),
         Format::Json => diagnose::json::render(&reports, &gathered.errors),
     })?;
+    output::note_errors(&gathered.passed_over);
     output::note_errors(&gathered.errors);
     let failing = if args.strict { Verdict::Unknown } else { Verdict::Fail };
     Ok(if !gathered.errors.is_empty() {

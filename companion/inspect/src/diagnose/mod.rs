@@ -8,12 +8,12 @@ pub mod text;
 
 pub use report::{Judged, Report, diagnose};
 
-use crate::source::{self, Need};
+use crate::source;
 use crate::style::Style;
 
 /// Takes any bytes through recognition, every check and both formats: the entry for fuzzing.
 pub fn diagnose_bytes(bytes: &[u8]) -> String {
-    let gathered = source::from_bytes(bytes, Need::Checks { interval: Default::default() });
+    let gathered = source::from_bytes(bytes);
     let ratio = xdscope_core::settings::Settings::default().rotation_overdue_ratio;
     let reports: Vec<_> = gathered.proxies.iter().map(|proxy| diagnose(proxy, ratio)).collect();
     text::render(&reports, Style::default()) + &json::render(&reports, &gathered.errors)

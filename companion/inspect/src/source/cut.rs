@@ -2,25 +2,25 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
 use xdscope_core::snapshot::{SecretContent, Snapshot};
 
 use super::evidence::Evidence;
+use crate::json::Json;
 
 /// The section that must follow in a dump, and does not. Envoy writes them in a fixed order.
-pub fn missing_section(dump: &Value, snapshot: &Snapshot) -> Option<&'static str> {
-    let bootstrap = Some(&dump["configs"][0]).filter(|_| is_in_order(dump))?;
+pub fn missing_section(dump: Json<'_>, snapshot: &Snapshot) -> Option<&'static str> {
+    let bootstrap = dump.get("configs").items().next().filter(|_| is_in_order(dump))?;
     if snapshot.route_configs.is_some() || snapshot.secrets.is_some() {
         return None;
     }
     let Some(mut listeners) = snapshot.active_listeners() else { return Some("listeners") };
     let serves_http = listeners.any(|listener| listener.serves_http)
-        || bootstrap.to_string().contains("HttpConnectionManager");
+        || bootstrap.mentions("HttpConnectionManager");
     serves_http.then_some("routes")
 }
 
 /// Envoy lists every secret that is in use, last of all. People also take them out on purpose.
-pub fn lacks_secrets(dump: &Value, snapshot: &Snapshot) -> bool {
+pub fn lacks_secrets(dump: Json<'_>, snapshot: &Snapshot) -> bool {
     let active = snapshot.active_secrets().into_iter().flatten();
     let shown = active.filter(|secret| !matches!(secret.content, SecretContent::NoCertificate));
     let warming = snapshot.warming_secrets.iter().flatten().map(|secret| &secret.name);
@@ -29,13 +29,20 @@ pub fn lacks_secrets(dump: &Value, snapshot: &Snapshot) -> bool {
 }
 
 /// Older dumps have fewer sections, in any order.
-fn is_in_order(dump: &Value) -> bool {
-    dump["configs"][0]["@type"]
-        .as_str()
-        .is_some_and(|kind| kind.ends_with("v3.BootstrapConfigDump"))
+fn is_in_order(dump: Json<'_>) -> bool {
+    let first = dump.get("configs").items().next().unwrap_or_default();
+    first.get("@type").text().ends_with("v3.BootstrapConfigDump")
 }
 
-/// A cluster's hosts come last in its entry in `/clusters`.
+/// The dump without the one section that a cut may have left incomplete.
+pub fn without_last_section(dump: Json<'_>) -> String {
+    let mut sections: Vec<&str> = dump.get("configs").items().map(Json::source).collect();
+    sections.pop();
+    format!(r#"{{"configs":[{}]}}"#, sections.join(","))
+}
+
+/// A cluster's hosts come last in its entry in `/clusters`. So if the file ends in a cluster with
+/// none, they may have been cut off.
 pub fn doubt_last_cluster(lines: &str, evidence: &mut Evidence) {
     let Some(hosts) = &evidence.snapshot.hosts else { return };
     let last = lines.lines().rev().find_map(|line| line.rsplit_once("::added_via_api::"));

@@ -6,18 +6,16 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
-use xdscope_console::{text, yaml};
+use xdscope_console::text;
 use xdscope_core::admin::stats::Stats;
-use xdscope_core::admin::{dump, hosts, without_key_material};
+use xdscope_core::admin::{dump, hosts};
 
 use super::config_text::{ConfigText, KeptText};
 use super::evidence::Evidence;
-use super::{agent_log, certs, clusters, cut, endpoints, fragments, split};
+use super::{agent_log, certs, clusters, cut, egctl, endpoints, fragments, split, yaml, ztunnel};
 use crate::json::Json;
 use crate::time::parse_timestamp;
 
-/// YAML is read into a tree, which takes about ten times its size.
-const MAX_YAML_BYTES: usize = 64 << 20;
 /// How far down a YAML document or a table may start, below warnings.
 const MAX_PREAMBLE_BYTES: usize = 8_192;
 
@@ -31,7 +29,6 @@ macro_rules! patterns {
 patterns! {
     STARTS_AS_DUMP = r#"\A\{\s*"configs"\s*:"#;
     UPDATE_TIME = r#""last(?:_updated|Updated|_update_attempt|UpdateAttempt)"\s*:\s*"([^"]{1,40})""#;
-    YAML_START = r#"(?m)^(?:(?P<admin>["']?(?:configs|bootstrap|certificates|cluster_?[sS]tatuses|listener_?[sS]tatuses|command_?[lL]ine_?[oO]ptions|ecds_?[fF]ilters|(?:dynamic|static)\w*(?:[sS]ecrets|[cC]lusters|[lL]isteners))["']?:[ \r]*$)|- ["']?[@\w]+["']?:\s|(?:version|listeners|clusters|virtual_hosts|hosts|["']@type["']):\s)"#;
     TABLE_HEADER = r"(?m)^(?:NAME|SERVICE FQDN|ADDRESS(?:ES)?|ENDPOINT|RESOURCE NAME|ECDS NAME) +(?:SERVICE FQDN|PORT|VHOST NAME|DOMAINS|STATUS|TYPE|ADDRESS(?:ES)?)\b";
     LISTENER_LINE = r"(?m)^\S*::(?:[0-9.]+|\[[0-9a-f:.]+\]):[0-9]+[ \t\r]*$";
     STAT_LINE = r"(?m)^(?:(?:server|cluster|cluster_manager|listener|listener_manager|http|control_plane|sds|wasm|wasmcustom)\.[^\n]*: [0-9]+[ \t\r]*$|(?:envoy|istio_agent|xdscope)_\w+[{ ])";
@@ -49,14 +46,20 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Evidence>> {
          run the same istioctl command with -o json"
     );
     let mut documents = Vec::new();
-    if let Some(values) = as_yaml(&text, head)? {
-        for value in values {
-            documents.extend(read_yaml(label, value, &text)?);
+    let of_pod = |evidence: Option<Evidence>, pod| evidence.map(|read| Evidence { pod, ..read });
+    if let Some(converted) = yaml::as_json(&text, head)? {
+        for (pod, json) in converted.into_iter().flat_map(|json| by_pod(json.into())) {
+            split::check_density(json.as_str())?;
+            documents.extend(of_pod(read_from_yaml(label, json, &text)?, pod));
         }
     } else {
         let pieces = split::split(&text)?;
         for range in pieces.json {
-            documents.extend(read_json(label, ConfigText { text: text.clone(), range })?);
+            let json = ConfigText { text: text.clone(), range };
+            split::check_density(json.as_str())?;
+            for (pod, json) in by_pod(json) {
+                documents.extend(of_pod(read_json(label, json)?, pod));
+            }
         }
         let lines: Cow<'_, str> = match pieces.lines.as_slice() {
             [only] => text[only.clone()].into(),
@@ -74,8 +77,12 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Evidence>> {
             ..Evidence::default()
         }));
     }
+    let has_several_pods = documents.windows(2).any(|pair| pair[0].pod != pair[1].pod);
     for document in &mut documents {
-        label.clone_into(&mut document.label);
+        document.label = match document.pod.as_ref().filter(|_| has_several_pods) {
+            Some(pod) => format!("{label} ({pod})"),
+            None => label.to_owned(),
+        };
     }
     Ok(documents)
 }
@@ -95,50 +102,36 @@ fn decode(mut bytes: Vec<u8>) -> String {
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
-fn as_yaml(text: &str, head: &str) -> Result<Option<Vec<serde_json::Value>>> {
-    let Some(opening) = YAML_START.captures(head) else { return Ok(None) };
-    let (above, yaml) = text.split_at(opening.get_match().start());
-    // As copied out of a ticket.
-    let yaml = yaml.split_once("\n```").map_or(yaml, |(fenced, _)| fenced);
-    if above.lines().any(|line| line.starts_with(['{', '['])) {
-        return Ok(None);
+/// The JSON itself or, where it is egctl's, the document of each pod inside it.
+fn by_pod(json: ConfigText) -> Vec<(Option<String>, ConfigText)> {
+    let is_dump = STARTS_AS_DUMP.is_match(json.as_str());
+    let pods = if is_dump { Vec::new() } else { egctl::unwrap(Json::new(json.as_str())) };
+    if pods.is_empty() {
+        return vec![(None, json)];
     }
-    ensure!(
-        yaml.len() <= MAX_YAML_BYTES,
-        "it is YAML of over {} MiB; save it as JSON (-o json)",
-        MAX_YAML_BYTES >> 20
-    );
-    let is_proxy_config = opening.name("admin").is_some() || head.contains("type.googleapis.com");
-    // Blank lines in place of the warnings keep an error's line number true.
-    match yaml::parse_all(&("\n".repeat(above.lines().count()) + yaml)) {
-        Ok(values) => Ok(Some(values)),
-        Err(error) if is_proxy_config => bail!(
-            "the YAML is broken or cut off: {}; save it again",
-            without_key_material(&error.to_string())
-        ),
-        Err(_) => Ok(None),
-    }
+    pods.into_iter()
+        .map(|(pod, document)| (Some(pod), document.source().to_owned().into()))
+        .collect()
 }
 
-fn read_yaml(label: &str, mut value: serde_json::Value, text: &str) -> Result<Option<Evidence>> {
-    let Some(evidence) = read_json(label, value.to_string().into())? else { return Ok(None) };
-    if let Some(section) = cut::missing_section(&value, &evidence.snapshot) {
+/// Reads JSON that was made from `yaml`, which may have been cut off at a line's end.
+fn read_from_yaml(label: &str, config: ConfigText, yaml: &str) -> Result<Option<Evidence>> {
+    let Some(evidence) = read_json(label, config.clone())? else { return Ok(None) };
+    let dump = Json::new(config.as_str());
+    if let Some(section) = cut::missing_section(dump, &evidence.snapshot) {
         bail!(
             "it is cut off: the YAML ends at line {}, before the dump's {section}; save it again, \
              and check that the command ran to its end",
-            text.trim_end().lines().count()
+            yaml.trim_end().lines().count()
         );
     }
-    if !cut::lacks_secrets(&value, &evidence.snapshot) {
+    if !cut::lacks_secrets(dump, &evidence.snapshot) {
         return Ok(Some(evidence));
     }
-    // The last section may be only a part of itself.
-    value["configs"].as_array_mut().and_then(Vec::pop);
-    read_json(label, value.to_string().into())
+    read_json(label, cut::without_last_section(dump).into())
 }
 
 fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
-    split::check_density(config.as_str())?;
     // The one large document is told by its first key, which saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
     if starts_as_dump && let Some(evidence) = read_dump(&config)? {
@@ -148,7 +141,9 @@ fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
     let object = json.object();
     let mut evidence = Evidence::default();
     let first_item = json.items().next().unwrap_or_default().object();
-    if object.has("cluster_statuses") {
+    if ztunnel::recognises(&object, &first_item) {
+        return Err(ztunnel::IsZtunnel.into());
+    } else if object.has("cluster_statuses") {
         evidence = Evidence::of_clusters(clusters::from_json(object.get("cluster_statuses")));
     } else if first_item.has("host_statuses") || first_item.has("added_via_api") {
         evidence = Evidence::of_clusters(clusters::from_json(json));

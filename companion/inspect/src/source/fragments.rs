@@ -6,12 +6,13 @@ use super::v1;
 use crate::json::{Json, Object};
 
 /// Each section, with keys that only it has.
-const SECTIONS: [(&str, &[&str]); 6] = [
+const SECTIONS: [(&str, &[&str]); 7] = [
     ("Bootstrap", &["bootstrap"]),
     ("Secrets", &["dynamic_active_secrets", "dynamic_warming_secrets", "static_secrets"]),
     ("Clusters", &["dynamic_active_clusters", "dynamic_warming_clusters", "static_clusters"]),
     ("Listeners", &["dynamic_listeners", "dynamic_active_listeners", "static_listeners"]),
     ("Routes", &["dynamic_route_configs", "static_route_configs"]),
+    ("Endpoints", &["dynamic_endpoint_configs", "static_endpoint_configs"]),
     ("Ecds", &["ecds_filters"]),
 ];
 
@@ -34,6 +35,12 @@ pub fn as_dump(json: Json<'_>, label: &str) -> Option<Fragment> {
                 }
             },
         );
+    }
+    if object.type_name().ends_with("ConfigDump") {
+        return Some(Fragment {
+            dump: format!(r#"{{"configs":[{}]}}"#, json.source()),
+            keep: None,
+        });
     }
     let (section, _) = SECTIONS.iter().find(|(_, keys)| keys.iter().any(|key| object.has(key)))?;
     let members = json.source().strip_prefix('{')?;

@@ -4,13 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::evidence::Evidence;
+use super::file_name::{Claim, own_name, words};
 
-/// Matching by file name compares each document with each dump.
-const MAX_DUMPS_MATCHED_BY_NAME: usize = 200;
-/// Words in a file's name that say what it holds, and not whose it is.
-const NEUTRAL_WORDS: &str = "agent all certs clusters config current dump eds endpoints envoy \
-    format gz include info istio json log logs metrics pc prev previous prom prometheus proxy \
-    secret secrets server stats txt usedonly yaml";
+/// Matching by file name compares each document with every other, so past this many they stay apart.
+const MAX_MATCHED_BY_NAME: usize = 200;
 
 /// What a proxy has one of, so that joining two would lose one.
 const SINGLE_KINDS: [fn(&Evidence) -> bool; 7] = [
@@ -54,11 +51,11 @@ fn repeats_hosts(documents: &[Evidence]) -> bool {
     clusters.any(|(name, _)| !seen.insert(name))
 }
 
-/// One proxy, but for files that repeat a kind under different names: `web-stats.txt` and
-/// `pay-stats.txt` are two proxies, and `stats` and `stats/prometheus` are one.
+/// The documents are taken to be one proxy's, unless their names say otherwise. `web-stats.txt`
+/// goes with neither `pay-stats.txt` nor `pay-dump.json`, but `stats` goes with `stats/prometheus`.
 fn by_name(documents: Vec<Evidence>) -> Vec<Evidence> {
     let has_hosts: fn(&Evidence) -> bool = |part| part.snapshot.hosts.is_some();
-    let mut rivals = BTreeSet::new();
+    let mut rivals = contradicting(&documents);
     for has in SINGLE_KINDS.into_iter().chain(repeats_hosts(&documents).then_some(has_hosts)) {
         let names: BTreeSet<String> = documents.iter().filter(|d| has(d)).map(own_name).collect();
         if names.len() > 1 {
@@ -73,10 +70,16 @@ fn by_name(documents: Vec<Evidence>) -> Vec<Evidence> {
     groups.into_iter().filter_map(|(name, group)| join(group, name.is_empty())).collect()
 }
 
-fn own_name(document: &Evidence) -> String {
-    let file = document.label.rsplit('/').next().unwrap_or_default();
-    let is_own = |word: &&str| !word.is_empty() && NEUTRAL_WORDS.split(' ').all(|w| w != *word);
-    file.split(|c: char| !c.is_alphanumeric()).filter(is_own).collect::<Vec<_>>().join("-")
+/// The own names of documents that are named after different proxies.
+fn contradicting(documents: &[Evidence]) -> BTreeSet<String> {
+    let claims: BTreeSet<(Claim<'_>, String)> =
+        documents.iter().map(|d| (Claim::of(d), own_name(d))).collect();
+    let contradicts = |a: &Claim<'_>, b: &Claim<'_>| a.contradicts(b) || b.contradicts(a);
+    let is_contested = |claim| {
+        claims.len() > MAX_MATCHED_BY_NAME
+            || claims.iter().any(|(other, _)| contradicts(claim, other))
+    };
+    claims.iter().filter(|(claim, _)| is_contested(claim)).map(|(_, name)| name.clone()).collect()
 }
 
 /// A bug report keeps a proxy's `stats/prometheus` one level down.
@@ -107,13 +110,17 @@ fn around_dumps(documents: Vec<Evidence>) -> Vec<Evidence> {
 /// The one dump with the same node id or, failing that, with the most words in common in its
 /// file name: `web-stats.txt` goes with `web-dump.json`, not with `pay-dump.json`.
 fn owner(groups: &[Vec<Evidence>], document: &Evidence) -> Option<usize> {
-    if groups.len() > MAX_DUMPS_MATCHED_BY_NAME {
+    if groups.len() > MAX_MATCHED_BY_NAME {
         return None;
     }
     let dumps = || groups.iter().map(|group| &group[0]).enumerate();
     let own_words = words(document);
     let mut fitting = dumps().filter(|(index, dump)| match document.node_name() {
         Some(node) => dump.node_name() == Some(node),
+        None if document.pod.is_some() => {
+            let node = dump.istio_node().map(|id| id.name).or(dump.node_name());
+            dump.pod.as_deref().or(node) == document.pod.as_deref()
+        }
         None => {
             // Every word that sets this dump's name apart from the others must be there.
             let mut distinctive = words(dump);
@@ -123,12 +130,6 @@ fn owner(groups: &[Vec<Evidence>], document: &Evidence) -> Option<usize> {
         }
     });
     fitting.next().filter(|_| fitting.next().is_none()).map(|(index, _)| index)
-}
-
-fn words(document: &Evidence) -> BTreeSet<&str> {
-    let name = document.label.rsplit('/').next().unwrap_or_default();
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    stem.split(|c: char| !c.is_alphanumeric()).collect()
 }
 
 fn join(mut documents: Vec<Evidence>, may_take_folder_name: bool) -> Option<Evidence> {

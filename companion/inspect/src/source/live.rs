@@ -46,6 +46,7 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
     }
     let Need::Checks { interval } = need else {
         add(&mut evidence, "/listeners");
+        add(&mut evidence, "/stats");
         add(&mut evidence, "/clusters");
         return Ok(evidence);
     };

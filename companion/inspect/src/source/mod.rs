@@ -9,10 +9,13 @@ mod config_text;
 mod coverage;
 mod cut;
 mod document;
+mod egctl;
 pub mod endpoints;
 mod evidence;
+mod file_name;
 mod fragments;
 mod group;
+mod gzip;
 mod lists;
 mod live;
 mod need;
@@ -23,6 +26,8 @@ pub mod refusal;
 mod saved;
 mod split;
 mod v1;
+mod yaml;
+mod ztunnel;
 
 use std::path::Path;
 use std::time::Duration;
@@ -40,6 +45,8 @@ pub use product::Product;
 pub struct Gathered {
     pub proxies: Vec<Evidence>,
     pub errors: Vec<Error>,
+    /// Members of folders and archives that are another kind of proxy's, and so were not read.
+    pub passed_over: Vec<Error>,
 }
 
 #[derive(clap::Args)]
@@ -82,6 +89,7 @@ pub fn gather(sources: &[String], options: &SourceOptions, need: Need) -> Gather
             files.read_path(Path::new(source));
         }
     }
+    gathered.passed_over = std::mem::take(&mut files.passed_over);
     let mut saved = files.finish(&mut gathered.errors);
     // Admin serves neither the agent's log nor its metrics, so those may come as files.
     if let ([proxy], [agent]) = (live.as_mut_slice(), saved.as_slice())
@@ -106,10 +114,10 @@ fn read_admin(
 }
 
 /// Reads bytes as if they were a saved file.
-pub fn from_bytes(bytes: &[u8], _: Need) -> Gathered {
+pub fn from_bytes(bytes: &[u8]) -> Gathered {
     let mut files = saved::Files::default();
     files.read_stream("input", &mut &*bytes);
     let mut errors = Vec::new();
     let proxies = files.finish(&mut errors).into_iter().map(Evidence::settled).collect();
-    Gathered { proxies, errors }
+    Gathered { proxies, errors, ..Gathered::default() }
 }

@@ -69,17 +69,17 @@ impl Pod {
             None => live::read(&mut |path| self.ask_admin(path, timeout), &label, need, errors),
         };
         let mut evidence = read.map_err(|error| errors.push(error)).ok();
-        if need != Need::Trace {
-            let container = self.options.container.as_str();
-            let log = self.run(&["logs", &self.resource, "-c", container, "--tail=5000"], timeout);
-            // These two only add detail: old agents have no such flag, and logs may be forbidden.
-            let metrics = (evidence.is_some() && self.options.admin_port.is_none()).then(|| {
-                self.ask_agent(&["--debug-port=15020", "GET", "stats/prometheus"], timeout)
-            });
-            for bytes in [log].into_iter().chain(metrics).flatten() {
-                for part in document::read("", bytes).into_iter().flatten() {
-                    evidence.get_or_insert_default().absorb(part);
-                }
+        // These two only add detail: old agents have no such flag, and logs may be forbidden.
+        let wants_log = evidence.is_some() || need != Need::Trace;
+        let container = self.options.container.as_str();
+        let log = wants_log
+            .then(|| self.run(&["logs", &self.resource, "-c", container, "--tail=5000"], timeout));
+        let has_agent = evidence.is_some() && self.options.admin_port.is_none();
+        let metrics = (has_agent && need != Need::Trace)
+            .then(|| self.ask_agent(&["--debug-port=15020", "GET", "stats/prometheus"], timeout));
+        for bytes in log.into_iter().chain(metrics).flatten() {
+            for part in document::read("", bytes).into_iter().flatten() {
+                evidence.get_or_insert_default().absorb(part);
             }
         }
         evidence.map(|evidence| Evidence { label, origin: Origin::Pod(self), ..evidence })

@@ -2,15 +2,16 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, IsTerminal as _, Read};
+use std::io::{self, BufReader, IsTerminal as _, Read};
 use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
-use flate2::read::MultiGzDecoder;
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
 use super::evidence::Evidence;
+use super::gzip::{self, Gunzip};
+use super::ztunnel::IsZtunnel;
 use super::{document, group};
 
 /// Layers of gzip and tar. A `.tar.gz` is two.
@@ -30,6 +31,7 @@ pub struct Files {
     /// From folders and archives, where each folder is a proxy.
     members: Vec<Evidence>,
     errors: Vec<Error>,
+    pub passed_over: Vec<Error>,
     files_seen: usize,
     /// The size of the dumps that are kept unpacked.
     plain_bytes: usize,
@@ -66,9 +68,13 @@ impl Files {
 
     fn read_source(&mut self, label: &str, read: impl FnOnce(&mut Self) -> Result<()>) {
         let outcomes = |files: &Self| files.loose.len() + files.members.len() + files.errors.len();
-        let before = outcomes(self);
+        let (before, passed_over) = (outcomes(self), self.passed_over.len());
         self.files_seen = 0;
         let result = read(self).and_then(|()| {
+            if outcomes(self) == before && self.passed_over.len() > passed_over {
+                self.passed_over.truncate(passed_over);
+                return Err(IsZtunnel.into());
+            }
             ensure!(
                 outcomes(self) > before,
                 "it holds no Envoy admin output, istioctl proxy-config output or proxy log; \
@@ -121,7 +127,14 @@ impl Files {
     fn read_file(&mut self, label: &str, reader: &mut dyn Read, is_member: bool) -> Result<()> {
         self.budget = Rc::default();
         let mut reader = Metered { reader, budget: self.budget.clone(), expands: false };
-        self.unpack(label, &mut reader, is_member, 0)
+        let before = (self.members.len(), self.errors.len());
+        let read = self.unpack(label, &mut reader, is_member, 0);
+        // A checksum comes at the end, so what was read before it failed may be wrong anywhere.
+        if read.as_ref().is_err_and(Error::is::<Damaged>) {
+            self.members.truncate(before.0);
+            self.errors.truncate(before.1);
+        }
+        read
     }
 
     fn unpack(
@@ -137,8 +150,9 @@ impl Files {
         );
         let mut bytes = Vec::new();
         reader.take(512).read_to_end(&mut bytes).map_err(|error| self.explain(error))?;
-        if bytes.starts_with(&[0x1f, 0x8b]) {
-            let reader = MultiGzDecoder::new(bytes.as_slice().chain(reader));
+        if bytes.starts_with(&gzip::MAGIC) {
+            let reader =
+                Gunzip::new(BufReader::with_capacity(32 << 10, bytes.as_slice().chain(reader)));
             let mut reader = Metered { reader, budget: self.budget.clone(), expands: true };
             return self.unpack(label, &mut reader, is_member, layers + 1);
         }
@@ -164,6 +178,10 @@ impl Files {
         );
         match document::read(label, bytes) {
             Ok(documents) => self.keep(documents, is_member),
+            // An ambient mesh's bug report has a ztunnel for each node, beside its Envoys.
+            Err(error) if is_member && error.is::<IsZtunnel>() => {
+                self.passed_over.push(error.context(format!("passed over {label}")));
+            }
             Err(error) => self.note_failure(label, Err(error)),
         }
         Ok(())
@@ -205,6 +223,11 @@ impl Files {
                     + if is_file { 0 } else { entry.header().entry_size()?.min(1 << 40) },
             );
         }
+        // tar stops at its own end marker, and the checksum of a gzip around it lies beyond that.
+        if layers > 1 {
+            let rest = archive.into_inner().reader;
+            io::copy(rest, &mut io::sink()).map_err(|error| self.explain(error))?;
+        }
         Ok(())
     }
 
@@ -216,11 +239,31 @@ impl Files {
         } else if error.kind() == io::ErrorKind::QuotaExceeded {
             error.into()
         } else {
-            // The tar reader's own words quote the damaged header.
-            anyhow!("it is damaged within its first {read} bytes ({}); copy it again", error.kind())
+            // The tar reader's own words would quote the damaged header.
+            Damaged { within_bytes: read, fails_checksum: text.contains("checksum") }.into()
         }
     }
 }
+
+#[derive(Debug)]
+struct Damaged {
+    within_bytes: u64,
+    fails_checksum: bool,
+}
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let sign =
+            if self.fails_checksum { "a checksum does not match" } else { "it cannot be unpacked" };
+        write!(
+            formatter,
+            "it is damaged within its first {} bytes ({sign}); copy it again",
+            self.within_bytes
+        )
+    }
+}
+
+impl std::error::Error for Damaged {}
 
 fn open(path: &Path) -> Result<File> {
     let file = File::open(path).map_err(|error| {

@@ -17,7 +17,7 @@ pub use request::{Request, RequestOptions};
 use anyhow::Result;
 
 use crate::index::Index;
-use crate::source::{self, Evidence, Need};
+use crate::source::{self, Evidence};
 use chain::{Kind, Step};
 use config::Config;
 
@@ -56,7 +56,7 @@ fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step<()>
 /// fuzzing.
 pub fn trace_bytes(bytes: &[u8], target: &str, inbound: bool) -> Result<String> {
     let request = Request::new(target, RequestOptions { inbound, ..RequestOptions::default() })?;
-    let reports = source::from_bytes(bytes, Need::Trace).proxies.into_iter().map(|proxy| {
+    let reports = source::from_bytes(bytes).proxies.into_iter().map(|proxy| {
         let chain = trace(&proxy, &request);
         report::text(&chain, Default::default()) + &report::json(&chain)
     });

@@ -1,12 +1,11 @@
 //! A saved proxy that a test may alter, and the report on it.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde_json::Value;
 use xdscope_core::settings::Settings;
 use xdscope_inspect::diagnose::{self, Report};
-use xdscope_inspect::source::{self, Evidence, Need};
+use xdscope_inspect::source::{self, Evidence};
 
 pub fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
@@ -40,8 +39,7 @@ impl Proxy {
     pub fn evidence(&self) -> Evidence {
         let dump = if self.dump.is_null() { String::new() } else { self.dump.to_string() };
         let text = [&*dump, &self.stats, &self.log, &self.clusters].join("\n");
-        let mut gathered =
-            source::from_bytes(text.as_bytes(), Need::Checks { interval: Duration::ZERO });
+        let mut gathered = source::from_bytes(text.as_bytes());
         assert!(gathered.errors.is_empty(), "{:?}", gathered.errors);
         assert_eq!(gathered.proxies.len(), 1);
         gathered.proxies.remove(0)
