@@ -17,3 +17,4 @@ pub mod snapshot;
 pub mod time;
 pub mod traffic;
 pub mod watch;
+pub mod wire;

@@ -3,7 +3,9 @@
 
 use serde_json::{Value, json};
 
-use crate::time::Millis;
+use crate::time::{Millis, parse_duration};
+use crate::wire::json::{self, Reader, Token};
+use crate::wire::number;
 
 pub const KEYS: [&str; 7] = [
     "poll_interval",
@@ -70,29 +72,45 @@ impl Default for Settings {
 impl Settings {
     /// Reads a JSON object. What is wrong keeps its default, and is described in the list.
     pub fn read_leniently(bytes: &[u8]) -> (Self, Vec<String>) {
-        let mut settings = Self::default();
-        let problems = match serde_json::from_slice(bytes) {
-            _ if bytes.trim_ascii().is_empty() => Vec::new(),
-            Ok(Value::Object(fields)) => fields
-                .iter()
-                .filter_map(|(key, value)| {
-                    let fix = settings.set(key, value).err()?;
-                    Some(format!("{}: {fix}", key.escape_default()))
-                })
-                .collect(),
-            Ok(_) => vec!["the settings are not a JSON object".to_owned()],
-            Err(error) => vec![format!("the settings are not JSON: {error}")],
-        };
-        (settings, problems)
+        if bytes.trim_ascii().is_empty() {
+            return Default::default();
+        }
+        Self::read(bytes).unwrap_or_else(|why| {
+            (Self::default(), vec![format!("the settings are not a JSON object: {why}")])
+        })
+    }
+
+    fn read(mut bytes: &[u8]) -> json::Result<(Self, Vec<String>)> {
+        let (mut settings, mut problems) = (Self::default(), Vec::new());
+        let mut reader = Reader::new(&mut bytes);
+        if reader.value()? != Token::Object {
+            return Err("they do not start with a brace");
+        }
+        while let Some(key) = reader.next_key()?.map(str::to_owned) {
+            let value = reader.value()?;
+            if let Err(fix) = settings.set_token(&key, value) {
+                problems.push(format!("{}: {fix}", key.escape_default()));
+            }
+            if matches!(value, Token::Object | Token::Array) {
+                reader.skip_to_close()?;
+            }
+        }
+        reader.end().map(|()| (settings, problems))
     }
 
     /// Sets one key. The error says what would have been right.
     pub fn set(&mut self, key: &str, value: &Value) -> Result<(), &'static str> {
-        let text = value.as_str();
-        // Flags arrive as text. JSON's own reader spares the module a second float parser.
-        let number = value
-            .as_f64()
-            .or_else(|| serde_json::from_slice::<Value>(text?.as_bytes()).ok()?.as_f64());
+        let token = value.as_str().map(Token::Text).or(value.as_f64().map(Token::Number));
+        self.set_token(key, token.unwrap_or(Token::Null))
+    }
+
+    fn set_token(&mut self, key: &str, value: Token<'_>) -> Result<(), &'static str> {
+        let (text, number) = match value {
+            // Flags arrive as text, numbers too.
+            Token::Text(text) => (Some(text), number::parse(text.trim_ascii())),
+            Token::Number(number) => (None, Some(number)),
+            _ => (None, None),
+        };
         let whole = |least: f64, most: f64| {
             number.filter(|n| n.fract() == 0.0 && (least..=most).contains(n)).map(|n| n as u32)
         };
@@ -100,8 +118,7 @@ impl Settings {
         match key {
             "poll_interval" => {
                 self.poll_interval = text
-                    .and_then(|text| humantime::parse_duration(text).ok())
-                    .and_then(|interval| u64::try_from(interval.as_millis()).ok())
+                    .and_then(parse_duration)
                     .filter(|interval| (1_000..=300_000).contains(interval))
                     .ok_or("use a duration from 1s to 5m, with its unit, such as 5s")?;
             }

@@ -1,7 +1,7 @@
 //! `/certs`: the certificates that Envoy's TLS contexts really use.
 
-use super::shape::{Each, Shape, shape};
-use super::{Error, Input};
+use super::error::Error;
+use super::shape::{Each, Input, Shape, shape};
 use crate::certificate::Certificate;
 use crate::collections::Set;
 use crate::hash;

@@ -2,13 +2,13 @@
 
 use super::bootstrap::{WireBootstrap, WireNode};
 use super::cluster::{ClusterEntry, EndpointEntry};
+use super::error::Error;
 use super::listener::{
     DynamicListener, ListenerEntry, ListenerVersions, WireFilter, split_by_state,
 };
 use super::route::WireRouteConfig;
 use super::secret::SecretEntry;
-use super::shape::{Each, Present, Shape, shape};
-use super::{Error, Input};
+use super::shape::{Each, Input, Present, Shape, shape};
 use crate::snapshot::{
     Cluster, Filter, Hosts, Listener, ListenerStates, Node, RouteConfig, Secret, Snapshot, Warming,
 };

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, Read as _};
 
-use super::Error;
+use super::error::Error;
 use crate::collections::Map;
 use crate::snapshot::Hosts;
 

@@ -1,14 +1,10 @@
 //! Secrets. No field that can hold a private key is declared, so none is ever copied.
 
-use std::io::{BufReader, Read};
-
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD;
-
 use super::shape::{Each, Input as _, Shape, shape};
 use crate::certificate::Certificate;
 use crate::snapshot::{Secret, SecretContent, Warming};
 use crate::time::parse_timestamp;
+use crate::wire::base64;
 
 shape! {
     pub struct SecretEntry { name: String, last_updated: String, secret: WireSecret }
@@ -49,7 +45,7 @@ impl DataSource {
     /// Empty for a file, which the dump only names.
     fn bytes(&self) -> Vec<u8> {
         match self.inline_string.as_str() {
-            "" => STANDARD.decode(&self.inline_bytes).unwrap_or_default(),
+            "" => base64::decode(&self.inline_bytes).unwrap_or_default(),
             text => text.as_bytes().to_vec(),
         }
     }
@@ -66,7 +62,7 @@ impl SpiffeValidator {
         // Envoy ignores the list of domains when it is also given a bundle map.
         if let Some(source) = self.trust_bundles {
             let mut map = BundleMap::default();
-            BufReader::new(&mut source.bytes().as_slice() as &mut dyn Read).fill(&mut map).ok()?;
+            source.bytes().as_slice().fill(&mut map).ok()?;
             for bundle in map.trust_domains.0 {
                 let mut roots = Vec::new();
                 for encoded in bundle.keys.items.iter().flat_map(|key| &key.x5c.items) {

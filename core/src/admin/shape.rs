@@ -3,12 +3,13 @@
 //! Derived deserializers would fail a whole dump over one extension that reuses a field name
 //! with another type, would need an alias for each camelCase key, and would triple the module.
 
-use std::fmt;
 use std::io::{BufReader, Read};
 
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use super::error::Error;
+use crate::wire::json::{self, Reader, Token};
 
-use super::Error;
+/// Only shapes that hold themselves nest this deep, and each level takes a stack frame.
+const MAX_DEPTH: u32 = 128;
 
 /// A place for a JSON value. A value of another type leaves it as it was.
 pub trait Shape {
@@ -90,156 +91,98 @@ impl<T: Shape + Default> Shape for Option<Box<T>> {
 
 /// An array, each element of which is reduced to an `Out` as soon as it is complete.
 pub struct Each<Wire, Out = Wire> {
-    pending: Wire,
+    /// Boxed, so that the struct around it is small and takes little code to make and to move.
+    pending: Option<Box<Wire>>,
     pub items: Vec<Out>,
 }
 
-impl<Wire: Default, Out> Default for Each<Wire, Out> {
+impl<Wire, Out> Default for Each<Wire, Out> {
     fn default() -> Self {
-        Self { pending: Wire::default(), items: Vec::new() }
+        Self { pending: None, items: Vec::new() }
     }
 }
 
 impl<Wire: Shape + Default + Into<Out>, Out> Shape for Each<Wire, Out> {
     fn item(&mut self) -> Option<&mut dyn Shape> {
-        Some(&mut self.pending)
+        Some(&mut **self.pending.get_or_insert_default())
     }
     fn end_item(&mut self) {
+        let Some(wire) = self.pending.take() else { return };
         // Most arrays hold one element, and a Vec's first growth is to four.
         if self.items.is_empty() {
             self.items.reserve_exact(1);
         }
-        self.items.push(std::mem::take(&mut self.pending).into());
+        self.items.push((*wire).into());
     }
 }
 
-/// Where JSON comes from: a byte slice is fastest, a reader needs no memory for the document.
+/// Where JSON comes from: a byte slice, or a reader that needs no memory for the whole document.
 pub trait Input {
     #[doc(hidden)]
     fn fill(self, shape: &mut dyn Shape) -> Result<(), Error>;
 }
 
 impl Input for &[u8] {
-    fn fill(self, shape: &mut dyn Shape) -> Result<(), Error> {
-        fill(serde_json::Deserializer::from_slice(self), shape)
+    fn fill(mut self, shape: &mut dyn Shape) -> Result<(), Error> {
+        fill(&mut self, shape)
     }
 }
 
 impl Input for BufReader<&mut dyn Read> {
-    fn fill(self, shape: &mut dyn Shape) -> Result<(), Error> {
-        fill(serde_json::Deserializer::from_reader(self), shape)
+    fn fill(mut self, shape: &mut dyn Shape) -> Result<(), Error> {
+        fill(&mut self, shape)
     }
 }
 
-fn fill<'de, R: serde_json::de::Read<'de>>(
-    mut json: serde_json::Deserializer<R>,
-    shape: &mut dyn Shape,
-) -> Result<(), Error> {
-    let seed = Fill { shape: Some(shape), key: &mut String::new() };
-    seed.deserialize(&mut json).and_then(|()| json.end()).map_err(Error::Json)
+fn fill(source: &mut dyn Read, shape: &mut dyn Shape) -> Result<(), Error> {
+    let mut reader = Reader::new(source);
+    fill_value(&mut reader, Some(shape), MAX_DEPTH).and_then(|()| reader.end()).map_err(Error::json)
 }
 
-struct Fill<'a> {
-    shape: Option<&'a mut dyn Shape>,
-    /// One buffer serves every key in the document.
-    key: &'a mut String,
-}
-
-impl<'de> DeserializeSeed<'de> for Fill<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        match self.shape {
-            Some(shape) => json.deserialize_any(Filling { shape, key: self.key }),
-            None => json.deserialize_ignored_any(IgnoredAny).map(drop),
+fn fill_value(
+    reader: &mut Reader<'_>,
+    shape: Option<&mut dyn Shape>,
+    depth_left: u32,
+) -> json::Result<()> {
+    let Some(shape) = shape else { return reader.skip_value() };
+    let depth_left = depth_left.checked_sub(1).ok_or("it is nested too deeply")?;
+    match reader.value()? {
+        Token::Text(text) => shape.text(text),
+        Token::Number(number) => shape.number(number as u64),
+        Token::Flag(flag) => shape.flag(flag),
+        Token::Null => {}
+        Token::Array => {
+            while reader.has_item()? {
+                fill_value(reader, shape.item(), depth_left)?;
+                shape.end_item();
+            }
+        }
+        Token::Object => {
+            shape.begin_object();
+            while let Some(key) = reader.next_key()? {
+                let field = shape.field(from_camel_case(key).as_deref().unwrap_or(key));
+                fill_value(reader, field, depth_left)?;
+            }
         }
     }
+    Ok(())
 }
 
-struct Filling<'a> {
-    shape: &'a mut dyn Shape,
-    key: &'a mut String,
-}
-
-impl<'de> Visitor<'de> for Filling<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
-    }
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
-        Ok(())
-    }
-    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
-        // A port that passed through a protobuf Struct, or a script, reads `80.0`.
-        self.shape.number(number as u64);
-        Ok(())
-    }
-    fn visit_bool<E>(self, flag: bool) -> Result<(), E> {
-        self.shape.flag(flag);
-        Ok(())
-    }
-    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
-        self.shape.number(number);
-        Ok(())
-    }
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.shape.text(text);
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
-        while array.next_element_seed(Fill { shape: self.shape.item(), key: self.key })?.is_some() {
-            self.shape.end_item();
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        self.shape.begin_object();
-        while object.next_key_seed(SnakeCase(self.key))?.is_some() {
-            object.next_value_seed(Fill { shape: self.shape.field(self.key), key: self.key })?;
-        }
-        Ok(())
-    }
-}
-
-struct SnakeCase<'a>(&'a mut String);
-
-impl<'de> DeserializeSeed<'de> for SnakeCase<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for SnakeCase<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_str<E>(self, key: &str) -> Result<(), E> {
-        self.0.clear();
-        // Keys of maps, such as type names and Istio's node metadata, are not field names.
-        let camel_case = key.starts_with(|first: char| first.is_ascii_lowercase())
-            && key.bytes().any(|byte| byte.is_ascii_uppercase())
-            && !key.contains('.');
-        if !camel_case {
-            self.0.push_str(key);
-            return Ok(());
-        }
+/// The snake-case spelling of a field name in camel case. Keys of maps, such as type names and
+/// Istio's node metadata, are not field names, and give `None`.
+fn from_camel_case(key: &str) -> Option<String> {
+    let bytes = key.as_bytes();
+    let is_camel_case = bytes.first()?.is_ascii_lowercase()
+        && bytes.iter().any(u8::is_ascii_uppercase)
+        && !bytes.contains(&b'.');
+    is_camel_case.then(|| {
+        let mut snake_case = String::with_capacity(key.len().saturating_mul(2));
         for character in key.chars() {
             if character.is_ascii_uppercase() {
-                self.0.push('_');
+                snake_case.push('_');
             }
-            self.0.push(character.to_ascii_lowercase());
+            snake_case.push(character.to_ascii_lowercase());
         }
-        Ok(())
-    }
+        snake_case
+    })
 }

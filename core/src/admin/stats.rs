@@ -9,6 +9,7 @@ use std::io::BufRead;
 
 use super::hosts::for_each_line;
 use crate::collections::Map;
+use crate::wire::number;
 
 #[derive(Clone, Debug, Default)]
 pub struct Stats(Map<String, u64>);
@@ -122,8 +123,7 @@ fn text_line(line: &str) -> Option<(String, u64)> {
 
 fn prometheus_line(line: &str) -> Option<(String, u64)> {
     let (series, value) = line.rsplit_once(' ').filter(|_| !line.starts_with('#'))?;
-    let fraction = || serde_json::from_slice::<serde_json::Value>(value.as_bytes()).ok()?.as_f64();
-    let value = value.parse().ok().or_else(|| Some(fraction()? as u64))?;
+    let value = value.parse().ok().or_else(|| Some(number::parse(value)? as u64))?;
     let (name, labels) = series.split_once('{').unwrap_or((series, ""));
     let name = name.strip_prefix("envoy_").unwrap_or(name);
     // Fixed tags from the bootstrap are on every stat, so only labels that name an owner count.

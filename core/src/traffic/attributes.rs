@@ -1,8 +1,7 @@
 //! Envoy's attributes, and the protobuf messages among them.
 
-use prost::Message;
-
 use crate::snapshot::Node;
+use crate::wire::protobuf::Message;
 
 macro_rules! attributes {
     ($($name:ident = $scope:literal $field:literal,)*) => {
@@ -40,91 +39,42 @@ pub fn integer(bytes: &[u8]) -> u64 {
     bytes.try_into().map(u64::from_le_bytes).unwrap_or_default()
 }
 
+/// Field numbers, by message and field name.
+mod field {
+    pub const METADATA_FILTER_METADATA: u64 = 1;
+    pub const STRUCT_FIELDS: u64 = 1;
+    pub const VALUE_STRING: u64 = 3;
+    pub const NODE_ID: u64 = 1;
+    pub const NODE_METADATA: u64 = 3;
+    pub const NODE_BUILD_VERSION: u64 = 8;
+    pub const BUILD_VERSION_VERSION: u64 = 1;
+    pub const VERSION_MAJOR_MINOR_PATCH: [u64; 3] = [1, 2, 3];
+}
+
 /// `filter_metadata.istio.config` in an encoded `Metadata`; empty when absent.
 pub fn istio_config(metadata: &[u8]) -> String {
-    let namespaces = Metadata::decode(metadata).unwrap_or_default().filter_metadata;
-    let istio = namespaces.into_iter().find(|namespace| namespace.key == b"istio");
-    istio.and_then(|istio| istio.value).unwrap_or_default().into_string(b"config")
+    string_in_struct(
+        Message(metadata).map_value(field::METADATA_FILTER_METADATA, "istio"),
+        "config",
+    )
 }
 
 /// Decodes the `xds.node` attribute.
 pub fn node(encoded: &[u8]) -> Option<Node> {
-    let node = WireNode::decode(encoded).ok()?;
-    let version = node.user_agent_build_version.and_then(|build| build.version);
+    let node = Some(Message(encoded)).filter(|node| node.is_well_formed())?;
+    let version =
+        node.message(field::NODE_BUILD_VERSION).optional_message(field::BUILD_VERSION_VERSION);
+    let envoy_version = version.map(|version| {
+        let [major, minor, patch] = field::VERSION_MAJOR_MINOR_PATCH;
+        format!("{}.{}.{}", version.integer(major), version.integer(minor), version.integer(patch))
+    });
     Some(Node {
-        id: node.id,
-        istio_version: node.metadata.unwrap_or_default().into_string(b"ISTIO_VERSION"),
-        envoy_version: version
-            .map(|v| format!("{}.{}.{}", v.major, v.minor, v.patch))
-            .unwrap_or_default(),
+        id: node.text(field::NODE_ID),
+        istio_version: string_in_struct(node.message(field::NODE_METADATA), "ISTIO_VERSION"),
+        envoy_version: envoy_version.unwrap_or_default(),
     })
 }
 
-// Only the fields in use are declared. Nested structs are skipped, so depth costs nothing.
-
-#[derive(Message)]
-struct Metadata {
-    #[prost(message, repeated, tag = "1")]
-    filter_metadata: Vec<Namespace>,
-}
-
-#[derive(Message)]
-struct Namespace {
-    #[prost(bytes, tag = "1")]
-    key: Vec<u8>,
-    #[prost(message, optional, tag = "2")]
-    value: Option<Struct>,
-}
-
-#[derive(Message)]
-struct Struct {
-    #[prost(message, repeated, tag = "1")]
-    fields: Vec<Field>,
-}
-
-impl Struct {
-    fn into_string(self, key: &[u8]) -> String {
-        let field = self.fields.into_iter().find(|field| field.key == key);
-        field.and_then(|field| field.value).unwrap_or_default().string_value
-    }
-}
-
-#[derive(Message)]
-struct Field {
-    #[prost(bytes, tag = "1")]
-    key: Vec<u8>,
-    #[prost(message, optional, tag = "2")]
-    value: Option<Value>,
-}
-
-#[derive(Message)]
-struct Value {
-    #[prost(string, tag = "3")]
-    string_value: String,
-}
-
-#[derive(Message)]
-struct WireNode {
-    #[prost(string, tag = "1")]
-    id: String,
-    #[prost(message, optional, tag = "3")]
-    metadata: Option<Struct>,
-    #[prost(message, optional, tag = "8")]
-    user_agent_build_version: Option<BuildVersion>,
-}
-
-#[derive(Message)]
-struct BuildVersion {
-    #[prost(message, optional, tag = "1")]
-    version: Option<SemanticVersion>,
-}
-
-#[derive(Message)]
-struct SemanticVersion {
-    #[prost(uint32, tag = "1")]
-    major: u32,
-    #[prost(uint32, tag = "2")]
-    minor: u32,
-    #[prost(uint32, tag = "3")]
-    patch: u32,
+fn string_in_struct(fields: Message<'_>, key: &str) -> String {
+    fields.map_value(field::STRUCT_FIELDS, key).text(field::VALUE_STRING)
 }

@@ -20,6 +20,7 @@ mod released;
 mod secrets;
 mod traffic;
 mod watcher;
+mod wire;
 
 /// This many seconds into a test.
 fn at(seconds: u64) -> Now {

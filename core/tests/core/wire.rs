@@ -1,0 +1,227 @@
+//! The module's own small readers, held against the crates that they stand in for.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::time::{Duration, UNIX_EPOCH};
+
+use base64::Engine as _;
+use der::Encode as _;
+use proptest::prelude::*;
+use prost::Message as _;
+use serde_json::{Value, json};
+use xdscope_core::admin::dump;
+use xdscope_core::time::{parse_duration, parse_timestamp};
+use xdscope_core::wire::der::Element;
+use xdscope_core::wire::json::{Reader, Result, Token};
+use xdscope_core::wire::protobuf::Message;
+use xdscope_core::wire::{self, number};
+
+use crate::{check, for_all};
+
+const YEAR_10000: u64 = 253_402_300_800;
+
+fn any_text() -> impl Strategy<Value = String> {
+    let awkward = prop::sample::select(vec!['"', '\\', '{', ']', '\n', '\u{1}', '/']);
+    prop::collection::vec(prop_oneof![awkward, any::<char>()], 0..8).prop_map(String::from_iter)
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        any::<i32>().prop_map(|hundredths| json!(f64::from(hundredths) / 100.0)),
+        any_text().prop_map(Value::from),
+    ];
+    leaf.prop_recursive(4, 40, 5, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+            prop::collection::btree_map(any_text(), inner, 0..5).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+/// Gives one byte at a time, so that every token straddles the reader's chunks.
+struct Trickle<'a>(&'a [u8]);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, into: &mut [u8]) -> std::io::Result<usize> {
+        self.0.read(&mut into[..1])
+    }
+}
+
+fn read_value(reader: &mut Reader<'_>) -> Result<Value> {
+    Ok(match reader.value()? {
+        Token::Text(text) => text.into(),
+        Token::Number(number) => number.into(),
+        Token::Flag(flag) => flag.into(),
+        Token::Null => Value::Null,
+        Token::Array => {
+            let mut items = Vec::new();
+            while reader.has_item()? {
+                items.push(read_value(reader)?);
+            }
+            items.into()
+        }
+        Token::Object => {
+            let mut object = json!({});
+            while let Some(key) = reader.next_key()?.map(str::to_owned) {
+                object[key] = read_value(reader)?;
+            }
+            object
+        }
+    })
+}
+
+fn read_whole(source: &mut dyn Read) -> Result<Value> {
+    let mut reader = Reader::new(source);
+    let value = read_value(&mut reader)?;
+    reader.end().map(|()| value)
+}
+
+#[check]
+fn json_reads_back_as_it_was_written_however_it_arrives() {
+    for_all(any_json(), |value| {
+        assert_eq!(read_whole(&mut value.to_string().as_bytes()), Ok(value.clone()));
+        assert_eq!(read_whole(&mut Trickle(format!("{value:#}\r\n").as_bytes())), Ok(value));
+    });
+    let escaped = br#""\u00e9\ud83d\ude00\/\b\f""#;
+    assert_eq!(read_whole(&mut &escaped[..]), Ok(json!("é😀/\u{8}\u{c}")));
+}
+
+#[check]
+fn skipping_a_json_value_ends_where_it_does() {
+    for_all(any_json(), |value| {
+        let text = format!("{:#}", json!([value, "next"]));
+        let mut source = Trickle(text.as_bytes());
+        let mut reader = Reader::new(&mut source);
+        assert_eq!(reader.value(), Ok(Token::Array));
+        assert_eq!(reader.has_item(), Ok(true));
+        assert_eq!(reader.skip_value(), Ok(()));
+        assert_eq!(reader.has_item(), Ok(true));
+        assert_eq!(reader.value(), Ok(Token::Text("next")));
+    });
+}
+
+#[check]
+fn malformed_json_is_an_error() {
+    let texts = r#"|{|[1,]|[,1]|[1 2]|[1}|{"a"}|{"a":}|{"a":1,}|{a:1}|"a|"\x"|"\ud83d"|"\u12"|tru|1.|-|1e|{}{}"#;
+    for text in texts.split('|').map(str::as_bytes).chain([b"\"\xff\"".as_slice()]) {
+        assert!(serde_json::from_slice::<Value>(text).is_err());
+        assert!(read_whole(&mut &text[..]).is_err(), "{}", text.escape_ascii());
+    }
+}
+
+#[check]
+fn deep_nesting_is_skipped_or_refused_and_never_overflows_the_stack() {
+    let nest = |key: &str| format!(r#"{{"{key}":"#).repeat(50_000) + "1" + &"}".repeat(50_000);
+    let clusters = |config: String| {
+        let socket = format!(r#"{{"transport_socket": {{"typed_config": {config}}}}}"#);
+        dump::clusters(format!(r#"{{"configs": [{socket}]}}"#).as_bytes())
+    };
+    assert_eq!(clusters(nest("unknown")).unwrap().len(), 1);
+    assert!(clusters(nest("value")).unwrap_err().to_string().contains("nested too deeply"));
+}
+
+#[check]
+fn numbers_of_everyday_size_are_exact() {
+    for_all((any::<i32>(), 0..100_000_u32, -12..12), |(whole, fraction, exponent)| {
+        for text in [format!("{whole}"), format!("{whole}.{fraction}e{exponent:+}")] {
+            assert_eq!(number::parse(&text), text.parse().ok(), "{text}");
+        }
+    });
+    for text in ["", "NaN", "inf", "1e999", "0x10", "1 ", ".5", "1e+-2"] {
+        assert_eq!(number::parse(text), None, "{text}");
+    }
+}
+
+#[check]
+fn base64_decodes_across_line_breaks_and_refuses_stray_bytes() {
+    for_all(prop::collection::vec(any::<u8>(), 0..40), |bytes| {
+        let text = base64::engine::general_purpose::STANDARD.encode(&bytes);
+        assert_eq!(wire::base64::decode(&text.replace('A', "A\r\n")), Some(bytes));
+    });
+    assert_eq!([wire::base64::decode("QQ*="), wire::base64::decode("QQ==QQ==")], [None, None]);
+}
+
+#[check]
+fn timestamps_read_as_they_were_written() {
+    for_all((0..YEAR_10000, 0..1_000_000_000_u32), |(seconds, nanos)| {
+        let since_1970 = Duration::new(seconds, nanos);
+        let exact = humantime::format_rfc3339_nanos(UNIX_EPOCH + since_1970).to_string();
+        assert_eq!(parse_timestamp(&exact), Some(since_1970.as_millis() as u64));
+        assert_eq!(parse_timestamp(&format!("{}Z", &exact[..19])), Some(seconds * 1_000));
+    });
+    assert_eq!(parse_timestamp("1970-01-01T00:00:01.5+00:00"), Some(1_500));
+    for text in ["", "2026-02-29T00:00:00Z", "2026-01-01T24:00:00Z", "2026-01-01T00:00:00+02:00"] {
+        assert_eq!(parse_timestamp(text), None, "{text}");
+    }
+}
+
+#[check]
+fn both_kinds_of_certificate_time_read_as_they_were_written() {
+    for_all(prop_oneof![0..2_500_000_000_u64, 0..YEAR_10000], |seconds| {
+        let time = Duration::from_secs(seconds);
+        let long = der::asn1::GeneralizedTime::from_unix_duration(time).unwrap();
+        let short = der::asn1::UtcTime::from_unix_duration(time).ok();
+        let (mut first, mut second) = ([0; 32], [0; 32]);
+        let short = short.map(|short| short.encode_to_slice(&mut second).unwrap());
+        for encoded in short.into_iter().chain([long.encode_to_slice(&mut first).unwrap()]) {
+            assert_eq!(Element::parse(encoded).unwrap().unix_seconds(), Some(seconds));
+            assert!(Element::parse(&encoded[..encoded.len() - 1]).is_none());
+        }
+    });
+}
+
+#[check]
+fn durations_read_as_humantime_reads_them() {
+    let units: Vec<&str> =
+        "ns us µs ms millis s sec seconds m min minutes h hr d x S".split(' ').collect();
+    let piece =
+        (0..400_u32, prop::sample::select(vec!["", ".5", ".25", " "]), prop::sample::select(units))
+            .prop_filter("humantime has no half nanoseconds", |(_, between, unit)| {
+                *unit != "ns" || !between.starts_with('.')
+            })
+            .prop_map(|(amount, between, unit)| format!("{amount}{between}{unit}"));
+    for_all(
+        (prop::collection::vec(piece, 0..4), prop::sample::select(vec!["", " "])),
+        |(pieces, gap)| {
+            let text = pieces.join(gap);
+            let expected =
+                humantime::parse_duration(&text).ok().map(|whole| whole.as_millis() as u64);
+            assert_eq!(parse_duration(&text), expected, "{text}");
+        },
+    );
+    assert_eq!(
+        ["5", "s", "-5s", "1.s", "4.35s"].map(parse_duration),
+        [None, None, None, None, Some(4_350)]
+    );
+}
+
+#[derive(prost::Message, PartialEq)]
+struct Sample {
+    #[prost(fixed64, tag = "1")]
+    wide: u64,
+    #[prost(fixed32, tag = "2")]
+    narrow: u32,
+    #[prost(btree_map = "string, message", tag = "3")]
+    children: BTreeMap<String, Sample>,
+    #[prost(uint64, tag = "4")]
+    count: u64,
+    #[prost(string, tag = "300")]
+    name: String,
+}
+
+#[check]
+fn protobuf_fields_are_found_among_every_wire_type() {
+    for_all((any::<u64>(), any_text(), any_text()), |(count, key, name)| {
+        let child = |name: &str| Sample { name: name.to_owned(), ..Sample::default() };
+        let children = [(key.clone(), child(&name)), (format!("{key}2"), child("other"))].into();
+        let bytes =
+            Sample { wide: 1, narrow: 2, children, count, name: "last".into() }.encode_to_vec();
+        let message = Message(&bytes);
+        assert!(message.is_well_formed() && !Message(&bytes[..bytes.len() - 1]).is_well_formed());
+        assert_eq!((message.integer(4), message.text(300).as_str()), (count, "last"));
+        assert_eq!(message.map_value(3, &key).text(300), name);
+        assert!(message.optional_message(5).is_none());
+    });
+}
