@@ -4,6 +4,7 @@ use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use heck::{ToKebabCase as _, ToSnakeCase as _};
 use serde_json::{Map, Value};
 use xdscope_core::settings::{KEYS, MAX_BYTES, Settings};
 
@@ -74,7 +75,7 @@ impl SettingsArgs {
             ("admin_cluster", &self.admin_cluster),
         ];
         for (key, text) in flags.iter().filter_map(|(key, text)| Some((key, text.as_deref()?))) {
-            let refuse = |fix| anyhow!("--{} cannot be {text:?}; {fix}", key.replace('_', "-"));
+            let refuse = |fix| anyhow!("--{} cannot be {text:?}; {fix}", key.to_kebab_case());
             settings.set(key, &text.into()).map_err(refuse)?;
         }
         Ok(Loaded { settings, chose_traffic })
@@ -112,13 +113,7 @@ pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>> {
 pub fn in_snake_case(fields: Map<String, Value>) -> Result<Map<String, Value>> {
     let mut renamed = Map::new();
     for (key, value) in fields {
-        let mut snake = String::new();
-        for character in key.replace('-', "_").chars() {
-            if character.is_ascii_uppercase() && key.starts_with(|c: char| c.is_ascii_lowercase()) {
-                snake.push('_');
-            }
-            snake.push(character.to_ascii_lowercase());
-        }
+        let snake = key.to_snake_case();
         ensure!(renamed.insert(snake, value).is_none(), "{key:?} is set twice; keep one");
     }
     Ok(renamed)

@@ -2,6 +2,7 @@
 //!
 //! It is part of the `xdscope` command, and is not an API.
 
+pub mod alerts;
 pub mod certificates;
 pub mod checks;
 pub mod diagnose;

@@ -13,6 +13,12 @@ const NAMING_LABELS: [&str; 3] = ["cluster_name", "name", "secret"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Seconds(pub u64);
 
+impl Seconds {
+    pub const fn minutes(minutes: u64) -> Self {
+        Self(minutes * 60)
+    }
+}
+
 impl fmt::Display for Seconds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let units = [(86_400, 'd'), (3_600, 'h'), (60, 'm')].into_iter();

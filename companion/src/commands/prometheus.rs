@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 use xdscope_console::scope::{Scope, ScopeArgs};
 use xdscope_console::{output, yaml};
 use xdscope_monitor::operator::{self, ObjectArgs};
-use xdscope_monitor::settings::{ALL_KEYS, AlertArgs, LABEL_KEYS};
+use xdscope_monitor::settings::{AlertArgs, LabelArgs};
 use xdscope_monitor::{dashboard, labels, rules, stats_matcher, targets};
 
 use super::exit::Status;
@@ -22,7 +22,7 @@ enum What {
     /// A PodMonitor that keeps only xdscope's series
     Podmonitor(PodMonitorArgs),
     /// A Grafana dashboard, as JSON
-    Dashboard(AlertArgs<LABEL_KEYS>),
+    Dashboard(LabelArgs),
     /// An optional proxyStatsMatcher that shows RDS, EDS, ECDS and SDS rejections
     StatsMatcher,
 }
@@ -37,7 +37,7 @@ struct RulesArgs {
     #[command(flatten)]
     object: ObjectArgs,
     #[command(flatten)]
-    settings: AlertArgs<ALL_KEYS>,
+    settings: AlertArgs,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,7 @@ struct PodMonitorArgs {
     #[command(flatten)]
     object: ObjectArgs,
     #[command(flatten)]
-    settings: AlertArgs<LABEL_KEYS>,
+    settings: LabelArgs,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -113,5 +113,5 @@ fn render_pod_monitor(args: &PodMonitorArgs) -> Result<String> {
         Some(scope) => format!("This scrapes {scope}."),
         None => "No scope was given, so this scrapes every proxy; narrow it with -n or -l.".into(),
     });
-    yaml::render(&operator::pod_monitor(scope.as_ref(), &settings.proxy, &args.object))
+    yaml::render(&operator::pod_monitor(scope.as_ref(), &settings.proxy(), &args.object))
 }

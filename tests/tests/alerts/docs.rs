@@ -33,7 +33,7 @@ fn every_alert_links_to_a_runbook_section_and_every_section_has_an_alert() -> Re
 #[test]
 fn every_setting_is_documented_with_its_default() -> Result<()> {
     let page = page("prometheus.md")?;
-    for key in KEYS {
+    for key in KEYS.iter() {
         let row = format!("| `{}` | `{}` |", key.name, key.default);
         assert!(page.contains(&row), "docs/prometheus.md lacks {row}");
     }

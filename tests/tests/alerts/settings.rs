@@ -56,8 +56,8 @@ fn other_label_names_and_thresholds_take_effect() -> Result<()> {
 #[test]
 fn every_setting_changes_the_rules_and_is_the_same_as_a_flag_or_a_key() -> Result<()> {
     let stock = xdscope("prometheus rules")?;
-    for key in xdscope_monitor::settings::KEYS {
-        let value = match key.default {
+    for key in xdscope_monitor::settings::KEYS.iter() {
+        let value = match key.default.as_str() {
             "0.5" => "0.25",
             count if count.parse::<u32>().is_ok() => "77",
             duration

@@ -21,7 +21,7 @@ pub fn rate_by(proxy: &ProxyLabels, labels: &[&str], counter: &Selection) -> Str
 }
 
 pub fn add(grid: &mut Grid, settings: &AlertSettings) {
-    let proxy = &settings.proxy;
+    let proxy = &settings.proxy();
     let count = |series: &str| format!("count({})", proxy.each(&[], series));
     let proxies = count(BUILD_INFO.name);
     let heartbeat = LAST_POLL.name;

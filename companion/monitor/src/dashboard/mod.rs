@@ -15,10 +15,10 @@ pub fn build(settings: &AlertSettings) -> Value {
     grid.row("Fleet");
     fleet::add(&mut grid, settings);
     grid.row("Proxy $namespace/$pod");
-    proxy::add(&mut grid, &settings.proxy);
+    proxy::add(&mut grid, &settings.proxy());
 
     let (namespace, pod, loaded) =
-        (&settings.proxy.namespace, &settings.proxy.pod, BUILD_INFO.name);
+        (&settings.namespace_label, &settings.pod_label, BUILD_INFO.name);
     let variable = |name: &str, query: String| json!({"name": name, "type": "query", "datasource": datasource(), "query": query, "refresh": 2, "sort": 1});
     json!({
         "uid": "xdscope",

@@ -15,11 +15,11 @@ pub fn add(group: &mut Group<'_>) {
 }
 
 fn renewal(group: &mut Group<'_>) {
-    let proxy = &group.settings.proxy;
+    let proxy = &group.settings.proxy();
     let failures = r#"istio_agent_num_failed_outgoing_requests{request_type="csr"}"#;
     group.add(Condition {
         name: "CsrFailing",
-        record: "xdscope:csr_failing",
+        record: "xdscope:csr_failing".into(),
         series: proxy.each(&[], &group.risen_in_agent(failures)),
         summary: "cannot get its certificate signed by the CA",
         fleet_summary: "cannot get their certificates signed by the CA",
@@ -30,32 +30,22 @@ fn renewal(group: &mut Group<'_>) {
     let unexplained = group.fleet(&[], &outside_outage(group, OVERDUE));
     let overdue = Selection::of(&SECRET_ROTATION_OVERDUE).that_are("> 0");
     group.add(Condition {
-        name: "RotationOverdue",
-        record: OVERDUE,
         series: group.while_known("secret_expiry", &proxy.each(&["secret"], &overdue)),
         // Not counted by secret: under SPIRE each workload's has a name of its own.
-        summary: "should have renewed its certificate <secret> by now",
-        fleet_summary: "should have renewed their certificates by now",
-        fleet_pages: true,
         fleet_unless: Some(format!("on () absent({unexplained})")),
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::secret_rotation_overdue::ALERTS[0].notice)
     });
 }
 
 fn expiry(group: &mut Group<'_>) {
     const EXPIRING: &str = "xdscope:certificate_expiring";
     let settings = group.settings;
-    let (proxy, page) = (&settings.proxy, settings.expiry_page);
+    let (proxy, page) = (&settings.proxy(), settings.expiry_page);
     let others = Selection::of(&SECRET_EXPIRY).without("secret", WORKLOAD_SECRETS);
     let soon = others.map(|at| format!("({at} > 0) - time() < {}", settings.expiry_warning.0));
     group.add(Condition {
-        name: "CertificateExpiring",
-        record: EXPIRING,
         series: group.while_known("secret_expiry", &proxy.each(&["secret"], &soon)),
-        counted_by: &["secret"],
-        summary: "holds <secret>, which has {{ $value | humanizeDuration }} left",
-        fleet_summary: "hold <secret>, which expires soon",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::secret_expiry::ALERTS[0].notice)
     });
 
     // A short-lived certificate is always near its end, but is never held for this long.

@@ -11,7 +11,7 @@ const OUTAGE: &str = "xdscope:fleet_channel_down";
 
 /// Leaves out the proxies in an outage that has paged, as what follows takes a while to mend.
 pub fn outside_outage(group: &Group<'_>, series: &str) -> String {
-    let (proxy, window) = (&group.settings.proxy, group.settings.failure_window);
+    let (proxy, window) = (&group.settings.proxy(), group.settings.failure_window);
     format!(
         "({series}) unless on ({proxy}) \
          (max_over_time({CHANNEL_DOWN}[{window}]) and on () max_over_time({OUTAGE}[{window}]))"
@@ -19,7 +19,7 @@ pub fn outside_outage(group: &Group<'_>, series: &str) -> String {
 }
 
 pub fn add(group: &mut Group<'_>) {
-    let (proxy, window) = (&group.settings.proxy, group.settings.failure_window);
+    let (proxy, window) = (&group.settings.proxy(), group.settings.failure_window);
     // Each proxy's own outage must be long: in a big fleet some are always reconnecting.
     let long = format!(">= {}", group.settings.channel_down.0);
     let down = proxy.each(&["channel"], &Selection::of(&CHANNEL_DOWN_SECONDS).that_are(&long));
@@ -30,28 +30,17 @@ pub fn add(group: &mut Group<'_>) {
         group.fleet(&["channel"], &xds)
     );
     group.add(Condition {
-        name: "ChannelDown",
-        record: CHANNEL_DOWN,
         series: group.while_known("channel_up", &down),
-        counted_by: &["channel"],
-        summary: "has had <channel> down or flapping for {{ $value | humanizeDuration }}",
-        fleet_summary: "have <channel> down or flapping",
-        fleet_pages: true,
         fleet_unless: Some(format!(
             r#"on (channel) ({CHANNEL_DOWN}{{channel=~"sds.*"}} and on () ({xds_outage}))"#
         )),
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::channel_up::ALERTS[0].notice)
     });
     group.record(OUTAGE, &group.fleet(&["channel"], CHANNEL_DOWN));
 
     let overflows = group.risen(&Selection::of(&CHANNEL_RETRY_OVERFLOW));
     group.add(Condition {
-        name: "ChannelRetryOverflow",
-        record: "xdscope:channel_retry_overflow",
         series: group.while_known("channel_up", &proxy.each(&["channel"], &overflows)),
-        counted_by: &["channel"],
-        summary: "has retries on <channel> refused by its circuit breaker",
-        fleet_summary: "have retries on <channel> refused by their circuit breakers",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::channel_up::ALERTS[1].notice)
     });
 }

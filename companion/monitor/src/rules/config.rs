@@ -11,17 +11,12 @@ const REJECTED: &str = "xdscope:config_rejected";
 pub fn add(group: &mut Group<'_>) {
     rejections(group);
     let settings = group.settings;
-    let proxy = &settings.proxy;
+    let proxy = &settings.proxy();
 
     let long = Selection::of(&WARMING_SECONDS).that_are(&format!(">= {}", settings.warming.0));
     group.add(Condition {
-        name: "StuckWarming",
-        record: "xdscope:stuck_warming",
         series: group.while_known("warming_seconds", &proxy.each(&["type", "name"], &long)),
-        counted_by: &["type", "name"],
-        summary: "has had <type> <name> warming for {{ $value | humanizeDuration }}",
-        fleet_summary: "have <type> <name> stuck warming",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::warming::ALERTS[0].notice)
     });
 
     // One push can change hundreds of listeners, so this counts the scrapes that saw any.
@@ -29,7 +24,7 @@ pub fn add(group: &mut Group<'_>) {
     let often = format!("changes({}[{window}]) >= {least}", LISTENER_UPDATES.name);
     group.add(Condition {
         name: "ListenerChurn",
-        record: "xdscope:listener_churn",
+        record: "xdscope:listener_churn".into(),
         series: group.while_fresh(&proxy.each(&[], &often)),
         summary: "keeps having listeners replaced, which drains their connections",
         fleet_summary: "keep having listeners replaced, which drains their connections",
@@ -38,7 +33,7 @@ pub fn add(group: &mut Group<'_>) {
 }
 
 fn rejections(group: &mut Group<'_>) {
-    let proxy = &group.settings.proxy;
+    let proxy = &group.settings.proxy();
     let each_type = proxy.and(&["type"]);
     let held = proxy.each(&["type"], &Selection::of(&CONFIG_REJECTED).that_are("> 0"));
     let known = format!(
@@ -47,14 +42,8 @@ fn rejections(group: &mut Group<'_>) {
         proxy.and(&["check"])
     );
     group.add(Condition {
-        name: "ConfigRejected",
-        record: REJECTED,
         series: group.while_fresh(&known),
-        counted_by: &["type"],
-        summary: "rejected its latest <type> update, and runs older config",
-        fleet_summary: "rejected their latest <type> update, and run older config",
-        fleet_pages: true,
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::config_rejected::ALERTS[0].notice)
     });
 
     // istiod sends clusters and endpoints a few at a time, so a later ACK of those proves nothing.
@@ -63,24 +52,14 @@ fn rejections(group: &mut Group<'_>) {
         .map(|at| format!("time() - ({at} > 0) < {memory}"));
     let recent = proxy.each(&["type"], &recent);
     group.add(Condition {
-        name: "ConfigRecentlyRejected",
-        record: "xdscope:config_recently_rejected",
         series: group.while_fresh(&format!("{recent} unless on ({each_type}) {REJECTED}")),
-        counted_by: &["type"],
-        summary: "rejected <type> config {{ $value | humanizeDuration }} ago, and may still lack it",
-        fleet_summary: "rejected <type> config lately, and may still lack it",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::config_rejected::ALERTS[1].notice)
     });
 
     let refused = Selection::of(&LISTENER_REJECTED).that_are("> 0");
     let refused = proxy.each(&["listener", "reason"], &refused);
     group.add(Condition {
-        name: "ListenerRejected",
-        record: "xdscope:listener_rejected",
         series: group.while_known("listener_rejected", &refused),
-        counted_by: &["listener", "reason"],
-        summary: "rejected listener <listener>: <reason>",
-        fleet_summary: "rejected listener <listener>: <reason>",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::listener_rejected::ALERTS[0].notice)
     });
 }

@@ -26,3 +26,10 @@ pub fn build(settings: &AlertSettings, scope: Option<&Scope>) -> Value {
     routing::add(&mut group);
     json!({"groups": [{"name": "xdscope", "rules": group.into_rules()}]})
 }
+
+/// The name of every alert.
+pub fn alert_names() -> Vec<String> {
+    let file = build(&AlertSettings::default(), None);
+    let rules = file["groups"][0]["rules"].as_array().into_iter().flatten();
+    rules.filter_map(|rule| Some(rule["alert"].as_str()?.to_owned())).collect()
+}

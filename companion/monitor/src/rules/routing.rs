@@ -17,7 +17,7 @@ pub fn add(group: &mut Group<'_>) {
 }
 
 fn failed_traffic(group: &mut Group<'_>) {
-    let proxy = &group.settings.proxy;
+    let proxy = &group.settings.proxy();
     let outcomes = "no_route|no_cluster|no_healthy_upstream|blackhole";
     let risen = [&REQUESTS, &CONNECTIONS]
         .map(|counter| group.risen(&Selection::of(counter).with("outcome", outcomes)));
@@ -26,7 +26,7 @@ fn failed_traffic(group: &mut Group<'_>) {
     group.record(FAILED, &format!("sum by ({}) ({risen})", proxy.and(&labels)));
     group.add(Condition {
         name: "TrafficBlackholed",
-        record: "xdscope:traffic_blackholed",
+        record: "xdscope:traffic_blackholed".into(),
         series: group
             .while_fresh(&format!(r#"sum by ({proxy}) ({FAILED}{{outcome="blackhole"}})"#)),
         summary: "drops traffic for destinations that the mesh does not know",
@@ -44,7 +44,7 @@ fn failing(
     joined_by: &[&str],
     counted_by: &[&str],
 ) -> String {
-    let proxy = &group.settings.proxy;
+    let proxy = &group.settings.proxy();
     let joined = proxy.and(joined_by);
     let causes =
         format!("group by ({}) ({condition})", proxy.and(&[joined_by, counted_by].concat()));
@@ -66,15 +66,10 @@ fn failing(
 fn missing_clusters(group: &mut Group<'_>) {
     const MISSING: &str = "xdscope:route_missing_cluster";
     let missing = Selection::of(&ROUTE_MISSING_CLUSTER).that_are("> 0");
-    let missing = group.settings.proxy.each(ROUTE_MISSING_CLUSTER.labels, &missing);
+    let missing = group.settings.proxy().each(ROUTE_MISSING_CLUSTER.labels, &missing);
     group.add(Condition {
-        name: "RouteMissingCluster",
-        record: MISSING,
         series: group.while_known("route_missing_cluster", &with_service(&missing)),
-        counted_by: &["service"],
-        summary: "routes from <route_config> to <cluster_name>, which it does not have",
-        fleet_summary: "route to a cluster of <service> that they do not have",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::route_missing_cluster::ALERTS[0].notice)
     });
     // Envoy does not say which absent cluster a request was for, only by which route it came.
     group.page(
@@ -87,15 +82,10 @@ fn missing_clusters(group: &mut Group<'_>) {
 fn lost_endpoints(group: &mut Group<'_>) {
     const LOST: &str = "xdscope:endpoints_lost";
     let lost = Selection::of(&CLUSTER_LOST_ENDPOINTS).that_are("> 0");
-    let lost = group.settings.proxy.each(&["cluster_name"], &lost);
+    let lost = group.settings.proxy().each(&["cluster_name"], &lost);
     group.add(Condition {
-        name: "EndpointsLost",
-        record: LOST,
         series: group.while_known("cluster_lost_endpoints", &with_service(&lost)),
-        counted_by: &["service"],
-        summary: "has no healthy endpoint left in <cluster_name>",
-        fleet_summary: "have no healthy endpoint left in a cluster of <service>",
-        ..Condition::default()
+        ..Condition::of(&xdscope_inspect::alerts::cluster_lost_endpoints::ALERTS[0].notice)
     });
     group.page(
         "LostEndpointsFailingTraffic",
@@ -115,12 +105,8 @@ fn shrunken_routes(group: &mut Group<'_>) {
         )
     });
     group.add(Condition {
-        name: "RoutesShrunk",
-        record: SHRUNK,
-        series: group.while_known("inventory", &settings.proxy.each(&[], &shrunk)),
-        summary: "has lost much of its route tables, and has {{ $value }} virtual hosts left",
-        fleet_summary: "have lost much of their route tables",
-        ..Condition::default()
+        series: group.while_known("inventory", &settings.proxy().each(&[], &shrunk)),
+        ..Condition::of(&xdscope_inspect::alerts::inventory::ALERTS[0].notice)
     });
     group.page(
         "ShrunkRoutesFailingTraffic",

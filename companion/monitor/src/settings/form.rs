@@ -1,0 +1,61 @@
+//! The forms that a setting's value can take.
+
+use xdscope_core::metrics::catalog;
+
+use crate::promql::{Seconds, is_label_name};
+
+/// A value, or the words for what to give instead.
+type Parsed<T> = Result<T, &'static str>;
+
+pub struct Form<T> {
+    pub value_name: &'static str,
+    pub parse: fn(&str) -> Parsed<T>,
+}
+
+/// A duration that may be zero.
+pub const WAIT: Form<Seconds> = Form { value_name: "DURATION", parse: wait };
+pub const DURATION: Form<Seconds> = Form { value_name: "DURATION", parse: duration };
+pub const COUNT: Form<u32> = Form { value_name: "N", parse: count };
+pub const RATIO: Form<f64> = Form { value_name: "RATIO", parse: ratio };
+pub const LABEL: Form<String> = Form { value_name: "NAME", parse: label_name };
+pub const URL: Form<String> = Form { value_name: "URL", parse: url };
+
+fn wait(text: &str) -> Parsed<Seconds> {
+    (humantime::parse_duration(text).ok())
+        .filter(|time| time.subsec_nanos() == 0 && time.as_secs() <= 3_650 * 86_400)
+        .map(|time| Seconds(time.as_secs()))
+        .ok_or("use whole seconds up to 3650d, with a unit, such as 90s, 5m or 14d")
+}
+
+fn duration(text: &str) -> Parsed<Seconds> {
+    Some(wait(text)?).filter(|time| time.0 > 0).ok_or("use 1s or more")
+}
+
+fn count(text: &str) -> Parsed<u32> {
+    let within = |count: &u32| (1..=1_000_000).contains(count);
+    text.parse().ok().filter(within).ok_or("use a whole number from 1 to 1000000")
+}
+
+fn ratio(text: &str) -> Parsed<f64> {
+    let within = |ratio: &f64| *ratio > 0.0 && *ratio < 1.0;
+    text.parse().ok().filter(within).ok_or("use a number between 0 and 1, such as 0.5")
+}
+
+fn label_name(text: &str) -> Parsed<String> {
+    let of_alerts = ["tag", "service", "severity", "alertname", "alertstate", "result"];
+    if !is_label_name(text) {
+        Err("use a Prometheus label name: letters, digits and underscores, and no PromQL keyword")
+    } else if of_alerts.contains(&text) || catalog::labels().contains(&text) {
+        Err("the metrics or alerts have a label of that name; use a target label that they lack")
+    } else {
+        Ok(text.to_owned())
+    }
+}
+
+/// Annotations are templates, so braces stay out.
+fn url(text: &str) -> Parsed<String> {
+    let unfit = |c: char| c.is_whitespace() || c.is_control() || "{}#".contains(c);
+    (!text.is_empty() && !text.contains(unfit))
+        .then(|| text.to_owned())
+        .ok_or("use a URL with no spaces, braces or #fragment")
+}

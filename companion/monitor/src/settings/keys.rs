@@ -1,0 +1,133 @@
+//! Every alert setting, declared once. Its flag, its key in the file, its help and its row in the
+//! docs are derived from its field.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, ensure};
+use heck::ToKebabCase as _;
+use xdscope_core::checks::secret_expiry::NOTICE_SECONDS;
+
+use super::form::{COUNT, DURATION, LABEL, RATIO, URL, WAIT};
+use crate::promql::{ProxyLabels, Seconds};
+
+/// One setting, as users meet it.
+pub struct Key {
+    pub name: &'static str,
+    pub flag: String,
+    pub value_name: &'static str,
+    pub default: String,
+    pub help: &'static str,
+    /// Stores a value, or says what to give instead.
+    pub(super) set: fn(&mut AlertSettings, &str) -> Result<(), &'static str>,
+}
+
+/// Each field is written `name: Type = default => FORM`, under one line of help.
+macro_rules! alert_settings {
+    ($(#[doc = $help:literal] $field:ident: $type:ty = $default:expr => $form:ident,)*) => {
+        #[derive(Clone, Debug)]
+        pub struct AlertSettings { $(#[doc = $help] pub $field: $type,)* }
+
+        impl Default for AlertSettings {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        pub static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+            let defaults = AlertSettings::default();
+            vec![$({
+                let name = stringify!($field).trim_start_matches("r#");
+                Key {
+                    name,
+                    flag: name.to_kebab_case(),
+                    value_name: $form.value_name,
+                    default: defaults.$field.to_string(),
+                    help: $help.trim(),
+                    set: |settings, text| ($form.parse)(text).map(|value| settings.$field = value),
+                }
+            }),*]
+        });
+    };
+}
+
+alert_settings! {
+    /// The target label that holds a proxy's namespace
+    namespace_label: String = "namespace".into() => LABEL,
+    /// The target label that holds a proxy's pod
+    pod_label: String = "pod".into() => LABEL,
+    /// Where your copy of the runbook is
+    runbook_url: String = "docs/runbook.md".into() => URL,
+    /// From this many proxies, one fleet alert replaces theirs
+    fleet_proxies: u32 = 5 => COUNT,
+    /// How long a condition holds before its alert fires
+    r#for: Seconds = Seconds::minutes(2) => WAIT,
+    /// The same, for a check that cannot see
+    unknown_for: Seconds = Seconds::minutes(10) => WAIT,
+    /// The age of a stale heartbeat; at least three poll intervals
+    stale_after: Seconds = Seconds::minutes(2) => DURATION,
+    /// The length of an outage that counts
+    channel_down: Seconds = Seconds::minutes(1) => DURATION,
+    /// How long a resource may warm
+    warming: Seconds = Seconds::minutes(1) => DURATION,
+    /// How long a failed request, CSR or download counts
+    failure_window: Seconds = Seconds::minutes(5) => DURATION,
+    /// Failed requests and connections in that window that make a page
+    failed_requests: u32 = 1 => COUNT,
+    /// How long a rejected CDS or EDS update is warned of
+    rejection_memory: Seconds = Seconds::minutes(60) => DURATION,
+    /// Time left on a root or server certificate that warns
+    expiry_warning: Seconds = Seconds(NOTICE_SECONDS) => DURATION,
+    /// Time left on one that pages
+    expiry_page: Seconds = Seconds::minutes(120) => DURATION,
+    /// Virtual hosts below this share of their peak have shrunk
+    shrink_ratio: f64 = 0.5 => RATIO,
+    /// The smallest peak that can shrink
+    shrink_minimum: u32 = 10 => COUNT,
+    /// How long a peak is remembered
+    shrink_window: Seconds = Seconds::minutes(60) => DURATION,
+    /// Scrapes that show listeners replaced, in the churn window, that warn
+    churn_changes: u32 = 10 => COUNT,
+    /// How far back listener churn is counted
+    churn_window: Seconds = Seconds::minutes(15) => DURATION,
+}
+
+impl Key {
+    /// Whether it names target labels, which is all that the commands other than `rules` need.
+    pub(super) fn names_labels(&self) -> bool {
+        self.value_name == LABEL.value_name
+    }
+}
+
+impl AlertSettings {
+    pub fn proxy(&self) -> ProxyLabels {
+        ProxyLabels { namespace: self.namespace_label.clone(), pod: self.pod_label.clone() }
+    }
+
+    /// Refuses settings that are each valid, but do not work together.
+    pub(super) fn check_together(&self) -> Result<()> {
+        ensure!(
+            self.namespace_label != self.pod_label,
+            "namespace_label and pod_label are both {:?}; name two labels, such as job and instance",
+            self.pod_label
+        );
+        for (key, window) in [
+            ("failure_window", self.failure_window),
+            ("rejection_memory", self.rejection_memory),
+            ("shrink_window", self.shrink_window),
+        ] {
+            ensure!(
+                window > self.r#for,
+                "{key} ({window}) is no longer than `for` ({}), so an event would be forgotten \
+                 before its alert fires; raise {key}",
+                self.r#for
+            );
+        }
+        ensure!(
+            self.expiry_page <= self.expiry_warning,
+            "expiry_page ({}) would page before expiry_warning ({}) warns; lower expiry_page",
+            self.expiry_page,
+            self.expiry_warning
+        );
+        Ok(())
+    }
+}
