@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use proxy_wasm::traits::{Context, StreamContext};
 use xdscope_core::claims::{Claim, Claims};
-use xdscope_core::metrics::catalog::SERIES_DROPPED;
-use xdscope_core::settings::Settings;
+use xdscope_core::metrics::Kind;
+use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
+use xdscope_core::settings::{Settings, Traffic};
 use xdscope_core::time::{Millis, Now};
 use xdscope_core::traffic::attributes::Attribute;
-use xdscope_core::traffic::cap::Admitted;
+use xdscope_core::traffic::cap::{Cap, Change};
 use xdscope_core::traffic::listeners::ListenerTable;
-use xdscope_core::traffic::tally::{Protocol, Tally};
+use xdscope_core::traffic::tally::{Exchange, Protocol, Tally};
 
 use crate::{host, shared};
 
@@ -20,14 +21,16 @@ pub struct Observer {
     settings: Settings,
     claim: Claim,
     tally: Tally,
-    admitted: Admitted,
+    totals: Cap,
+    failures: Cap,
+    /// The watcher's table, and the version of the shared value that it was read from.
     listeners: (ListenerTable, Option<u32>),
 }
 
 impl Observer {
     pub fn new(protocol: Protocol, settings: Settings, claim: Claim) -> Self {
-        let (tally, admitted, listeners) = Default::default();
-        Self { protocol, settings, claim, tally, admitted, listeners }
+        let (tally, totals, failures, listeners) = Default::default();
+        Self { protocol, settings, claim, tally, totals, failures, listeners }
     }
 
     fn record(&mut self) {
@@ -43,49 +46,34 @@ impl Observer {
     }
 
     fn flush_within(&mut self, patience: Millis, now: Now) {
+        // When two installs select one pod, both see each exchange and only the winner counts it.
+        // An install stores its claim before it sees traffic, so claims that are read after the
+        // exchanges always include a rival that saw them too.
+        let claims: Claims = shared::load(shared::CLAIMS);
+        if !claims.install_wins(&self.claim, now) {
+            self.tally.discard_recent();
+        } else if claims.is_newest(&self.claim) {
+            let counted = u64::from(self.settings.traffic == Traffic::All);
+            host::set_metric(&SUCCESSES_COUNTED.series(&[]), Kind::Gauge, counted);
+        }
         if self.tally.is_empty() {
             return;
-        }
-        // A rival's claim is stored before its filter sees traffic, so deciding here, after the
-        // exchanges, means that none is ever counted by both.
-        if !shared::load::<Claims>(shared::CLAIMS).install_wins(&self.claim, now) {
-            self.tally.discard_recent();
         }
         let (verified, version): (Millis, Option<u32>) = shared::load(shared::LISTENERS_VERIFIED);
         if version != self.listeners.1 {
             self.listeners = (shared::load(shared::LISTENERS), version);
         }
         let exchanges = self.tally.flush(&self.listeners.0, verified, patience, now);
-        let counts: Vec<_> = exchanges.iter().map(|e| (e.labels(), e.count)).collect();
-        let series: Vec<String> =
-            counts.iter().map(|((metric, labels), _)| metric.series(labels)).collect();
-        self.admit(&series);
-        let mut dropped = 0_u64;
-        for (((metric, labels), count), series) in counts.iter().zip(&series) {
-            if self.admitted.contains(series) {
-                host::add_to_counter(series, *count);
-            } else {
-                host::add_to_counter(&metric.overflow_series(labels), *count);
-                dropped = dropped.saturating_add(1);
+        let totals = exchanges.iter().map(Exchange::total).collect();
+        let failures = exchanges.iter().filter_map(Exchange::failure).collect();
+        for (cap, key, counts) in [
+            (&mut self.totals, shared::ADMITTED, totals),
+            (&mut self.failures, shared::ADMITTED_FAILURES, failures),
+        ] {
+            let update = |change: Change<'_>| shared::update_bytes(key, change);
+            for (series, amount) in cap.place(counts, self.settings.max_series, now, &update) {
+                host::add_to_counter(&series, amount);
             }
-        }
-        host::add_to_counter(&SERIES_DROPPED.series(&[]), dropped);
-    }
-
-    /// Asks for a place for each series that has none. The cap holds across all workers.
-    fn admit(&mut self, series: &[String]) {
-        if series.iter().all(|series| self.admitted.contains(series)) {
-            return;
-        }
-        let max_series = self.settings.max_series;
-        let mut admitted = Admitted::default();
-        let took = shared::update_bytes(shared::ADMITTED, &mut |bytes| {
-            admitted = Admitted::decode(bytes);
-            let added = series.iter().filter(|series| admitted.admit(series, max_series)).count();
-            (added > 0).then(|| admitted.encode())
-        });
-        if took {
-            self.admitted = admitted;
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::host;
 // A WasmPlugin shares this space with every other WasmPlugin, hence the prefix. A release that
 // changes a value's format must change its key, because two releases overlap during an upgrade.
 pub const ADMITTED: &str = "xdscope.admitted";
+pub const ADMITTED_FAILURES: &str = "xdscope.admitted_failures";
 pub const CLAIMS: &str = "xdscope.claims";
 pub const HISTORY: &str = "xdscope.history";
 pub const LEASE: &str = "xdscope.lease";
@@ -23,7 +24,7 @@ const MAX_ATTEMPTS: usize = 256;
 /// A write to a missing key succeeds whatever its version, so contended keys are made up front.
 /// That is safe because Envoy first configures a plugin in one throwaway VM, alone.
 pub fn create_contended_keys() {
-    for key in [ADMITTED, CLAIMS, LEASE, SETTINGS_LOGGED, VM_COUNT] {
+    for key in [ADMITTED, ADMITTED_FAILURES, CLAIMS, LEASE, SETTINGS_LOGGED, VM_COUNT] {
         if host::shared(key).1.is_none() {
             host::set_shared(key, &[], None);
         }

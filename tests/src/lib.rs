@@ -4,6 +4,7 @@ pub mod alerts;
 pub mod certificates;
 pub mod command;
 pub mod expect;
+pub mod faults;
 pub mod fixture_crates;
 pub mod fuzzing;
 pub mod install;

@@ -99,6 +99,13 @@ impl Mesh {
         self.clusters.entry(name.to_owned()).insert_entry(eds_cluster(name)).into_mut()
     }
 
+    /// Adds an HTTP service in namespace `shop` with its route, and returns its cluster.
+    pub fn add_service(&mut self, service: &str, addresses: &[SocketAddr]) -> &mut Value {
+        let cluster = cluster_name(80, "", service);
+        self.add_virtual_host(virtual_host(service, vec![route("default", "/", &cluster)]));
+        self.add_cluster(&cluster, addresses)
+    }
+
     /// Adds a virtual host to the table [`ROUTES`], in place of any of the same name.
     pub fn add_virtual_host(&mut self, host: Value) {
         if let Some(hosts) =

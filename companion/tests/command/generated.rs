@@ -7,6 +7,7 @@ use xdscope::deploy::image::Image;
 use xdscope::deploy::module;
 use xdscope_core::checks::listeners::{KINDS, REASONS};
 use xdscope_core::metrics::catalog;
+use xdscope_core::traffic::failure::Reason;
 use xdscope_core::traffic::outcome::Outcome;
 use xdscope_core::watch::source::Source;
 
@@ -83,9 +84,15 @@ fn the_metrics_page_is_the_catalog() -> Result<()> {
             if outcome.is_failure() { "yes" } else { "no" }
         )?;
     }
+    let mut failures = String::new();
+    for reason in Reason::ALL {
+        let (name, class) = (reason.name(), reason.class().name());
+        writeln!(failures, "| `{name}` | {class} | {} |", reason.meaning())?;
+    }
     let page = include_str!("metrics.template.md")
         .replace("{metrics}\n", &metrics)
         .replace("{outcomes}\n", &outcomes)
+        .replace("{failures}\n", &failures)
         .replace("{kinds}", &code_list(KINDS))
         .replace("{reasons}", &code_list(REASONS.map(|(reason, _)| reason)))
         .replace(

@@ -26,12 +26,17 @@ attributes! {
     ClusterName = "xds" "cluster_name",
     DestinationAddress = "destination" "address",
     ListenerDirection = "xds" "listener_direction",
+    RequestDuration = "request" "duration",
     ResponseCode = "response" "code",
     ResponseDetails = "response" "code_details",
     ResponseFlags = "response" "flags",
+    ResponseSize = "response" "size",
     RouteMetadata = "xds" "route_metadata",
     RouteName = "xds" "route_name",
     TerminationDetails = "connection" "termination_details",
+    TransportFailure = "upstream" "transport_failure_reason",
+    UpstreamAttempts = "upstream" "request_attempt_count",
+    UpstreamLocalAddress = "upstream" "local_address",
 }
 
 /// An integer attribute; 0 when absent.

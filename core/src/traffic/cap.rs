@@ -1,7 +1,22 @@
-//! The traffic series that all workers have agreed to keep, as sorted hashes in shared data.
+//! Caps the number of traffic series, across all of a proxy's workers.
+//!
+//! Envoy cannot delete a series, so a place under a cap is taken for good. The cap on failures
+//! therefore holds places back: denials and client mistakes can fill only half of it, and the last
+//! quarter is for outages that last. A churn of short-lived services cannot take that quarter.
 
+use super::failure::Class;
 use crate::hash;
+use crate::metrics::Metric;
+use crate::metrics::catalog::SERIES_DROPPED;
+use crate::time::{Millis, Now};
 
+/// An outage has lasted when it fails again this long after it first did.
+const LASTING: Millis = 15_000;
+/// A failure that comes later than this after the first starts a new outage.
+const FORGET_AFTER: Millis = 120_000;
+const MAX_OUTAGES_TIMED: usize = 1_024;
+
+/// The series that have a place, as the sorted hashes that workers share.
 #[derive(Debug, Default)]
 pub struct Admitted(Vec<u64>);
 
@@ -23,5 +38,103 @@ impl Admitted {
         let hash = hash::stable(series.as_bytes());
         let place = self.0.binary_search(&hash).err().filter(|_| self.0.len() < max_series);
         place.map(|place| self.0.insert(place, hash)).is_some()
+    }
+}
+
+/// An amount to add to a series, which may or may not have a place.
+pub struct Count<'a> {
+    metric: &'static Metric,
+    labels: Vec<&'a str>,
+    series: String,
+    amount: u64,
+    /// Only a series of `failures_total` has one.
+    class: Option<Class>,
+}
+
+impl<'a> Count<'a> {
+    pub(super) fn new(
+        (metric, labels): (&'static Metric, Vec<&'a str>),
+        amount: u64,
+        class: Option<Class>,
+    ) -> Self {
+        Self { series: metric.series(&labels), metric, labels, amount, class }
+    }
+}
+
+/// Takes a shared value, and gives its replacement, or `None` to leave it as it is.
+pub type Change<'a> = &'a mut dyn FnMut(&[u8]) -> Option<Vec<u8>>;
+
+/// One worker's side of one cap.
+#[derive(Debug, Default)]
+pub struct Cap {
+    admitted: Admitted,
+    /// When each outage that has no place yet was first seen, by the hash of its series.
+    outages: Vec<(u64, Millis)>,
+}
+
+impl Cap {
+    /// The counters to raise, and by how much. A count with no place goes to its overflow series.
+    /// `update_shared` changes the cap's shared value atomically, and says whether that worked.
+    pub fn place(
+        &mut self,
+        counts: Vec<Count<'_>>,
+        max_series: usize,
+        now: Now,
+        update_shared: &dyn Fn(Change<'_>) -> bool,
+    ) -> Vec<(String, u64)> {
+        self.outages.retain(|(_, since)| now.since(*since) < FORGET_AFTER);
+        let mut applicants = Vec::new();
+        for count in &counts {
+            if !self.admitted.contains(&count.series) {
+                applicants.push((count.series.as_str(), self.limit(count, max_series, now)));
+            }
+        }
+        if !applicants.is_empty() {
+            self.admit(&applicants, update_shared);
+        }
+        let mut increments = Vec::new();
+        let mut dropped = 0_u64;
+        for Count { metric, labels, mut series, amount, .. } in counts {
+            if !self.admitted.contains(&series) {
+                series = metric.overflow_series(&labels);
+                dropped = dropped.saturating_add(1);
+            }
+            increments.push((series, amount));
+        }
+        increments.push((SERIES_DROPPED.series(&[]), dropped));
+        increments
+    }
+
+    /// The series gets a place only while fewer than this many are taken.
+    fn limit(&mut self, count: &Count<'_>, max_series: usize, now: Now) -> usize {
+        match count.class {
+            None => max_series,
+            Some(Class::Outage) if self.has_lasted(&count.series, now) => max_series,
+            Some(Class::Outage) => max_series.saturating_sub(max_series / 4),
+            Some(_) => max_series / 2,
+        }
+    }
+
+    fn has_lasted(&mut self, series: &str, now: Now) -> bool {
+        let hash = hash::stable(series.as_bytes());
+        if let Some((_, since)) = self.outages.iter().find(|(known, _)| *known == hash) {
+            return now.since(*since) >= LASTING;
+        }
+        if self.outages.len() < MAX_OUTAGES_TIMED {
+            self.outages.push((hash, now.steady));
+        }
+        false
+    }
+
+    fn admit(&mut self, applicants: &[(&str, usize)], update_shared: &dyn Fn(Change<'_>) -> bool) {
+        let mut admitted = Admitted::default();
+        let took = update_shared(&mut |bytes| {
+            admitted = Admitted::decode(bytes);
+            let added = applicants.iter().filter(|(series, limit)| admitted.admit(series, *limit));
+            (added.count() > 0).then(|| admitted.encode())
+        });
+        if took {
+            self.admitted = admitted;
+        }
     }
 }

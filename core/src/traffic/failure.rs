@@ -51,7 +51,7 @@ macro_rules! reasons {
 
 reasons! {
     ConnectFailed = "connect_failed", Outage,
-        "The endpoint refused the connection, or did not accept it in time";
+        "The endpoint refused the connection, or the connect timeout or the client gave up on it";
     Tls = "tls", Outage,
         "The TLS handshake with the endpoint failed, or its certificate had not arrived";
     Reset = "reset", Outage,
@@ -87,9 +87,9 @@ reasons! {
     BadRequest = "bad_request", Other,
         "The request was malformed, too large or too slow";
     FaultInjected = "fault_injected", Other,
-        "Fault injection aborted it, or delayed it past its timeout";
+        "Fault injection aborted it";
     Other = "other", Other,
-        "Envoy ended it in another way, without a 5xx";
+        "It ended in another way without a 5xx, as when the endpoint resets a WebSocket or TCP session that had been working";
 }
 
 impl Reason {

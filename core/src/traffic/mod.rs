@@ -2,7 +2,10 @@
 
 pub mod attributes;
 pub mod cap;
+mod cause;
+mod exchange;
 pub mod failure;
+mod flag;
 pub mod listeners;
 pub mod outcome;
 pub mod tally;

@@ -1,5 +1,6 @@
 //! How an exchange ended.
 
+use super::flag;
 use crate::istio;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,29 +16,6 @@ pub enum Outcome {
     Passthrough,
     Routed,
     Other,
-}
-
-/// Bits of `response.flags`, by their names in Envoy's access log.
-mod flag {
-    pub const UH: u64 = 1 << 1;
-    pub const UT: u64 = 1 << 2;
-    pub const LR: u64 = 1 << 3;
-    pub const UR: u64 = 1 << 4;
-    pub const UF: u64 = 1 << 5;
-    pub const UC: u64 = 1 << 6;
-    pub const UO: u64 = 1 << 7;
-    pub const NR: u64 = 1 << 8;
-    pub const RL: u64 = 1 << 11;
-    pub const UAEX: u64 = 1 << 12;
-    pub const DC: u64 = 1 << 14;
-    pub const URX: u64 = 1 << 15;
-    pub const UMSDR: u64 = 1 << 19;
-    pub const UPE: u64 = 1 << 23;
-    pub const NC: u64 = 1 << 24;
-    pub const DF: u64 = 1 << 26;
-    pub const DR: u64 = 1 << 28;
-
-    pub const UPSTREAM_FAILURE: u64 = UT | LR | UR | UF | UC | UO | URX | UMSDR | UPE | DF;
 }
 
 /// The response details when the upstream's answer went through whole.

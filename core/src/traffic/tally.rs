@@ -1,73 +1,29 @@
 //! Counts exchanges in memory between ticks. Each attribute read crosses into the host, which is
 //! nearly all of the filter's cost, so a repeat of a known exchange reads only its key.
 
-use std::collections::BTreeMap;
-
 use super::attributes::{self, Attribute, integer};
+use super::cause;
+pub use super::exchange::{Exchange, Protocol};
+use super::failure::Reason;
 use super::listeners::{Fit, ListenerTable};
 use super::outcome::{Ending, Outcome, VIA_UPSTREAM};
+use crate::collections::Map;
 use crate::istio;
-use crate::metrics::{Metric, catalog};
 use crate::settings::Traffic;
 use crate::snapshot::Direction;
 use crate::time::{Millis, Now};
 
-/// A client chooses its destination, so distinct exchanges are bounded here and not by config.
-/// The bound also keeps one flush short.
+/// A client can connect to any number of destinations, so the config does not limit how many
+/// distinct exchanges there are. This bound does, and it also keeps each flush short.
 const MAX_DISTINCT: usize = 256;
 const MAX_WAITING: usize = 4_096;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Protocol {
-    Http,
-    Tcp,
-}
-
-/// Some number of exchanges that are alike.
-#[derive(Debug)]
-pub struct Exchange {
-    protocol: Protocol,
-    direction: Direction,
-    destination: String,
-    listener: (Fit, String),
-    route: String,
-    cluster: String,
-    virtual_service: String,
-    destination_rule: String,
-    outcome: Outcome,
-    pub count: u64,
-}
-
-impl Exchange {
-    pub fn labels(&self) -> (&'static Metric, Vec<&str>) {
-        let listener = if self.listener.0 == Fit::None { "unknown" } else { &self.listener.1 };
-        let mut labels = vec![self.direction.name(), listener];
-        labels.extend((self.protocol == Protocol::Http).then_some(self.route.as_str()));
-        labels.extend([&*self.cluster, &self.virtual_service, &self.destination_rule]);
-        labels.push(self.outcome.name());
-        match self.protocol {
-            Protocol::Http => (&catalog::REQUESTS, labels),
-            Protocol::Tcp => (&catalog::CONNECTIONS, labels),
-        }
-    }
-
-    /// Keeps the better fit: the listener may have come or gone since the exchange.
-    fn resolve(&mut self, table: &ListenerTable) {
-        let (fit, name) = table.resolve(&self.destination, self.direction);
-        if fit > self.listener.0 {
-            self.listener = (fit, name.to_owned());
-        }
-        if self.protocol == Protocol::Tcp && self.virtual_service.is_empty() {
-            let service = table.tcp_virtual_service(&self.listener.1, &self.cluster);
-            service.clone_into(&mut self.virtual_service);
-        }
-    }
-}
-
-/// What is read of every exchange, in the host's own bytes. It fixes all the rest.
+/// What is read of every exchange, in the host's own bytes. Exchanges with equal keys have equal
+/// labels, so the other attributes are read only for the first of them.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
-    outcome: Option<Outcome>,
+    /// `None` for a whole response from the upstream, whose outcome follows from its cluster.
+    ending: Option<(Outcome, Option<Reason>)>,
     destination: Vec<u8>,
     route: Vec<u8>,
     cluster: Vec<u8>,
@@ -76,7 +32,6 @@ struct Key {
 }
 
 impl Key {
-    #[inline(never)]
     fn describe(&self, protocol: Protocol, read: &dyn Fn(Attribute) -> Vec<u8>) -> Exchange {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let cluster = text(&self.cluster);
@@ -84,6 +39,8 @@ impl Key {
         let route_config = attributes::istio_config(&self.route_metadata);
         let direction =
             self.direction.clone().unwrap_or_else(|| read(Attribute::ListenerDirection));
+        let (outcome, reason) =
+            self.ending.unwrap_or_else(|| (Outcome::forwarded_by(&cluster), None));
         Exchange {
             protocol,
             direction: match integer(&direction) {
@@ -96,38 +53,40 @@ impl Key {
             route: text(&self.route),
             virtual_service: istio::virtual_service(&route_config),
             destination_rule: istio::destination_rule(&cluster_config),
-            outcome: self.outcome.unwrap_or_else(|| Outcome::forwarded_by(&cluster)),
+            outcome,
+            reason,
             cluster,
             count: 1,
         }
     }
 }
 
-/// The outcome of anything but a whole upstream response; `None` if it is not to be counted.
-#[inline(never)]
-fn outcome_to_count(
+/// How an exchange ended that got no whole upstream response; `None` if it is not to be counted.
+fn ending_to_count(
     protocol: Protocol,
     mode: Traffic,
     [details, route, cluster]: [&[u8]; 3],
     read: &dyn Fn(Attribute) -> Vec<u8>,
-) -> Option<Outcome> {
+) -> Option<(Outcome, Option<Reason>)> {
     let http = protocol == Protocol::Http;
-    let outcome = Outcome::of(Ending {
+    let ending = Ending {
         details: &String::from_utf8_lossy(details),
         flags: integer(&read(Attribute::ResponseFlags)),
         status: http.then(|| integer(&read(Attribute::ResponseCode))),
         route: &String::from_utf8_lossy(route),
         cluster: &String::from_utf8_lossy(cluster),
-    });
-    // A network WasmPlugin is also put before HTTP, whose connections never get a cluster.
+    };
+    let (outcome, reason) = cause::judge(ending, read);
+    // Istio puts a network WasmPlugin on HTTP listeners too. Their connections never get a cluster,
+    // and are left out because their requests are counted.
     let proxied =
         http || !cluster.is_empty() || matches!(outcome, Outcome::NoCluster | Outcome::Denied);
-    (proxied && (mode == Traffic::All || outcome.is_failure())).then_some(outcome)
+    (proxied && (mode == Traffic::All || outcome.is_failure())).then_some((outcome, reason))
 }
 
 #[derive(Debug, Default)]
 pub struct Tally {
-    recent: BTreeMap<Key, Exchange>,
+    recent: Map<Key, Exchange>,
     /// Exchanges whose listener is not yet certain, with when they were taken from `recent`.
     waiting: Vec<(Millis, Exchange)>,
 }
@@ -149,11 +108,10 @@ impl Tally {
         }
         let route = if http { read(Attribute::RouteName) } else { Vec::new() };
         let cluster = read(Attribute::ClusterName);
-        // A whole response's outcome follows from its cluster, which is in the key.
-        let mut outcome = None;
+        let mut ending = None;
         if !whole {
-            outcome = outcome_to_count(protocol, mode, [&details, &route, &cluster], &read);
-            if outcome.is_none() {
+            ending = ending_to_count(protocol, mode, [&details, &route, &cluster], &read);
+            if ending.is_none() {
                 return;
             }
         }
@@ -161,9 +119,9 @@ impl Tally {
             // Route names may be empty or repeated, so the metadata is part of the key.
             route_metadata: if http { read(Attribute::RouteMetadata) } else { Vec::new() },
             destination: read(Attribute::DestinationAddress),
-            // A destination and a cluster fix the direction; with no cluster it must be read.
+            // One destination and cluster always have the same direction, which saves this read.
             direction: cluster.is_empty().then(|| read(Attribute::ListenerDirection)),
-            outcome,
+            ending,
             route,
             cluster,
         };
@@ -190,9 +148,12 @@ impl Tally {
         self.recent.clear();
     }
 
-    /// The exchanges whose listener is settled. Any but an exact match could be a listener
-    /// that is newer than the table, so it waits until the table is known to be as new as it
-    /// (`verified`), or for `patience` at most.
+    /// Takes out the exchanges whose listener is known.
+    ///
+    /// A request whose destination is exactly a listener's address is known at once. Any other
+    /// exchange may have come through a listener, or a TCP route, that was added after `table` was
+    /// made. It is therefore held until the watcher has confirmed the table at a later time, which
+    /// is `verified`. If the watcher is slow or dead, it is counted anyway after `patience`.
     pub fn flush(
         &mut self,
         table: &ListenerTable,

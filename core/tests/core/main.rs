@@ -14,6 +14,7 @@ mod collections;
 mod coordination;
 mod coverage;
 mod encoding;
+mod failures;
 mod parsers;
 mod rejections;
 mod released;

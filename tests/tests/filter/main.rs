@@ -3,6 +3,7 @@
 mod admin;
 mod channels;
 mod demo;
+mod failures;
 mod installs;
 mod inventory;
 mod labels;

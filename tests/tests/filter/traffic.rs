@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 use xdscope_sandbox::mesh::{DB, ROUTES, SERVICE_IP, put};
 use xdscope_sandbox::process::free_port;
 use xdscope_sandbox::prometheus::{self, Prometheus};
@@ -12,6 +12,7 @@ use xdscope_sandbox::sidecar::Options;
 use xdscope_sandbox::{upstream, wait};
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::faults::deny_path;
 use xdscope_scenarios::install::{Watched, new_control};
 
 const CART: &str = "outbound|80|v1|cart.shop.svc.cluster.local";
@@ -82,14 +83,6 @@ fn empty_and_repeated_route_names_keep_their_own_virtual_service() -> Result<()>
         .map(drop)
 }
 
-fn deny_path(path: &str) -> Value {
-    let policy = json!({"permissions": [{"url_path": {"path": {"exact": path}}}], "principals": [{"any": true}]});
-    json!({"name": "rbac", "typed_config": {
-        "@type": "type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC",
-        "rules": {"action": "DENY", "policies": {"deny": policy}},
-    }})
-}
-
 /// A sidecar where each path of the host `lab`, and each port of 127.96.0.3, ends differently.
 fn with_every_outcome(flags: &str) -> Result<Watched> {
     let mut control = new_control(Options::default())?;
@@ -117,9 +110,7 @@ fn with_every_outcome(flags: &str) -> Result<Watched> {
     routes.push(route("denied", "/denied", CART));
     routes.push(json!({"name": "direct", "match": {"prefix": "/direct"}, "direct_response": {"status": 503}}));
     mesh.add_virtual_host(virtual_host("lab", routes));
-    let http_filters = &mut mesh.listeners.get_mut("0.0.0.0_80").unwrap()["filter_chains"][0]["filters"]
-        [0]["typed_config"]["http_filters"];
-    http_filters.as_array_mut().unwrap().insert(0, deny_path("/denied"));
+    deny_path(mesh, "/denied");
     for (port, cluster) in [(1, "absent"), (2, "empty"), (3, "refuses"), (4, "BlackHoleCluster")] {
         put(&mut mesh.listeners, unbound_listener("127.96.0.3", port, tcp_proxy(cluster)));
     }
@@ -156,7 +147,13 @@ fn with_every_outcome(flags: &str) -> Result<Watched> {
     Ok(sidecar)
 }
 
-const FAILURES: [&str; 11] = [
+const FAILURES: [&str; 17] = [
+    "failures_total{reason=no_cluster,cluster_name=,direction=outbound} = 2",
+    "failures_total{reason=no_healthy_upstream,cluster_name=empty} = 2",
+    "failures_total{reason=denied_rbac} = 1",
+    "failures_total{reason=no_route} = 1",
+    "failures_total{reason=blackhole} = 2",
+    "failures_total = 11",
     "requests_total{outcome=no_cluster,route=absent,cluster_name=} = 1",
     "requests_total{outcome=no_healthy_upstream,cluster_name=empty} = 1",
     "requests_total{outcome=upstream_failure,cluster_name=refuses} = 1",
@@ -179,15 +176,24 @@ fn every_ending_gets_its_outcome() -> Result<()> {
         "connections_total{outcome=passthrough,listener=virtualOutbound} = 1",
         "requests_total = 10",
         "connections_total = 5",
+        "successes_counted = 1",
     ];
     with_every_outcome("")?.expect(20, &[&FAILURES[..], &others].concat()).map(drop)
 }
 
 #[test]
 fn failures_mode_counts_only_failures() -> Result<()> {
-    let sidecar = with_every_outcome("--traffic failures")?;
+    let mut sidecar = with_every_outcome("--traffic failures")?;
     sidecar.expect(20, &FAILURES)?;
-    sidecar.expect_throughout(4, &["requests_total = 7", "connections_total = 4"])
+    let only_failures = ["requests_total = 7", "connections_total = 4", "successes_counted = 0"];
+    sidecar.expect_throughout(4, &only_failures)?;
+
+    // The open connection keeps the old settings' filter alive, which must not overrule the new.
+    let mut open = sidecar.outbound(DB)?;
+    open.echo()?;
+    sidecar.reconfigure("--poll-interval 1s")?;
+    sidecar.expect(20, &["successes_counted = 1"])?;
+    sidecar.expect_throughout(4, &["successes_counted = 1"])
 }
 
 #[test]
@@ -201,7 +207,10 @@ fn with_traffic_off_no_other_listener_changes() -> Result<()> {
         .iter()
         .filter(|listener| listener.to_string().contains("xdscope"));
     assert_eq!(ours.map(|listener| &listener["name"]).collect::<Vec<_>>(), ["xdscope.shop"]);
-    sidecar.expect_throughout(3, &["requests_total is absent", "channel_up = 2"])
+    sidecar.expect_throughout(
+        3,
+        &["requests_total is absent", "successes_counted is absent", "channel_up = 2"],
+    )
 }
 
 #[test]
