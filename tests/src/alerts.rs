@@ -89,6 +89,11 @@ impl Alerts {
         Ok(firing.map(read).collect())
     }
 
+    /// The firing alerts that wake someone.
+    pub fn pages(&self) -> Result<Vec<Firing>> {
+        Ok(self.firing()?.into_iter().filter(|alert| alert.severity == "critical").collect())
+    }
+
     /// Requires that each of these alerts has fired since the start, and that no other has.
     pub fn fired_exactly(&self, names: &[&str]) -> Result<()> {
         let (fired, expected) = (self.history("firing")?, self.defined(names)?);
@@ -110,7 +115,7 @@ impl Alerts {
 
     /// Every alert that was ever in one of these states. It fails if a rule is broken, because that
     /// rule's silence would prove nothing.
-    fn history(&self, states: &str) -> Result<Scrape> {
+    pub fn history(&self, states: &str) -> Result<Scrape> {
         wait::until(10, || {
             let loaded = self.prometheus.api("rules")?;
             ensure!(rules_in(&loaded).next().is_some(), "no rule is loaded");

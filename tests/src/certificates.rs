@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use rcgen::{BasicConstraints, CertifiedIssuer, IsCa, KeyPair};
-use serde_json::Value;
+use serde_json::{Value, json};
 use xdscope_sandbox::certificates::{Authority, valid};
 
 /// A CA below `root`, valid between these offsets from now.
@@ -19,4 +19,16 @@ pub fn with_wrong_key(mut secret: Value) -> Result<Value> {
     let key = KeyPair::generate()?.serialize_pem();
     secret["tls_certificate"]["private_key"]["inline_string"] = key.into();
     Ok(secret)
+}
+
+/// The secret `ROOTCA` as Istio's agent serves it for SPIFFE federation: a bundle for each domain.
+pub fn spiffe_bundle(domains: &[(&str, &Authority)]) -> Value {
+    let domain = |(name, root): &(&str, &Authority)| json!({"name": name, "trust_bundle": {"inline_string": root.signer.pem()}});
+    json!({"name": "ROOTCA", "validation_context": {"custom_validator_config": {
+        "name": "envoy.tls.cert_validator.spiffe",
+        "typed_config": {
+            "@type": "type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.SPIFFECertValidatorConfig",
+            "trust_domains": domains.iter().map(domain).collect::<Vec<_>>(),
+        },
+    }}})
 }

@@ -20,6 +20,13 @@ pub fn new_control(options: Options) -> Result<Control> {
     Control::new(options, xdscope::deploy::module::BYTES)
 }
 
+/// A proxy whose stats matcher also has what `xdscope prometheus stats-matcher` prints.
+pub fn with_wider_stats() -> Result<Options> {
+    let regexes =
+        xdscope_yaml("prometheus stats-matcher")?["proxyStatsMatcher"]["inclusionRegexps"].take();
+    Ok(Options { extra_stats: serde_json::from_value(regexes)?, ..Options::default() })
+}
+
 /// A sidecar that fails its test if, by the end, Envoy has died or a VM has trapped.
 pub struct Watched(pub Sidecar);
 

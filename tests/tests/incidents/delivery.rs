@@ -66,7 +66,7 @@ fn an_unreachable_admin_stops_the_heartbeat_and_silences_frozen_findings() -> Re
     sidecar.expect(SEEN_WITHIN, &blind)?;
     alerts.warn(STALE, "heartbeat")?;
     sidecar.expect(1, &["secret_rotation_overdue = 1"])?;
-    alerts.0.expect(0, &["RotationOverdue is absent"])?;
+    alerts.expect(&["RotationOverdue is absent", "Stale = 2"], || Ok(()))?;
 
     sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-60, 9_000)?)?;
     sidecar.reconfigure("")?;

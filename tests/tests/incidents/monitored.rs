@@ -1,5 +1,8 @@
 //! A sidecar, and a Prometheus that runs the generated rules over it.
 
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use xdscope_monitor::labels::relabel_rules;
@@ -19,12 +22,15 @@ pub const RECOVERS_WITHIN: u64 = 60;
 pub const LOADS_WITHIN: u64 = 60;
 const ALERTS_WITHIN: u64 = 60;
 
+/// Longer than `--failure-window` and `--for` together.
+pub const LONG_ENOUGH_TO_PAGE: u64 = 15;
+
 const SHORT_THRESHOLDS: &str = "--for 2s --unknown-for 25s --stale-after 20s --channel-down 5s \
     --warming 6s --failure-window 10s --rejection-memory 40s --churn-window 30s --churn-changes 3";
 /// The proxy is scraped as two pods, one for each form of the labels.
 const PODS: [&str; 2] = ["web-packed", "web-unpacked"];
 
-pub struct Alerts(pub alerts::Alerts);
+pub struct Alerts(alerts::Alerts);
 
 pub fn monitored() -> Result<(Watched, Alerts)> {
     monitored_with(new_control(Options::default())?)
@@ -46,7 +52,15 @@ impl Alerts {
         ])
     }
 
-    pub fn over_jobs(jobs: &[Value]) -> Result<Self> {
+    /// For different proxies, each given with the name of its pod.
+    pub fn over_pods(pods: &[(&str, &Sidecar)]) -> Result<Self> {
+        let job_for = |(pod, sidecar): &(&str, &Sidecar)| {
+            Ok(job(sidecar.stats_address()?, "shop", pod, &relabel_rules()))
+        };
+        Self::over_jobs(&pods.iter().map(job_for).collect::<Result<Vec<_>>>()?)
+    }
+
+    fn over_jobs(jobs: &[Value]) -> Result<Self> {
         let rules = Rules::generate(&format!("-n shop {SHORT_THRESHOLDS}"))?;
         alerts::Alerts::start(jobs, rules).map(Self)
     }
@@ -82,8 +96,7 @@ impl Alerts {
     pub fn page(&self, name: &str, resource: &str, traffic: impl Fn() -> Result<()>) -> Result<()> {
         wait::until(ALERTS_WITHIN, || {
             traffic()?;
-            let mut pages = self.0.firing()?;
-            pages.retain(|alert| alert.severity == "critical");
+            let pages = self.0.pages()?;
             ensure!(
                 matches!(&pages[..], [page] if page.is(name) && page.summary.contains(resource)),
                 "expected {name} alone, among {pages:#?}"
@@ -92,9 +105,40 @@ impl Alerts {
         })
     }
 
+    /// Waits until the alerts, written as in `ChannelDown{pod=web} = 1`, meet these conditions.
+    pub fn expect(&self, conditions: &[&str], traffic: impl Fn() -> Result<()>) -> Result<()> {
+        self.0.expect_while(ALERTS_WITHIN, conditions, traffic).map(drop)
+    }
+
+    /// Requires that for this long there are always `count` pages, repeating `traffic` meanwhile.
+    pub fn pages_stay(
+        &self,
+        count: usize,
+        seconds: u64,
+        traffic: impl Fn() -> Result<()>,
+    ) -> Result<()> {
+        let began = Instant::now();
+        while began.elapsed().as_secs() < seconds {
+            traffic()?;
+            let pages = self.0.pages()?;
+            ensure!(pages.len() == count, "after {:?}, the pages are {pages:#?}", began.elapsed());
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        Ok(())
+    }
+
     /// Requires that these alerts, and no others, have fired since the start.
     pub fn only_ever(&self, names: &[&str]) -> Result<()> {
         self.0.fired_exactly(names)
+    }
+
+    /// Requires that every page since the start was about this service.
+    pub fn only_ever_paged_for(&self, service: &str) -> Result<()> {
+        let fired = self.0.history("firing")?;
+        let pages = fired.0.iter().filter(|alert| alert.label("severity") == "critical");
+        let services: BTreeSet<&str> = pages.map(|page| page.label("service")).collect();
+        ensure!(services == [service].into(), "expected pages for {service} among:\n{fired}");
+        Ok(())
     }
 
     /// Waits until nothing fires, and requires that only these ever did.

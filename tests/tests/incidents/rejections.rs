@@ -1,15 +1,14 @@
 //! Config that Envoy refuses.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 use xdscope_sandbox::certificates::DAY;
 use xdscope_sandbox::mesh::{Mesh, ROUTES, put};
-use xdscope_sandbox::resources::{cluster_name, tcp_proxy, unbound_listener, virtual_host};
-use xdscope_sandbox::sidecar::{Control, Options};
-use xdscope_sandbox::wait;
-use xdscope_scenarios::command::xdscope_yaml;
+use xdscope_sandbox::resources::cluster_name;
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, manifest, new_control};
+use xdscope_scenarios::faults::{add_clashing_listener, add_duplicate_domain, wait_for_nack};
+use xdscope_scenarios::install::{Watched, manifest, new_control, with_wider_stats};
 
 use crate::monitored::{
     Alerts, FOUND_WITHIN, LOADS_WITHIN, SEEN_WITHIN, monitored, monitored_with,
@@ -24,26 +23,6 @@ const BAD_LISTENER_SHOWN: [&str; 2] = [
     "listener_rejected{listener=legacy_80,reason=address_conflict} = 1",
 ];
 const BAD_LISTENER_GONE: [&str; 2] = ["config_rejected{type=lds} = 0", "listener_rejected = 0"];
-
-fn add_clashing_listener(mesh: &mut Mesh) {
-    let mut clashing = unbound_listener("0.0.0.0", 80, tcp_proxy("PassthroughCluster"));
-    clashing["name"] = "legacy_80".into();
-    put(&mut mesh.listeners, clashing);
-}
-
-fn add_duplicate_domain(mesh: &mut Mesh) {
-    let mut twin = virtual_host("cart", Vec::new());
-    twin["name"] = "twin".into();
-    mesh.add_virtual_host(twin);
-}
-
-fn wait_for_nack(control: &Control, reason: &str) -> Result<()> {
-    wait::until(SEEN_WITHIN, || {
-        let reasons = control.rejections();
-        ensure!(reasons.iter().any(|text| text.contains(reason)), "no such NACK in {reasons:?}");
-        Ok(())
-    })
-}
 
 #[test]
 fn a_rejected_listener_is_named_and_held_until_a_good_push() -> Result<()> {
@@ -125,11 +104,7 @@ fn http_extension(mesh: &mut Mesh) -> &mut Value {
 #[test]
 fn the_printed_stats_matcher_shows_rds_eds_ecds_and_sds_rejections() -> Result<()> {
     const TYPES: [&str; 4] = ["rds", "eds", "ecds", "sds"];
-    let matcher = xdscope_yaml("prometheus stats-matcher")?;
-    let extra_stats =
-        serde_json::from_value(matcher["proxyStatsMatcher"]["inclusionRegexps"].clone())?;
-    let (mut sidecar, alerts) =
-        monitored_with(new_control(Options { extra_stats, ..Options::default() })?)?;
+    let (mut sidecar, alerts) = monitored_with(new_control(with_wider_stats()?)?)?;
     let all_are = |sidecar: &Watched, value: u8| {
         let each = TYPES.map(|kind| format!("config_rejected{{type={kind}}} = {value}"));
         sidecar.expect(SEEN_WITHIN, &each.each_ref().map(String::as_str))

@@ -1,20 +1,15 @@
 //! Routes that lead nowhere: a warning while no traffic takes them, and a page once it fails.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::json;
-use xdscope_sandbox::mesh::{ROUTES, SERVICE_IP, put};
+use xdscope_sandbox::mesh::{ROUTES, put};
 use xdscope_sandbox::resources::*;
-use xdscope_sandbox::sidecar::{Options, Sidecar};
+use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::faults::{add_duplicate_domain, request};
 use xdscope_scenarios::install::new_control;
 
 use crate::monitored::{FOUND_WITHIN, SEEN_WITHIN, monitored, monitored_with};
-
-fn request(sidecar: &Sidecar, host: &str, status: u16) -> Result<()> {
-    let answered = sidecar.outbound(SERVICE_IP)?.get(host, "/")?;
-    ensure!(answered == status, "{host} answered {answered}, not {status}");
-    Ok(())
-}
 
 #[test]
 fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Result<()> {
@@ -47,7 +42,7 @@ fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Res
     alerts.only_ever(&[MISSING])?;
 
     alerts.page(FAILING, "pay.shop.svc.cluster.local", || {
-        request(&sidecar, "shadow", 200).and(request(&sidecar, "pay", 503))
+        request(&sidecar, "shadow", "/", 200).and(request(&sidecar, "pay", "/", 503))
     })?;
     assert!(sidecar.outbound("127.96.0.3:5672")?.echo().is_err());
     let counted =
@@ -59,7 +54,7 @@ fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Res
         .control
         .push(|mesh| absent.iter().for_each(|name| _ = mesh.add_cluster(name, &[app])))?;
     sidecar.expect(FOUND_WITHIN, &["route_missing_cluster = 0"])?;
-    request(&sidecar, "pay", 200)?;
+    request(&sidecar, "pay", "/", 200)?;
     alerts.clear_after(&[MISSING, FAILING])
 }
 
@@ -83,11 +78,30 @@ fn a_route_table_that_empties_pages_only_once_requests_find_no_route() -> Result
     sidecar.expect(FOUND_WITHIN, &["resources{type=virtual_host} < 5"])?;
     alerts.warn(SHRUNK, "virtual hosts left")?;
     alerts.only_ever(&[SHRUNK])?;
-    alerts.page(FAILING, "no route", || request(&sidecar, "service-7", 404))?;
+    alerts.page(FAILING, "no route", || request(&sidecar, "service-7", "/", 404))?;
 
     sidecar.control.push(|mesh| mesh.routes = whole)?;
     sidecar.expect(FOUND_WITHIN, &[many])?;
     alerts.clear_after(&[SHRUNK, FAILING])
+}
+
+#[test]
+fn a_pod_that_starts_while_its_route_table_is_rejected_is_ready_and_pages() -> Result<()> {
+    const MISSING: &str = "XdscopeRouteConfigMissing";
+    const FAILING: &str = "XdscopeLostRoutesFailingTraffic";
+    let mut control = new_control(Options::default())?;
+    let good = control.mesh.routes.clone();
+    add_duplicate_domain(&mut control.mesh);
+    let (mut sidecar, alerts) = monitored_with(control)?;
+    sidecar.envoy.admin("/ready")?;
+    sidecar.expect(FOUND_WITHIN, &["route_config_missing{route_config=80} = 1"])?;
+    alerts.warn(MISSING, ROUTES)?;
+    alerts.page(FAILING, "web", || request(&sidecar, "cart", "/", 404))?;
+
+    sidecar.control.push(|mesh| mesh.routes = good)?;
+    sidecar.expect(FOUND_WITHIN, &["route_config_missing = 0"])?;
+    request(&sidecar, "cart", "/", 200)?;
+    alerts.clear_after(&[MISSING, FAILING])
 }
 
 #[test]
@@ -104,16 +118,14 @@ fn only_a_cluster_that_had_endpoints_has_lost_them() -> Result<()> {
     sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&cart, &[])))?;
     let lost = format!("cluster_lost_endpoints{{cluster_name={cart}}} = 1");
     sidecar.expect(FOUND_WITHIN, &[&lost, "cluster_lost_endpoints = 1"])?;
-    request(&sidecar, "idle", 503)?;
+    request(&sidecar, "idle", "/", 503)?;
     alerts.warn(LOST, &cart)?;
     let failed = ["requests_total{outcome=no_healthy_upstream} = 1"];
     sidecar.expect(SEEN_WITHIN, &failed)?;
     sidecar.expect_throughout(5, &failed)?;
     alerts.only_ever(&[LOST])?;
 
-    // A single request, so the page rests on a counter that is born at 1 and never rises.
-    request(&sidecar, "cart", 503)?;
-    alerts.page(FAILING, "cart.shop.svc.cluster.local", || Ok(()))?;
+    alerts.page(FAILING, "cart.shop.svc.cluster.local", || request(&sidecar, "cart", "/", 503))?;
 
     let app = sidecar.control.app;
     sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&cart, &[app])))?;
@@ -149,7 +161,7 @@ fn passthrough_is_counted_and_quiet_while_the_black_hole_warns() -> Result<()> {
     }
     alerts.only_ever(&[])?;
 
-    request(&sidecar, "elsewhere", 502)?;
+    request(&sidecar, "elsewhere", "/", 502)?;
     assert!(sidecar.outbound("127.96.0.9:9000")?.echo().is_err());
     let counted =
         ["requests_total{outcome=blackhole} = 1", "connections_total{outcome=blackhole} = 1"];
