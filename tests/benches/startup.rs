@@ -13,19 +13,18 @@ use xdscope_scenarios::mesh::workload::Workload;
 const CLUSTERS: u16 = 2_000;
 /// Half are TCP services with an address each, and half are HTTP ports.
 const LISTENERS: u16 = 400;
-/// Each side's `--traffic`, and the ratio that it should stay within. Those named `empty-` have
-/// the same manifest around an empty SDK filter, which is the floor.
-const SIDES: [(&str, f64); 4] =
-    [("empty-off", 1.15), ("off", 1.15), ("empty-all", 1.5), ("all", 1.5)];
+/// Each side's `--traffic`. Those named `empty-` have the same manifest around an empty SDK filter,
+/// which is the floor.
+const SIDES: [&str; 4] = ["empty-off", "off", "empty-all", "all"];
 
 fn main() -> Result<()> {
     let rounds = std::env::var("ROUNDS").map_or(Ok(11), |text| text.parse())?;
     let mesh = Mesh::start("startup")?;
     mesh.istiod
         .await_push(|| mesh.kubernetes.feed("create --validate=false", &services()).map(drop))?;
-    SIDES.iter().try_for_each(|(side, _)| install(&mesh, side))?;
-    println!("| Istio | Filter | Ready after | Ratio, median | Ratio, quartiles | Target |");
-    println!("|---|---|---:|---:|---:|---:|");
+    SIDES.iter().try_for_each(|side| install(&mesh, side))?;
+    println!("| Istio | Filter | Ready after | Ratio, median | Ratio, quartiles |");
+    println!("|---|---|---:|---:|---:|");
     measure(&mesh, |side| Workload::named(&format!("old-{side}")).old().opted_in("bench"), rounds)?;
     measure(&mesh, |side| Workload::named(&format!("new-{side}")), rounds)
 }
@@ -65,7 +64,7 @@ fn services() -> String {
 
 fn measure(mesh: &Mesh, workload: impl Fn(&str) -> Workload, rounds: usize) -> Result<()> {
     let mut sides = Vec::new();
-    for side in ["none"].into_iter().chain(SIDES.map(|(side, _)| side)) {
+    for side in ["none"].into_iter().chain(SIDES) {
         let mut proxy = mesh.run(workload(side).label("traffic", side))?;
         // This first start fills istiod's caches, and shows that the side is what it claims.
         ensure!(
@@ -92,14 +91,12 @@ fn measure(mesh: &Mesh, workload: impl Fn(&str) -> Workload, rounds: usize) -> R
     }
 
     let (baseline, version) = (&sides[0].1, sides[0].0.workload.release.version());
-    println!("| {version} | none | {:.2} s | | | |", quartiles(baseline.clone())[1]);
-    for ((_, seconds), (side, target)) in sides[1..].iter().zip(SIDES) {
+    println!("| {version} | none | {:.2} s | | |", quartiles(baseline.clone())[1]);
+    for ((_, seconds), side) in sides[1..].iter().zip(SIDES) {
         let ratios = seconds.iter().zip(baseline).map(|(with, without)| with / without);
         let [low, ratio, high] = quartiles(ratios.collect());
         let median = quartiles(seconds.clone())[1];
-        println!(
-            "| {version} | {side} | {median:.2} s | {ratio:.2} | {low:.2} to {high:.2} | {target} |"
-        );
+        println!("| {version} | {side} | {median:.2} s | {ratio:.2} | {low:.2} to {high:.2} |");
     }
     Ok(())
 }

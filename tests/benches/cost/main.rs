@@ -1,8 +1,11 @@
 //! What the filter costs, beside the alternatives, on a real Envoy (`$ENVOY`).
 //!
-//! Arguments pick parts: `traffic`, `watcher`, `growth`. `BENCH_SCALE=0.25` shortens them.
+//! Arguments pick parts: `memory`, `startup`, `traffic`, `watcher`, `growth`. `BENCH_SCALE=0.25` shortens them.
 
+mod memory;
 mod side;
+mod startup;
+mod statistics;
 mod traffic;
 mod watcher;
 
@@ -12,7 +15,13 @@ fn main() -> Result<()> {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let wants = |part: &str| chosen.is_empty() || chosen.iter().any(|name| name == part);
-    println!("Module: {} bytes (target: at most 500,000)", xdscope::deploy::module::BYTES.len());
+    println!("Module: {} bytes", xdscope::deploy::module::BYTES.len());
+    if wants("memory") {
+        memory::run()?;
+    }
+    if wants("startup") {
+        startup::run()?;
+    }
     if wants("traffic") {
         traffic::run()?;
     }
@@ -23,15 +32,4 @@ fn main() -> Result<()> {
         watcher::run_growth()?;
     }
     Ok(())
-}
-
-fn scaled(amount: u64) -> u64 {
-    let scale =
-        std::env::var("BENCH_SCALE").ok().and_then(|scale| scale.parse().ok()).unwrap_or(1.0);
-    ((amount as f64 * scale) as u64).max(3)
-}
-
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[((values.len() - 1) as f64 * share).round() as usize]
 }

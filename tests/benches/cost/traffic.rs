@@ -11,7 +11,7 @@ use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::usage::cpu_seconds;
 
 use crate::side::{Side, Size};
-use crate::{quantile, scaled};
+use crate::statistics::{quantile, scaled};
 
 const SIDES: [Side; 7] = [
     Side::NoFilter,
@@ -145,7 +145,4 @@ fn print(rounds: &[Rounds]) {
             quantile(rounds[index].latency_micros.clone(), 0.99),
         );
     }
-    println!(
-        "\nTargets: all at most 2.2 × empty and 0.6 × straightforward; failures at most 1.4 × empty."
-    );
 }

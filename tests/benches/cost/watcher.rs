@@ -11,8 +11,8 @@ use xdscope_scenarios::scale::{service_cluster, service_endpoints};
 use xdscope_scenarios::usage::{self, Thread};
 use xdscope_xds::resources::Kind;
 
-use crate::scaled;
 use crate::side::{Side, Size};
+use crate::statistics::scaled;
 
 const QUIET_SECONDS: u64 = 60;
 const PUSH_SECONDS: u64 = 240;
