@@ -1,8 +1,8 @@
 //! The command to run next, filled in for the proxy at hand.
 
 use xdscope_console::output::printable;
-use xdscope_core::istio::ClusterName;
 
+use crate::source::Product;
 use crate::source::{Evidence, Origin};
 
 /// One shell word. Names come from dumps, and people paste these commands.
@@ -10,24 +10,14 @@ fn quoted(word: &str) -> String {
     shlex::try_quote(&printable(word)).map(Into::into).unwrap_or_default()
 }
 
-/// Whether Istio's tools apply. Where nothing says who the proxy is, its clusters may.
+/// Whether Istio's words and tools apply.
 pub fn is_istio(evidence: &Evidence) -> bool {
-    let snapshot = &evidence.snapshot;
-    match evidence.node_name() {
-        Some(_) => snapshot.node_id().is_some(),
-        None => {
-            evidence.log.is_some()
-                || evidence.stat("cluster.xds-grpc.upstream_cx_total").is_some()
-                || snapshot.hosts.as_ref().is_some_and(|hosts| hosts.contains_key("xds-grpc"))
-                || snapshot.clusters.iter().flatten().any(|c| ClusterName::parse(&c.name).is_some())
-                || snapshot.secrets.iter().flatten().any(|secret| secret.name == "ROOTCA")
-        }
-    }
+    evidence.product() == Product::Istio
 }
 
 /// `NAME -n NAMESPACE`, as kubectl and istioctl both take it.
 fn pod(evidence: &Evidence) -> String {
-    let node = evidence.snapshot.node_id();
+    let node = evidence.istio_node();
     let (name, namespace, context) = match &evidence.origin {
         Origin::Pod(pod) => (
             Some(pod.resource.trim_start_matches("pod/")),
@@ -75,10 +65,20 @@ pub fn istioctl(evidence: &Evidence, command: &str, path: &str) -> String {
     }
 }
 
-/// What checks the user's own config.
+/// What checks the user's own config or, where no tool is known, the admin document `path`.
 pub fn analyze(evidence: &Evidence, path: &str) -> String {
-    match is_istio(evidence) {
-        true => "istioctl analyze --all-namespaces".to_owned(),
-        false => admin(evidence, path),
+    match evidence.product() {
+        Product::Istio => "istioctl analyze --all-namespaces".to_owned(),
+        Product::EnvoyGateway => "egctl experimental status all --all-namespaces".to_owned(),
+        Product::Cilium | Product::Other => admin(evidence, path),
     }
+}
+
+/// The lines of `/clusters` that match `pattern`.
+pub fn hosts(evidence: &Evidence, pattern: &str) -> String {
+    format!("{} | grep -E {}", admin(evidence, "clusters"), quoted(pattern))
+}
+
+pub fn resolve(host: &str) -> String {
+    format!("where the proxy runs: getent hosts -- {}", quoted(host))
 }

@@ -1,68 +1,141 @@
-//! Whether a rejected update still stands.
+//! Whether a rejected update still stands. Envoy only counts rejections, so the order of events
+//! has to be pieced together from the counters, the log, the dump and xdscope's watcher.
 
 use std::collections::BTreeMap;
 
 use xdscope_core::admin::stats::Subscription;
-use xdscope_core::checks::config_rejected::Rejection;
-use xdscope_core::checks::listener_rejected;
+use xdscope_core::checks::{config_rejected, listener_rejected, secret_rejected};
+use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::CONFIG_REJECTED;
+use xdscope_core::snapshot::{RejectedListener, Warming};
+use xdscope_core::time::Millis;
 
-use crate::facts::watcher;
-use crate::source::Evidence;
+use crate::facts::watcher::Gauges;
+use crate::index::{Index, Kind, State};
+use crate::source::Product;
 use crate::source::agent_log::{Entry, Event};
-use crate::time::time;
-use crate::verdict::Verdict;
+use crate::source::{Evidence, refusal};
+use crate::time::{parse_timestamp, time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// The proxy runs older config than it was last sent.
+    Stands,
+    Unclear,
+    Repaired,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub standing: Standing,
+    /// What happened, with Envoy's reason where that is known.
+    pub explanation: String,
+}
+
+type Subscriptions<'a> = BTreeMap<&'a str, Subscription>;
+
+/// `None` where nothing shows a rejection of this type, such as `rds`.
+pub fn of(evidence: &Evidence, index: &Index, config_type: &'static str) -> Option<Rejection> {
+    let refused = listener_rejected::find(&evidence.snapshot).filter(|_| config_type == "lds");
+    if let Some(listener) = refused.iter().flatten().next() {
+        let explanation = format!("the latest update was rejected: {}", reason(listener, index));
+        return Some(Rejection { standing: Standing::Stands, explanation });
+    }
+    let stats = evidence.snapshot.stats.as_ref();
+    let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
+    let count = subscriptions.values().fold(0, |sum, one| one.rejected.saturating_add(sum));
+    let logged = logged(config_type, evidence);
+    let (standing, account) = if refused.is_some() {
+        // Envoy forgets a listener's error at the next LDS update, so no error means a later one.
+        let account = format!("earlier updates rejected: {count}; no listener is refused now");
+        return (count > 0)
+            .then_some(Rejection { standing: Standing::Repaired, explanation: account });
+    } else if let Some(cluster) = half_applied(evidence).next().filter(|_| config_type == "cds") {
+        (Standing::Stands, format!("cluster {} was rejected", cluster.name))
+    } else if count > 0 {
+        by_counters(config_type, &subscriptions, count, evidence)
+    } else if watcher_finds(config_type, evidence) == Some(true) {
+        (Standing::Stands, "xdscope's watcher saw the latest update rejected".to_owned())
+    } else if subscriptions.is_empty() {
+        by_log(config_type, logged?, evidence, index)
+    } else {
+        // The counters say 0 after a reset, which leaves the time of the last accepted update.
+        let accepted_at = subscriptions.values().map(|one| one.accepted_at).max();
+        logged.filter(|entry| entry.at > accepted_at && were_reset(&subscriptions, evidence))?;
+        (Standing::Stands, "the latest update was rejected".to_owned())
+    };
+    let reason = logged.filter(|_| standing != Standing::Repaired).map(|entry| &entry.text);
+    let explanation = reason.map_or(account.clone(), |reason| format!("{account}: {reason}"));
+    Some(Rejection { standing, explanation })
+}
 
 /// The log's latest rejection of a type since Envoy started.
-pub fn logged_rejection<'a>(
-    config_type: &'static str,
-    evidence: &'a Evidence,
-) -> Option<&'a Entry> {
+pub fn logged<'a>(config_type: &'static str, evidence: &'a Evidence) -> Option<&'a Entry> {
     let logged = evidence.log.as_ref()?.latest(Event::Rejected(config_type));
     logged.filter(|entry| entry.at >= evidence.started)
 }
 
-pub fn rejection(
+/// Why Envoy refused a listener, without the quotation of it that may come first.
+pub fn reason(listener: &RejectedListener, index: &Index) -> String {
+    let mut errors = index.all(Kind::Listener).filter(|one| one.state == State::Rejected);
+    let whole = errors.find(|error| error.name == listener.name).map(|e| e.entry.get("details"));
+    let summary = whole.map(|details| refusal::summarise(&details.text()).text);
+    summary.filter(|text| !text.is_empty()).unwrap_or_else(|| listener.details.clone())
+}
+
+/// Clusters that Envoy refused only after it had listed them as warming, as it does for a bad load
+/// balancer. They stay in the dump's list, though they wait for nothing.
+pub fn half_applied(evidence: &Evidence) -> impl Iterator<Item = &Warming> {
+    let is_uncounted = evidence.stat("cluster_manager.warming_clusters") == Some(0)
+        && evidence.stat("cluster_manager.cds.update_rejected") > Some(0);
+    let logged = evidence.log.as_ref().map_or(&[][..], |log| log.all(Event::Rejected("cds")));
+    evidence.snapshot.warming_clusters.iter().flatten().filter(move |cluster| {
+        let names_it = |entry: &Entry| entry.subject == cluster.name && entry.at >= cluster.since;
+        is_uncounted || logged.iter().any(names_it)
+    })
+}
+
+/// Whether admin's `/reset_counters` has wiped the counts. It leaves gauges, such as the time of
+/// the last accepted update, as they are.
+pub fn were_reset(subscriptions: &Subscriptions<'_>, evidence: &Evidence) -> bool {
+    subscriptions.iter().any(|(scope, one)| {
+        one.accepted_at > 0 && evidence.stat(&format!("{scope}.update_success")) == Some(0)
+    })
+}
+
+/// The watcher saw the updates as they came, so it knows their order.
+pub fn watcher_finds(config_type: &str, evidence: &Evidence) -> Option<bool> {
+    let gauges = Gauges::of(&config_rejected::known_as(config_type), evidence)?;
+    gauges.flag(&CONFIG_REJECTED, Label::Type, config_type)
+}
+
+fn by_counters(
     config_type: &'static str,
-    subscriptions: &BTreeMap<&str, Subscription>,
+    subscriptions: &Subscriptions<'_>,
+    count: u64,
     evidence: &Evidence,
-) -> Option<(Verdict, String)> {
-    let refused = listener_rejected::find(&evidence.snapshot).filter(|_| config_type == "lds");
-    if let Some(listener) = refused.iter().flatten().next() {
-        return Some((
-            Verdict::Fail,
-            format!("the latest update was rejected: {}", listener.details),
-        ));
-    }
-    let logged = logged_rejection(config_type, evidence);
-    let reason = logged.map(|entry| format!(": {}", entry.text)).unwrap_or_default();
-    let troubled = || subscriptions.iter().filter(|(_, subscription)| subscription.rejected > 0);
-    let count = troubled().fold(0, |sum, (_, one)| one.rejected.saturating_add(sum));
-    if count == 0 {
-        // Istio's stats matcher hides the counters of most types; the log still has their NACKs.
-        let at = logged.filter(|_| subscriptions.is_empty() && refused.is_none())?.at;
-        let at = at.map(|at| format!(" at {}", time(at))).unwrap_or_default();
-        return Some((Verdict::Warn, format!("the log shows an update rejected{at}{reason}")));
-    }
-    let orders: Vec<Option<bool>> = troubled()
+) -> (Standing, String) {
+    let logged_at = logged(config_type, evidence).and_then(|entry| entry.at);
+    let watched = watcher_finds(config_type, evidence);
+    let troubled = subscriptions.iter().filter(|(_, subscription)| subscription.rejected > 0);
+    let orders: Vec<Option<bool>> = troubled
         .map(|(scope, now)| {
-            let from_log = || Some(logged?.at? > now.accepted_at).filter(|_| now.accepted_at > 0);
-            (is_latest(scope, *now, evidence).or_else(from_log))
-                .or_else(|| watcher::sees_rejection(config_type, evidence))
+            let from_log = Some(now.accepted_at).filter(|at| *at > 0).zip(logged_at);
+            let from_log = from_log.map(|(accepted, rejected)| rejected > accepted);
+            is_latest(scope, *now, evidence).or(from_log).or(watched)
         })
         .collect();
-    // Envoy forgets a listener's error at the next LDS update, so no error means a later one.
-    let is_repaired = refused.is_some() || orders.iter().all(|order| *order == Some(false));
-    Some(if orders.contains(&Some(true)) {
-        (Verdict::Fail, format!("the latest update was rejected{reason}"))
-    } else if is_repaired && config_type == "lds" {
-        (Verdict::Pass, format!("earlier updates rejected: {count}; no listener is refused now"))
-    } else if is_repaired {
-        let caveat = "a later one was accepted, which over delta xDS proves no repair";
-        (Verdict::Warn, format!("updates rejected: {count}; {caveat}{reason}"))
+    let (standing, caveat) = if orders.contains(&Some(true)) {
+        return (Standing::Stands, "the latest update was rejected".to_owned());
+    } else if orders.contains(&None) {
+        (Standing::Unclear, "the counters do not tell whether the latest is among them")
+    } else if config_type == "cds" {
+        (Standing::Unclear, "a later one was accepted, which over delta xDS proves no repair")
     } else {
-        let caveat = "the counters do not tell whether the latest is among them";
-        (Verdict::Warn, format!("updates rejected: {count}; {caveat}{reason}"))
-    })
+        (Standing::Repaired, "a later one was accepted")
+    };
+    (standing, format!("updates rejected: {count}; {caveat}"))
 }
 
 fn is_latest(scope: &str, now: Subscription, evidence: &Evidence) -> Option<bool> {
@@ -71,5 +144,70 @@ fn is_latest(scope: &str, now: Subscription, evidence: &Evidence) -> Option<bool
         return None;
     }
     let earlier = evidence.earlier.iter().filter_map(|s| s.stats.as_ref()?.subscription(scope));
-    earlier.chain([now]).fold(Rejection::default(), Rejection::then).is_latest
+    earlier.chain([now]).fold(Default::default(), config_rejected::Rejection::then).is_latest
+}
+
+/// Istio's stats matcher hides the counters of most types, and the log still has their rejections.
+fn by_log(
+    config_type: &'static str,
+    entry: &Entry,
+    evidence: &Evidence,
+    index: &Index,
+) -> (Standing, String) {
+    let event = Event::Rejected(config_type);
+    let log = evidence.log.as_ref();
+    let is_followed =
+        log.is_some_and(|log| log.standing(event, &[Event::Accepted(config_type)]).is_none());
+    let keeps_it_down = log.and_then(|log| log.first_cause()).is_some_and(|cause| cause.0 == event);
+    let (standing, since) = match (config_type, entry.at) {
+        ("lds" | "cds", _) if is_followed => (Standing::Unclear, ", and a later one accepted"),
+        _ if keeps_it_down => (Standing::Stands, ", and the proxy has not become ready"),
+        ("rds", Some(at)) if evidence.snapshot.listener_states.is_some() => {
+            routes_since(at, evidence, index)
+        }
+        ("sds", Some(at)) if evidence.snapshot.secrets.is_some() => secrets_since(at, evidence),
+        _ => (Standing::Unclear, ""),
+    };
+    let at = entry.at.map(|at| format!(" at {}", time(at))).unwrap_or_default();
+    (standing, format!("the log shows an update rejected{at}{since}"))
+}
+
+/// istiod sends every route table at each push of routes, so a bad one is rejected and logged
+/// each time. A table's date moves only with its content, which an edit that is undone leaves.
+fn routes_since(rejected: Millis, evidence: &Evidence, index: &Index) -> (Standing, &'static str) {
+    let dates = |kind| {
+        let from_xds = index.active(kind).filter(|resource| resource.state == State::Active);
+        from_xds.map(|resource| parse_timestamp(&resource.entry.get("last_updated").text()))
+    };
+    let changed = dates(Kind::RouteConfig).filter(|at| *at > Some(rejected)).count();
+    let is_every_table = changed == dates(Kind::RouteConfig).count();
+    let pushes = ["listener_manager.lds.update_time", "cluster_manager.cds.update_time"];
+    let mut pushed =
+        pushes.map(|stat| evidence.stat(stat)).into_iter().chain(dates(Kind::Listener));
+    if changed > 0 && (is_every_table || evidence.product() == Product::Istio) {
+        (Standing::Repaired, ", and later routes were accepted")
+    } else if changed > 0 || pushed.any(|at| at > Some(rejected)) {
+        (Standing::Unclear, "; a later push was not rejected, so it may have been repaired")
+    } else {
+        (Standing::Stands, ", and no update has come since, so older routes still serve")
+    }
+}
+
+/// Envoy's message does not name the secret, and a secret's date moves only when one is accepted.
+fn secrets_since(rejected: Millis, evidence: &Evidence) -> (Standing, &'static str) {
+    let snapshot = &evidence.snapshot;
+    let all = snapshot.secrets.iter().flatten();
+    let supplied = all.filter(|s| !is_workload_secret(&s.name) && !is_mesh_trust_bundle(&s.name));
+    let (later, earlier): (Vec<_>, Vec<_>) = supplied.partition(|s| s.updated > Some(rejected));
+    let is_any_awaited = snapshot.warming_secrets.iter().flatten().next().is_some();
+    let is_any_unused = (snapshot.served_certificates.as_ref())
+        .map(|_| !secret_rejected::find(snapshot).is_empty());
+    match (is_any_unused, later.is_empty(), earlier.is_empty()) {
+        (Some(true), ..) | (None, true, false) => (Standing::Stands, ", and none accepted since"),
+        _ if is_any_awaited => (Standing::Unclear, ""),
+        (Some(false), ..) | (None, false, true) => {
+            (Standing::Repaired, ", and a later one accepted")
+        }
+        _ => (Standing::Unclear, ""),
+    }
 }

@@ -15,6 +15,8 @@ pub enum Blame {
     ControlPlane,
     Config,
     Proxy,
+    /// A symptom, whose cause may be outside the proxy.
+    Traffic,
 }
 
 #[derive(Clone, Debug, Serialize)]

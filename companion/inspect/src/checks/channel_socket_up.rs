@@ -12,7 +12,7 @@ pub static CHECK: Check = Check {
     title: "each control socket answers",
     blame: Blame::ControlPlane,
     manual: Manual {
-        fails_when: "nothing answers at the first hop",
+        fails_when: "nothing answers at the first hop, its name does not resolve, or its TLS handshake fails",
         warns_when: "",
         subjects: "channels",
     },

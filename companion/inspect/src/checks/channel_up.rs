@@ -14,7 +14,7 @@ pub static CHECK: Check = Check {
     title: "each control stream holds",
     blame: Blame::ControlPlane,
     manual: Manual {
-        fails_when: "no stream is open, streams keep ending, no update ever came, or istiod left a new stream unanswered",
+        fails_when: "no stream is open, streams keep ending, no update ever came (or the log shows the wait for one timed out), or istiod left a new stream unanswered",
         warns_when: "a stream was just reopened, with no update yet",
         subjects: "channels",
     },

@@ -16,6 +16,8 @@ pub enum Heading {
     Config,
     Certificates,
     Routing,
+    Endpoints,
+    Traffic,
     Xdscope,
 }
 
@@ -27,6 +29,8 @@ impl Heading {
             Self::Config => "config",
             Self::Certificates => "certificates",
             Self::Routing => "routing",
+            Self::Endpoints => "endpoints",
+            Self::Traffic => "traffic",
             Self::Xdscope => "xdscope",
         }
     }

@@ -1,71 +1,154 @@
-//! Clusters with no healthy endpoint.
+//! Clusters with no healthy endpoint, and why they have none.
+//!
+//! Istio sends a proxy every service of the mesh, and most meshes have some that are scaled to
+//! zero. Such a service is only noted, unless something shows that traffic is meant to reach it.
+
+use std::collections::HashSet;
 
 use xdscope_core::checks::cluster_lost_endpoints;
-use xdscope_core::istio;
+use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::{CLUSTER_LOST_ENDPOINTS, FAILURES};
 use xdscope_core::plugin::is_own_resource;
 use xdscope_core::snapshot::{Hosts, Snapshot};
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
+use super::unhealthy;
 use crate::facts::Facts;
-use crate::hints;
+use crate::facts::clusters::ClusterFacts;
+use crate::facts::watcher::Gauges;
 use crate::verdict::Verdict;
+use crate::{hints, listing};
 
 pub static CHECK: Check = Check {
     core: &cluster_lost_endpoints::CHECK,
-    heading: Heading::Routing,
+    heading: Heading::Endpoints,
     title: "clusters have healthy endpoints",
     blame: Blame::Config,
     manual: Manual {
-        fails_when: "",
-        warns_when: "a cluster has no healthy endpoint; one look cannot tell a loss from a service scaled to zero",
+        fails_when: "requests fail for want of one while a live proxy is sampled",
+        warns_when: "a cluster's name does not resolve, all its hosts are unhealthy, or it has none \
+                     and is not an idle Istio service",
         subjects: "clusters",
     },
     judge,
     healthy: "every cluster has one",
-    next: |evidence| match hints::is_istio(evidence) {
-        true => "kubectl get endpointslices -A".to_owned(),
-        false => hints::admin(evidence, "clusters"),
-    },
+    next: |evidence| hints::admin(evidence, "clusters"),
 };
+
+/// Istio's bootstrap long had this cluster whether or not a Zipkin was installed.
+const ISTIO_DEFAULT_TRACER: &str = "zipkin";
+const IDLE_SHOWN: usize = 3;
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.evidence;
     let seen = endpoints_by_cluster(&evidence.snapshot);
     let Some(seen) = seen.filter(|seen| !seen.is_empty() || evidence.snapshot.hosts.is_some())
     else {
-        return answer.unseen("the endpoints", hints::admin(evidence, "clusters"));
+        return by_stats(facts, answer);
     };
     let is_empty_by_design = |name: &str| {
         istio::is_passthrough(name) || name == istio::BLACK_HOLE_CLUSTER || is_own_resource(name)
     };
     let seen: Vec<_> = seen.into_iter().filter(|(name, _)| !is_empty_by_design(name)).collect();
-    for (name, hosts) in seen.iter().filter(|(_, hosts)| hosts.healthy == 0) {
+    let (in_demand, is_istio) = (in_demand(facts), hints::is_istio(evidence));
+    let mut idle = Vec::new();
+    for &(name, hosts) in seen.iter().filter(|(_, hosts)| hosts.healthy < hosts.total.max(1)) {
+        let cluster = facts.cluster(name);
         let shown = if name.is_empty() { "the service" } else { name };
-        let (verdict, state) = match hosts.total {
-            0 if evidence.may_be_cut_at(name) => (
-                Verdict::Unknown,
-                "ends /clusters, which may be cut off before its endpoints".into(),
-            ),
-            0 => (Verdict::Warn, "has no endpoints".into()),
-            total => (Verdict::Warn, format!("has no healthy endpoint among its {total}")),
+        let reasons =
+            || cluster.map(|c| unhealthy::reasons(&facts.endpoints(c))).unwrap_or_default();
+        let is_asked_for = in_demand.contains(name) || cluster.is_some_and(was_asked_for);
+        let (verdict, state) = if hosts.healthy > 0 {
+            (
+                Verdict::Pass,
+                format!("has {} healthy of {} ({})", hosts.healthy, hosts.total, reasons()),
+            )
+        } else if hosts.total > 0 {
+            let reasons = Some(reasons()).filter(|text| !text.is_empty());
+            let reasons = reasons.map(|text| format!(" ({text})")).unwrap_or_default();
+            (Verdict::Warn, format!("has no healthy endpoint among its {}{reasons}", hosts.total))
+        } else if evidence.may_be_cut_at(name) {
+            (Verdict::Unknown, "ends /clusters, which may be cut off before its endpoints".into())
+        } else if is_istio && name == ISTIO_DEFAULT_TRACER {
+            idle.push(name);
+            continue;
+        } else if let Some(host) = cluster.and_then(dns_name) {
+            answer.advise(hints::resolve(host));
+            (Verdict::Warn, format!("has no address: {host} does not resolve"))
+        } else if !is_asked_for && is_idle_service(name, facts) {
+            idle.push(name);
+            continue;
+        } else {
+            (Verdict::Warn, "has no endpoints".to_owned())
         };
-        answer.add(verdict, name, format!("{shown} {state}"));
+        match cluster.and_then(|cluster| cluster.rise("upstream_cx_none_healthy")) {
+            Some(failed @ 2..) if verdict == Verdict::Warn => {
+                let message =
+                    format!("{shown} {state}; {failed} requests failed between the samples");
+                answer.add(Verdict::Fail, name, message);
+            }
+            _ => answer.add(verdict, name, format!("{shown} {state}")),
+        }
+    }
+    if answer.verdict >= Verdict::Warn && is_istio {
+        answer.advise("kubectl get endpointslices -A".to_owned());
     }
     let healthy: u64 = seen.iter().map(|(_, hosts)| u64::from(hosts.healthy)).sum();
-    if answer.findings.is_empty() {
-        answer.pass(format!("clusters seen: {}; healthy endpoints: {healthy}", seen.len()));
+    answer.pass(format!("clusters seen: {}; healthy endpoints: {healthy}", seen.len()));
+    if !idle.is_empty() {
+        answer.pass(format!("idle, with no endpoints: {}", listing::first(&idle, IDLE_SHOWN)));
     }
+}
+
+/// With no list of endpoints, a cluster's stats can still show a name that does not resolve.
+fn by_stats(facts: &Facts<'_>, answer: &mut Answer) {
+    for cluster in facts.clusters.iter().filter(|c| c.stat("membership_total") == Some(0)) {
+        if let Some(host) = dns_name(cluster).filter(|_| cluster.name != ISTIO_DEFAULT_TRACER) {
+            let message = format!("{} has no address: {host} does not resolve", cluster.name);
+            answer.add(Verdict::Warn, cluster.name, message);
+            answer.advise(hints::resolve(host));
+        }
+    }
+    if answer.findings.is_empty() {
+        answer.unseen("the endpoints", hints::admin(facts.evidence, "clusters"));
+    }
+}
+
+/// The name that a cluster looks up in DNS.
+fn dns_name<'a>(cluster: &ClusterFacts<'a>) -> Option<&'a str> {
+    let config = cluster.config?;
+    let uses_dns = config.discovery.to_ascii_lowercase().ends_with("dns");
+    let (host, _port) = config.transport.as_ref()?.address.rsplit_once(':')?;
+    uses_dns.then_some(host)
+}
+
+/// The clusters that xdscope has seen lose their endpoints, or fail traffic.
+fn in_demand<'a>(facts: &Facts<'a>) -> HashSet<&'a str> {
+    let gauges = Gauges::of(CHECK.core.id.known_as, facts.evidence).into_iter();
+    let lost = gauges.flat_map(|gauges| gauges.raised(&CLUSTER_LOST_ENDPOINTS, Label::ClusterName));
+    let failed = facts.evidence.own_series.of(&FAILURES).iter();
+    lost.chain(failed.map(|series| series.label(Label::ClusterName))).collect()
+}
+
+fn was_asked_for(cluster: &ClusterFacts<'_>) -> bool {
+    cluster.count("upstream_cx_none_healthy") > 0
+}
+
+/// Istio makes a route to every service, so only a VirtualService's route shows intent.
+fn is_idle_service(name: &str, facts: &Facts<'_>) -> bool {
+    ClusterName::parse(name).is_some() && facts.route_to(name).is_none_or(str::is_empty)
 }
 
 fn endpoints_by_cluster(snapshot: &Snapshot) -> Option<Vec<(&str, &Hosts)>> {
     if let Some(paired) = cluster_lost_endpoints::with_endpoints(snapshot) {
         return Some(paired.into_iter().map(|(cluster, hosts)| (&*cluster.name, hosts)).collect());
     }
-    // With no cluster types to go by: Istio's inbound clusters make their hosts on demand.
     let named = snapshot.hosts.iter().flatten();
     let assigned = snapshot.endpoint_configs.iter().flatten().map(|(name, hosts)| (name, hosts));
     let all = named.chain(assigned.filter(|_| snapshot.hosts.is_none()));
+    // No cluster's type is known here, but Istio's inbound clusters make their hosts on demand.
     let kept = all.filter(|(name, _)| !name.starts_with("inbound|"));
     (snapshot.hosts.is_some() || snapshot.endpoint_configs.is_some())
         .then(|| kept.map(|(name, hosts)| (name.as_str(), hosts)).collect())

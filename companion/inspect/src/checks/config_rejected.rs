@@ -1,12 +1,13 @@
 //! Whether the latest update of each type was accepted.
 
 use xdscope_core::checks::config_rejected::{self, CONFIG_TYPES};
+use xdscope_core::coverage::Document;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::facts::Facts;
 use crate::hints;
-use crate::rejections::rejection;
+use crate::rejections::{self, Standing};
 use crate::time::time;
 use crate::verdict::Verdict;
 
@@ -16,7 +17,7 @@ pub static CHECK: Check = Check {
     title: "the latest updates were accepted",
     blame: Blame::Config,
     manual: Manual {
-        fails_when: "the latest update of a type was rejected",
+        fails_when: "the latest update of a type was rejected, by the counters, the log, the dump or xdscope's watcher",
         warns_when: "one was, and the order is not known or proves no repair",
         subjects: "`lds`, `cds`, ...",
     },
@@ -27,17 +28,23 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.evidence;
-    // No counters mean no subscriptions only where the bootstrap asks for none.
-    let is_static = (evidence.snapshot.bootstrap.as_ref())
-        .is_some_and(|b| b.ads.is_none() && b.cds.is_none() && b.lds.is_none());
     let (mut accepted, mut hidden) = (Vec::new(), Vec::new());
     for config_type in CONFIG_TYPES {
         let stats = evidence.snapshot.stats.as_ref();
         let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
-        if let Some((verdict, message)) = rejection(config_type, &subscriptions, evidence) {
-            answer.add(verdict, config_type, format!("{config_type}: {message}"));
+        if let Some(rejection) = rejections::of(evidence, &facts.index, config_type) {
+            let verdict = match rejection.standing {
+                Standing::Stands => Verdict::Fail,
+                Standing::Unclear => Verdict::Warn,
+                Standing::Repaired => Verdict::Pass,
+            };
+            answer.add(verdict, config_type, format!("{config_type}: {}", rejection.explanation));
         } else if subscriptions.is_empty() {
             hidden.push(config_type);
+        } else if rejections::were_reset(&subscriptions, evidence) && !is_known(config_type, facts)
+        {
+            let message = "its counters were reset, so an earlier rejection may still stand";
+            answer.add(Verdict::Unknown, config_type, format!("{config_type}: {message}"));
         } else {
             accepted.push(match subscriptions.values().map(|one| one.accepted_at).max() {
                 Some(at @ 1..) => format!("{config_type} at {}", time(at)),
@@ -46,13 +53,24 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         }
     }
     if !accepted.is_empty() {
-        answer.add(Verdict::Pass, "", format!("accepted: {}", accepted.join(", ")));
+        answer.pass(format!("accepted: {}", accepted.join(", ")));
         if !hidden.is_empty() {
-            let types = hidden.join(", ");
-            answer.add(Verdict::Pass, "", format!("no counters, so not judged: {types}"));
+            answer.pass(format!("no counters, so not judged: {}", hidden.join(", ")));
         }
-    } else if answer.findings.is_empty() && !(is_static && evidence.stat("server.uptime").is_some())
-    {
+    } else if answer.verdict == Verdict::Pass && !has_no_subscriptions(facts) {
         answer.unseen("/stats, with its update counters", hints::admin(evidence, "stats"));
     }
+}
+
+/// Whether something other than the counters would show a rejection.
+fn is_known(config_type: &str, facts: &Facts<'_>) -> bool {
+    (config_type == "lds" && facts.has_whole(Document::ListenerStates))
+        || rejections::watcher_finds(config_type, facts.evidence).is_some()
+}
+
+/// A lack of counters shows that only where the bootstrap asks for no config.
+fn has_no_subscriptions(facts: &Facts<'_>) -> bool {
+    let bootstrap = facts.evidence.snapshot.bootstrap.as_ref();
+    bootstrap.is_some_and(|b| b.ads.is_none() && b.cds.is_none() && b.lds.is_none())
+        && facts.evidence.stat("server.uptime").is_some()
 }

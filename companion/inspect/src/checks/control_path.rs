@@ -7,8 +7,9 @@ use xdscope_core::istio::is_workload_secret;
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::facts::Facts;
-use crate::facts::streams::{ChannelState, xds_failure_in_log};
-use crate::facts::warming;
+use crate::facts::obstacle::Obstacle;
+use crate::facts::streams::ChannelState;
+use crate::facts::{warming, xds_log};
 use crate::hints;
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
@@ -59,16 +60,22 @@ fn add_channel(answer: &mut Answer, state: &ChannelState, evidence: &Evidence) {
     let has_agent =
         hints::is_istio(evidence) && (transport.unix_socket || transport.address.is_empty());
     let place = if transport.address.is_empty() { name } else { &transport.address };
-    let logged = xds_failure_in_log(evidence).filter(|_| !is_sds).map(|(_, entry)| entry);
+    let logged = xds_log::failure(evidence).filter(|_| !is_sds).map(|(_, entry)| entry);
     let socket = state.socket.as_ref().map_or(Verdict::Unknown, |(verdict, _)| *verdict);
     let (hop, message) = match (socket, has_agent, is_sds) {
+        _ if state.obstacle.is_some() => obstructed(answer, state, has_agent, evidence),
         (Verdict::Fail, true, _) => (
             "envoy_to_agent",
             format!("Envoy to agent: nothing answers at {place}; pilot-agent is down or lost it"),
         ),
         (Verdict::Fail, false, _) => {
             let (hop, server) = direct_hop(is_sds);
-            (hop, format!("Envoy to {server}: nothing answers at {place}"))
+            // /clusters counts a failed handshake as a failed connect.
+            let may_be_tls =
+                evidence.snapshot.stats.is_none() && logged.is_none() && !transport.unix_socket;
+            let doubt =
+                if may_be_tls { ", or the handshake fails; /stats tells which" } else { "" };
+            (hop, format!("Envoy to {server}: nothing answers at {place}{doubt}"))
         }
         (Verdict::Pass, true, false) => {
             answer.advise(format!(
@@ -87,9 +94,38 @@ fn add_channel(answer: &mut Answer, state: &ChannelState, evidence: &Evidence) {
             let (hop, server) = direct_hop(is_sds);
             (hop, format!("the {server} at {place} accepts connections, but no stream works"))
         }
-        _ => ("", format!("{name} is failing, and which hop was not seen")),
+        _ => ("", format!("{name} delivers nothing, and which hop is at fault was not seen")),
     };
     answer.add(verdict, hop, message + &quote(logged));
+}
+
+fn obstructed(
+    answer: &mut Answer,
+    state: &ChannelState,
+    has_agent: bool,
+    evidence: &Evidence,
+) -> (&'static str, String) {
+    let (name, address) = (&state.channel.name, &state.channel.transport.address);
+    let (hop, server) = match has_agent && !address.is_empty() {
+        true => ("envoy_to_agent", "agent"),
+        false => direct_hop(state.channel.purpose == Purpose::Sds),
+    };
+    let host = address.rsplit_once(':').map(|(host, _port)| host);
+    let cause = match (state.obstacle, host) {
+        (Some(Obstacle::Tls(reason)), _) => {
+            answer.advise(hints::admin(evidence, "certs"));
+            let place = if address.is_empty() { name } else { address };
+            format!("{place} is reached, but the TLS handshake fails: {reason}")
+        }
+        (_, Some(host)) => {
+            answer.advise(hints::resolve(host));
+            format!("{host} does not resolve, so {name} has no address to connect to")
+        }
+        (_, None) => {
+            format!("{name} has no address to connect to, as when its name does not resolve")
+        }
+    };
+    (hop, format!("Envoy to {server}: {cause}"))
 }
 
 fn direct_hop(is_sds: bool) -> (&'static str, &'static str) {

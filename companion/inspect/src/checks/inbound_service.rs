@@ -20,14 +20,14 @@ pub static CHECK: Check = Check {
         subjects: "its IP",
     },
     judge,
-    healthy: "it is not an Istio sidecar",
+    healthy: "this does not apply to such a proxy",
     next: |_| "kubectl get endpointslices,workloadentries -A -o wide".to_owned(),
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.evidence;
     let snapshot = &evidence.snapshot;
-    let node = snapshot.node_id();
+    let node = evidence.istio_node();
     let names: Option<Vec<&str>> = match snapshot.active_clusters() {
         Some(clusters) => Some(clusters.map(|cluster| &*cluster.name).collect()),
         // `istioctl proxy-config endpoints` may be narrowed; admin's own list has the XDS cluster.

@@ -7,8 +7,8 @@ use xdscope_core::checks::listener_rejected;
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::facts::Facts;
-use crate::hints;
 use crate::verdict::Verdict;
+use crate::{hints, rejections};
 
 pub static CHECK: Check = Check {
     core: &listener_rejected::CHECK,
@@ -35,6 +35,10 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     for listener in listener_rejected::find(&evidence.snapshot).unwrap_or_default() {
         let name = Some(&*listener.name).filter(|name| !name.is_empty()).unwrap_or("a listener");
         let serving = if active.contains(name) { " (its older version still serves)" } else { "" };
-        answer.add(Verdict::Fail, &listener.name, format!("{name}{serving}: {}", listener.details));
+        answer.add(
+            Verdict::Fail,
+            &listener.name,
+            format!("{name}{serving}: {}", rejections::reason(listener, &facts.index)),
+        );
     }
 }

@@ -3,26 +3,42 @@
 
 mod answer;
 mod check;
+mod failing_share;
 mod per_channel;
+mod unhealthy;
 
 pub use answer::{Answer, Blame, Finding};
 pub use check::{Check, Heading, Manual};
 
+pub mod certificate_hosts;
 pub mod channel_info;
 pub mod channel_keepalive;
 pub mod channel_socket_up;
 pub mod channel_up;
+pub mod circuit_breaker;
 pub mod cluster_lost_endpoints;
+pub mod cluster_panic;
 pub mod config_rejected;
 pub mod control_path;
+pub mod endpoint_failing;
+pub mod failures_total;
+pub mod filter_missing_cluster;
 pub mod inbound_service;
+pub mod jwks_placeholder;
 pub mod listener_rejected;
 pub mod proxy_info;
 pub mod route_config_missing;
+pub mod route_empty_subset;
 pub mod route_missing_cluster;
+pub mod route_shadowed;
+pub mod route_stand_in;
 pub mod secret_expiry;
+pub mod secret_not_before;
+pub mod secret_rejected;
 pub mod secret_rotation_overdue;
 pub mod server_live;
+pub mod tcp_port_conflict;
+pub mod trust_roots;
 pub mod warming;
 pub mod xdscope_loaded;
 
@@ -37,11 +53,25 @@ pub static ALL: &[&Check] = &[
     &config_rejected::CHECK,
     &listener_rejected::CHECK,
     &warming::CHECK,
+    &jwks_placeholder::CHECK,
     &secret_expiry::CHECK,
     &secret_rotation_overdue::CHECK,
+    &secret_rejected::CHECK,
+    &secret_not_before::CHECK,
+    &trust_roots::CHECK,
+    &certificate_hosts::CHECK,
     &route_missing_cluster::CHECK,
     &route_config_missing::CHECK,
-    &cluster_lost_endpoints::CHECK,
+    &filter_missing_cluster::CHECK,
+    &route_stand_in::CHECK,
+    &route_shadowed::CHECK,
+    &tcp_port_conflict::CHECK,
     &inbound_service::CHECK,
+    &cluster_lost_endpoints::CHECK,
+    &route_empty_subset::CHECK,
+    &endpoint_failing::CHECK,
+    &cluster_panic::CHECK,
+    &circuit_breaker::CHECK,
+    &failures_total::CHECK,
     &xdscope_loaded::CHECK,
 ];

@@ -27,7 +27,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         }
         return;
     };
-    let mut parts = vec![match evidence.snapshot.node_id() {
+    let mut parts = vec![match evidence.istio_node() {
         Some(id) => {
             format!("{} {} in namespace {} at {}", id.node_type, id.name, id.namespace, id.ip)
         }

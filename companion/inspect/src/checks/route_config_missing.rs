@@ -46,7 +46,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     }
     let was_rejected = (snapshot.stats.iter().flat_map(|stats| stats.subscriptions("rds")))
         .any(|(_, subscription)| subscription.rejected > 0);
-    if was_rejected || rejections::logged_rejection("rds", evidence).is_some() {
+    if was_rejected || rejections::logged("rds", evidence).is_some() {
         answer.blame = Blame::Config;
     }
 }

@@ -8,6 +8,7 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::facts::Facts;
 use crate::hints;
+use crate::routes::stand_in;
 use crate::verdict::Verdict;
 
 pub static CHECK: Check = Check {
@@ -50,6 +51,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 }
 
 fn describe(missing: &MissingCluster<'_>) -> String {
+    if let Some(cause) = stand_in::absent_cluster(missing.cluster) {
+        return format!("{} sends to {}, which is {cause}", missing.route_config, missing.cluster);
+    }
     let source = match missing.virtual_service {
         "" => String::new(),
         name => format!(" (VirtualService {name})"),

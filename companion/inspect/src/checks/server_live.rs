@@ -38,18 +38,36 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         }
         Some(state) => {
             let is_young = evidence.uptime_seconds.is_some_and(|up| up < STARTING_SECONDS);
+            let verdict = if is_young { Verdict::Warn } else { Verdict::Fail };
+            let cause = first_cause(facts, answer);
             let message = format!("{state}{up}: it serves nothing until its first config is whole");
-            answer.add(if is_young { Verdict::Warn } else { Verdict::Fail }, "", message);
+            answer.add(verdict, "", message + &cause);
         }
-        None => {
-            let log = evidence.log.as_ref();
-            let standing = |event| log?.standing(event, &[Event::Ready]);
-            match standing(Event::Exited).or(standing(Event::NotReady)) {
-                Some(entry) => {
-                    answer.add(Verdict::Fail, "", format!("the log says: {}", entry.text))
-                }
-                None => answer.unseen("/server_info", hints::admin(evidence, "server_info")),
-            }
-        }
+        None => by_log(facts, answer),
     }
+}
+
+fn by_log(facts: &Facts<'_>, answer: &mut Answer) {
+    let standing = |event| facts.evidence.log.as_ref()?.standing(event, &[Event::Ready]);
+    if let Some(exit) = standing(Event::Exited) {
+        answer.add(Verdict::Fail, "", format!("the log says: {}", exit.text));
+    } else if let Some(probe) = standing(Event::NotReady) {
+        let cause = first_cause(facts, answer);
+        answer.add(Verdict::Fail, "", format!("the log says: {}{cause}", probe.text));
+    } else {
+        answer.unseen("/server_info", hints::admin(facts.evidence, "server_info"));
+    }
+}
+
+/// A proxy that is not ready is seldom at fault itself, so the blame goes to what failed first.
+fn first_cause(facts: &Facts<'_>, answer: &mut Answer) -> String {
+    let cause = facts.evidence.log.as_ref().and_then(|log| log.first_cause());
+    let Some((event, entry)) = cause else { return String::new() };
+    answer.blame = match event {
+        Event::Exited => Blame::Proxy,
+        Event::Rejected(_) => Blame::Config,
+        Event::SecretFailed if !entry.subject.is_empty() => Blame::Config,
+        _ => Blame::ControlPlane,
+    };
+    format!("; what failed first: {}", entry.text)
 }

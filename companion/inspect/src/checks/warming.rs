@@ -11,9 +11,10 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::facts::Facts;
 use crate::facts::warming::{age, verdict};
-use crate::hints;
+use crate::source::agent_log::Event;
 use crate::time::span;
 use crate::verdict::Verdict;
+use crate::{hints, rejections};
 
 pub static CHECK: Check = Check {
     core: &warming::CHECK,
@@ -22,7 +23,7 @@ pub static CHECK: Check = Check {
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a listener, cluster or secret has warmed for 5 s",
-        warns_when: "for less, or for a time not known",
+        warns_when: "for less, or for a time not known; or the log shows a secret that SDS fails to send",
         subjects: "names",
     },
     judge,
@@ -38,9 +39,16 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let secrets = snapshot.secrets.iter().flatten().map(|secret| secret.name.as_str());
     let tables = snapshot.route_configs.iter().flatten().map(|table| table.name.as_str());
     let arrived: HashSet<&str> = secrets.chain(tables).collect();
+    let rejected: HashSet<&str> = rejections::half_applied(evidence).map(|c| &*c.name).collect();
     let mut unseen = Vec::new();
     for (kind, document, resources) in warming::find(snapshot) {
         for resource in resources.into_iter().flatten() {
+            if document == Document::WarmingClusters && rejected.contains(resource.name.as_str()) {
+                let message =
+                    format!("cluster {} is listed as warming, but was rejected", resource.name);
+                answer.add(Verdict::Warn, &resource.name, message);
+                continue;
+            }
             let mut awaited: Vec<&str> = resource.needs.iter().map(String::as_str).collect();
             awaited.retain(|name| !arrived.contains(name));
             add(facts, answer, (kind, document), resource, &awaited);
@@ -57,6 +65,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             ),
             None => unseen.push(kind),
         }
+    }
+    if !facts.has_whole(Document::WarmingSecrets) {
+        add_logged_secrets(facts, answer);
     }
     if !answer.findings.is_empty() {
         return;
@@ -87,14 +98,14 @@ fn add(
     let name = &resource.name;
     // The control plane owes some things itself. Others are awaited because config names them.
     let (cause, is_owed) = match document {
-        Document::WarmingSecrets => (
-            "its SDS server has not sent it".to_owned(),
-            is_workload_secret(name) || name == "ROOTCA",
-        ),
-        _ if !awaited.is_empty() => (format!("it waits for {}", awaited.join(", ")), false),
-        Document::WarmingClusters => {
-            ("it waits for its endpoints (EDS, DNS or a health check)".to_owned(), true)
+        Document::WarmingSecrets => {
+            (why_no_secret(name, facts), is_workload_secret(name) || name == "ROOTCA")
         }
+        _ if !awaited.is_empty() => (format!("it waits for {}", awaited.join(", ")), false),
+        Document::WarmingClusters => (
+            "it waits for its endpoints (EDS, DNS or a health check)".to_owned(),
+            is_really_warming(facts),
+        ),
         _ => ("it waits for an extension (ECDS), or for Envoy to start".to_owned(), false),
     };
     let verdict = verdict(resource, facts.evidence);
@@ -104,4 +115,38 @@ fn add(
     let seconds = age(resource, facts.evidence).map(|age| age / 1_000).filter(|age| *age > 0);
     let duration = seconds.map(|age| format!(" for {}", span(age))).unwrap_or_default();
     answer.add(verdict, name, format!("{kind} {name} is warming{duration}: {cause}"));
+}
+
+/// A cluster that was rejected can stay in the dump's list of warming ones, and the control plane
+/// is not to blame for that.
+fn is_really_warming(facts: &Facts<'_>) -> bool {
+    let evidence = facts.evidence;
+    gauge(facts, Document::WarmingClusters) != Some(0)
+        && evidence.stat("cluster_manager.cds.update_rejected").unwrap_or(0) == 0
+        && rejections::logged("cds", evidence).is_none()
+}
+
+fn why_no_secret(name: &str, facts: &Facts<'_>) -> String {
+    let log = facts.evidence.log.iter();
+    let failure = log.flat_map(|log| log.all(Event::SecretFailed)).find(|e| e.subject == name);
+    match (failure, rejections::logged("sds", facts.evidence)) {
+        (Some(failure), _) => format!("its SDS server fails to make it: {}", failure.text),
+        (None, Some(rejection)) => format!("a secret came and was rejected: {}", rejection.text),
+        (None, None) => "its SDS server has not sent it".to_owned(),
+    }
+}
+
+/// With no dump, only the log shows which secrets have not come.
+fn add_logged_secrets(facts: &Facts<'_>, answer: &mut Answer) {
+    let failures = facts.evidence.log.as_ref().map_or(&[][..], |log| log.all(Event::SecretFailed));
+    let any_named = failures.iter().any(|failure| !failure.subject.is_empty());
+    for failure in failures {
+        let message = match failure.subject.as_str() {
+            "" if any_named => continue,
+            "" => format!("no secret can come while SDS fails: {}", failure.text),
+            name => format!("secret {name} has not come: {}", failure.text),
+        };
+        answer.add(Verdict::Warn, &failure.subject, message);
+        answer.advise(hints::log(facts.evidence, "secret|sds"));
+    }
 }

@@ -1,8 +1,11 @@
-//! The report's last line, which says whose problem it is.
+//! The report's last line, which says whose problem it is and reassures only of what was seen.
 
 use super::report::Report;
 use crate::checks::{Blame, channel_up};
+use crate::listing;
 use crate::verdict::Verdict;
+
+const UNSEEN_SHOWN: usize = 5;
 
 /// Whose problem it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -12,47 +15,63 @@ pub enum Problem {
     ApplicationConfig,
     /// The proxy or xdscope itself did not start.
     Proxy,
+    /// The channels were not seen, or traffic fails and no check shows why.
     Unknown,
     None,
 }
 
 pub fn conclusion(report: &Report<'_>) -> (Problem, String) {
-    let ids = |verdict, blame: Option<Blame>| {
-        let checks = report.with_verdict(verdict);
-        let blamed = checks.filter(|judged| blame.is_none_or(|blame| judged.answer.blame == blame));
-        blamed.map(|judged| judged.check.id()).collect::<Vec<_>>().join(", ")
+    let failed = |blame| {
+        let failed = report.with_verdict(Verdict::Fail).filter(|one| one.answer.blame == blame);
+        let ids: Vec<_> = failed.map(|judged| judged.check.id()).collect();
+        (!ids.is_empty()).then(|| ids.join(", "))
     };
-    let [control, config, proxy] = [Blame::ControlPlane, Blame::Config, Blame::Proxy]
-        .map(|blame| ids(Verdict::Fail, Some(blame)));
-    let channels_unseen = report.answer(&channel_up::CHECK).verdict == Verdict::Unknown;
-    if !control.is_empty() {
-        let also = match config.as_str() {
-            "" => String::new(),
-            _ => format!(" Fix it first: the other failures ({config}) may be stale config."),
-        };
+    let channels = match report.answer(&channel_up::CHECK).verdict {
+        Verdict::Pass => "The control channels work",
+        Verdict::Unknown => "The control channels could not be seen",
+        _ => "The control channels may be failing too",
+    };
+    let (problem, text) = if let Some(control) = failed(Blame::ControlPlane) {
+        let also = failed(Blame::Config)
+            .map(|ids| format!(" Fix it first: the other failures ({ids}) may be stale config."));
+        let also = also.unwrap_or_default();
         (Problem::ControlPlane, format!("This is a control-plane problem ({control}).{also}"))
-    } else if !config.is_empty() {
-        let channels = match channels_unseen {
-            true => "The control channels could not be seen.",
-            false => "The control channels work; what they deliver is wrong.",
-        };
-        let text = format!("This is an application-config problem ({config}). {channels}");
+    } else if let Some(config) = failed(Blame::Config) {
+        let works = report.answer(&channel_up::CHECK).verdict == Verdict::Pass;
+        let delivery = if works { "; what they deliver is wrong" } else { "" };
+        let text =
+            format!("This is an application-config problem ({config}). {channels}{delivery}.");
         (Problem::ApplicationConfig, text)
-    } else if !proxy.is_empty() {
+    } else if let Some(proxy) = failed(Blame::Proxy) {
         (Problem::Proxy, format!("The problem is in the proxy itself ({proxy})."))
+    } else if let Some(traffic) = failed(Blame::Traffic) {
+        let text = format!("Traffic is failing ({traffic}). {channels}; look at the destination.");
+        (Problem::Unknown, text)
     } else {
-        let warnings = match ids(Verdict::Warn, None).as_str() {
-            "" => String::new(),
-            ids => format!(" See the warnings ({ids})."),
-        };
-        let (problem, text) = match report.with_verdict(Verdict::Unknown).next().is_some() {
-            true if channels_unseen => (
-                Problem::Unknown,
-                "Nothing that was seen failed, but a control-plane problem is not ruled out.",
-            ),
-            true => (Problem::None, "Nothing that was seen failed; some checks could not see."),
-            false => (Problem::None, "No control-plane or application-config problem found."),
-        };
-        (problem, format!("{text}{warnings}"))
+        return without_failure(report);
+    };
+    (problem, text)
+}
+
+fn without_failure(report: &Report<'_>) -> (Problem, String) {
+    let ids = |verdict| report.with_verdict(verdict).map(|one| one.check.id()).collect::<Vec<_>>();
+    let (warnings, unseen) = (ids(Verdict::Warn), ids(Verdict::Unknown));
+    let channels_unseen = report.answer(&channel_up::CHECK).verdict == Verdict::Unknown;
+    let mut text = match (warnings.join(", ").as_str(), channels_unseen) {
+        ("", true) => {
+            "Nothing that was seen failed, but a control-plane problem is not ruled out.".into()
+        }
+        ("", _) if unseen.is_empty() => {
+            "No control-plane or application-config problem found.".into()
+        }
+        ("", _) => "Nothing that was seen failed; some checks could not see.".into(),
+        (ids, true) => {
+            format!("Warnings stand ({ids}), and a control-plane problem is not ruled out.")
+        }
+        (ids, false) => format!("No check failed, but warnings stand ({ids})."),
+    };
+    if !unseen.is_empty() {
+        text += &format!(" Not judged: {}.", listing::first(&unseen, UNSEEN_SHOWN));
     }
+    (if channels_unseen { Problem::Unknown } else { Problem::None }, text)
 }

@@ -43,7 +43,7 @@ fn stated(text: &str) -> Option<&str> {
 }
 
 fn node(evidence: &Evidence) -> Value {
-    let (node, id) = (evidence.snapshot.node.as_ref(), evidence.snapshot.node_id());
+    let (node, id) = (evidence.snapshot.node.as_ref(), evidence.istio_node());
     json!({
         "id": evidence.node_name(),
         "type": id.map(|id| id.node_type),

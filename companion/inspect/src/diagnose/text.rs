@@ -6,11 +6,13 @@ use super::conclusion::conclusion;
 use super::report::{Judged, Report};
 use super::resources;
 use crate::checks::Heading;
+use crate::listing;
 use crate::style::Style;
 use crate::time::time;
 use crate::verdict::Verdict;
 
 const FINDINGS_SHOWN: usize = 10;
+const SUBJECTS_SHOWN: usize = 3;
 
 /// One proxy in full; several as a line each, then the sick ones in detail.
 pub fn render(reports: &[Report<'_>], style: Style) -> String {
@@ -29,14 +31,14 @@ pub fn render(reports: &[Report<'_>], style: Style) -> String {
 
 fn summary(report: &Report<'_>, style: Style) -> String {
     let evidence = report.evidence;
-    let name = match evidence.snapshot.node_id() {
+    let name = match evidence.istio_node() {
         Some(id) => format!("{}/{} ({})", id.namespace, id.name, id.node_type),
         None => evidence.label.clone(),
     };
     let verdicts =
         [(Verdict::Fail, "fail"), (Verdict::Warn, "warn"), (Verdict::Unknown, "unknown")];
     let states = verdicts.into_iter().filter_map(|(verdict, word)| {
-        let ids: Vec<_> = report.with_verdict(verdict).map(|judged| judged.check.id()).collect();
+        let ids: Vec<_> = report.with_verdict(verdict).map(brief).collect();
         match (verdict, ids.len()) {
             (_, 0) => None,
             (Verdict::Unknown, count) => Some(format!("{word}: {count}")),
@@ -45,7 +47,17 @@ fn summary(report: &Report<'_>, style: Style) -> String {
     });
     let states = states.reduce(|all, state| format!("{all}; {state}"));
     let states = states.as_deref().unwrap_or("every check passes");
-    format!("{} {}  {states}", style.mark(report.verdict()), printable(&name))
+    format!("{} {}  {}", style.mark(report.verdict()), printable(&name), printable(states))
+}
+
+/// A failure's detail follows the summary. A warning's does not, so its subjects stand here.
+fn brief(Judged { check, answer }: &Judged) -> String {
+    match answer.subjects() {
+        subjects if answer.verdict == Verdict::Warn && !subjects.is_empty() => {
+            format!("{} ({})", check.id(), listing::first(&subjects, SUBJECTS_SHOWN))
+        }
+        _ => check.id().to_owned(),
+    }
 }
 
 fn detail(lines: &mut Vec<String>, report: &Report<'_>, style: Style, with_passes: bool) {

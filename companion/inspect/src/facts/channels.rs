@@ -7,10 +7,11 @@ use crate::hints;
 use crate::source::Evidence;
 
 const ALL_XDS: Purpose = Purpose::Xds { ads: true, cds: true, lds: true };
-/// What Istio, Envoy Gateway and Contour call them.
-const USUAL_NAMES: [(&str, Purpose); 4] = [
+/// What Istio, Envoy Gateway, Cilium and Contour call them.
+const USUAL_NAMES: [(&str, Purpose); 5] = [
     ("xds-grpc", ALL_XDS),
     ("xds_cluster", ALL_XDS),
+    ("xds-grpc-cilium", ALL_XDS),
     ("contour", ALL_XDS),
     ("sds-grpc", Purpose::Sds),
 ];
@@ -38,7 +39,11 @@ pub fn find(evidence: &Evidence) -> Option<Vec<Channel>> {
         }
     }
     if !channels.iter().any(is_xds) {
-        let unnamed = named(if evidence.log.is_some() { "xds-grpc" } else { "xds" }, ALL_XDS);
+        let logged = evidence
+            .log
+            .as_ref()
+            .and_then(|log| log.xds_cluster().or(hints::is_istio(evidence).then_some("xds-grpc")));
+        let unnamed = named(logged.unwrap_or("xds"), ALL_XDS);
         let subscribes =
             snapshot.stats.as_ref().is_some_and(|s| unnamed.subscriptions(s).is_some());
         (subscribes || evidence.log.is_some()).then(|| channels.insert(0, unnamed))?;

@@ -10,7 +10,6 @@ use xdscope_core::snapshot::{HostCounters, Hosts};
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
     pub hosts: Option<HostCounters>,
-    pub has_no_address: bool,
     /// Streams still without response headers.
     pub unanswered: u64,
     pub subscriptions: Option<Subscription>,
@@ -29,7 +28,6 @@ impl Reading {
         let connected = stats.and_then(|stats| stats.get("control_plane.connected_state"));
         Self {
             hosts: streams.map(|streams| streams.hosts).or(listed.map(|hosts| hosts.counters)),
-            has_no_address: listed.is_some_and(|hosts| hosts.total == 0),
             unanswered: stats
                 .zip(streams)
                 .map_or(0, |(s, streams)| unanswered(channel, s, streams)),
@@ -47,16 +45,25 @@ impl Reading {
         self.subscriptions.map_or(ended, |all| all.failed)
     }
 
+    /// Admin's `/reset_counters` wipes the count of updates, but not the time of the last one.
+    pub fn has_had_no_update(&self) -> bool {
+        self.updates() == Some(0) && self.subscriptions.is_some_and(|all| all.accepted_at == 0)
+    }
+
     pub fn updates(&self) -> Option<u64> {
         self.subscriptions.map(|all| all.accepted.saturating_add(all.rejected))
     }
 }
 
-/// Envoy counts a stream as completed at its first response, or when it fails. One that failed
-/// for want of a connection is completed without ever having been among the total.
+/// The streams that are open and have had no response yet.
+///
+/// Envoy counts a stream as completed at its first response, or when it fails. So those that wait
+/// are the ones begun less the ones completed. A stream that failed before it had a connection is
+/// counted as completed but is missing from the total, and has to be added to those begun.
 fn unanswered(channel: &Channel, stats: &Stats, streams: StreamCounters) -> u64 {
     let ejected = ["cluster", channel.stat_name(), "upstream_rq_pending_failure_eject"].join(".");
-    // Each overcounts: an open stream that is cut is ejected too, and a connect may serve none.
+    // No counter holds just those streams. Ejections include open streams that were cut, and a
+    // connect can fail with no stream waiting for it, so the smaller of the two is the closest.
     let unsent = stats.count(&ejected).min(streams.hosts.cx_connect_fail);
     let begun = streams.hosts.rq_total.saturating_add(unsent);
     let waiting = begun.saturating_sub(streams.answered);

@@ -3,13 +3,18 @@
 //! The watcher has minutes of history to go by. Here there are at most three samples, so
 //! totals, the log and what Envoy has left unanswered fill in.
 
+use xdscope_core::checks::channel_up;
 use xdscope_core::checks::channels::{Channel, Purpose};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::{CHANNEL_SOCKET_UP, CHANNEL_UP};
 
+use super::obstacle::{self, Obstacle};
 use super::reading::Reading;
-use super::watcher;
+use super::watcher::{self, Gauges};
+use super::xds_log;
 use crate::hints;
 use crate::source::Evidence;
-use crate::source::agent_log::{Entry, Event};
+use crate::source::agent_log::Event;
 use crate::time::time;
 use crate::verdict::Verdict;
 
@@ -27,9 +32,23 @@ pub struct ChannelState {
     /// `None` for a channel that nothing uses, and so nothing has tried.
     pub socket: Option<State>,
     pub stream: State,
+    pub obstacle: Option<Obstacle>,
 }
 
 pub fn judge(channel: Channel, evidence: &Evidence) -> ChannelState {
+    let mut state = judge_counters(channel, evidence);
+    if state.stream.0 >= Verdict::Warn {
+        state.obstacle = obstacle::find(&state.channel, evidence);
+    }
+    let cause = state.obstacle.map(|obstacle| match obstacle {
+        Obstacle::Unresolved => "it has no address: its name does not resolve".to_owned(),
+        Obstacle::Tls(reason) => format!("it is reached, but the TLS handshake fails: {reason}"),
+    });
+    state.socket = cause.map(|cause| (Verdict::Fail, cause)).or(state.socket);
+    state
+}
+
+fn judge_counters(channel: Channel, evidence: &Evidence) -> ChannelState {
     let snapshot = &evidence.snapshot;
     let hosts = snapshot.hosts.as_ref().filter(|_| !evidence.may_be_cut_at(&channel.name));
     let now = Reading::new(&channel, snapshot.stats.as_ref(), hosts);
@@ -38,17 +57,22 @@ pub fn judge(channel: Channel, evidence: &Evidence) -> ChannelState {
         first.map(|sample| Reading::new(&channel, sample.stats.as_ref(), sample.hosts.as_ref()));
     let socket = socket(first, now);
     if channel.purpose != Purpose::Sds {
-        let from_log = || match xds_failure_in_log(evidence) {
+        let from_log = || match xds_log::failure(evidence) {
             Some((Event::XdsSocketFailed, entry)) => Some((Verdict::Fail, entry.text.clone())),
             Some(_) => Some((Verdict::Pass, "the log shows it relaying errors".to_owned())),
             None => None,
         };
         let socket = socket.or_else(from_log).unwrap_or_else(unseen);
-        return ChannelState { channel, socket: Some(socket), stream: xds(first, now, evidence) };
+        return ChannelState {
+            channel,
+            socket: Some(socket),
+            stream: xds(first, now, evidence),
+            obstacle: None,
+        };
     }
     if now.is_open() == Some(false) && is_needed(&channel, evidence) == Some(false) {
         let stream = (Verdict::Pass, "no stream, and no secret needs one".to_owned());
-        return ChannelState { channel, socket: None, stream };
+        return ChannelState { channel, socket: None, stream, obstacle: None };
     }
     let stream = sds(first, now, is_needed(&channel, evidence), evidence);
     if stream.0 == Verdict::Unknown
@@ -57,27 +81,25 @@ pub fn judge(channel: Channel, evidence: &Evidence) -> ChannelState {
         return state;
     }
     let socket = socket.filter(|_| stream.0 != Verdict::Unknown).unwrap_or_else(unseen);
-    ChannelState { channel, socket: Some(socket), stream }
+    ChannelState { channel, socket: Some(socket), stream, obstacle: None }
 }
 
 /// The watcher probes an SDS server, so it knows what hidden counters cannot tell.
 fn from_watcher(channel: &Channel, evidence: &Evidence) -> Option<ChannelState> {
-    // While the watcher cannot see, its gauges keep their last values.
-    if watcher::gauge("check_known", "check=channel_up", evidence) == Some(false) {
-        return None;
-    }
+    let gauges = Gauges::of(channel_up::CHECK.id.known_as, evidence)?;
     let answer = |metric, up: &str, down: &str| {
-        Some(match watcher::gauge(metric, &format!("channel={}", channel.name), evidence)? {
+        Some(match gauges.flag(metric, Label::Channel, &channel.name)? {
             true => (Verdict::Pass, format!("xdscope's watcher finds that {up}")),
             false => (Verdict::Fail, format!("xdscope's watcher finds that {down}")),
         })
     };
-    let stream = answer("channel_up", "it is up", "it is down")?;
-    let socket = answer("channel_socket_up", "it answers", "nothing answers");
+    let stream = answer(&CHANNEL_UP, "it is up", "it is down")?;
+    let socket = answer(&CHANNEL_SOCKET_UP, "it answers", "nothing answers");
     Some(ChannelState {
         channel: channel.clone(),
         socket: Some(socket.unwrap_or_else(unseen)),
         stream,
+        obstacle: None,
     })
 }
 
@@ -86,9 +108,6 @@ fn unseen() -> State {
 }
 
 fn socket(first: Option<Reading>, now: Reading) -> Option<State> {
-    if now.has_no_address {
-        return Some((Verdict::Fail, "it has no address: its name does not resolve".to_owned()));
-    }
     let Some(hosts) = now.hosts else {
         return (now.connected_state == Some(true)
             && now.failures() == 0
@@ -110,28 +129,19 @@ fn socket(first: Option<Reading>, now: Reading) -> Option<State> {
     })
 }
 
-/// The log's latest xDS failure, unless a connection or an accepted update followed it.
-pub fn xds_failure_in_log(evidence: &Evidence) -> Option<(Event, &Entry)> {
-    let log = evidence.log.as_ref()?;
-    let accepted = evidence.stat("cluster_manager.cds.update_time");
-    let kinds = [Event::XdsSocketFailed, Event::XdsFailed];
-    kinds.into_iter().zip(kinds.into_iter().rev()).find_map(|(event, other)| {
-        let entry = log.standing(event, &[Event::XdsConnected, other])?;
-        (accepted.is_none() || entry.at > accepted).then_some((event, entry))
-    })
-}
-
 fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> State {
-    let logged = xds_failure_in_log(evidence).map(|(_, entry)| entry);
+    let logged = xds_log::failure(evidence).map(|(_, entry)| entry);
     let Some(is_open) = now.is_open() else {
         return match (logged, now.updates(), now.failures()) {
             (Some(entry), ..) => (Verdict::Fail, format!("the log ends in: {}", entry.text)),
-            (_, Some(0), 1..) => (Verdict::Fail, "no update has ever come".to_owned()),
+            (_, _, 1..) if now.has_had_no_update() => {
+                (Verdict::Fail, "no update has ever come".to_owned())
+            }
             (_, None, _) if has_nothing_from_istiod(evidence) => (
                 Verdict::Warn,
                 "the dump holds no cluster from istiod, so none has come".to_owned(),
             ),
-            _ => unseen(),
+            _ => xds_log::never_came(evidence).unwrap_or_else(unseen),
         };
     };
     let before = first.unwrap_or(now);
@@ -147,7 +157,7 @@ fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> State {
         (Verdict::Fail, format!("no stream is open; streams ended: {}", now.failures()))
     } else if ended > 1 {
         (Verdict::Fail, format!("streams do not hold: {ended} ended between the samples"))
-    } else if now.updates() == Some(0) {
+    } else if now.has_had_no_update() {
         let verdict = if is_young && now.failures() == 0 { Verdict::Warn } else { Verdict::Fail };
         (verdict, "a stream is open, but no update has ever come".to_owned())
     } else if logged_lately {
@@ -173,7 +183,7 @@ fn xds(first: Option<Reading>, now: Reading, evidence: &Evidence) -> State {
 fn has_nothing_from_istiod(evidence: &Evidence) -> bool {
     let snapshot = &evidence.snapshot;
     let is_empty = snapshot.clusters.as_ref().zip(snapshot.warming_clusters.as_ref());
-    snapshot.node_id().is_some() && is_empty.is_some_and(|(a, b)| a.is_empty() && b.is_empty())
+    evidence.istio_node().is_some() && is_empty.is_some_and(|(a, b)| a.is_empty() && b.is_empty())
 }
 
 /// Whether any secret depends on the channel; `None` where the config was not seen.

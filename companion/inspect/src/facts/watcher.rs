@@ -1,14 +1,21 @@
 //! What xdscope's own watcher has found, where it runs in the proxy.
 
+use xdscope_core::metrics::catalog::{CHECK_KNOWN, LAST_POLL};
+use xdscope_core::metrics::{Label, Metric};
+
 use crate::source::Evidence;
 
-/// Many polls at the default interval, and a lease's expiry.
+/// This is longer than many polls at the default interval, and than a takeover by another VM.
 pub const STALE_SECONDS: u64 = 120;
+
+/// The value of one of xdscope's metrics that has no labels.
+pub fn plain(metric: &Metric, evidence: &Evidence) -> Option<u64> {
+    evidence.stat(&format!("wasmcustom.{}", metric.name)).or(evidence.stat(metric.name))
+}
 
 /// When the watcher last polled, in Unix seconds.
 pub fn heartbeat(evidence: &Evidence) -> Option<u64> {
-    let name = "xdscope_last_poll_timestamp_seconds";
-    evidence.stat(&format!("wasmcustom.{name}")).or(evidence.stat(name)).filter(|at| *at > 0)
+    plain(&LAST_POLL, evidence).filter(|at| *at > 0)
 }
 
 pub fn has_any_metric(evidence: &Evidence) -> bool {
@@ -23,14 +30,28 @@ pub fn silence_seconds(evidence: &Evidence) -> Option<u64> {
     Some(evidence.as_of().map_or(0, |now| (now / 1_000).saturating_sub(heartbeat)))
 }
 
-/// The watcher saw the updates as they came, so it knows their order.
-pub fn sees_rejection(config_type: &str, evidence: &Evidence) -> Option<bool> {
-    gauge("config_rejected", &format!("type={config_type}"), evidence)
-}
+/// The gauges of one check. A gauge keeps its last value when the watcher dies or can no longer
+/// see, so they are given out only while it polls and says that it knows.
+#[derive(Clone, Copy)]
+pub struct Gauges<'a>(&'a Evidence);
 
-/// One of the watcher's flags, for as long as it is polling.
-pub fn gauge(metric: &str, label: &str, evidence: &Evidence) -> Option<bool> {
-    silence_seconds(evidence).filter(|silence| *silence < STALE_SECONDS)?;
-    let name = format!("tag.{label};.xdscope_{metric}");
-    evidence.stat(&format!("wasmcustom.{name}")).or(evidence.stat(&name)).map(|value| value > 0)
+impl<'a> Gauges<'a> {
+    /// `known_as` is the check's label in `check_known`.
+    pub fn of(known_as: &str, evidence: &'a Evidence) -> Option<Self> {
+        silence_seconds(evidence).filter(|silence| *silence < STALE_SECONDS)?;
+        let gauges = Self(evidence);
+        gauges.flag(&CHECK_KNOWN, Label::Check, known_as)?.then_some(gauges)
+    }
+
+    /// Whether the series whose `label` is `value` is set.
+    pub fn flag(self, metric: &Metric, label: Label, value: &str) -> Option<bool> {
+        let mut all = self.0.own_series.of(metric).iter();
+        all.find(|series| series.label(label) == value).map(|series| series.value > 0)
+    }
+
+    /// The `label` of each series that is set.
+    pub fn raised(self, metric: &Metric, label: Label) -> impl Iterator<Item = &'a str> + use<'a> {
+        let raised = self.0.own_series.of(metric).iter().filter(|series| series.value > 0);
+        raised.map(move |series| series.label(label))
+    }
 }

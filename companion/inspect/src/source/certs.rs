@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use xdscope_core::admin::certs;
 use xdscope_core::certificate::Certificate;
 use xdscope_core::snapshot::{Secret, SecretContent, Snapshot};
 
@@ -11,10 +12,11 @@ use crate::time::parse_timestamp;
 
 const DAY_MILLIS: u64 = 86_400_000;
 
-pub fn read(contexts: Json<'_>, evidence: &mut Evidence) {
+pub fn read(document: Json<'_>, evidence: &mut Evidence) {
+    evidence.snapshot.served_certificates = certs::served(document.source().as_bytes()).ok();
     // The same few certificates come once for each TLS context.
     let mut distinct = BTreeSet::new();
-    for context in contexts.items().map(Json::object) {
+    for context in document.get("certificates").items().map(Json::object) {
         for (key, is_root) in [("cert_chain", false), ("ca_cert", true)] {
             for details in context.get(key).items().map(Json::object) {
                 let time = |key| parse_timestamp(&details.get(key).text());
@@ -29,8 +31,6 @@ pub fn read(contexts: Json<'_>, evidence: &mut Evidence) {
             }
         }
     }
-    let newest = distinct.iter().map(|(_, _, valid_from, _)| *valid_from).max();
-    evidence.latest_mention = evidence.latest_mention.max(newest.filter(|at| *at > 0));
     let secrets = distinct.into_iter().map(|(name, is_root, valid_from, expires)| {
         let kind = if is_root { SecretContent::Roots } else { SecretContent::Chain };
         let content = expires.map_or(SecretContent::Unreadable, |expires| {

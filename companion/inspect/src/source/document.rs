@@ -12,6 +12,7 @@ use xdscope_core::admin::{dump, hosts};
 
 use super::config_text::{ConfigText, KeptText};
 use super::evidence::Evidence;
+use super::own_series::OwnSeries;
 use super::{agent_log, certs, clusters, cut, egctl, endpoints, fragments, split, yaml, ztunnel};
 use crate::json::Json;
 use crate::time::parse_timestamp;
@@ -148,7 +149,7 @@ fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
     } else if first_item.has("host_statuses") || first_item.has("added_via_api") {
         evidence = Evidence::of_clusters(clusters::from_json(json));
     } else if object.get("certificates").is_array() {
-        certs::read(object.get("certificates"), &mut evidence);
+        certs::read(json, &mut evidence);
     } else if object.has("listener_statuses") {
         let listeners = object.get("listener_statuses").items().map(|status| {
             (status.get("name").text().into(), endpoints::address(status.get("local_address")))
@@ -211,6 +212,7 @@ fn read_lines(lines: &str) -> Option<Evidence> {
         let updated = updates.into_iter().filter_map(|name| stats.get(name)).max();
         evidence.latest_mention = evidence.latest_mention.max(updated.filter(|at| *at > 0));
         evidence.snapshot.stats = Some(stats);
+        evidence.own_series = OwnSeries::parse(lines);
     }
     let listeners: String = (LISTENER_LINE.find_iter(lines).map(|line| line.as_str()))
         .filter(|line| !line.contains("::hostname::"))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
 
 use xdscope_core::admin::stats::Stats;
-use xdscope_core::snapshot::{Hosts, Listener, Snapshot};
+use xdscope_core::snapshot::{Hosts, Listener, SecretContent, Snapshot};
 use xdscope_core::time::Millis;
 
 use super::agent_log::AgentLog;
@@ -12,10 +12,12 @@ use super::config_text::KeptText;
 use super::coverage;
 use super::endpoints::ClusterStatus;
 use super::origin::Origin;
+use super::own_series::OwnSeries;
 
 /// An earlier reading of a live proxy's counters.
 #[derive(Default)]
 pub struct Sample {
+    pub own_series: OwnSeries,
     pub stats: Option<Stats>,
     pub hosts: Option<BTreeMap<String, Hosts>>,
     pub clusters: BTreeMap<String, ClusterStatus>,
@@ -29,6 +31,7 @@ pub struct Evidence {
     pub snapshot: Snapshot,
     /// Oldest first. The latest reading is in `snapshot`.
     pub earlier: Vec<Sample>,
+    pub own_series: OwnSeries,
     pub server_state: Option<String>,
     pub uptime_seconds: Option<u64>,
     pub started: Option<Millis>,
@@ -116,11 +119,13 @@ impl Evidence {
         join_lists!(static_route_configs, route_configs, static_secrets, secrets, warming_secrets);
         join_lists!(hosts, endpoint_configs, extensions);
         ours.node = ours.node.take().or(theirs.node);
+        ours.served_certificates = ours.served_certificates.take().or(theirs.served_certificates);
         ours.bootstrap = ours.bootstrap.take().or(theirs.bootstrap);
         ours.listener_states = ours.listener_states.take().or(theirs.listener_states);
         if let Some(stats) = theirs.stats {
             ours.stats.get_or_insert_default().fill_from(stats);
         }
+        self.own_series.fill_from(part.own_series);
         self.server_state = self.server_state.take().or(part.server_state);
         self.uptime_seconds = self.uptime_seconds.max(part.uptime_seconds);
         self.started = self.started.or(part.started);
@@ -168,7 +173,19 @@ impl Evidence {
             let taken = started.saturating_add(uptime.saturating_mul(1_000));
             self.taken = Some(taken).max(self.latest_mention);
         }
+        self.latest_mention = self.latest_mention.max(self.newest_certificate_start());
         self
+    }
+
+    /// When the newest certificate became valid. That bounds the time of files which have no better
+    /// clue, but would hide a certificate that starts in the future from those that do.
+    fn newest_certificate_start(&self) -> Option<Millis> {
+        let listed = self.certs.as_ref().filter(|_| self.snapshot.secrets.is_none())?;
+        let starts = listed.secrets.iter().flatten().filter_map(|secret| match &secret.content {
+            SecretContent::Chain(all) | SecretContent::Roots(all) => Some(all.first()?.not_before),
+            _ => None,
+        });
+        starts.max().filter(|at| *at > 0).map(|at| at.saturating_mul(1_000))
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context as _, Error, Result};
 use xdscope_core::checks::channels;
+use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::snapshot::SecretContent;
 
 use super::document;
@@ -29,6 +30,12 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
     label.clone_into(&mut evidence.label);
     // The dump's resources are judged by when it was made, not by when the sampling ends.
     evidence.taken = Some(unix_now());
+    // Only /certs shows a certificate that Envoy refused. The check says so if it is missing.
+    if !hides_certificates(&evidence)
+        && let Ok(Some(certs)) = fetch("/certs")
+    {
+        evidence.absorb(certs);
+    }
     let mut failed = Vec::new();
     let mut add = |evidence: &mut Evidence, path| {
         if !failed.contains(&path) {
@@ -55,13 +62,15 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
         let began = Instant::now();
         add(&mut evidence, "/stats");
         add(&mut evidence, "/clusters");
-        // A stream that ended may be a routine reconnect: one more sample tells.
-        let wanted = if streams_changed(&evidence) { 2 } else { 1 };
+        // One more sample tells a routine reconnect from an outage, and catches slow traffic.
+        let has_failures = !evidence.own_series.of(&FAILURES).is_empty();
+        let wanted = if streams_changed(&evidence) || has_failures { 2 } else { 1 };
         if evidence.earlier.len() >= wanted {
             return Ok(evidence);
         }
         let snapshot = &mut evidence.snapshot;
         evidence.earlier.push(Sample {
+            own_series: std::mem::take(&mut evidence.own_series),
             stats: snapshot.stats.take(),
             hosts: snapshot.hosts.take(),
             clusters: std::mem::take(&mut evidence.clusters),
@@ -74,7 +83,7 @@ fn unix_now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }
 
-/// `/certs` repeats itself for each TLS context, so it is asked for only where the dump is blind.
+/// Whether only `/certs` can give the dates of some certificate.
 fn hides_certificates(evidence: &Evidence) -> bool {
     let mut secrets = evidence.snapshot.active_secrets().into_iter().flatten().peekable();
     secrets.peek().is_none() || secrets.any(|s| matches!(s.content, SecretContent::Unreadable))

@@ -20,6 +20,7 @@ mod lists;
 mod live;
 mod need;
 mod origin;
+pub mod own_series;
 mod pod;
 mod product;
 pub mod refusal;
