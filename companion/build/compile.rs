@@ -1,4 +1,4 @@
-//! Compiles the module, to the same bytes wherever the source is.
+//! Compiles the modules, to the same bytes wherever the source is.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,16 +8,17 @@ use anyhow::{Context as _, Result, ensure};
 const TARGET: &str = "wasm32-wasip1";
 
 /// V8's memory grows faster than the size of the function that it compiles, and LLVM folds any
-/// function with one caller into it, up to a cost of 15,000. At 100 for each instruction instead of
-/// 5, that stops at 150 instructions. The other two limits rise in step, so that functions no larger
+/// function with one caller into it, up to a cost of 15,000. At 250 for each instruction instead of
+/// 5, that stops at 60 instructions. The other two limits rise in step, so that functions no larger
 /// than a call to them are still inlined.
 const INLINING_LIMITS: [&str; 3] = [
-    "-Cllvm-args=-inline-instr-cost=100",
-    "-Cllvm-args=-inline-threshold=200",
-    "-Cllvm-args=-inline-call-penalty=200",
+    "-Cllvm-args=-inline-instr-cost=250",
+    "-Cllvm-args=-inline-threshold=500",
+    "-Cllvm-args=-inline-call-penalty=500",
 ];
 
-pub fn module(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
+/// Returns the folder that holds the compiled modules.
+pub fn modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     let rustc = |what: &str| -> Result<String> {
         let arguments = ["--target", TARGET, "--print", what];
         let output = Command::new(std::env::var("RUSTC")?).args(arguments).output()?;
@@ -35,22 +36,18 @@ pub fn module(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
     ];
     let flags = [remaps, INLINING_LIMITS.map(String::from)].concat();
     let status = cargo(workspace)?
-        .args([
-            "build",
-            "--locked",
-            "--package=xdscope-filter",
-            "--profile=module",
-            "--target",
-            TARGET,
-        ])
+        .args(["build", "--locked", "--profile=module", "--target", TARGET])
+        .args(["--package=xdscope-filter", "--package=xdscope-traffic-only"])
         .arg("--target-dir")
         .arg(target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+        // Trimming finds functions by name, and the names are dropped afterwards.
+        .env("CARGO_PROFILE_MODULE_STRIP", "debuginfo")
         // Under clippy this would lint the module instead of building it.
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the module did not compile");
-    Ok(std::fs::read(target_dir.join(TARGET).join("module/xdscope_filter.wasm"))?)
+    Ok(target_dir.join(TARGET).join("module"))
 }
 
 /// The folder that holds the sources of every downloaded crate.

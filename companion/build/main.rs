@@ -1,4 +1,4 @@
-//! Puts into the binary the module that it carries.
+//! Puts into the binary the modules that it carries.
 
 mod compile;
 mod indirect_calls;
@@ -22,12 +22,19 @@ fn main() -> Result<()> {
 
     // One folder beside the profiles' own, so that they all share one build of the module.
     let target = out.ancestors().nth(4).unwrap_or(&out).join("xdscope-module");
-    let compiled = compile::module(workspace, &target)?;
+    let compiled = compile::modules(workspace, &target)?;
+    for file in ["xdscope_filter.wasm", "xdscope_traffic_only.wasm"] {
+        std::fs::write(out.join(file), finish(&std::fs::read(compiled.join(file))?)?)?;
+    }
+    Ok(())
+}
 
+/// Makes a compiled module cheap for Envoy to load.
+fn finish(compiled: &[u8]) -> Result<Vec<u8>> {
     let mut config = ModuleConfig::new();
     config.generate_producers_section(false).generate_name_section(false);
-    let mut module = Module::from_buffer_with_config(&compiled, &config)?;
+    let mut module = Module::from_buffer_with_config(compiled, &config)?;
     trim::to_what_is_used(&mut module)?;
     indirect_calls::route_through_table(&mut module)?;
-    Ok(std::fs::write(out.join("xdscope.wasm"), module.emit_wasm())?)
+    Ok(module.emit_wasm())
 }

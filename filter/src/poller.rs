@@ -23,7 +23,11 @@ thread_local! {
     static POLLER: RefCell<Poller> = RefCell::default();
 }
 
+/// This is the only way to the poller, so a build without the watcher links none of it.
 pub fn with<T>(act: impl FnOnce(&mut Poller) -> T) -> Option<T> {
+    if !cfg!(feature = "watcher") {
+        return None;
+    }
     POLLER.with(|poller| Some(act(&mut *poller.try_borrow_mut().ok()?)))
 }
 

@@ -60,16 +60,19 @@ impl Extension {
                         "value": self.settings.to_json().to_string(),
                     },
                     // One id for every role and install: it is what they share data under.
-                    "vm_config": {"vm_id": "xdscope", "runtime": "envoy.wasm.runtime.v8", "code": self.code()},
+                    "vm_config": {"vm_id": "xdscope", "runtime": "envoy.wasm.runtime.v8", "code": self.code(role)},
                     "capability_restriction_config": {"allowed_capabilities": capabilities},
                 },
             },
         })
     }
 
-    fn code(&self) -> Value {
+    fn code(&self, role: Role) -> Value {
         match &self.delivery {
-            Delivery::Inline => json!({"local": {"inline_bytes": STANDARD.encode(module::BYTES)}}),
+            Delivery::Inline => {
+                let bytes = if role.watches() { module::BYTES } else { module::TRAFFIC_ONLY };
+                json!({"local": {"inline_bytes": STANDARD.encode(bytes)}})
+            }
             Delivery::File(path) => json!({"local": {"filename": path}}),
             // The agent ignores the cluster. Other teams' plugins wait out the timeout with ours.
             Delivery::Download { url, sha256 } => json!({

@@ -1,5 +1,6 @@
 //! The built command on its own, with no Envoy.
 
+mod budgets;
 mod generated;
 mod manifest;
 mod module;

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use wasmparser::{Parser, Payload};
+use xdscope::deploy::module;
 
-use crate::run::{command, xdscope_yaml};
+use crate::run::{command, repository, xdscope_yaml};
 
-#[test]
-fn the_capability_list_is_the_modules_imports_and_callbacks() -> Result<()> {
-    let module = command("module -o -").output()?.stdout;
+/// The host calls that a module imports, and the callbacks that it exports.
+fn interface_of(module: &[u8]) -> Result<BTreeSet<&str>> {
     let mut interface = BTreeSet::new();
-    for payload in Parser::new(0).parse_all(&module) {
+    for payload in Parser::new(0).parse_all(module) {
         match payload? {
             Payload::ImportSection(imports) => {
                 interface.extend(imports.into_imports().flatten().map(|import| import.name))
@@ -25,6 +25,13 @@ fn the_capability_list_is_the_modules_imports_and_callbacks() -> Result<()> {
             _ => {}
         }
     }
+    Ok(interface)
+}
+
+#[test]
+fn the_capability_list_is_the_modules_imports_and_callbacks() -> Result<()> {
+    let module = command("module -o -").output()?.stdout;
+    let interface = interface_of(&module)?;
     let response = xdscope_yaml("extension --module-file /m.wasm")?;
     for resource in response["resources"].as_array().unwrap() {
         let allowed = &resource["typed_config"]["config"]["capability_restriction_config"]["allowed_capabilities"];
@@ -42,13 +49,19 @@ fn the_capability_list_is_the_modules_imports_and_callbacks() -> Result<()> {
 }
 
 #[test]
-fn the_module_is_at_most_500_kb_and_holds_no_build_path() -> Result<()> {
-    let module = command("module -o -").output()?.stdout;
-    assert!((100_000..=500_000).contains(&module.len()), "{} bytes", module.len());
-    let text = String::from_utf8_lossy(&module);
-    assert!(
-        !text.contains(crate::run::repository().to_str().unwrap())
-            && !text.contains(".cargo/registry")
-    );
+fn the_traffic_only_module_needs_no_other_capability_and_cannot_call_out() -> Result<()> {
+    let interface = interface_of(module::TRAFFIC_ONLY)?;
+    assert!(interface.is_subset(&interface_of(module::BYTES)?));
+    assert!(interface.contains("proxy_on_log") && !interface.contains("proxy_http_call"));
     Ok(())
+}
+
+#[test]
+fn the_modules_hold_no_build_path() {
+    for bytes in [module::BYTES, module::TRAFFIC_ONLY] {
+        let text = String::from_utf8_lossy(bytes);
+        assert!(
+            !text.contains(repository().to_str().unwrap()) && !text.contains(".cargo/registry")
+        );
+    }
 }

@@ -1,6 +1,8 @@
 //! Installing into a running proxy, twice over, and removing again.
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
+use xdscope_console::yaml;
 use xdscope_sandbox::mesh::{DB, SERVICE_IP};
 use xdscope_sandbox::sidecar::Options;
 use xdscope_sandbox::wait;
@@ -70,6 +72,44 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
         );
         Ok(())
     })
+}
+
+#[test]
+fn an_upgrade_from_the_first_release_closes_no_connection_under_any_delivery() -> Result<()> {
+    let released = include_str!("../../../companion/tests/command/released/namespace.yaml");
+    let mut control = new_control(Options::default())?;
+    control.mesh.envoy_filters = yaml::parse_all(released)?;
+    let mut sidecar = Watched(control.launch()?);
+    sidecar.expect(40, &["channel_up = 2"])?;
+    let mut open = sidecar.outbound(DB)?;
+    open.echo()?;
+
+    let from_file = manifest("--poll-interval 1s")?;
+    let inline = with_inline_code(&from_file)?;
+    for (requests, upgrade) in (1..).zip([from_file, inline]) {
+        sidecar.control.push(|mesh| mesh.envoy_filters = vec![upgrade])?;
+        let beat = sidecar.metrics()?.sum("last_poll_timestamp_seconds").unwrap();
+        // Longer than the drain time.
+        sidecar.expect(40, &[&format!("last_poll_timestamp_seconds > {}", beat + 6.0)])?;
+        open.echo()?;
+        assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
+        sidecar.expect(20, &[&format!("requests_total{{listener=0.0.0.0_80}} = {requests}")])?;
+    }
+    assert_eq!(sidecar.envoy.stat("listener_manager.listener_modified")?, 0);
+    assert_eq!(sidecar.control.rejections(), [""; 0]);
+    Ok(())
+}
+
+/// The manifest with the code that `xdscope extension` puts inline, which is two modules.
+fn with_inline_code(manifest: &Value) -> Result<Value> {
+    const CODE: &str = "/typed_config/config/vm_config/code";
+    let (mut manifest, inline) = (manifest.clone(), xdscope_yaml("extension")?);
+    let patches = manifest["spec"]["configPatches"].as_array_mut().unwrap();
+    for (patch, resource) in patches.iter_mut().zip(inline["resources"].as_array().unwrap()) {
+        *patch["patch"]["value"].pointer_mut(CODE).unwrap() =
+            resource.pointer(CODE).unwrap().clone();
+    }
+    Ok(manifest)
 }
 
 #[test]
