@@ -3,8 +3,9 @@
 //! An alert is named without its `Xdscope` prefix, which only a list of names may also carry.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 use xdscope_sandbox::prometheus::Prometheus;
 use xdscope_sandbox::scrape::{Scrape, Selector};
@@ -92,6 +93,14 @@ impl Alerts {
     /// The firing alerts that wake someone.
     pub fn pages(&self) -> Result<Vec<Firing>> {
         Ok(self.firing()?.into_iter().filter(|alert| alert.severity == "critical").collect())
+    }
+
+    /// The fewest pages that were firing at any evaluation since `moment`.
+    pub fn fewest_pages_since(&self, moment: Instant) -> Result<f64> {
+        let pages = r#"count(ALERTS{alertstate="firing",severity="critical"}) or vector(0)"#;
+        let seconds = moment.elapsed().as_secs();
+        let fewest = self.prometheus.query(&format!("min_over_time(({pages})[{seconds}s:1s])"))?;
+        Ok(fewest.0.first().context("no time has passed")?.value)
     }
 
     /// Requires that each of these alerts has fired since the start, and that no other has.

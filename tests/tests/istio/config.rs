@@ -1,7 +1,7 @@
 //! Config that istiod sends and Envoy rejects, waits on, or cannot follow.
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use serde_json::json;
 use xdscope_sandbox::certificates::{Authority, DAY};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::alerts::Alerts;
@@ -12,21 +12,8 @@ use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
 use crate::alerts;
+use crate::objects::{https_gateway, patch_for_web, resource, tls_secret};
 use crate::shop::{self, API, BILLING, DB, SOON, WATCHING};
-
-fn resource(kind: &str, name: &str, spec: Value) -> String {
-    let metadata = json!({"name": name, "namespace": "shop"});
-    let version = "networking.istio.io/v1alpha3";
-    json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec}).to_string()
-}
-
-fn patch_for_web(apply_to: &str, mut matching: Value, operation: &str, value: Value) -> String {
-    matching["context"] = "SIDECAR_OUTBOUND".into();
-    let patch = json!({"operation": operation, "value": value});
-    let patches = json!([{"applyTo": apply_to, "match": matching, "patch": patch}]);
-    let spec = json!({"workloadSelector": {"labels": {"app": "web"}}, "configPatches": patches});
-    resource("EnvoyFilter", "mistake", spec)
-}
 
 #[test]
 fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
@@ -168,26 +155,8 @@ fn absent_clusters(mesh: &Mesh, web: &Proxy, alerts: &Alerts) -> Result<()> {
 
 fn absent_secrets(mesh: &Mesh, edge: &Proxy, alerts: &Alerts) -> Result<()> {
     let issued = Authority::expiring_in(400 * DAY)?.workload_secret(-DAY, 300 * DAY)?;
-    let add_secret = |name: &str| {
-        let pem = |field: &str| &issued["tls_certificate"][field]["inline_string"];
-        let (chain, key) = (pem("certificate_chain"), pem("private_key"));
-        let secret = json!({
-            "apiVersion": "v1",
-            "kind": "Secret",
-            "metadata": {"name": name, "namespace": "shop"},
-            "stringData": {"tls.crt": chain, "tls.key": key, "ca.crt": chain},
-        });
-        mesh.kubernetes.apply(&secret.to_string())
-    };
-    let serve_with = |secret: &str| {
-        let port = json!({"name": "https", "number": 8443, "protocol": "HTTPS"});
-        let server = json!({"hosts": ["*"], "port": port, "tls": {"mode": "SIMPLE", "credentialName": secret}});
-        mesh.apply(&resource(
-            "Gateway",
-            "tls",
-            json!({"selector": {"app": "edge"}, "servers": [server]}),
-        ))
-    };
+    let add_secret = |name: &str| mesh.kubernetes.apply(&tls_secret(name, &issued));
+    let serve_with = |secret: &str| mesh.apply(&https_gateway(secret));
     add_secret("present")?;
     serve_with("present")?;
     edge.expect(SOON, &["secret_expiry_timestamp_seconds{secret=kubernetes://present} > 0"])?;

@@ -1,0 +1,40 @@
+//! Kubernetes objects that scenarios apply.
+
+use serde_json::{Value, json};
+
+/// An object of Istio's networking API in namespace `shop`.
+pub fn resource(kind: &str, name: &str, spec: Value) -> String {
+    let metadata = json!({"name": name, "namespace": "shop"});
+    let version = "networking.istio.io/v1alpha3";
+    json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec}).to_string()
+}
+
+/// The EnvoyFilter `mistake`, with one patch to the outbound config of workloads labelled `app=web`.
+pub fn patch_for_web(apply_to: &str, mut matching: Value, operation: &str, value: Value) -> String {
+    matching["context"] = "SIDECAR_OUTBOUND".into();
+    let patch = json!({"operation": operation, "value": value});
+    let patches = json!([{"applyTo": apply_to, "match": matching, "patch": patch}]);
+    let spec = json!({"workloadSelector": {"labels": {"app": "web"}}, "configPatches": patches});
+    resource("EnvoyFilter", "mistake", spec)
+}
+
+/// A Secret with the certificate and key of this Envoy secret.
+pub fn tls_secret(name: &str, issued: &Value) -> String {
+    let pem = |field: &str| &issued["tls_certificate"][field]["inline_string"];
+    let (chain, key) = (pem("certificate_chain"), pem("private_key"));
+    let secret = json!({
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": name, "namespace": "shop"},
+        "stringData": {"tls.crt": chain, "tls.key": key, "ca.crt": chain},
+    });
+    secret.to_string()
+}
+
+/// Makes gateways labelled `app=edge` serve HTTPS on port 8443 with this Secret.
+pub fn https_gateway(secret: &str) -> String {
+    let port = json!({"name": "https", "number": 8443, "protocol": "HTTPS"});
+    let tls = json!({"mode": "SIMPLE", "credentialName": secret});
+    let server = json!({"hosts": ["*"], "port": port, "tls": tls});
+    resource("Gateway", "tls", json!({"selector": {"app": "edge"}, "servers": [server]}))
+}
