@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_sandbox::prometheus::{Firing, Prometheus};
 use xdscope_sandbox::scrape::{Scrape, Selector};
 use xdscope_sandbox::wait;
 
@@ -51,20 +51,6 @@ fn rules_in(file: &Value) -> impl Iterator<Item = &Value> {
     groups.filter_map(|group| group["rules"].as_array()).flatten()
 }
 
-/// An alert as the person who receives it reads it.
-#[derive(Debug)]
-pub struct Firing {
-    pub name: String,
-    pub severity: String,
-    pub summary: String,
-}
-
-impl Firing {
-    pub fn is(&self, name: &str) -> bool {
-        short(&self.name) == short(name)
-    }
-}
-
 pub struct Alerts {
     pub prometheus: Prometheus,
     rules: Rules,
@@ -78,21 +64,9 @@ impl Alerts {
         Ok(Self { prometheus, rules })
     }
 
-    pub fn firing(&self) -> Result<Vec<Firing>> {
-        let all = self.prometheus.api("alerts")?["alerts"].take();
-        let firing = all.as_array().into_iter().flatten().filter(|one| one["state"] == "firing");
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let read = |alert: &Value| Firing {
-            name: text(&alert["labels"]["alertname"]),
-            severity: text(&alert["labels"]["severity"]),
-            summary: text(&alert["annotations"]["summary"]),
-        };
-        Ok(firing.map(read).collect())
-    }
-
     /// The firing alerts that wake someone.
     pub fn pages(&self) -> Result<Vec<Firing>> {
-        Ok(self.firing()?.into_iter().filter(|alert| alert.severity == "critical").collect())
+        Ok(self.prometheus.firing()?.into_iter().filter(Firing::is_page).collect())
     }
 
     /// The fewest pages that were firing at any evaluation since `moment`.

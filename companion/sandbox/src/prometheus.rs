@@ -25,6 +25,20 @@ pub struct Prometheus {
     _folder: tempfile::TempDir,
 }
 
+/// An alert as the person who receives it reads it.
+#[derive(Debug)]
+pub struct Firing {
+    pub name: String,
+    pub severity: String,
+    pub summary: String,
+}
+
+impl Firing {
+    pub fn is_page(&self) -> bool {
+        self.severity == "critical"
+    }
+}
+
 /// A scrape job for one proxy, with the target labels that Kubernetes discovery would give it.
 pub fn job(
     target: SocketAddr,
@@ -85,6 +99,18 @@ impl Prometheus {
             Ok(Series { name: labels.remove("__name__").unwrap_or_default(), labels, value })
         });
         Ok(Scrape(series.collect::<Result<_>>()?))
+    }
+
+    pub fn firing(&self) -> Result<Vec<Firing>> {
+        let all = self.api("alerts")?["alerts"].take();
+        let firing = all.as_array().into_iter().flatten().filter(|one| one["state"] == "firing");
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let read = |alert: &Value| Firing {
+            name: text(&alert["labels"]["alertname"]),
+            severity: text(&alert["labels"]["severity"]),
+            summary: text(&alert["annotations"]["summary"]),
+        };
+        Ok(firing.map(read).collect())
     }
 
     /// Every xdscope series.

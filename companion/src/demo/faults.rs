@@ -1,12 +1,15 @@
 //! What the demo breaks, and what must then show.
 
+use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use xdscope_sandbox::certificates::DAY;
 use xdscope_sandbox::mesh::put;
+use xdscope_sandbox::process::free_port;
 use xdscope_sandbox::resources::{
-    cluster_name, eds_cluster, istio_metadata, route, tcp_proxy, unbound_listener, virtual_host,
+    cluster_name, eds_cluster, endpoints, istio_metadata, route, tcp_proxy, unbound_listener,
+    virtual_host,
 };
 use xdscope_sandbox::sidecar::Control;
 use xdscope_xds::server::Fault as StreamFault;
@@ -24,6 +27,8 @@ pub struct Fault {
     pub caught: &'static [Expectation],
     pub mend: fn(&mut Control) -> Result<()>,
     pub cleared: &'static [Expectation],
+    /// Whether it fails the requests to `cart`, which must then page.
+    pub outage: bool,
 }
 
 fn cut_ads(control: &mut Control, fault: StreamFault) -> Result<()> {
@@ -31,7 +36,12 @@ fn cut_ads(control: &mut Control, fault: StreamFault) -> Result<()> {
     Ok(())
 }
 
-pub static FAULTS: [Fault; 6] = [
+fn move_cart(control: &mut Control, address: SocketAddr) -> Result<()> {
+    let moved = endpoints(&cluster_name(80, "v1", "cart"), &[address]);
+    control.push(|mesh| put(&mut mesh.endpoints, moved))
+}
+
+pub static FAULTS: [Fault; 7] = [
     Fault {
         title: "istiod goes away: the XDS socket still answers, but every stream fails",
         inject: |control| cut_ads(control, StreamFault::Refuse),
@@ -42,6 +52,7 @@ pub static FAULTS: [Fault; 6] = [
         ],
         mend: |control| cut_ads(control, StreamFault::None),
         cleared: &[("channel_up{channel=xds-grpc}", ONE)],
+        outage: false,
     },
     Fault {
         title: "The server on the SDS socket stops",
@@ -55,6 +66,7 @@ pub static FAULTS: [Fault; 6] = [
         ],
         mend: |control| control.sds.start(),
         cleared: &[("channel_socket_up{channel=sds-grpc}", ONE)],
+        outage: false,
     },
     Fault {
         title: "A push holds a listener on an address that is taken, and Envoy rejects it (a NACK)",
@@ -66,6 +78,7 @@ pub static FAULTS: [Fault; 6] = [
         caught: &[("config_rejected{type=lds}", ONE), ("listener_rejected", ONE)],
         mend: |control| control.push(|mesh| _ = mesh.listeners.remove("legacy_80")),
         cleared: &[("config_rejected{type=lds}", ZERO), ("listener_rejected", ZERO)],
+        outage: false,
     },
     Fault {
         title: "A cluster is stuck warming: its endpoints never come",
@@ -79,6 +92,7 @@ pub static FAULTS: [Fault; 6] = [
             control.push(|mesh| _ = mesh.add_cluster(&cluster_name(80, "", "search"), &[app]))
         },
         cleared: &[("warming_seconds{type=cluster}", ZERO)],
+        outage: false,
     },
     Fault {
         title: "A VirtualService names a subset that no DestinationRule defines; no request has hit it yet",
@@ -93,6 +107,7 @@ pub static FAULTS: [Fault; 6] = [
             control.push(|mesh| _ = mesh.add_cluster(&cluster_name(80, "v2", "pay"), &[app]))
         },
         cleared: &[("route_missing_cluster", ZERO)],
+        outage: false,
     },
     Fault {
         title: "The workload's certificate is 22 hours into its 24, and has not been renewed",
@@ -105,5 +120,14 @@ pub static FAULTS: [Fault; 6] = [
         ],
         mend: |control| control.put_secret(&control.authority.workload_secret(0, DAY)?),
         cleared: &[("secret_rotation_overdue", ZERO), ("channel_up{channel=sds-grpc}", ONE)],
+        outage: false,
+    },
+    Fault {
+        title: "An outage with no known cause: all config is sound, but cart's only pod refuses connections",
+        inject: |control| move_cart(control, free_port()?),
+        caught: &[("failures_total{reason=connect_failed}", POSITIVE)],
+        mend: |control| move_cart(control, control.app),
+        cleared: &[("requests_total{outcome=routed}", 25.0..=f64::MAX)],
+        outage: true,
     },
 ];

@@ -6,16 +6,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use xdscope_console::scope::Scope;
-use xdscope_console::{output, signals};
+use xdscope_console::{output, signals, yaml};
 use xdscope_core::settings::Settings;
-use xdscope_monitor::labels;
+use xdscope_monitor::promql::Seconds;
+use xdscope_monitor::settings::AlertSettings;
+use xdscope_monitor::{labels, rules};
 use xdscope_sandbox::mesh::{DB, SERVICE_IP};
-use xdscope_sandbox::prometheus::{self, Prometheus};
+use xdscope_sandbox::prometheus::{self, Firing, Prometheus};
 use xdscope_sandbox::scrape::Scrape;
 use xdscope_sandbox::sidecar::{Control, MODULE_FILE, Options, Sidecar};
 use xdscope_sandbox::{envoy, wait};
 
-use self::faults::{Expectation, FAULTS};
+use self::faults::{Expectation, FAULTS, Fault};
 use crate::deploy::delivery::Delivery;
 use crate::deploy::envoy_filter;
 use crate::deploy::extension::Extension;
@@ -57,7 +59,7 @@ impl Demo {
                     "web-1",
                     &labels::relabel_rules(),
                 );
-                Some(Prometheus::start(&[job], "")?)
+                Some(Prometheus::start(&[job], &hurried_rules()?)?)
             }
             Err(missing) => {
                 output::note(format!(
@@ -83,18 +85,30 @@ impl Demo {
         say("\nHealthy, after 20 requests and a TCP connection")?;
         self.send_traffic(20)?;
         self.sidecar.outbound(DB)?.echo()?;
-        self.show("seen", &HEALTHY)?;
+        self.show("seen", &HEALTHY, 0)?;
         for fault in &FAULTS {
             say(format!("\n{}", fault.title))?;
-            (fault.inject)(&mut self.sidecar.control)?;
-            self.show("caught", fault.caught)?;
-            (fault.mend)(&mut self.sidecar.control)?;
-            self.show("mended, and cleared", fault.cleared)?;
+            self.break_and_mend(fault)?;
         }
         say(format!(
             "\nAll {} faults were caught, and Envoy called itself ready throughout.",
             FAULTS.len()
         ))
+    }
+
+    fn break_and_mend(&mut self, fault: &Fault) -> Result<()> {
+        let requests = usize::from(fault.outage);
+        (fault.inject)(&mut self.sidecar.control)?;
+        self.show("caught", fault.caught, requests)?;
+        if fault.outage {
+            self.show_pages("paged", 1)?;
+        }
+        (fault.mend)(&mut self.sidecar.control)?;
+        self.show("mended, and cleared", fault.cleared, requests)?;
+        if fault.outage {
+            self.show_pages("the page ended", 0)?;
+        }
+        Ok(())
     }
 
     /// Keeps a little traffic going until Ctrl-C.
@@ -116,18 +130,20 @@ impl Demo {
     }
 
     fn send_traffic(&self, requests: usize) -> Result<()> {
-        let mut connection = self.sidecar.outbound(SERVICE_IP)?;
-        (0..requests).try_for_each(|_| connection.get("cart", "/").map(drop))
+        (0..requests)
+            .try_for_each(|_| self.sidecar.outbound(SERVICE_IP)?.get("cart", "/").map(drop))
     }
 
     fn metrics(&self) -> Result<Scrape> {
         self.prometheus.as_ref().map_or_else(|| self.sidecar.envoy.scrape(), Prometheus::scrape)
     }
 
-    /// Waits until the metrics say what is expected, and prints them as they were read.
-    fn show(&self, verb: &str, expected: &[Expectation]) -> Result<()> {
+    /// Waits until the metrics say what is expected, and prints them as they were read. Before
+    /// each reading it sends this many `requests`.
+    fn show(&self, verb: &str, expected: &[Expectation], requests: usize) -> Result<()> {
         let began = Instant::now();
         let metrics = wait::until(PATIENCE_SECONDS, || {
+            self.send_traffic(requests)?;
             let metrics = self.metrics()?;
             for (selector, range) in expected {
                 let value = metrics.sum(selector);
@@ -149,6 +165,31 @@ impl Demo {
         }
         Ok(())
     }
+
+    /// Sends requests until exactly `count` pages are firing, and prints them.
+    fn show_pages(&self, verb: &str, count: usize) -> Result<()> {
+        let Some(prometheus) = &self.prometheus else { return Ok(()) };
+        let began = Instant::now();
+        let pages = wait::until(PATIENCE_SECONDS, || {
+            self.send_traffic(1)?;
+            let mut pages = prometheus.firing()?;
+            pages.retain(Firing::is_page);
+            ensure!(pages.len() == count, "{} pages are firing, not {count}", pages.len());
+            Ok(pages)
+        })?;
+        say(format!("  {verb} after {:.0} s", began.elapsed().as_secs_f64()))?;
+        pages.iter().try_for_each(|page| say(format!("    {}: {}", page.name, page.summary)))
+    }
+}
+
+/// What `xdscope prometheus rules --for 2s --failure-window 10s` gives. The defaults are minutes.
+fn hurried_rules() -> Result<String> {
+    let settings = AlertSettings {
+        r#for: Seconds(2),
+        failure_window: Seconds(10),
+        ..AlertSettings::default()
+    };
+    yaml::render(&rules::build(&settings, None))
 }
 
 /// What `xdscope manifest -n shop --poll-interval 1s` gives.

@@ -24,7 +24,7 @@ fn interrupt(mut demo: Process, expected: usize) -> Result<Option<i32>> {
 }
 
 fn wait_for(demo: &mut Process, text: &str) -> Result<String> {
-    wait::until(180, || {
+    wait::until(240, || {
         let log = demo.log();
         ensure!(log.contains(text) || demo.exit_status().is_some(), "{log}");
         Ok(log)
@@ -39,7 +39,9 @@ fn the_demo_catches_every_fault_and_holds_until_interrupted() -> Result<()> {
     for shown in [
         "xdscope_channel_up{channel=\"xds-grpc\"} 0",
         "xdscope_channel_up{channel=\"sds-grpc\"} 0",
-        "All 6 faults were caught",
+        "XdscopeServiceFailingTraffic: ",
+        "the page ended",
+        "All 7 faults were caught",
         "(from $ENVOY)",
     ] {
         assert!(log.contains(shown), "{shown} is not in:\n{log}");

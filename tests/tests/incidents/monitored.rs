@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use xdscope_monitor::labels::relabel_rules;
-use xdscope_sandbox::prometheus::job;
+use xdscope_sandbox::prometheus::{Firing, job};
 use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
 use xdscope_sandbox::wait;
-use xdscope_scenarios::alerts::{self, Firing, Rules};
+use xdscope_scenarios::alerts::{self, Rules};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
 
@@ -72,7 +72,7 @@ impl Alerts {
 
     fn wait_for(&self, holds: impl Fn(&[Firing]) -> bool, wanted: &str) -> Result<()> {
         wait::until(ALERTS_WITHIN, || {
-            let firing = self.0.firing()?;
+            let firing = self.0.prometheus.firing()?;
             ensure!(holds(&firing), "expected {wanted}, among {firing:#?}");
             Ok(())
         })
@@ -81,7 +81,7 @@ impl Alerts {
     /// Waits for a warning for each pod, whose summary names that pod and `resource`.
     pub fn warn(&self, name: &str, resource: &str) -> Result<()> {
         let is_for = |alert: &Firing, pod: &str| {
-            alert.is(name)
+            alert.name == name
                 && alert.severity == "warning"
                 && alert.summary.starts_with(&format!("shop/{pod} "))
                 && alert.summary.contains(resource)
@@ -98,7 +98,7 @@ impl Alerts {
             traffic()?;
             let pages = self.0.pages()?;
             ensure!(
-                matches!(&pages[..], [page] if page.is(name) && page.summary.contains(resource)),
+                matches!(&pages[..], [page] if page.name == name && page.summary.contains(resource)),
                 "expected {name} alone, among {pages:#?}"
             );
             Ok(())
