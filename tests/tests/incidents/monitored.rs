@@ -14,7 +14,7 @@ use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
 
 pub const SEEN_WITHIN: u64 = 15;
-/// For what only the costly documents show.
+/// For what only the costly documents show, or what must last some polls to get a series.
 pub const FOUND_WITHIN: u64 = 60;
 /// Envoy waits up to 30 s between attempts.
 pub const RECOVERS_WITHIN: u64 = 60;

@@ -28,7 +28,7 @@ const BAD_LISTENER_GONE: [&str; 2] = ["config_rejected{type=lds} = 0", "listener
 fn a_rejected_listener_is_named_and_held_until_a_good_push() -> Result<()> {
     let (mut sidecar, alerts) = monitored()?;
     sidecar.control.push(add_clashing_listener)?;
-    sidecar.expect(SEEN_WITHIN, &BAD_LISTENER_SHOWN)?;
+    sidecar.expect(FOUND_WITHIN, &BAD_LISTENER_SHOWN)?;
     sidecar.expect_throughout(12, &BAD_LISTENER_SHOWN)?;
     alerts.warn(REJECTED, "lds")?;
     alerts.warn(LISTENER_REJECTED, "legacy_80: address_conflict")?;
@@ -53,7 +53,7 @@ fn a_listener_rejected_before_the_install_counts() -> Result<()> {
 
     sidecar.control.push(|mesh| mesh.envoy_filters = vec![whole])?;
     sidecar.expect(LOADS_WITHIN, &["build_info = 1"])?;
-    sidecar.expect(SEEN_WITHIN, &BAD_LISTENER_SHOWN)?;
+    sidecar.expect(FOUND_WITHIN, &BAD_LISTENER_SHOWN)?;
     assert_eq!(sidecar.control.rejections().len(), 1);
     let alerts = Alerts::over(&sidecar)?;
     alerts.warn(REJECTED, "lds")?;

@@ -49,13 +49,17 @@ fn a_rejected_route_table_or_secret_outlasts_the_acceptance_of_another() -> Resu
     sidecar.expect(FOUND_WITHIN, &["trust_root_info = 2"])?;
     ensure!(sidecar.envoy.admin("/config_dump?resource=dynamic_route_configs")?.contains("other"));
     never_known_healthy(&sidecar, &["rds", "sds"])?;
-    alerts.warn("XdscopeConfigRejected", " rds ")?;
+    // Envoy counts the rejection against both tables, so it cannot tell which one is still refused.
+    alerts.warn("XdscopeCheckUnknown", "config_rejected_rds")?;
     alerts.warn("XdscopeConfigRejected", " sds ")?;
 
     sidecar.control.push(|mesh| *mesh = good)?;
     sidecar.control.put_secret(&secret)?;
-    sidecar.expect(FOUND_WITHIN, &["config_rejected = 0"])?;
-    alerts.expect(&["ConfigRejected is absent"], || Ok(()))
+    sidecar.expect(
+        FOUND_WITHIN,
+        &["config_rejected = 0", "check_known{check=config_rejected_rds} = 1"],
+    )?;
+    alerts.expect(&["ConfigRejected is absent", "CheckUnknown is absent"], || Ok(()))
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn resetting_envoys_counters_neither_clears_a_rejection_nor_invents_an_outage() 
             json!({"name": "bad", "type": "STATIC", "lb_policy": "CLUSTER_PROVIDED"}),
         );
     })?;
-    sidecar.expect(SEEN_WITHIN, &["config_rejected = 2", "listener_rejected = 1"])?;
+    sidecar.expect(FOUND_WITHIN, &["config_rejected = 2", "listener_rejected = 1"])?;
     alerts.warn(REJECTED, "cds")?;
 
     let mut admin = Connection::open(sidecar.envoy.admin)?;

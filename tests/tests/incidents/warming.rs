@@ -8,7 +8,7 @@ use xdscope_sandbox::mesh::{SERVICE_IP, put};
 use xdscope_sandbox::resources::*;
 use xdscope_scenarios::expect::Expect as _;
 
-use crate::monitored::{SEEN_WITHIN, monitored};
+use crate::monitored::{FOUND_WITHIN, SEEN_WITHIN, monitored};
 
 const STUCK: &str = "XdscopeStuckWarming";
 
@@ -18,7 +18,7 @@ fn a_cluster_whose_endpoints_never_come_is_named() -> Result<()> {
     // A dot after `cache` travels escaped, and must be whole again in the summary.
     let cache = cluster_name(6379, "", "redis-cache");
     sidecar.control.push(|mesh| put(&mut mesh.clusters, eds_cluster(&cache)))?;
-    sidecar.expect(SEEN_WITHIN, &["warming_seconds{type=cluster} > 0"])?;
+    sidecar.expect(FOUND_WITHIN, &["warming_seconds{type=cluster} > 0"])?;
     alerts.warn(STUCK, &format!("cluster {cache} "))?;
     let app = sidecar.control.app;
     sidecar.control.push(|mesh| _ = mesh.add_cluster(&cache, &[app]))?;
@@ -37,7 +37,7 @@ fn listeners_that_wait_on_a_route_table_or_secret_are_named_while_the_old_ones_s
             mutual_tls("Downstream", "never-issued", "sds-grpc");
     })?;
     sidecar.expect(
-        SEEN_WITHIN,
+        FOUND_WITHIN,
         &[
             "warming_seconds{type=listener,name=0.0.0.0_80} > 0",
             "warming_seconds{type=listener,name=mtls} > 0",
@@ -63,7 +63,7 @@ fn a_cluster_gone_active_without_its_secret_shows_the_secret() -> Result<()> {
     let (app, name) = (sidecar.control.app, cluster_name(443, "", "partner"));
     sidecar.control.push(|mesh| mesh.add_cluster(&name, &[app])["transport_socket"] = tls)?;
     sidecar.expect(
-        SEEN_WITHIN,
+        FOUND_WITHIN,
         &[
             "warming_seconds{type=secret,name=partner} > 0",
             "resources{type=cluster,state=warming} = 0",

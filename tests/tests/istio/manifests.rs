@@ -3,7 +3,6 @@
 use anyhow::{Context as _, Result, ensure};
 use xdscope_scenarios::command::{repository, succeed};
 use xdscope_scenarios::mesh::Mesh;
-use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::Workload;
 
 fn check(mesh: &Mesh, yaml: &str) -> Result<()> {
