@@ -19,9 +19,13 @@ wasm-targets:
 build: wasm-targets ## Build the command, with the module inside, at target/release/xdscope
 	cargo build --release --locked -p xdscope
 
-demo: build ## Break a sidecar in a box and watch each fault being caught; ARGS=--hold keeps it up
+# The demo needs no speed, and an unoptimised build takes less than half as long as the release.
+DEMO_PROFILE := $(if $(wildcard $(XDSCOPE)),release,dev)
+
+demo: wasm-targets ## Break a sidecar in a box and watch each fault being caught; ARGS=--hold keeps it up
+	cargo build --profile $(DEMO_PROFILE) --locked -p xdscope
 	@envoy=$$(scripts/envoy $(NEW_ENVOY)); \
-	ENVOY=$$envoy PROMETHEUS=$${PROMETHEUS:-$$(scripts/tool prometheus)} exec $(XDSCOPE) demo $(ARGS)
+	ENVOY=$$envoy PROMETHEUS=$${PROMETHEUS:-$$(scripts/tool prometheus)} exec target/$(DEMO_PROFILE:dev=debug)/xdscope demo $(ARGS)
 
 run: build ## Run the module in a plain Envoy through func-e
 	@scripts/run $(NEW_ENVOY)
@@ -43,7 +47,7 @@ generate: build ## Rewrite the generated manifests, examples and docs
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope --test command generated
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-inspect --test diagnose generated
 
-bench: build ## Measure the filter's cost; ARGS="traffic watcher" picks parts
+bench: build ## Measure the filter's cost; ARGS="memory startup" picks parts
 	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \
 	ENVOY=$$envoy cargo bench --locked -p xdscope-scenarios --bench cost -- $(ARGS)
 
