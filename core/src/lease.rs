@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::time::{Millis, Now};
 
-/// Outlasts the stall of a main thread that is applying a large push.
+/// How long a lease lasts. A main thread can stall for seconds while it applies a large push, and
+/// must not lose the lease for that.
 const TERM: Millis = 10_000;
 /// After a release, the same VM's next root context has this long to carry on.
 const HANDOVER: Millis = 2_000;
@@ -13,7 +14,7 @@ const RENEW_WITHIN: Millis = 7_500;
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
     pub vm: u64,
-    /// The VM has carried a stream, so it shares a thread with traffic.
+    /// Whether the VM shares its thread with traffic.
     pub is_worker: bool,
 }
 
@@ -39,7 +40,7 @@ impl Lease {
         let take = if self.holder == candidate.vm {
             self.expires < now.after(RENEW_WITHIN) || self.holder_is_worker != candidate.is_worker
         } else {
-            // Workers hang back, so that a free lease goes straight to the main thread.
+            // A worker waits a little longer for a free lease, so that the main thread gets it first.
             let free_at =
                 self.expires.saturating_add(if candidate.is_worker { HANDOVER } else { 0 });
             free_at <= now.steady || (self.holder_is_worker && !candidate.is_worker)

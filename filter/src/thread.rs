@@ -1,8 +1,9 @@
 //! Finds out whether this VM shares a thread with traffic.
 //!
-//! Nothing names the thread, but only workers have listeners. So each VM sends a request to the
-//! watcher's own internal listener, which is answered on a worker and fails on the main thread.
-//! Where there is no such listener, a VM learns that it is a worker from its first stream.
+//! Envoy does not tell a VM which thread it runs on. Only workers accept connections, so each VM
+//! sends a request to the watcher's own internal listener, and the one that cannot reach it is on
+//! the main thread. Where there is no such listener, a VM learns that it is a worker from its first
+//! stream.
 
 use std::cell::Cell;
 

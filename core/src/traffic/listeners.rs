@@ -10,8 +10,8 @@ use crate::snapshot::{Direction, Listener};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ListenerTable {
     names_by_address: Map<String, String>,
-    /// By `listener cluster`. A TCP route's VirtualService is on its filter chain, and no
-    /// attribute shows that.
+    /// Keyed by a listener's name and a cluster's, with a space between. Istio records a TCP route's
+    /// VirtualService on its filter chain, which no attribute shows to a filter.
     tcp_virtual_services: Map<String, String>,
     /// Listeners that take what no other does.
     virtual_inbound: String,
@@ -55,7 +55,8 @@ impl ListenerTable {
     fn add_tcp_routes(&mut self, listener: &Listener) {
         let mut services: Map<&str, &str> = Map::new();
         for route in &listener.tcp_routes {
-            // A connection to an absent cluster names none. Istio's catch-alls are never absent.
+            // A connection whose cluster is absent reports an empty cluster name, so the route is
+            // recorded under that too. Istio's catch-all clusters always exist, and need no such entry.
             let catch_all = |name: &String| is_passthrough(name) || name == BLACK_HOLE_CLUSTER;
             let unnamed = (!route.clusters.iter().all(catch_all)).then_some("");
             for cluster in route.clusters.iter().map(String::as_str).chain(unnamed) {
@@ -77,7 +78,7 @@ impl ListenerTable {
         if let Some(name) = self.names_by_address.get(destination) {
             return (Fit::Exact, name);
         }
-        // virtualInbound hands nothing on, and the wildcard listeners beside it are outbound.
+        // An inbound connection stays on virtualInbound: wildcard listeners take only outbound ones.
         if direction == Direction::Inbound && !self.virtual_inbound.is_empty() {
             return (Fit::Virtual, &self.virtual_inbound);
         }

@@ -17,78 +17,113 @@ use crate::statistics::scaled;
 
 const CLUSTERS: [usize; 2] = [1_000, 5_000];
 const ENDPOINTS_EACH: usize = 2;
-const PROCESSORS: [usize; 2] = [2, 32];
 /// Long enough for the watcher to read every document again.
 const PUSH_SECONDS: u64 = 120;
+/// The stats with which Envoy itself comes closest to xdscope's checks. docs/performance.md lists them.
+const OWN_STATS: [&str; 3] = [
+    r"cluster\..*\.(membership_healthy|upstream_cx_connect_fail|upstream_cx_none_healthy)",
+    r".*\.(update_rejected|no_cluster|no_route)",
+    r"control_plane\.connected_state",
+];
 
-/// The proxies of one size: with no filter, and with xdscope on each kind of node.
+#[derive(Clone, Copy)]
+enum Side {
+    NoFilter,
+    OwnStats,
+    Xdscope { processors: usize },
+}
+
+/// The proxies of one size.
 struct Row {
     clusters: usize,
     no_filter: Sidecar,
-    with_xdscope: Vec<Sidecar>,
+    own_stats: Sidecar,
+    small_node: Sidecar,
+    large_node: Sidecar,
 }
 
 pub fn run() -> Result<()> {
     let rows: Vec<Row> = CLUSTERS.into_iter().map(Row::launch).collect::<Result<_>>()?;
-    rows.iter().try_for_each(Row::await_every_check)?;
+    rows.iter().try_for_each(Row::await_checks)?;
     let began = Instant::now();
     for second in 0..scaled(PUSH_SECONDS) {
-        let mut sidecars =
-            rows.iter().flat_map(|row| row.with_xdscope.iter().chain([&row.no_filter]));
-        sidecars.try_for_each(|sidecar| push_and_request(sidecar, second as usize))?;
+        rows.iter()
+            .flat_map(Row::sidecars)
+            .try_for_each(|sidecar| push_and_request(sidecar, second as usize))?;
         std::thread::sleep(Duration::from_secs(second + 1).saturating_sub(began.elapsed()));
     }
     // A watcher that had given up would be cheap too.
-    rows.iter().try_for_each(Row::await_every_check)?;
+    rows.iter().try_for_each(Row::await_checks)?;
 
     println!(
-        "\n| Clusters | No filter | Added, 2 processors | Added, 32 processors |\n|---:|---:|---:|---:|"
+        "\n| Clusters | No filter | Added by Envoy's own stats | Added by xdscope, 2 processors | 32 processors |"
     );
-    for row in &rows {
-        let without = anonymous_mib(&row.no_filter)?;
-        print!("| {} | {without:.0} MiB |", row.clusters);
-        for sidecar in &row.with_xdscope {
-            print!(" {:.0} MiB |", anonymous_mib(sidecar)? - without);
-        }
-        println!();
-    }
-    Ok(())
+    println!("|---:|---:|---:|---:|---:|");
+    rows.iter().try_for_each(Row::print)
 }
 
 impl Row {
     fn launch(clusters: usize) -> Result<Self> {
-        let with_xdscope = PROCESSORS.map(|processors| launch(clusters, processors, true));
-        let with_xdscope: Vec<Sidecar> = with_xdscope.into_iter().collect::<Result<_>>()?;
-        let threads = |side: usize| {
-            usage::threads(with_xdscope[side].envoy.process.id()).map(|all| all.len())
+        let row = Self {
+            clusters,
+            no_filter: launch(clusters, Side::NoFilter)?,
+            own_stats: launch(clusters, Side::OwnStats)?,
+            small_node: launch(clusters, Side::Xdscope { processors: 2 })?,
+            large_node: launch(clusters, Side::Xdscope { processors: 32 })?,
         };
-        ensure!(threads(1)? > threads(0)?, "V8 started no more threads for more processors");
-        Ok(Self { clusters, no_filter: launch(clusters, PROCESSORS[1], false)?, with_xdscope })
+        let threads =
+            |sidecar: &Sidecar| usage::threads(sidecar.envoy.process.id()).map(|all| all.len());
+        ensure!(
+            threads(&row.large_node)? > threads(&row.small_node)?,
+            "V8 started no more threads for more processors"
+        );
+        Ok(row)
     }
 
-    fn await_every_check(&self) -> Result<()> {
+    fn sidecars(&self) -> [&Sidecar; 4] {
+        [&self.no_filter, &self.own_stats, &self.small_node, &self.large_node]
+    }
+
+    fn await_checks(&self) -> Result<()> {
         let known = [
             "check_known{check=route_missing_cluster} = 1",
             "check_known{check=cluster_lost_endpoints} = 1",
         ];
-        self.with_xdscope.iter().try_for_each(|sidecar| sidecar.expect(600, &known).map(drop))
+        self.small_node.expect(600, &known)?;
+        self.large_node.expect(600, &known).map(drop)
+    }
+
+    fn print(&self) -> Result<()> {
+        let without = anonymous_mib(&self.no_filter)?;
+        print!("| {} | {without:.0} MiB |", self.clusters);
+        for sidecar in &self.sidecars()[1..] {
+            print!(" {:.0} MiB |", anonymous_mib(sidecar)? - without);
+        }
+        println!();
+        Ok(())
     }
 }
 
-fn launch(clusters: usize, processors: usize, with_xdscope: bool) -> Result<Sidecar> {
-    let shim = fixture_crates::build(
-        "--package=xdscope-processor-shim",
-        "module/libxdscope_processor_shim.so",
-    )?;
-    let environment = vec![
-        ("LD_PRELOAD".to_owned(), shim.display().to_string()),
-        ("PROCESSORS".to_owned(), processors.to_string()),
-    ];
-    let mut control = new_control(Options { environment, ..Options::default() })?;
-    add_services(&mut control, clusters, ENDPOINTS_EACH);
-    if with_xdscope {
-        control.mesh.envoy_filters.push(manifest("--traffic all")?);
+fn launch(clusters: usize, side: Side) -> Result<Sidecar> {
+    let (mut options, mut manifests) = (Options::default(), Vec::new());
+    match side {
+        Side::NoFilter => {}
+        Side::OwnStats => options.extra_stats = OWN_STATS.map(String::from).into(),
+        Side::Xdscope { processors } => {
+            let shim = fixture_crates::build(
+                "--package=xdscope-processor-shim",
+                "module/libxdscope_processor_shim.so",
+            )?;
+            options.environment = vec![
+                ("LD_PRELOAD".to_owned(), shim.display().to_string()),
+                ("PROCESSORS".to_owned(), processors.to_string()),
+            ];
+            manifests.push(manifest("--traffic all")?);
+        }
     }
+    let mut control = new_control(options)?;
+    add_services(&mut control, clusters, ENDPOINTS_EACH);
+    control.mesh.envoy_filters = manifests;
     control.launch()
 }
 
