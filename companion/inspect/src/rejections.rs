@@ -1,7 +1,7 @@
 //! Whether a rejected update still stands. Envoy only counts rejections, so the order of events
 //! has to be pieced together from the counters, the log, the dump and xdscope's watcher.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use xdscope_core::admin::stats::Subscription;
 use xdscope_core::checks::{config_rejected, listener_rejected, secret_rejected};
@@ -37,9 +37,9 @@ type Subscriptions<'a> = BTreeMap<&'a str, Subscription>;
 
 /// `None` where nothing shows a rejection of this type, such as `rds`.
 pub fn of(evidence: &Evidence, index: &Index, config_type: &'static str) -> Option<Rejection> {
-    let refused = listener_rejected::find(&evidence.snapshot).filter(|_| config_type == "lds");
-    if let Some(listener) = refused.iter().flatten().next() {
-        let explanation = format!("the latest update was rejected: {}", reason(listener, index));
+    let refused = if config_type == "lds" { listeners(evidence, index) } else { None };
+    if let Some((_, reason)) = refused.iter().flatten().next() {
+        let explanation = format!("the latest update was rejected: {reason}");
         return Some(Rejection { standing: Standing::Stands, explanation });
     }
     let stats = evidence.snapshot.stats.as_ref();
@@ -76,12 +76,21 @@ pub fn logged<'a>(config_type: &'static str, evidence: &'a Evidence) -> Option<&
     logged.filter(|entry| entry.at >= evidence.started)
 }
 
-/// Why Envoy refused a listener, without the quotation of it that may come first.
-pub fn reason(listener: &RejectedListener, index: &Index) -> String {
-    let mut errors = index.all(Kind::Listener).filter(|one| one.state == State::Rejected);
-    let whole = errors.find(|error| error.name == listener.name).map(|e| e.entry.get("details"));
-    let summary = whole.map(|details| refusal::summarise(&details.text()).text);
-    summary.filter(|text| !text.is_empty()).unwrap_or_else(|| listener.details.clone())
+/// Each listener that Envoy refused, with the reason. The snapshot has only the start of that,
+/// which may be all a quotation of the listener.
+pub fn listeners<'a>(evidence: &'a Evidence, index: &Index) -> Option<Vec<(&'a str, String)>> {
+    let refused = listener_rejected::find(&evidence.snapshot)?;
+    if refused.is_empty() {
+        return Some(Vec::new());
+    }
+    let errors = index.all(Kind::Listener).filter(|listener| listener.state == State::Rejected);
+    let whole: HashMap<_, _> =
+        errors.map(|error| (error.name, error.entry.get("details"))).collect();
+    let reasons = refused.into_iter().map(|RejectedListener { name, details, .. }| {
+        let summary = whole.get(name.as_str()).map(|whole| refusal::summarise(&whole.text()).text);
+        (name.as_str(), summary.filter(|text| !text.is_empty()).unwrap_or_else(|| details.clone()))
+    });
+    Some(reasons.collect())
 }
 
 /// Clusters that Envoy refused only after it had listed them as warming, as it does for a bad load

@@ -7,6 +7,8 @@ mod config;
 mod logs;
 mod partial;
 mod pods;
+mod rejections;
 mod report;
 mod saved;
 mod sources;
+mod traffic;

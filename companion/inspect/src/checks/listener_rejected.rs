@@ -32,13 +32,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.evidence;
     let active: HashSet<&str> =
         evidence.snapshot.listeners.iter().flatten().map(|listener| &*listener.name).collect();
-    for listener in listener_rejected::find(&evidence.snapshot).unwrap_or_default() {
-        let name = Some(&*listener.name).filter(|name| !name.is_empty()).unwrap_or("a listener");
-        let serving = if active.contains(name) { " (its older version still serves)" } else { "" };
-        answer.add(
-            Verdict::Fail,
-            &listener.name,
-            format!("{name}{serving}: {}", rejections::reason(listener, &facts.index)),
-        );
+    for (name, reason) in rejections::listeners(evidence, &facts.index).unwrap_or_default() {
+        let shown = if name.is_empty() { "a listener" } else { name };
+        let serving = if active.contains(shown) { " (its older version still serves)" } else { "" };
+        answer.add(Verdict::Fail, name, format!("{shown}{serving}: {reason}"));
     }
 }

@@ -31,7 +31,8 @@ const LIKELY_AGE_SECONDS: u64 = 300;
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.evidence;
-    let Some(now) = evidence.as_of().map(|now| now / 1_000) else {
+    // The clock of whoever runs this may be behind the proxy's, which the documents go by.
+    let Some(now) = evidence.as_of().max(evidence.latest_mention).map(|now| now / 1_000) else {
         if facts.expiries.as_ref().is_some_and(|all| !all.is_empty()) {
             answer.unseen("when this was saved", "give --at".to_owned());
         }

@@ -7,7 +7,8 @@ use xdscope_inspect::checks::{self, Manual};
 use xdscope_inspect::diagnose::{json, text};
 use xdscope_inspect::style::Style;
 
-use crate::proxy::{Proxy, folder, report};
+use crate::outcome::report;
+use crate::proxy::{Proxy, folder};
 
 /// A healthy sidecar, a sick gateway, another control plane's proxy, and a log alone.
 const GOLDEN: [&str; 4] = ["sidecar", "refused-key", "xds-tls", "first-listeners-rejected"];

@@ -1,4 +1,13 @@
 //! `diagnose` on what real Envoys left in files. No Envoy runs here.
 
+mod certificates;
+mod channels;
+mod conclusion;
+mod endpoints;
+mod filters;
 mod generated;
+mod outcome;
 mod proxy;
+mod rejections;
+mod routes;
+mod traffic;
