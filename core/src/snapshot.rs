@@ -153,6 +153,8 @@ impl Direction {
 #[derive(Clone, Debug, Default)]
 pub struct Listener {
     pub name: String,
+    /// When Envoy last took in a change of it, in Unix time.
+    pub updated: Option<Millis>,
     /// `ip:port` or a socket path; empty for an internal listener.
     pub address: String,
     pub direction: Direction,
@@ -210,6 +212,8 @@ pub struct Warming {
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub name: String,
+    /// When Envoy last took in a change of it, in Unix time.
+    pub updated: Option<Millis>,
     /// STATIC, STRICT_DNS, LOGICAL_DNS, EDS, ORIGINAL_DST or the custom type's name.
     pub discovery: String,
     pub destination_rule: String,
@@ -222,6 +226,7 @@ pub struct Cluster {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transport {
     pub alt_stat_name: String,
+    /// Empty where it is the cluster's own name.
     pub eds_service_name: String,
     /// The first configured endpoint: `ip:port` or a socket path.
     pub address: String,
@@ -235,6 +240,8 @@ pub struct Transport {
 #[derive(Clone, Debug, Default)]
 pub struct RouteConfig {
     pub name: String,
+    /// When Envoy last took in a change of it, in Unix time.
+    pub updated: Option<Millis>,
     pub virtual_hosts: Vec<VirtualHost>,
 }
 

@@ -2,6 +2,7 @@
 //! into Envoy.
 #![deny(unsafe_code)]
 
+mod failing;
 mod host;
 mod observer;
 mod poller;

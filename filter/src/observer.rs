@@ -14,7 +14,7 @@ use xdscope_core::traffic::cap::{Cap, Change};
 use xdscope_core::traffic::listeners::ListenerTable;
 use xdscope_core::traffic::tally::{Exchange, Protocol, Tally};
 
-use crate::{host, shared};
+use crate::{failing, host, shared};
 
 pub struct Observer {
     protocol: Protocol,
@@ -59,6 +59,7 @@ impl Observer {
         if self.tally.is_empty() {
             return;
         }
+        failing::report(&self.tally);
         let (verified, version): (Millis, Option<u32>) = shared::load(shared::LISTENERS_VERIFIED);
         if version != self.listeners.1 {
             self.listeners = (shared::load(shared::LISTENERS), version);

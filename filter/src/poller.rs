@@ -12,8 +12,11 @@ use xdscope_core::traffic::attributes;
 use xdscope_core::watch::{Answer, Publication, Step, Watcher};
 
 use crate::host::{self, CalloutBody, Probe};
-use crate::shared;
 use crate::thread::{self, SelfTest};
+use crate::{failing, shared};
+
+/// The longest time between two ticks of a root context.
+pub const TICK: Millis = 1_000;
 
 const GRPC_DEADLINE_EXCEEDED: u32 = 4;
 const GRPC_INTERNAL: u32 = 13;
@@ -70,6 +73,7 @@ impl Poller {
             self.watcher.restart();
         }
         host::set_metric(&SETTINGS_VALID.series(&[]), Kind::Gauge, settings_valid.into());
+        self.watcher.note_failures(&failing::take(), now);
         self.advance(driver)
     }
 
@@ -84,7 +88,7 @@ impl Poller {
                 _ => Answer::Refused,
             };
             self.watcher.answer(answer, host::now);
-            self.advance(driver);
+            self.carry_on(driver);
         }
     }
 
@@ -94,7 +98,7 @@ impl Poller {
             let silent =
                 matches!(status, GRPC_DEADLINE_EXCEEDED | GRPC_INTERNAL | GRPC_UNAVAILABLE);
             self.watcher.probed(Some(!silent));
-            self.advance(driver);
+            self.carry_on(driver);
         }
     }
 
@@ -137,6 +141,14 @@ impl Poller {
             && self.driver.is_some()
     }
 
+    /// Goes on after an answer, and brings the next tick forward if more is due before it.
+    fn carry_on(&mut self, driver: Driver<'_>) {
+        let wait = self.advance(driver);
+        if wait < TICK {
+            host::tick_every(wait);
+        }
+    }
+
     /// Runs the watcher until it waits for an answer or for time to pass.
     fn advance(&mut self, driver: Driver<'_>) -> Millis {
         while self.awaiting.is_none() {
@@ -156,8 +168,8 @@ impl Poller {
                 },
             }
         }
-        // A poll is usually over by then, and the next one can be timed exactly.
-        driver.settings.poll_interval / 2
+        // The answer will set the next tick if anything is due sooner.
+        TICK
     }
 
     fn publish(&self, publication: Publication) {

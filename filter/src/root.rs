@@ -9,14 +9,11 @@ use xdscope_core::claims::{Claim, Claims};
 use xdscope_core::hash;
 use xdscope_core::plugin::{Role, RootId};
 use xdscope_core::settings::{self, Settings, Traffic};
-use xdscope_core::time::Millis;
 use xdscope_core::traffic::tally::Protocol;
 
 use crate::observer::{Observer, Stream};
-use crate::poller::{self, Driver};
+use crate::poller::{self, Driver, TICK};
 use crate::{host, shared, thread};
-
-const TICK: Millis = 1_000;
 
 pub struct Root {
     context_id: u32,

@@ -10,6 +10,7 @@ use crate::host;
 pub const ADMITTED: &str = "xdscope.admitted";
 pub const ADMITTED_FAILURES: &str = "xdscope.admitted_failures";
 pub const CLAIMS: &str = "xdscope.claims";
+pub const FAILING_CLUSTERS: &str = "xdscope.failing_clusters";
 pub const HISTORY: &str = "xdscope.history";
 pub const LEASE: &str = "xdscope.lease";
 pub const LISTENERS: &str = "xdscope.listeners";

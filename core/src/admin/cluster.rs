@@ -80,9 +80,11 @@ impl From<WireCluster> for Cluster {
         for matched in wire.transport_socket_matches.items {
             matched.transport_socket.add_secrets_to(&mut secrets);
         }
+        // Istio repeats the name here, which would make every cluster carry a `Transport`.
+        let service_name = Some(wire.eds_cluster_config.service_name).filter(|it| *it != wire.name);
         let transport = Transport {
             alt_stat_name: wire.alt_stat_name,
-            eds_service_name: wire.eds_cluster_config.service_name,
+            eds_service_name: service_name.unwrap_or_default(),
             unix_socket: !address.pipe.path.is_empty(),
             address: address.into_text(),
             http2: http2.is_some(),
@@ -93,6 +95,7 @@ impl From<WireCluster> for Cluster {
         let istio = wire.metadata.filter_metadata.istio;
         Self {
             name: wire.name,
+            updated: None,
             // STATIC is the enum's zero, which protobuf's JSON leaves out.
             discovery: [wire.cluster_type.name, wire.discovery]
                 .into_iter()
@@ -107,7 +110,7 @@ impl From<WireCluster> for Cluster {
 
 impl From<ClusterEntry> for Cluster {
     fn from(entry: ClusterEntry) -> Self {
-        entry.cluster.into()
+        Self { updated: parse_timestamp(&entry.last_updated), ..entry.cluster.into() }
     }
 }
 

@@ -12,6 +12,7 @@ use super::shape::{Each, Input, Present, Shape, shape};
 use crate::snapshot::{
     Cluster, Filter, Hosts, Listener, ListenerStates, Node, RouteConfig, Secret, Snapshot, Warming,
 };
+use crate::time::parse_timestamp;
 
 shape! {
     struct Section {
@@ -41,20 +42,24 @@ shape! {
 
 /// Envoy 1.7 listed a table bare; later ones wrap it in `route_config`.
 #[derive(Default)]
-struct RouteConfigEntry(WireRouteConfig);
+struct RouteConfigEntry {
+    table: WireRouteConfig,
+    last_updated: String,
+}
 
 impl Shape for RouteConfigEntry {
     fn field(&mut self, key: &str) -> Option<&mut dyn Shape> {
         match key {
-            "route_config" => Some(&mut self.0),
-            _ => self.0.field(key),
+            "route_config" => Some(&mut self.table),
+            "last_updated" => Some(&mut self.last_updated),
+            _ => self.table.field(key),
         }
     }
 }
 
 impl From<RouteConfigEntry> for RouteConfig {
     fn from(entry: RouteConfigEntry) -> Self {
-        entry.0.into()
+        Self { updated: parse_timestamp(&entry.last_updated), ..entry.table.into() }
     }
 }
 

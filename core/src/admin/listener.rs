@@ -148,7 +148,7 @@ fn add_filter(listener: &mut Listener, mut filter: WireFilter, istio_config: &st
 
 impl From<ListenerEntry> for Listener {
     fn from(entry: ListenerEntry) -> Self {
-        entry.listener.into()
+        Self { updated: parse_timestamp(&entry.last_updated), ..entry.listener.into() }
     }
 }
 

@@ -64,7 +64,7 @@ impl From<WireRouteConfig> for RouteConfig {
         let mut virtual_hosts = wire.virtual_hosts.items;
         let first = virtual_hosts.iter_mut().find_map(|host| host.routes.first_mut());
         add_mirrors(first, wire.request_mirror_policies);
-        Self { name: wire.name, virtual_hosts }
+        Self { name: wire.name, updated: None, virtual_hosts }
     }
 }
 

@@ -138,6 +138,11 @@ impl Tally {
         self.recent.is_empty() && self.waiting.is_empty()
     }
 
+    /// What was counted since the last flush, which may hold some of it back for a poll.
+    pub fn recent(&self) -> impl Iterator<Item = &Exchange> {
+        self.recent.values()
+    }
+
     /// Whether to flush without waiting for the tick.
     pub fn is_full(&self) -> bool {
         self.recent.len() >= MAX_DISTINCT

@@ -1,9 +1,11 @@
 //! Feeds each channel's tracker, and reports what it concludes.
 
+use super::documents::Documents;
 use super::health::Health;
 use super::memory::Memory;
 use super::report::Report;
 use super::sds::SdsSample;
+use super::source::Source;
 use super::xds::XdsSample;
 use crate::checks::channel_up;
 use crate::checks::channels::{self, Channel, Purpose};
@@ -17,6 +19,9 @@ pub struct Channels {
     /// Both line up with `list`.
     probe_answers: Vec<Option<bool>>,
     health: Option<Vec<Health>>,
+    /// Whether an SDS channel is in use whose streams cannot be seen. Its server may then answer
+    /// every probe and still fail every stream.
+    streams_unseen: bool,
 }
 
 fn uses_secrets(snapshot: &Snapshot) -> Option<bool> {
@@ -85,7 +90,10 @@ impl Channels {
         }
     }
 
-    pub fn judge(&mut self, snapshot: &Snapshot, memory: &mut Memory, now: Now) {
+    pub fn judge(&mut self, documents: &Documents, memory: &mut Memory, now: Now) {
+        let snapshot = &documents.snapshot;
+        self.streams_unseen =
+            self.needs_hosts(snapshot) && documents.freshness(Source::ChannelHosts).is_none();
         self.health = snapshot.stats.as_ref().map(|stats| {
             let judge = |(channel, answered): (&Channel, &Option<bool>)| {
                 let (name, streams) = (channel.name.clone(), channel.counters(stats));
@@ -124,6 +132,10 @@ impl Channels {
             // An SDS channel has no verdict when nothing uses it.
             all_known &= health.up.is_some() || *purpose == Purpose::Sds;
         }
-        report.known(channel_up::CHECK.id.known_as, all_known);
+        // An outage that is seen stays known, because alerts ignore a check that is unknown.
+        let any_down =
+            self.health.iter().flatten().any(|it| it.up == Some(false) || it.down_for > 0);
+        report
+            .known(channel_up::CHECK.id.known_as, all_known && (any_down || !self.streams_unseen));
     }
 }

@@ -1,84 +1,187 @@
 //! The documents in hand, and how far each can be trusted.
 
-use std::collections::BTreeMap;
-
+use super::contents;
 use super::pushes::Pushes;
+use super::slices::{Reading, Slices};
 use super::source::{Extras, Source};
+use crate::checks::secret_rejected;
+use crate::coverage::{Coverage, Extent};
 use crate::snapshot::Snapshot;
 use crate::time::{Millis, Now};
 
-/// A document that is known to be out of date for this long no longer counts as seen.
-const MAX_STALE: Millis = 900_000;
+/// A document counts as unseen once any part of it has been known to be outdated for this long.
+const MAX_OUTDATED: Millis = 120_000;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Freshness {
-    stamp: Option<u64>,
-    /// When it was asked for.
-    pub fetched: Now,
-    /// The last time that it is known to have been right.
-    pub as_of: Now,
+/// What is known about the reading of one document. Its contents are in the snapshot.
+#[derive(Debug)]
+pub struct Held {
+    pub source: Source,
+    pub slices: Slices,
+    /// Whether the last attempt worked; `None` before the first.
+    pub is_up: Option<bool>,
+    /// When any part of it was last read.
+    pub last_success: Now,
+    /// Since when it has been left unread because of a guess that it is too big.
+    pub guessed_too_big: Option<Millis>,
+    /// Its stamp when it turned out to be too big. It cannot shrink while that stays the same.
+    pub too_big_at: Option<u64>,
+    extent: Extent,
 }
 
-#[derive(Debug, Default)]
+impl Held {
+    fn new(source: Source) -> Self {
+        Self {
+            source,
+            slices: Slices::default(),
+            is_up: None,
+            last_success: Now::default(),
+            guessed_too_big: None,
+            too_big_at: None,
+            extent: Extent::Unseen,
+        }
+    }
+
+    fn extent_at(&self, now: Now) -> Extent {
+        let readings = || self.slices.all().iter().filter_map(|slice| slice.reading);
+        let mut outdated = readings().filter_map(|reading| reading.outdated_since);
+        if self.is_up != Some(true) || outdated.any(|since| now.since(since) >= MAX_OUTDATED) {
+            Extent::Unseen
+        } else if self.slices.reading().is_some() {
+            Extent::Whole
+        } else {
+            Extent::Partial
+        }
+    }
+}
+
+#[derive(Debug)]
 pub struct Documents {
     pub snapshot: Snapshot,
     pub extras: Extras,
     pub pushes: Pushes,
-    freshness: BTreeMap<Source, Freshness>,
-    /// Whether the last attempt worked, for each source that has been tried or refused.
-    pub outcomes: BTreeMap<Source, bool>,
+    /// One for each source.
+    pub held: Vec<Held>,
     /// Whether anything that the costly checks read has changed since they last ran.
     pub config_changed: bool,
 }
 
+impl Default for Documents {
+    fn default() -> Self {
+        let (snapshot, extras, pushes) = Default::default();
+        let held = Source::LIGHT.into_iter().chain(Source::COSTLY).map(Held::new).collect();
+        Self { snapshot, extras, pushes, held, config_changed: false }
+    }
+}
+
 impl Documents {
-    pub fn freshness(&self, source: Source) -> Option<Freshness> {
-        self.freshness.get(&source).copied()
+    pub fn get(&self, source: Source) -> Option<&Held> {
+        self.held.iter().find(|held| held.source == source)
     }
 
-    fn stamp(&self, source: Source) -> Option<u64> {
-        self.pushes.stamp(source, self.snapshot.stats.as_ref()?)
+    pub fn get_mut(&mut self, source: Source) -> Option<&mut Held> {
+        find_mut(&mut self.held, source)
+    }
+
+    /// The reading of a whole document, which is as old as its oldest slice.
+    pub fn freshness(&self, source: Source) -> Option<Reading> {
+        self.get(source)?.slices.reading()
+    }
+
+    pub fn has_failed(&self, source: Source) -> bool {
+        self.get(source).is_some_and(|held| held.is_up == Some(false))
+    }
+
+    /// A number that differs whenever the document may; `None` if nothing tells.
+    pub fn stamp(&self, source: Source) -> Option<u64> {
+        if source == Source::Certs {
+            return secret_rejected::stamp(&self.snapshot);
+        }
+        let stamp = self.pushes.stamp(source, self.snapshot.stats.as_ref()?)?;
+        // Tables with a `|` in their name are asked for only while a listener uses one.
+        let with_bars = source == Source::Routes && contents::routes_have_bars(&self.snapshot);
+        Some(if with_bars { !stamp } else { stamp })
     }
 
     pub fn is_outdated(&self, source: Source) -> bool {
-        let held = self.freshness(source);
-        held.is_none_or(|held| {
-            source != Source::Bootstrap
-                && (held.stamp.is_none() || held.stamp != self.stamp(source))
+        self.freshness(source).is_none_or(|reading| {
+            source != Source::Bootstrap && !is_current(&reading, self.stamp(source))
         })
     }
 
-    pub fn accept(&mut self, source: Source, asked: Now) {
+    /// Notes that a slice holds what admin had at the moment `asked`.
+    pub fn accept(&mut self, source: Source, index: usize, asked: Now) {
         let stamp = self.stamp(source);
-        self.freshness.insert(source, Freshness { stamp, fetched: asked, as_of: asked });
-        self.outcomes.insert(source, true);
-        self.config_changed |= stamp.is_some();
+        let Some(held) = self.get_mut(source) else { return };
+        (held.is_up, held.last_success) = (Some(true), asked);
+        (held.guessed_too_big, held.too_big_at) = (None, None);
+        if let Some(slice) = held.slices.get_mut(index) {
+            slice.reading =
+                Some(Reading { stamp, fetched: asked, as_of: asked, outdated_since: None });
+            slice.has_changed = false;
+        }
+        self.config_changed |= stamp.is_some() && !source.is_sliced();
     }
 
-    pub fn lose(&mut self, source: Source) {
-        source.forget(&mut self.snapshot, &mut self.extras);
-        self.config_changed |= self.freshness.remove(&source).is_some();
-        self.outcomes.insert(source, false);
+    /// Notes that a slice could not be read. The others are kept, so that the document is whole
+    /// again as soon as that one has been read.
+    pub fn fail(&mut self, source: Source, index: usize) {
+        if !source.is_sliced() {
+            source.forget(&mut self.snapshot, &mut self.extras);
+        }
+        let Some(held) = self.get_mut(source) else { return };
+        held.is_up = Some(false);
+        let had_reading = held.slices.get_mut(index).and_then(|slice| slice.reading.take());
+        self.config_changed |= had_reading.is_some();
     }
 
     pub fn lose_all_but_bootstrap(&mut self) {
-        let held: Vec<Source> = self.freshness.keys().copied().collect();
-        held.into_iter()
-            .filter(|source| *source != Source::Bootstrap)
-            .for_each(|source| self.lose(source));
+        for held in &mut self.held {
+            if held.source != Source::Bootstrap && held.is_up.is_some() {
+                held.source.forget(&mut self.snapshot, &mut self.extras);
+                *held = Held { is_up: Some(false), ..Held::new(held.source) };
+            }
+        }
+        self.config_changed = true;
     }
 
-    /// Holds every document against counters that were asked for at `asked`.
+    /// Holds every slice against counters that were asked for at `asked`.
     pub fn confirm(&mut self, asked: Now) {
         for source in Source::LIGHT.into_iter().chain(Source::COSTLY) {
-            let Some(mut held) = self.freshness(source) else { continue };
-            if !self.is_outdated(source) {
-                held.as_of = asked;
-            }
-            self.freshness.insert(source, held);
-            if asked.since(held.as_of.steady) > MAX_STALE {
-                self.lose(source);
+            let stamp = self.stamp(source);
+            let Some(held) = self.get_mut(source) else { continue };
+            for reading in held.slices.readings_mut() {
+                if source.is_vital() || is_current(reading, stamp) {
+                    (reading.as_of, reading.outdated_since) = (asked, None);
+                } else {
+                    reading.outdated_since.get_or_insert(asked.steady);
+                }
             }
         }
     }
+
+    /// Tells the snapshot how much of each document can be trusted at this moment.
+    pub fn update_coverage(&mut self, now: Now) {
+        for held in &mut self.held {
+            let extent = held.extent_at(now);
+            self.config_changed |= std::mem::replace(&mut held.extent, extent) != extent;
+            if extent == Extent::Unseen && !held.source.is_sliced() {
+                held.source.forget(&mut self.snapshot, &mut self.extras);
+                held.slices.get_mut(0).and_then(|slice| slice.reading.take());
+            }
+            if let Some(document) = held.source.document() {
+                let as_of = held.slices.reading().map(|reading| reading.as_of);
+                self.snapshot.cover(document, Coverage { extent, as_of });
+            }
+        }
+    }
+}
+
+/// Finds a document without borrowing the snapshot beside it.
+pub fn find_mut(held: &mut [Held], source: Source) -> Option<&mut Held> {
+    held.iter_mut().find(|held| held.source == source)
+}
+
+/// Whether the counters, which now give `stamp`, show that nothing has changed since a reading.
+pub fn is_current(reading: &Reading, stamp: Option<u64>) -> bool {
+    stamp.is_some() && reading.stamp == stamp
 }

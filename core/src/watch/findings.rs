@@ -3,7 +3,7 @@
 use super::report::Report;
 use crate::checks::{self, Export, Judge, Judging, Remembered, Sample};
 use crate::collections::Map;
-use crate::coverage::{Coverage, Extent};
+use crate::coverage::{Coverage, Document, Extent};
 use crate::hash;
 use crate::snapshot::Snapshot;
 use crate::time::Millis;
@@ -13,14 +13,54 @@ const LONGEST_POLL_COUNTED: Millis = 5_000;
 
 #[derive(Debug, Default)]
 pub struct Findings {
-    /// When each finding that stands was first made, by a hash of its series. There is one map
-    /// for each check, in the order of the list.
-    first_seen: Vec<Map<u64, Millis>>,
-    /// Whether a finding is waiting to be reported, so that its check must run again.
-    pub pending: bool,
+    /// The findings that stand, by a hash of their series. There is one map for each check, in the
+    /// order of the list.
+    standing: Vec<Map<u64, Standing>>,
+    /// Whether a finding must last longer to be shown.
+    is_any_too_young: bool,
+    /// How long a finding counts as having lasted when it is first made.
+    pub head_start: Millis,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Standing {
+    since: Millis,
+    /// Every document must be read or confirmed after this moment. `None` once that is done.
+    awaits_reading_after: Option<Millis>,
+    is_second_round: bool,
+}
+
+impl Standing {
+    /// Moves a finding on if its documents, the oldest of which is of `as_of`, are new enough.
+    ///
+    /// One round of readings is enough if they all come from the present poll. Slices are read
+    /// further apart, so a service that comes and goes can be in every reading of the routes and in
+    /// none of the clusters. A second round puts a reading of each on both sides of the other's.
+    fn confirm(&mut self, as_of: Option<Millis>, polled: Option<Millis>, now: Millis) {
+        if self.awaits_reading_after.is_some_and(|after| as_of > Some(after)) {
+            let is_confirmed = self.is_second_round || as_of >= polled;
+            self.awaits_reading_after = Some(now).filter(|_| !is_confirmed);
+            self.is_second_round = true;
+        }
+    }
+}
+
+fn steady(coverage: Coverage) -> Option<Millis> {
+    coverage.as_of.map(|as_of| as_of.steady)
 }
 
 impl Findings {
+    /// Whether a finding that waits to be reported can get any further, so that the costly checks
+    /// must run although no document has changed.
+    pub fn are_due(&self, snapshot: &Snapshot) -> bool {
+        self.is_any_too_young
+            || checks::ALL.iter().zip(&self.standing).any(|(check, standing)| {
+                let as_of = steady(check.coverage(snapshot));
+                let mut awaited = standing.values().filter_map(|it| it.awaits_reading_after);
+                awaited.any(|after| as_of > Some(after))
+            })
+    }
+
     /// Runs the checks that are due: all of them if `with_costly`, else those that cost little.
     pub fn run(
         &mut self,
@@ -29,9 +69,9 @@ impl Findings {
         remembered: &mut Remembered<'_>,
         with_costly: bool,
     ) {
-        self.first_seen.resize_with(checks::ALL.len(), Map::new);
-        self.pending &= !with_costly;
-        for (check, first_seen) in checks::ALL.iter().zip(&mut self.first_seen) {
+        self.standing.resize_with(checks::ALL.len(), Map::new);
+        self.is_any_too_young &= !with_costly;
+        for (check, standing) in checks::ALL.iter().zip(&mut self.standing) {
             let Some(export) = &check.export else { continue };
             let judgement = match export.judge {
                 Judge::EachPoll(judgement) | Judge::ConfirmedEachPoll(judgement) => judgement,
@@ -56,8 +96,9 @@ impl Findings {
             };
             judgement(&mut judging);
             let Judging { samples, whole_scopes, .. } = judging;
-            let result = Judged { export, coverage, samples, whole_scopes };
-            self.pending |= result.write(report, first_seen);
+            let polled = steady(snapshot.coverage(Document::Stats));
+            let result = Judged { export, coverage, polled, samples, whole_scopes };
+            self.is_any_too_young |= result.write(report, standing, self.head_start);
         }
     }
 }
@@ -66,18 +107,30 @@ impl Findings {
 struct Judged {
     export: &'static Export,
     coverage: Coverage,
+    /// When the counters were last read.
+    polled: Option<Millis>,
     samples: Vec<Sample>,
     whole_scopes: Vec<&'static str>,
 }
 
 impl Judged {
-    /// Returns whether any finding still waits to be confirmed, or to have lasted.
-    fn write(&self, report: &mut Report<'_>, first_seen: &mut Map<u64, Millis>) -> bool {
-        let (now, before) = (report.now, std::mem::take(first_seen));
+    /// Returns whether any finding must last longer to be shown.
+    fn write(
+        &self,
+        report: &mut Report<'_>,
+        standing: &mut Map<u64, Standing>,
+        head_start: Millis,
+    ) -> bool {
+        let (now, before) = (report.now, std::mem::take(standing));
         let poll = report.settings.poll_interval.min(LONGEST_POLL_COUNTED);
         let needs_confirming =
             matches!(self.export.judge, Judge::Confirmed(_) | Judge::ConfirmedEachPoll(_));
-        let mut pending = false;
+        let new = Standing {
+            since: now.steady.saturating_sub(head_start),
+            awaits_reading_after: Some(now.steady).filter(|_| needs_confirming),
+            is_second_round: false,
+        };
+        let mut is_any_too_young = false;
         for metric in self.export.metrics {
             let mut family = report.family(metric);
             if !self.coverage.is_whole() {
@@ -86,23 +139,22 @@ impl Judged {
             for sample in self.samples.iter().filter(|sample| sample.metric.name == metric.name) {
                 let labels: Vec<&str> = sample.labels.iter().map(String::as_str).collect();
                 let key = hash::stable(metric.series(&labels).as_bytes());
-                let since = before.get(&key).copied().unwrap_or(now.steady);
+                let mut finding = before.get(&key).copied().unwrap_or(new);
+                finding.confirm(steady(self.coverage), self.polled, now.steady);
                 // Two listeners may lack one table, for example, and that is one finding.
-                if first_seen.insert(key, since).is_some() {
+                if standing.insert(key, finding).is_some() {
                     continue;
                 }
-                let read_since = self.coverage.as_of.is_some_and(|as_of| as_of.steady > since);
-                let polls = now.since(since).checked_div(poll).unwrap_or_default();
-                match sample.value.filter(|_| read_since || !needs_confirming) {
-                    Some(value) => pending |= !family.offer(&labels, value, sample.priority, polls),
-                    None => {
-                        family.keep(&labels);
-                        pending |= sample.value.is_some();
+                let polls = now.since(finding.since).checked_div(poll).unwrap_or_default();
+                match sample.value.filter(|_| finding.awaits_reading_after.is_none()) {
+                    Some(value) => {
+                        is_any_too_young |= !family.offer(&labels, value, sample.priority, polls)
                     }
+                    None => family.keep(&labels),
                 }
             }
             family.finish();
         }
-        pending
+        is_any_too_young
     }
 }

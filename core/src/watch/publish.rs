@@ -8,7 +8,6 @@ use super::report::Report;
 use super::source::Source;
 use super::{inventory, status};
 use crate::checks::Remembered;
-use crate::coverage::{Coverage, Document};
 use crate::metrics::catalog::CLUSTER_LOST_ENDPOINTS;
 use crate::metrics::ledger::Write;
 use crate::settings::Settings;
@@ -31,7 +30,7 @@ pub struct Publication {
 pub struct Publisher {
     pub warnings: Vec<String>,
     pub any_cluster_lost: bool,
-    findings: Findings,
+    pub findings: Findings,
     listener_table: Option<ListenerTable>,
 }
 
@@ -53,7 +52,6 @@ impl Publisher {
     ) -> Publication {
         let State { documents, memory, history, channels } = state;
         let config_changed = end_of_poll && std::mem::take(&mut documents.config_changed);
-        date_documents(documents);
         let snapshot = &documents.snapshot;
         let mut publication = Publication::default();
         let mut report =
@@ -64,7 +62,7 @@ impl Publisher {
         status::config(&mut report, documents, &mut memory.rejections);
         status::counts(&mut report, snapshot);
         status::sources(&mut report, documents);
-        let with_costly = config_changed || (end_of_poll && self.findings.pending);
+        let with_costly = config_changed || (end_of_poll && self.findings.are_due(snapshot));
         let had_before = with_costly.then(|| history.had_endpoints.clone());
         let mut remembered = Remembered {
             warming_since: &mut memory.warming_since,
@@ -96,22 +94,5 @@ impl Publisher {
         publication.history_changed |= history.ledger.take_grew();
         publication.warnings = std::mem::take(&mut self.warnings);
         publication
-    }
-}
-
-/// Tells the snapshot how old each of its documents is.
-fn date_documents(documents: &mut Documents) {
-    for (document, source) in [
-        (Document::Listeners, Source::Listeners),
-        (Document::ListenerStates, Source::ListenerStates),
-        (Document::Routes, Source::Routes),
-        (Document::Clusters, Source::Clusters),
-        (Document::WarmingClusters, Source::WarmingClusters),
-        (Document::Endpoints, Source::Endpoints),
-        (Document::Secrets, Source::Secrets),
-        (Document::WarmingSecrets, Source::WarmingSecrets),
-    ] {
-        let as_of = documents.freshness(source).map(|held| held.as_of);
-        documents.snapshot.cover(document, Coverage { as_of, ..Coverage::WHOLE });
     }
 }

@@ -7,13 +7,14 @@ use crate::time::{Millis, Now};
 
 /// The smallest xDS response, framing included, is longer than this.
 const SMALLEST_PUSH_BYTES: u64 = 60;
-/// The agent pings every 30 s.
+/// The agent sends an HTTP/2 ping every 30 s, whose bytes must not be taken for a push.
 const PING_BYTES: u64 = 17;
 const PING_PERIOD: Millis = 30_000;
 /// With no xDS channel to watch, a push is assumed this often.
 const BLIND_PERIOD: Millis = 30_000;
-/// DNS and health checks change hosts with no push. Such a change is read this often at most.
-const UNPUSHED_HOSTS_PERIOD: Millis = 300_000;
+/// DNS and health checks change hosts with no push. Such a change is read this often at most, which
+/// leaves time to do so within the two minutes for which an outdated document is trusted.
+const UNPUSHED_HOSTS_PERIOD: Millis = 90_000;
 
 #[derive(Debug, Default)]
 pub struct Pushes {
@@ -45,8 +46,9 @@ impl Pushes {
             self.last_push = now.steady;
         }
 
-        // Passthrough traffic moves these too, so on their own they are no reason to fetch.
-        // Envoy may count a pushed change up to a second late, in the next poll.
+        // These counters rise when a cluster's hosts change. Passthrough traffic raises them too,
+        // so without a push they are followed only now and then. Envoy may count a pushed change
+        // a second late, so a rise that follows a push in a later poll is still taken as pushed.
         let host_updates = fingerprint(
             stats,
             "cluster_manager",
@@ -67,7 +69,11 @@ impl Pushes {
         let listeners = || fingerprint(stats, "listener_manager", &LISTENER_STATS);
         Some(match source {
             Source::Bootstrap => 0,
-            Source::Stats | Source::Secrets | Source::WarmingSecrets | Source::ChannelHosts => {
+            Source::Stats
+            | Source::Secrets
+            | Source::WarmingSecrets
+            | Source::Certs
+            | Source::ChannelHosts => {
                 return None;
             }
             Source::ListenerAddresses | Source::Listeners => listeners(),
@@ -102,7 +108,8 @@ const LISTENER_STATS: [&str; 6] = [
     "workers_started",
 ];
 
-/// Order matters, so that one gauge falling as another rises still shows.
+/// The values are mixed in order rather than added, so that the result also changes when one gauge
+/// falls by as much as another rises.
 fn fingerprint(stats: &Stats, scope: &str, names: &[&str]) -> u64 {
     names.iter().map(|name| stats.count(&[scope, name].join("."))).fold(0, mix)
 }

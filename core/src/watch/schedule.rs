@@ -1,73 +1,41 @@
-//! When each document may be fetched. Admin runs on the thread that applies xDS, and renders a
-//! whole answer before its size can be seen, so cost is predicted and paid for afterwards.
-
-use std::collections::BTreeMap;
+//! When each document may be asked for again.
+//!
+//! Admin runs on the thread that applies xDS, and renders a whole answer before its size can be
+//! seen. So a size is predicted beforehand, and the time taken is paid for with a pause afterwards.
 
 use serde::{Deserialize, Serialize};
 
+use super::scale::Scale;
 use super::source::Source;
-use crate::admin::stats::Stats;
+use crate::collections::Map;
 use crate::time::{Millis, Now};
 
-/// Costly documents may take one part in this many of the main thread's time...
-const COSTLY_SHARE: u64 = 100;
-/// ...after a burst of this much.
-const COSTLY_BURST: Millis = 1_000;
-const MAX_PAUSE: Millis = 600_000;
-const PAUSE_AFTER_TOO_BIG: Millis = 1_800_000;
-/// A slow answer below this is taken for a busy machine, and does not stretch a light source.
+/// Listeners, routes and clusters together get one part in this many of the main thread's time.
+const CONFIG_SHARE: u64 = 100;
+/// They may use this much time at once before that share applies.
+const CONFIG_BURST: Millis = 1_000;
+/// No single document gets more than one part in this many, however slow the proxy is.
+const DOCUMENT_SHARE: u64 = 20;
+/// One slow answer holds nothing back for longer than this, which is half the time for which an
+/// outdated document is trusted.
+const MAX_PAUSE: Millis = 60_000;
+/// The health of the channels rests on the bootstrap and the counters.
+const MAX_VITAL_PAUSE: Millis = 30_000;
+const PAUSE_AFTER_FAILURE: Millis = 2_000;
+pub const PAUSE_AFTER_TOO_BIG: Millis = 120_000;
+/// Both of those pauses double with each failure in a row, up to this.
+const MAX_BACKOFF: Millis = 300_000;
+/// A busy node can delay any answer by this much, so it is not held against a light document.
 const NOISE: Millis = 100;
-
-/// How big the proxy's config is, from its gauges.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scale {
-    clusters: u64,
-    listeners: u64,
-    /// Whether `/clusters` heeds its `filter`.
-    filters_clusters: bool,
-}
-
-impl Scale {
-    pub fn new(stats: &Stats, envoy_version: &str) -> Self {
-        let minor = envoy_version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
-        Self {
-            clusters: stats.count("cluster_manager.active_clusters"),
-            listeners: stats.count("listener_manager.total_listeners_active"),
-            filters_clusters: minor >= Some(40),
-        }
-    }
-
-    /// What a document grows with, and a first guess at its bytes for each.
-    fn units(self, source: Source) -> (u64, u64) {
-        match source {
-            Source::Listeners => (self.listeners, 10_000),
-            Source::ListenerAddresses | Source::ListenerStates => (self.listeners, 150),
-            Source::Routes => (self.clusters, 1_500),
-            Source::Clusters => (self.clusters, 500),
-            Source::Endpoints => (self.clusters, 3_000),
-            Source::ChannelHosts if !self.filters_clusters => (self.clusters, 5_000),
-            _ => (1, 0),
-        }
-    }
-
-    /// Microseconds of rendering for a light document of this size.
-    fn light_cost(self, source: Source, bytes: u64) -> u64 {
-        let per_cluster = match source {
-            Source::ListenerStates | Source::WarmingClusters => 6,
-            Source::Secrets | Source::WarmingSecrets | Source::ChannelHosts => 2,
-            _ => 0,
-        };
-        self.clusters.saturating_mul(per_cluster).saturating_add(bytes / 100)
-    }
-}
 
 /// What has been learnt about fetching one document. It outlives a move of the lease.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Pace {
     not_before: Millis,
+    /// The number of attempts in a row that have failed.
     failures: u32,
     last_took: Millis,
-    /// Bytes and units of the last answer.
+    /// The bytes of the whole document, and the number of units in it at the time.
     last_size: Option<(u64, u64)>,
     /// The byte limit under which the last answer was too big.
     too_big_for: Option<u64>,
@@ -75,15 +43,20 @@ struct Pace {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fetched {
-    Read { bytes: u64 },
-    TooBig { limit: u64 },
+    /// `bytes` is the size of the whole document, as far as it has been read.
+    Read {
+        bytes: u64,
+    },
+    TooBig {
+        limit: u64,
+    },
     Failed,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schedule {
-    paces: BTreeMap<String, Pace>,
-    /// When the time spent on costly documents will have been earned back.
+    paces: Map<String, Pace>,
+    /// When the time spent on listeners, routes and clusters will have been earned back.
     paid_off: Millis,
 }
 
@@ -92,19 +65,32 @@ impl Schedule {
         self.paces.get(source.name()).copied().unwrap_or_default()
     }
 
-    pub fn allows(&self, source: Source, now: Now) -> bool {
-        let in_budget = self.paid_off <= now.after(COSTLY_BURST.saturating_mul(COSTLY_SHARE));
-        now.steady >= self.pace(source).not_before
-            && (in_budget || !Source::COSTLY.contains(&source))
+    /// The end of the pause that followed the last request for this document.
+    pub fn not_before(&self, source: Source) -> Millis {
+        self.pace(source).not_before
     }
 
-    /// Ends the pauses that a lower limit caused: a worker's, or an earlier setting.
-    pub fn raise_limit_to(&mut self, limit: u64) {
+    /// The moment from which the shared budget allows another request.
+    pub fn affordable_from(&self) -> Millis {
+        self.paid_off.saturating_sub(CONFIG_BURST.saturating_mul(CONFIG_SHARE))
+    }
+
+    /// Takes time that admin has spent out of the shared budget.
+    pub fn charge(&mut self, took: Millis, now: Now) {
+        let debt = took.saturating_mul(CONFIG_SHARE).min(MAX_PAUSE);
+        self.paid_off = self.paid_off.max(now.steady).saturating_add(debt);
+    }
+
+    /// Ends the pauses that a lower byte limit caused, which was a worker's or an earlier
+    /// setting's. It also shortens the far longer pauses that an earlier release may have stored.
+    pub fn review(&mut self, limit: u64, now: Now) {
         for pace in self.paces.values_mut() {
-            if pace.too_big_for.take_if(|lower| *lower < limit).is_some() {
-                pace.not_before = 0;
-            }
+            let was_lower = pace.too_big_for.take_if(|lower| *lower < limit).is_some();
+            let latest = if was_lower { now.steady } else { now.after(MAX_BACKOFF) };
+            pace.not_before = pace.not_before.min(latest);
         }
+        let most_debt = CONFIG_BURST.saturating_mul(CONFIG_SHARE).saturating_add(MAX_PAUSE);
+        self.paid_off = self.paid_off.min(now.after(most_debt));
     }
 
     /// Whether the last attempt failed, here or in the VM that polled before.
@@ -116,7 +102,8 @@ impl Schedule {
     pub fn predicted_bytes(&self, source: Source, scale: Scale) -> u64 {
         let (units, guess) = scale.units(source);
         match self.pace(source).last_size {
-            // A few units say little about many, as their fixed part weighs too much.
+            // Every answer has a fixed part, which weighs most when there are few units. So a
+            // measured size is scaled up only until the number of units has doubled.
             Some((bytes, then)) if units <= then.saturating_mul(2) => {
                 bytes.saturating_mul(units).checked_div(then).unwrap_or(bytes)
             }
@@ -124,6 +111,7 @@ impl Schedule {
         }
     }
 
+    /// Notes how a request went, and sets the pause that follows it.
     pub fn record(
         &mut self,
         source: Source,
@@ -133,41 +121,27 @@ impl Schedule {
         now: Now,
     ) {
         let mut pace = self.pace(source);
-        // One slow answer may have queued behind a push; two in a row are the document's cost.
-        let slow = took.min(pace.last_took).saturating_sub(NOISE).saturating_mul(20);
-        pace.last_took = took;
-        pace.too_big_for = None;
-        pace.failures =
-            if fetched == Fetched::Failed { pace.failures.saturating_add(1) } else { 0 };
-        let costly = Source::COSTLY.contains(&source);
+        let is_light = Source::LIGHT.contains(&source);
+        // One slow answer may only have waited behind a push, so the faster of the last two counts.
+        let cost = took.min(std::mem::replace(&mut pace.last_took, took));
+        let earned_back =
+            cost.saturating_sub(if is_light { NOISE } else { 0 }).saturating_mul(DOCUMENT_SHARE);
+        let doubling = 2_u64.saturating_pow(pace.failures);
+        (pace.failures, pace.too_big_for) = (pace.failures.saturating_add(1), None);
         let pause = match fetched {
-            Fetched::TooBig { limit } => {
-                pace.too_big_for = Some(limit);
-                pace.last_size = None;
-                PAUSE_AFTER_TOO_BIG
-            }
-            // The channels' health depends on these two, and an attempt costs little.
-            Fetched::Failed if matches!(source, Source::Bootstrap | Source::Stats) => {
-                slow.min(30_000)
-            }
-            Fetched::Failed => {
-                2_u64.saturating_pow(pace.failures).saturating_mul(1_000).min(MAX_PAUSE)
-            }
             Fetched::Read { bytes } => {
-                pace.last_size = Some((bytes, scale.units(source).0));
-                match source {
-                    _ if costly => 0,
-                    Source::Stats => slow.min(30_000),
-                    // Read as milliseconds, the cost gives the source a thousandth of the time.
-                    _ => scale.light_cost(source, bytes).max(slow).min(MAX_PAUSE),
-                }
+                (pace.failures, pace.last_size) = (0, Some((bytes, scale.units(source).0)));
+                let least = if is_light { scale.light_pause(source, bytes) } else { 0 };
+                earned_back.max(least).min(MAX_PAUSE)
             }
+            Fetched::TooBig { limit } => {
+                (pace.too_big_for, pace.last_size) = (Some(limit), None);
+                PAUSE_AFTER_TOO_BIG.saturating_mul(doubling)
+            }
+            Fetched::Failed => PAUSE_AFTER_FAILURE.saturating_mul(doubling).max(earned_back),
         };
-        pace.not_before = now.after(pause);
+        let pause = if source.is_vital() { earned_back.min(MAX_VITAL_PAUSE) } else { pause };
+        pace.not_before = now.after(pause.min(MAX_BACKOFF));
         self.paces.insert(source.name().to_owned(), pace);
-        if costly {
-            let debt = took.saturating_mul(COSTLY_SHARE).min(MAX_PAUSE);
-            self.paid_off = self.paid_off.max(now.steady).saturating_add(debt);
-        }
     }
 }

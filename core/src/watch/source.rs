@@ -1,12 +1,14 @@
-//! The admin documents that the watcher reads. These are the only requests it sends to admin.
+//! The admin documents that the watcher reads: where each is, and how it is parsed.
 
-use std::fmt::Write as _;
 use std::io::{BufReader, Read};
 
+use super::name_range::push_escaped;
 use crate::admin::stats::Stats;
-use crate::admin::{Error, dump, hosts};
+use crate::admin::{Error, certs, dump, hosts};
 use crate::checks::channels::{Channel, Purpose};
-use crate::snapshot::Snapshot;
+use crate::collections::Map;
+use crate::coverage::Document;
+use crate::snapshot::{Hosts, Snapshot};
 
 const READ_BUFFER_BYTES: usize = 64 * 1024;
 
@@ -25,20 +27,21 @@ pub enum Source {
     Routes,
     Clusters,
     Endpoints,
+    Certs,
 }
 
 /// Documents that the checks do not need, and that therefore have no place in a [`Snapshot`].
 #[derive(Debug, Default)]
 pub struct Extras {
     pub listener_addresses: Option<Vec<(String, String)>>,
-    pub channel_hosts: Option<crate::collections::Map<String, crate::snapshot::Hosts>>,
+    pub channel_hosts: Option<Map<String, Hosts>>,
     /// RDS and EDS counters, which exist only under a wider stats matcher.
     pub subscriptions: Option<Stats>,
 }
 
 impl Source {
     /// In the order of a poll.
-    pub const LIGHT: [Self; 8] = [
+    pub const LIGHT: [Self; 9] = [
         Self::Bootstrap,
         Self::Stats,
         Self::ListenerAddresses,
@@ -46,9 +49,10 @@ impl Source {
         Self::WarmingClusters,
         Self::Secrets,
         Self::WarmingSecrets,
+        Self::Certs,
         Self::ChannelHosts,
     ];
-    /// Those that grow with the mesh, and share a time budget.
+    /// Those that grow with the mesh. They are read only after a push, and may wait for their turn.
     pub const COSTLY: [Self; 5] =
         [Self::Subscriptions, Self::Listeners, Self::Routes, Self::Clusters, Self::Endpoints];
 
@@ -61,6 +65,7 @@ impl Source {
             Self::WarmingClusters => "warming_clusters",
             Self::Secrets => "secrets",
             Self::WarmingSecrets => "warming_secrets",
+            Self::Certs => "certs",
             Self::ChannelHosts => "channel_hosts",
             Self::Subscriptions => "subscriptions",
             Self::Listeners => "listeners",
@@ -70,10 +75,71 @@ impl Source {
         }
     }
 
-    /// Only the bootstrap's channel names vary, and only inside an escaped `filter` value.
+    /// The part of a snapshot that it fills, if any.
+    pub(super) fn document(self) -> Option<Document> {
+        Some(match self {
+            Self::Stats => Document::Stats,
+            Self::ListenerStates => Document::ListenerStates,
+            Self::WarmingClusters => Document::WarmingClusters,
+            Self::Secrets => Document::Secrets,
+            Self::WarmingSecrets => Document::WarmingSecrets,
+            Self::Certs => Document::ServedCertificates,
+            Self::Listeners => Document::Listeners,
+            Self::Routes => Document::Routes,
+            Self::Clusters => Document::Clusters,
+            Self::Endpoints => Document::Endpoints,
+            _ => return None,
+        })
+    }
+
+    /// The document that must have been read first, because it tells what to ask for.
+    pub(super) fn prerequisite(self) -> Option<Self> {
+        match self {
+            Self::Bootstrap => None,
+            Self::Stats => Some(Self::Bootstrap),
+            Self::Routes => Some(Self::Listeners),
+            Self::Endpoints => Some(Self::Clusters),
+            _ => Some(Self::Stats),
+        }
+    }
+
+    /// How large a slice can be for admin to render it, and the module to parse it, in about 60 ms.
+    /// It is `None` for a document that is read whole.
+    pub(super) fn slice_bytes(self) -> Option<u64> {
+        match self {
+            // Envoy unpacks and packs each cluster to apply the mask, so these bytes are the dearest.
+            Self::Clusters => Some(160 * 1024),
+            Self::Listeners | Self::Routes => Some(384 * 1024),
+            Self::Endpoints => Some(576 * 1024),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_sliced(self) -> bool {
+        self.slice_bytes().is_some()
+    }
+
+    /// Whether each of its resources has a `last_updated` that moves when its content does.
+    pub(super) fn has_update_times(self) -> bool {
+        matches!(self, Self::Listeners | Self::Routes | Self::Clusters)
+    }
+
+    /// Whether its time comes out of the budget for config. The endpoints have a share of their
+    /// own, so that a busy control plane cannot delay the sign of an outage.
+    pub(super) fn shares_budget(self) -> bool {
+        self.has_update_times() || self == Self::Subscriptions
+    }
+
+    /// Whether every other document, and the health of the channels, depends on it.
+    pub(super) fn is_vital(self) -> bool {
+        matches!(self, Self::Bootstrap | Self::Stats)
+    }
+
+    /// The path of the whole document. Only the names of the bootstrap's channels vary in it, and
+    /// they appear only escaped, inside a `filter`.
     pub fn path(self, channels: &[Channel]) -> String {
-        // Envoy copies every cluster before it reaches another section, unless `name_regex`
-        // rules them out. `[^|]*` rules out Istio's, and no secret of Istio's.
+        // Envoy copies every cluster before it reaches another section, unless `name_regex` rules
+        // them out. The names of Istio's clusters have a `|`, and those of its secrets have none.
         match self {
             Self::Bootstrap => "/config_dump?mask=bootstrap.static_resources,bootstrap.dynamic_resources&name_regex=-",
             Self::Stats => return stats_path(channels),
@@ -82,16 +148,17 @@ impl Source {
             Self::WarmingClusters => "/config_dump?resource=dynamic_warming_clusters&mask=cluster.name,last_updated",
             Self::Secrets => "/config_dump?resource=dynamic_active_secrets&name_regex=%5B%5E%7C%5D*",
             Self::WarmingSecrets => "/config_dump?resource=dynamic_warming_secrets&name_regex=%5B%5E%7C%5D*",
+            Self::Certs => "/certs",
             Self::ChannelHosts => {
                 let sds = channels.iter().filter(|channel| channel.purpose == Purpose::Sds);
                 let names = any_of(sds.map(|channel| channel.name.as_str()));
-                return ["/clusters?filter=", &query_escape(&format!("^({names})$"))].concat();
+                return ["/clusters?filter=", &query_escape(&["^(", &names, ")$"].concat())].concat();
             }
             Self::Subscriptions => "/stats/prometheus?usedonly&filter=%5E(http%7Ccluster)%5C..*%5C.update_(rejected%7Ctime)$",
             Self::Listeners => "/config_dump?resource=dynamic_listeners&mask=active_state",
             Self::Routes => "/config_dump?resource=dynamic_route_configs",
-            Self::Clusters => "/config_dump?resource=dynamic_active_clusters&mask=cluster.name,cluster.type,cluster.cluster_type.name,cluster.metadata",
-            Self::Endpoints => "/clusters",
+            Self::Clusters => "/config_dump?resource=dynamic_active_clusters&mask=cluster.name,cluster.type,cluster.cluster_type.name,cluster.metadata,cluster.eds_cluster_config.service_name,last_updated",
+            Self::Endpoints => "/config_dump?include_eds&mask=static_endpoint_configs,dynamic_endpoint_configs",
         }
         .to_owned()
     }
@@ -127,12 +194,18 @@ impl Source {
             }
             Self::Secrets => snapshot.secrets = Some(dump::secrets(body)?),
             Self::WarmingSecrets => snapshot.warming_secrets = Some(dump::warming_secrets(body)?),
+            Self::Certs => snapshot.served_certificates = Some(certs::served(body)?),
             Self::ChannelHosts => extras.channel_hosts = Some(hosts::clusters(&mut body)?),
             Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut body)),
             Self::Listeners => snapshot.listeners = Some(dump::listeners(body)?.0),
             Self::Routes => snapshot.route_configs = Some(dump::route_configs(body)?),
             Self::Clusters => snapshot.clusters = Some(dump::clusters(body)?),
-            Self::Endpoints => snapshot.hosts = Some(hosts::clusters(&mut body)?),
+            Self::Endpoints => {
+                let mut read = Snapshot::default();
+                dump::read_sections(body, &mut read)?;
+                let configs = read.endpoint_configs.ok_or(Error::NotA("a dump of endpoints"))?;
+                snapshot.endpoint_configs = Some(configs);
+            }
         }
         Ok(())
     }
@@ -147,12 +220,13 @@ impl Source {
             Self::WarmingClusters => snapshot.warming_clusters = None,
             Self::Secrets => snapshot.secrets = None,
             Self::WarmingSecrets => snapshot.warming_secrets = None,
+            Self::Certs => snapshot.served_certificates = None,
             Self::ChannelHosts => extras.channel_hosts = None,
             Self::Subscriptions => extras.subscriptions = None,
             Self::Listeners => snapshot.listeners = None,
             Self::Routes => snapshot.route_configs = None,
             Self::Clusters => snapshot.clusters = None,
-            Self::Endpoints => snapshot.hosts = None,
+            Self::Endpoints => snapshot.endpoint_configs = None,
         }
     }
 }
@@ -160,25 +234,36 @@ impl Source {
 /// The Prometheus form costs a tenth of `/stats`, which visits each cluster's scope in turn.
 fn stats_path(channels: &[Channel]) -> String {
     let names = any_of(channels.iter().map(Channel::stat_name));
-    let filter = format!(
-        r"^(cluster_manager\.|listener_manager\.(lds|listener_|total_|workers_)|(sds|extension_config_discovery)\..*update_|cluster\.({names})\.(membership_total|upstream_(cx_(total|active|connect_fail|rx_bytes_total)|rq_(total|active|completed|retry_overflow)))$)"
-    );
+    let filter = [
+        r"^(cluster_manager\.|listener_manager\.(lds|listener_|total_|workers_)|(sds|extension_config_discovery)\..*update_|cluster\.(",
+        &names,
+        r")\.(membership_total|upstream_(cx_(total|active|connect_fail|rx_bytes_total)|rq_(total|active|completed|retry_overflow)))$)",
+    ]
+    .concat();
     ["/stats/prometheus?usedonly&filter=", &query_escape(&filter)].concat()
 }
 
 /// A regex for any of these names. Punctuation matches anything, since Envoy rewrites some.
 fn any_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let loose = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), ".");
-    names.map(loose).collect::<Vec<_>>().join("|")
+    let loose = |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte) } else { '.' };
+    let mut regex = String::new();
+    for name in names {
+        if !regex.is_empty() {
+            regex.push('|');
+        }
+        regex.extend(name.chars().map(|character| u8::try_from(character).map_or('.', loose)));
+    }
+    regex
 }
 
-fn query_escape(text: &str) -> String {
-    text.bytes().fold(String::new(), |mut escaped, byte| {
-        if byte.is_ascii_alphanumeric() || b"._()$*".contains(&byte) {
+pub(super) fn query_escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for byte in text.bytes() {
+        if b"._()$*".contains(&byte) {
             escaped.push(byte.into());
         } else {
-            let _ = write!(escaped, "%{byte:02X}");
+            push_escaped(&mut escaped, byte, "%");
         }
-        escaped
-    })
+    }
+    escaped
 }

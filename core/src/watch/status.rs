@@ -113,10 +113,10 @@ pub fn identity(report: &mut Report<'_>, snapshot: &Snapshot) {
 }
 
 pub fn sources(report: &mut Report<'_>, documents: &Documents) {
-    for (source, up) in &documents.outcomes {
-        report.set(SourceUp { source: source.name() }, Some((*up).into()));
-        let fetched = documents.freshness(*source).map_or(0, |held| held.fetched.unix);
-        report.set(SourceLastSuccess { source: source.name() }, timestamp(fetched));
+    for held in &documents.held {
+        let source = held.source.name();
+        report.set(SourceUp { source }, held.is_up.map(u64::from));
+        report.set(SourceLastSuccess { source }, timestamp(held.last_success.unix));
     }
     let polled = documents.freshness(Source::Stats).map_or(0, |held| held.fetched.unix);
     report.set(LastPoll, timestamp(polled));

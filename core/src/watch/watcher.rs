@@ -1,28 +1,25 @@
-//! One poll after another: light documents, SDS probes, then what the budget allows.
+//! The order of the watcher's work. Each poll reads the light documents, probes the SDS servers and
+//! publishes. The slices of the costly documents are read between polls, as each becomes due.
 
-use std::collections::VecDeque;
-use std::io::Read;
-
+use super::answers::{Answer, Exchange};
 use super::channels::Channels;
 use super::documents::Documents;
 use super::memory::{History, Memory};
 use super::publish::{Publication, Publisher, State};
-use super::schedule::{Fetched, Scale};
+use super::reader::Reader;
+use super::request::Request;
+use super::scale::Scale;
 use super::source::Source;
+use crate::checks::channels::Channel;
 use crate::hash;
 use crate::settings::Settings;
 use crate::snapshot::Node;
 use crate::time::{Millis, Now};
 
-/// The most that a VM on a worker thread reads at once: a few milliseconds of parsing.
-const MAX_WORKER_BYTES: u64 = 256 * 1024;
-/// Where `/clusters` ignores its filter, SDS streams are followed only up to this size.
-const MAX_CHANNEL_HOSTS_BYTES: u64 = 2 * 1024 * 1024;
-/// A document bigger than this waits until the proxy has been up for [`SETTLE`].
-const START_UP_BYTES: u64 = 512 * 1024;
-const SETTLE: Millis = 10_000;
-/// A callout that fails after this long, while admin works, was rendered and then refused.
-const FAILED_AFTER_RENDERING: Millis = 200;
+/// After a request that took at least the first of these, the watcher waits as long again, up to
+/// the second. The main thread then gets to its other work, and two requests never form one stall.
+const NOTICEABLE: Millis = 5;
+const MAX_BREATHER: Millis = 50;
 
 #[derive(Debug)]
 pub enum Step {
@@ -35,24 +32,20 @@ pub enum Step {
     Wait(Millis),
 }
 
-pub enum Answer<'a> {
-    Ok {
-        bytes: u64,
-        body: &'a mut dyn Read,
-    },
-    /// Admin answered with an error status.
-    Refused,
-    /// No response arrived: no connection, a timeout, or a body past Envoy's limit.
-    None,
-}
-
 #[derive(Clone, Copy, Debug)]
 enum Task {
-    Fetch(Source),
-    Probe(usize),
+    ReadLight(Source),
     PlanProbes,
+    Probe(usize),
     JudgeChannels,
     Publish { end_of_poll: bool },
+    ReadCostly,
+}
+
+#[derive(Debug)]
+enum InFlight {
+    Request(Request, Now),
+    Probe(usize),
 }
 
 #[derive(Debug, Default)]
@@ -60,14 +53,16 @@ pub struct Watcher {
     pub memory: Memory,
     pub history: History,
     documents: Documents,
+    reader: Reader,
     publisher: Publisher,
     channels: Channels,
-    tasks: VecDeque<Task>,
-    in_flight: Option<(Task, Now)>,
+    /// What is left of the poll, with the next task last.
+    tasks: Vec<Task>,
+    in_flight: Option<InFlight>,
     next_poll: Millis,
-    workers_started: Option<Millis>,
-    scale: Scale,
-    byte_limit: u64,
+    /// When the next slice of a costly document is due.
+    next_slice: Millis,
+    breather_ends: Millis,
 }
 
 impl Watcher {
@@ -85,225 +80,206 @@ impl Watcher {
         self.in_flight = None;
         self.next_poll = 0;
         self.documents.config_changed = true;
+        // The limit on a document's size may have been raised.
+        self.documents.held.iter_mut().for_each(|held| held.too_big_at = None);
+    }
+
+    /// Takes the list of clusters to which requests have failed, as [`super::failing`] writes it.
+    /// It is called at every tick, with an empty list too, so that old failures are forgotten.
+    pub fn note_failures(&mut self, list: &[u8], now: Now) {
+        let failing = &mut self.reader.failing;
+        if failing.note(list, now) {
+            self.documents.snapshot.failing_clusters = failing.names();
+            self.documents.config_changed = true;
+        }
     }
 
     pub fn step(&mut self, settings: &Settings, on_worker: bool, now: Now) -> Step {
-        let setting = settings.max_fetch_kib.saturating_mul(1024);
-        self.byte_limit = if on_worker { setting.min(MAX_WORKER_BYTES) } else { setting };
-        if self.tasks.is_empty() && now.steady >= self.next_poll {
-            self.plan_poll(settings, now);
+        if now.steady < self.breather_ends {
+            return Step::Wait(self.breather_ends.saturating_sub(now.steady));
         }
-        while let Some(task) = self.tasks.pop_front() {
+        self.reader.set_limit(settings, on_worker);
+        if self.tasks.is_empty() {
+            self.plan(settings, now);
+        }
+        while let Some(task) = self.tasks.pop() {
             if let Some(step) = self.start(task, settings, now) {
-                self.in_flight = Some((task, now));
                 return step;
             }
         }
-        Step::Wait(self.next_poll.saturating_sub(now.steady))
+        Step::Wait(self.next_poll.min(self.next_slice).saturating_sub(now.steady).max(1))
     }
 
-    fn plan_poll(&mut self, settings: &Settings, now: Now) {
-        self.memory.schedule.raise_limit_to(self.byte_limit);
-        // Up to a tenth either way, so that a fleet's polls drift apart.
+    fn plan(&mut self, settings: &Settings, now: Now) {
+        if now.steady < self.next_poll {
+            return self.tasks.push(Task::ReadCostly);
+        }
+        self.memory.schedule.review(self.reader.byte_limit, now);
+        // The interval varies by up to a tenth either way, so that a fleet's polls drift apart.
         let tenth = settings.poll_interval / 10;
         let jitter = hash::stable(&now.steady.to_le_bytes()).checked_rem(tenth.saturating_mul(2));
         self.next_poll = now.after(
             settings.poll_interval.saturating_sub(tenth).saturating_add(jitter.unwrap_or(0)),
         );
-
-        self.tasks.extend(Source::LIGHT.map(Task::Fetch));
-        self.tasks.extend([
+        self.tasks.extend_from_slice(&Source::LIGHT.map(Task::ReadLight));
+        self.tasks.extend_from_slice(&[
             Task::PlanProbes,
             Task::JudgeChannels,
             Task::Publish { end_of_poll: false },
+            Task::ReadCostly,
+            Task::Publish { end_of_poll: true },
         ]);
-        // The one that has waited longest goes first, so that a tight budget starves none.
-        let mut costly = Source::COSTLY;
-        costly.sort_unstable_by_key(|source| {
-            (self.documents.freshness(*source).map(|held| held.fetched.steady), *source)
-        });
-        self.tasks.extend(costly.map(Task::Fetch));
-        self.tasks.push_back(Task::Publish { end_of_poll: true });
+        self.tasks.reverse();
     }
 
+    /// Returns `None` for a task that needs nothing of the host.
     fn start(&mut self, task: Task, settings: &Settings, now: Now) -> Option<Step> {
         match task {
-            Task::Fetch(source) => {
-                return self
-                    .should_fetch(source, now)
-                    .then(|| Step::Get(source.path(self.channels.list())));
+            Task::ReadLight(source) => {
+                let request = self.light_request(source, now)?;
+                return Some(self.send(request, now));
             }
-            Task::PlanProbes => {
-                self.channels
-                    .sds_indices()
-                    .for_each(|index| self.tasks.push_front(Task::Probe(index)));
-            }
+            Task::PlanProbes => self.tasks.extend(self.channels.sds_indices().map(Task::Probe)),
             Task::Probe(index) => {
+                self.in_flight = Some(InFlight::Probe(index));
                 return self.channels.probe(index, &mut self.memory).map(Step::Probe);
             }
-            Task::JudgeChannels => {
-                self.channels.judge(&self.documents.snapshot, &mut self.memory, now)
-            }
-            Task::Publish { end_of_poll } => {
-                let state = State {
-                    documents: &mut self.documents,
-                    memory: &mut self.memory,
-                    history: &mut self.history,
-                    channels: &self.channels,
-                };
-                return Some(Step::Publish(self.publisher.publish(
-                    state,
-                    end_of_poll,
-                    settings,
-                    now,
-                )));
-            }
+            Task::JudgeChannels => self.channels.judge(&self.documents, &mut self.memory, now),
+            Task::Publish { end_of_poll } => return Some(self.publish(end_of_poll, settings, now)),
+            Task::ReadCostly => return self.read_costly(now),
         }
         None
     }
 
-    fn should_fetch(&mut self, source: Source, now: Now) -> bool {
-        let snapshot = &mut self.documents.snapshot;
-        match (source, &snapshot.bootstrap, &snapshot.stats) {
-            (Source::Bootstrap, ..) | (Source::Stats, Some(_), _) => {}
-            (_, _, None) => return false,
-            (Source::WarmingClusters, _, Some(stats))
-                if stats.count("cluster_manager.warming_clusters") == 0 =>
-            {
-                snapshot.warming_clusters = Some(Vec::new());
-                if self.documents.is_outdated(source) {
-                    self.documents.accept(source, now);
+    fn light_request(&mut self, source: Source, now: Now) -> Option<Request> {
+        let documents = &mut self.documents;
+        let stats = documents.snapshot.stats.as_ref();
+        match source {
+            Source::WarmingClusters if stats?.count("cluster_manager.warming_clusters") == 0 => {
+                documents.snapshot.warming_clusters = Some(Vec::new());
+                if documents.is_outdated(source) {
+                    documents.accept(source, 0, now);
                 }
-                return false;
+                return None;
             }
-            (Source::ChannelHosts, ..) if !self.channels.needs_hosts(snapshot) => return false,
+            // Old counters would read as "nothing failed", so the whole poll waits for new ones.
+            Source::Stats if now.steady < self.memory.schedule.not_before(source) => {
+                self.tasks.clear();
+                return None;
+            }
+            Source::Certs if stats.is_some() && documents.stamp(source).is_none() => {
+                documents.snapshot.served_certificates = Some(Vec::new());
+                documents.accept(source, 0, now);
+                return None;
+            }
+            Source::ChannelHosts => {
+                // Unfiltered, the answer grows with the endpoints, so those are counted first.
+                let is_size_known = self.reader.scale.filters_clusters
+                    || documents.freshness(Source::Endpoints).is_some();
+                if !is_size_known || !self.channels.needs_hosts(&documents.snapshot) {
+                    return None;
+                }
+            }
             _ => {}
         }
-        if !self.documents.is_outdated(source) {
-            return false;
-        }
-        let schedule = &self.memory.schedule;
-        if !schedule.allows(source, now) {
-            if schedule.is_failing(source) {
-                self.documents.lose(source);
-            } else if source == Source::Stats {
-                // Old counters would read as "nothing failed", so the whole poll waits.
-                self.tasks.clear();
-            }
-            return false;
-        }
-        let predicted = schedule.predicted_bytes(source, self.scale);
-        if predicted > self.limit_for(source) {
-            self.lose(
-                source,
-                &format!("it would be about {} KiB, past the limit", predicted / 1024),
-            );
-            return false;
-        }
-        let settled = self.workers_started.is_some_and(|started| now.since(started) >= SETTLE);
-        settled || predicted <= START_UP_BYTES
+        self.reader.next_light(source, documents, &self.memory.schedule, now)
     }
 
-    fn limit_for(&self, source: Source) -> u64 {
-        match source {
-            Source::ChannelHosts => self.byte_limit.min(MAX_CHANNEL_HOSTS_BYTES),
-            _ => self.byte_limit,
+    /// Asks for one slice after another, until none is due or it is time for the next poll.
+    fn read_costly(&mut self, now: Now) -> Option<Step> {
+        let next = match now.steady < self.next_poll {
+            true => self.reader.next_costly(&mut self.documents, &self.memory.schedule, now),
+            false => Err(now.steady),
+        };
+        match next {
+            Ok(request) => {
+                self.tasks.push(Task::ReadCostly);
+                return Some(self.send(request, now));
+            }
+            Err(due) => self.next_slice = due,
         }
+        // What a slice has shown between two polls is published at once.
+        self.documents.update_coverage(now);
+        if self.tasks.is_empty() && self.documents.config_changed {
+            self.tasks.push(Task::Publish { end_of_poll: true });
+        }
+        None
+    }
+
+    fn send(&mut self, request: Request, now: Now) -> Step {
+        let path = request.path(self.channels.list(), &self.documents.snapshot);
+        self.in_flight = Some(InFlight::Request(request, now));
+        Step::Get(path)
+    }
+
+    fn publish(&mut self, end_of_poll: bool, settings: &Settings, now: Now) -> Step {
+        self.documents.update_coverage(now);
+        let endpoint_bytes =
+            self.documents.get(Source::Endpoints).map_or(0, |it| it.slices.bytes());
+        self.publisher.findings.head_start = self.reader.scale.head_start(endpoint_bytes);
+        self.publisher.warnings.append(&mut self.reader.warnings);
+        let state = State {
+            documents: &mut self.documents,
+            memory: &mut self.memory,
+            history: &mut self.history,
+            channels: &self.channels,
+        };
+        Step::Publish(self.publisher.publish(state, end_of_poll, settings, now))
     }
 
     /// Takes the answer to the last [`Step::Get`]. `clock` is read again once it is parsed.
     pub fn answer(&mut self, answer: Answer<'_>, clock: impl Fn() -> Now) {
-        let Some((Task::Fetch(source), asked)) = self.in_flight.take() else { return };
-        let Documents { snapshot, extras, .. } = &mut self.documents;
-        let (limit, schedule) = (self.byte_limit, &self.memory.schedule);
-        // One lost answer that should have been small is more likely a busy main thread.
-        let suspect = Source::COSTLY.contains(&source)
-            && (schedule.is_failing(source)
-                || schedule.predicted_bytes(source, self.scale) > START_UP_BYTES);
-        let result = match answer {
-            Answer::Ok { bytes, .. } if bytes > limit => Err((
-                Fetched::TooBig { limit },
-                format!("it is {} KiB, past the limit", bytes / 1024),
-            )),
-            Answer::Ok { bytes, body } => match source.read(body, snapshot, extras) {
-                Ok(()) => Ok(Fetched::Read { bytes }),
-                Err(error) => Err((Fetched::Failed, error.to_string())),
-            },
-            Answer::Refused => Err((Fetched::Failed, "admin answered with an error".to_owned())),
-            Answer::None if suspect && clock().since(asked.steady) >= FAILED_AFTER_RENDERING => {
-                Err((Fetched::TooBig { limit }, "it was too big or too slow to arrive".to_owned()))
-            }
-            Answer::None => {
-                Err((Fetched::Failed, "admin did not answer; check admin_cluster".to_owned()))
-            }
+        let Some(InFlight::Request(request, asked)) = self.in_flight.take() else { return };
+        let exchange = Exchange {
+            request: &request,
+            asked,
+            reader: &mut self.reader,
+            documents: &mut self.documents,
+            schedule: &mut self.memory.schedule,
         };
+        if exchange.finish(answer, &clock) {
+            self.follow_up(request.source, asked);
+        }
         let now = clock();
-        let fetched = match result {
-            Ok(fetched) => {
-                self.absorb(source, asked);
-                fetched
-            }
-            Err((fetched, why)) => {
-                self.lose(source, &why);
-                // The health of the channels is never given up on for long.
-                if matches!(source, Source::Bootstrap | Source::Stats) {
-                    Fetched::Failed
-                } else {
-                    fetched
-                }
-            }
-        };
-        self.memory.schedule.record(source, fetched, now.since(asked.steady), self.scale, now);
+        let took = now.since(asked.steady);
+        if took >= NOTICEABLE {
+            self.breather_ends = now.after(took.min(MAX_BREATHER));
+        }
     }
 
     /// Takes the result of the last [`Step::Probe`]; `None` if it could not be sent.
     pub fn probed(&mut self, answered: Option<bool>) {
-        if let Some((Task::Probe(index), _)) = self.in_flight.take() {
+        if let Some(InFlight::Probe(index)) = self.in_flight.take() {
             self.channels.probed(index, answered);
         }
     }
 
-    fn absorb(&mut self, source: Source, asked: Now) {
-        let Documents { snapshot, pushes, extras, .. } = &mut self.documents;
-        match (source, &snapshot.stats) {
-            (Source::Bootstrap | Source::Listeners, _) => self.channels.discover(snapshot),
-            (Source::Stats, Some(stats)) => {
-                pushes.observe(stats, self.channels.list(), self.publisher.any_cluster_lost, asked);
-                self.scale = Scale::new(
-                    stats,
-                    snapshot.node.as_ref().map_or("", |node| &node.envoy_version),
-                );
-                if stats.count("listener_manager.workers_started") > 0 {
-                    self.workers_started.get_or_insert(asked.steady);
-                }
-                self.channels.observe_sds(
-                    |c| Some(c.counters(stats)?.hosts),
-                    &mut self.memory,
-                    asked,
-                );
-                self.documents.confirm(asked);
+    /// Passes a document that has just been read to those who follow it over time.
+    fn follow_up(&mut self, source: Source, asked: Now) {
+        match source {
+            Source::Bootstrap | Source::Listeners => {
+                self.channels.discover(&self.documents.snapshot)
             }
-            (Source::ChannelHosts, _) => {
-                let clusters = extras.channel_hosts.take().unwrap_or_default();
-                self.channels.observe_sds(
-                    |c| Some(clusters.get(&c.name)?.counters),
-                    &mut self.memory,
-                    asked,
-                );
+            Source::Stats => self.observe_stats(asked),
+            Source::ChannelHosts => {
+                let clusters = self.documents.extras.channel_hosts.take().unwrap_or_default();
+                let counters = |channel: &Channel| Some(clusters.get(&channel.name)?.counters);
+                self.channels.observe_sds(counters, &mut self.memory, asked);
             }
             _ => {}
         }
-        self.documents.accept(source, asked);
     }
 
-    fn lose(&mut self, source: Source, why: &str) {
-        if self.documents.outcomes.get(&source) != Some(&false) {
-            self.publisher.warnings.push(format!("source {} is unknown: {why}", source.name()));
+    fn observe_stats(&mut self, asked: Now) {
+        let Documents { snapshot, pushes, .. } = &mut self.documents;
+        let Some(stats) = &snapshot.stats else { return };
+        pushes.observe(stats, self.channels.list(), self.publisher.any_cluster_lost, asked);
+        self.reader.scale = Scale::new(stats, snapshot);
+        if stats.count("listener_manager.workers_started") > 0 {
+            self.reader.workers_started.get_or_insert(asked.steady);
         }
-        self.documents.lose(source);
-        // Without the counters, nothing shows whether the other documents are still right.
-        if matches!(source, Source::Bootstrap | Source::Stats) {
-            self.documents.lose_all_but_bootstrap();
-        }
+        let counters = |channel: &Channel| Some(channel.counters(stats)?.hosts);
+        self.channels.observe_sds(counters, &mut self.memory, asked);
+        self.documents.confirm(asked);
     }
 }

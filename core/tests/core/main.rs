@@ -16,6 +16,7 @@ mod coverage;
 mod encoding;
 mod failures;
 mod parsers;
+mod reading;
 mod rejections;
 mod released;
 mod secrets;

@@ -8,7 +8,7 @@ use xdscope_sandbox::mesh::{SERVICE_IP, put};
 use xdscope_sandbox::resources::endpoints;
 use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_scenarios::install::{Watched, manifest, new_control};
 use xdscope_scenarios::scale::{
     AdminTap, Tamper, add_services, ok, service_cluster, service_endpoints,
 };
@@ -21,10 +21,9 @@ fn tapped(services: usize, flags: &str) -> Result<(Watched, AdminTap)> {
 }
 
 fn is_costly(request: &str) -> bool {
-    request == "GET /clusters"
-        || ["active_clusters", "route_configs", "mask=active_state"]
-            .iter()
-            .any(|p| request.contains(p))
+    ["include_eds", "active_clusters", "route_configs", "mask=active_state", "/certs"]
+        .iter()
+        .any(|part| request.contains(part))
 }
 
 #[test]
@@ -33,10 +32,15 @@ fn only_narrow_gets_are_sent_and_costly_ones_only_after_a_push() -> Result<()> {
     sidecar.expect(10, &["check_known{check=cluster_lost_endpoints} = 1"])?;
     std::thread::sleep(Duration::from_secs(4));
     for request in tap.take_requests() {
-        let narrow_dump = request.starts_with("GET /config_dump?resource=")
-            || request.starts_with("GET /config_dump?mask=");
-        let other = ["GET /stats/prometheus?usedonly&filter=", "GET /clusters", "GET /listeners"];
-        assert!(narrow_dump || other.iter().any(|path| request.starts_with(path)), "{request}");
+        let narrow = [
+            "GET /config_dump?resource=",
+            "GET /config_dump?mask=",
+            "GET /config_dump?include_eds&mask=",
+            "GET /stats/prometheus?usedonly&filter=",
+            "GET /clusters?filter=",
+        ];
+        let is_whole = ["GET /listeners", "GET /certs"].contains(&request.as_str());
+        assert!(is_whole || narrow.iter().any(|path| request.starts_with(path)), "{request}");
     }
     std::thread::sleep(Duration::from_secs(6));
     let quiet = tap.take_requests();
@@ -52,18 +56,24 @@ fn only_narrow_gets_are_sent_and_costly_ones_only_after_a_push() -> Result<()> {
 }
 
 #[test]
-fn a_document_predicted_to_be_too_big_is_never_asked_for() -> Result<()> {
-    let (mut sidecar, tap) = tapped(100, "--max-fetch-kib 200")?;
+fn a_document_predicted_to_be_too_big_is_left_alone_at_first() -> Result<()> {
+    let mut control = new_control(Options::default())?;
+    add_services(&mut control, 100, 2);
+    let tap = AdminTap::add_to(&mut control)?;
+    let flags = "--admin-cluster tap --poll-interval 1s --max-fetch-kib 100";
+    control.mesh.envoy_filters.push(manifest(flags)?);
+    let mut sidecar = Watched(control.launch()?);
     sidecar.expect(
-        20,
+        40,
         &[
-            "source_up{source=endpoints} = 0",
-            "check_known{check=cluster_lost_endpoints} = 0",
+            "source_up{source=routes} = 0",
+            "check_known{check=route_missing_cluster} = 0",
+            "check_known{check=cluster_lost_endpoints} = 1",
             "channel_up = 2",
         ],
     )?;
-    assert!(!tap.take_requests().contains(&"GET /clusters".to_owned()));
-    assert_eq!(sidecar.envoy.process.log().matches("source endpoints is unknown").count(), 1);
+    assert!(!tap.take_requests().iter().any(|request| request.contains("route_configs")));
+    assert_eq!(sidecar.envoy.process.log().matches("source routes is unknown").count(), 1);
     sidecar.control.ads.stop();
     sidecar.expect(15, &["channel_up{channel=xds-grpc} = 0"]).map(drop)
 }
@@ -76,15 +86,16 @@ fn a_document_that_turns_out_too_big_is_left_alone_until_the_limit_is_raised() -
             put(&mut mesh.endpoints, endpoints(&service_cluster(0), &service_endpoints(0, count)))
         })
     };
-    set_endpoints(&mut sidecar, 400)?;
+    set_endpoints(&mut sidecar, 800)?;
     sidecar.expect(
         30,
         &["source_up{source=endpoints} = 0", "check_known{check=cluster_lost_endpoints} = 0"],
     )?;
+    assert!(!sidecar.envoy.process.log().contains("admin_cluster"));
     tap.take_requests();
-    set_endpoints(&mut sidecar, 401)?;
+    set_endpoints(&mut sidecar, 801)?;
     sidecar.expect_throughout(8, &["source_up{source=endpoints} = 0", "channel_up = 2"])?;
-    assert!(!tap.take_requests().contains(&"GET /clusters".to_owned()));
+    assert!(!tap.take_requests().iter().any(|request| request.contains("include_eds")));
     sidecar.reconfigure("--admin-cluster tap --poll-interval 1s")?;
     sidecar.expect(30, &["check_known{check=cluster_lost_endpoints} = 1"]).map(drop)
 }

@@ -4,6 +4,8 @@ use anyhow::Result;
 use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_scenarios::scale::add_services;
+use xdscope_xds::server::Fault;
 
 const SEEN_WITHIN: u64 = 15;
 /// Envoy waits up to 30 s between attempts.
@@ -46,4 +48,22 @@ fn channels_with_other_names_are_found_in_the_config() -> Result<()> {
     sidecar.control.ads.start()?;
     sidecar.control.sds.start()?;
     sidecar.expect(RECOVERS_WITHIN, &["channel_up = 2"]).map(drop)
+}
+
+#[test]
+fn an_sds_server_that_fails_every_stream_of_a_large_proxy_is_down_or_unknown() -> Result<()> {
+    let mut control = new_control(Options::default())?;
+    add_services(&mut control, 500, 2);
+    let sidecar = Watched::launch(control, "--poll-interval 1s")?;
+    let version = sidecar.envoy.admin_json("/server_info")?["version"].to_string();
+    if ["/1.36.", "/1.37."].iter().any(|old| version.contains(old)) {
+        let unknown = ["source_up{source=channel_hosts} = 0", "check_known{check=channel_up} = 0"];
+        sidecar.expect(60, &unknown)?;
+        sidecar.control.sds.cut_streams(Fault::Refuse);
+        return sidecar.expect_throughout(5, &unknown);
+    }
+    let known = "check_known{check=channel_up} = 1";
+    sidecar.expect(60, &[known, "channel_up = 2", "source_up{source=channel_hosts} = 1"])?;
+    sidecar.control.sds.cut_streams(Fault::Refuse);
+    sidecar.expect(60, &[known, "channel_up{channel=sds-grpc} = 0"]).map(drop)
 }

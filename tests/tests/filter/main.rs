@@ -10,4 +10,5 @@ mod labels;
 mod lease;
 mod packaging;
 mod plain_envoy;
+mod slices;
 mod traffic;

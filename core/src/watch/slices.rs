@@ -1,0 +1,124 @@
+//! The slices in which one document is read, and how current each of them is.
+//!
+//! A slice runs from its own start to the start of the next one. The first starts at the empty
+//! name and the last has no end, so every possible name lies in exactly one slice.
+
+use super::name_range::{NameRange, bound_between};
+use crate::time::{Millis, Now};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading {
+    /// What `Pushes::stamp` gave for the document when this was read.
+    pub stamp: Option<u64>,
+    /// When it was asked for.
+    pub fetched: Now,
+    /// The last moment at which it is known to have been right.
+    pub as_of: Now,
+    /// When the counters first showed that it may have changed.
+    pub outdated_since: Option<Millis>,
+}
+
+impl Reading {
+    /// What can be said of both readings together.
+    fn and(self, other: Self) -> Self {
+        let outdated_since = self.outdated_since.into_iter().chain(other.outdated_since).min();
+        let stamp = self.stamp.filter(|_| self.stamp == other.stamp);
+        let older = if self.as_of.steady <= other.as_of.steady { self } else { other };
+        Self { stamp, outdated_since, ..older }
+    }
+}
+
+/// The size of an answer, and how many resources it held.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Size {
+    pub bytes: u64,
+    pub names: u64,
+}
+
+impl Size {
+    pub fn bytes_for(self, names: usize) -> u64 {
+        self.bytes.saturating_mul(names as u64).checked_div(self.names).unwrap_or(self.bytes)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Slice {
+    start: String,
+    /// `None` until it has been read, and again after an attempt has failed.
+    pub reading: Option<Reading>,
+    /// Zero while nothing is known of its size.
+    pub size: Size,
+    /// Whether its `last_updated` times have shown that its content must be read again.
+    pub has_changed: bool,
+}
+
+#[derive(Debug)]
+pub struct Slices(Vec<Slice>);
+
+impl Default for Slices {
+    fn default() -> Self {
+        Self(vec![Slice::default()])
+    }
+}
+
+impl Slices {
+    pub fn all(&self) -> &[Slice] {
+        &self.0
+    }
+
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut Slice> {
+        self.0.get_mut(index)
+    }
+
+    pub fn readings_mut(&mut self) -> impl Iterator<Item = &mut Reading> {
+        self.0.iter_mut().filter_map(|slice| slice.reading.as_mut())
+    }
+
+    pub fn range(&self, index: usize) -> NameRange {
+        let start = |index: usize| self.0.get(index).map(|slice| slice.start.clone());
+        NameRange { start: start(index).unwrap_or_default(), end: start(index.saturating_add(1)) }
+    }
+
+    /// The readings of all slices taken together; `None` while any slice is unread.
+    pub fn reading(&self) -> Option<Reading> {
+        let first = self.0.first()?.reading?;
+        self.0.iter().try_fold(first, |all, slice| Some(all.and(slice.reading?)))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.0.iter().fold(0, |sum, slice| sum.saturating_add(slice.size.bytes))
+    }
+
+    /// Cuts a slice in two after at least `keep` of its `names`, which are sorted. Returns how
+    /// many of them stay in the first part, or `None` if no bound is short enough.
+    pub fn split(
+        &mut self,
+        index: usize,
+        names: &[&str],
+        keep: usize,
+        longest_bound: usize,
+    ) -> Option<usize> {
+        let (kept, bound) = (keep.max(1)..names.len()).find_map(|kept| {
+            let (before, name) = (names.get(kept.checked_sub(1)?)?, names.get(kept)?);
+            Some((kept, bound_between(before, name, longest_bound)?))
+        })?;
+        let first = self.0.get_mut(index)?;
+        let share = |names| Size { bytes: first.size.bytes_for(names), names: names as u64 };
+        let size = share(names.len().saturating_sub(kept));
+        let second = Slice { start: bound.to_owned(), size, ..first.clone() };
+        first.size = share(kept);
+        self.0.insert(index.saturating_add(1), second);
+        Some(kept)
+    }
+
+    /// Joins a slice and the one that follows it.
+    pub fn join(&mut self, index: usize) {
+        let Some([first, second, ..]) = self.0.get_mut(index..) else { return };
+        first.reading = first.reading.zip(second.reading).map(|(first, second)| first.and(second));
+        first.size.bytes = first.size.bytes.saturating_add(second.size.bytes);
+        first.size.names = first.size.names.saturating_add(second.size.names);
+        first.has_changed |= second.has_changed;
+        let gone = second.start.clone();
+        self.0.retain(|slice| slice.start != gone);
+    }
+}
