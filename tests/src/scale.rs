@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use serde_json::json;
 use xdscope_sandbox::mesh::ROUTES;
-use xdscope_sandbox::resources::{route, virtual_host};
+use xdscope_sandbox::resources::{eds_cluster, endpoints, route, virtual_host};
 use xdscope_sandbox::sidecar::Control;
 use xdscope_sandbox::{http, upstream};
 use xdscope_xds::address::Address;
 use xdscope_xds::config::static_cluster;
+use xdscope_xds::resources::Kind;
 
 pub fn service_cluster(index: usize) -> String {
     format!("outbound|80||svc-{index}.team-{}.svc.cluster.local", index % 50)
@@ -40,6 +41,23 @@ pub fn add_services(control: &mut Control, services: usize, endpoints_each: usiz
             hosts.push(virtual_host);
         }
     }
+}
+
+/// Pushes only the endpoints of one service, which costs the control plane next to nothing.
+pub fn push_endpoints(control: &Control, index: usize, addresses: &[SocketAddr]) -> Result<()> {
+    let assignment = endpoints(&service_cluster(index), addresses);
+    control.ads.update(|resources| resources.put(Kind::Endpoints, &assignment))
+}
+
+/// One second's push in a busy mesh. It changes the endpoints of the first service, and every
+/// tenth second its cluster as well.
+pub fn push_churn(control: &Control, second: usize, endpoints_each: usize) -> Result<()> {
+    if second.is_multiple_of(10) {
+        let mut cluster = eds_cluster(&service_cluster(0));
+        cluster["connect_timeout"] = format!("{}s", second + 1).into();
+        control.ads.update(|resources| resources.put(Kind::Cluster, &cluster))?;
+    }
+    push_endpoints(control, 0, &service_endpoints(0, endpoints_each + second % 2))
 }
 
 /// Given a request's path and a way to get admin's true answer, gives the bytes to reply with.

@@ -1,9 +1,11 @@
 //! What the filter costs, beside the alternatives, on a real Envoy (`$ENVOY`).
 //!
-//! Arguments pick parts: `memory`, `startup`, `traffic`, `watcher`, `growth`. `BENCH_SCALE=0.25` shortens them.
+//! Arguments pick parts: `memory`, `startup`, `traffic`, `watcher`. `BENCH_SCALE=0.25` shortens them.
 
+mod losses;
 mod memory;
 mod side;
+mod stalls;
 mod startup;
 mod statistics;
 mod traffic;
@@ -26,10 +28,7 @@ fn main() -> Result<()> {
         traffic::run()?;
     }
     if wants("watcher") {
-        watcher::run_targets()?;
-    }
-    if wants("growth") {
-        watcher::run_growth()?;
+        watcher::run()?;
     }
     Ok(())
 }

@@ -15,8 +15,6 @@ pub enum Side {
     Lua,
     /// With this `--traffic` mode, and any flags after it.
     Xdscope(&'static str),
-    /// The module loaded, with no way to admin.
-    Unfed,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +39,6 @@ impl Side {
             Self::Empty => "Empty SDK filter".to_owned(),
             Self::Straightforward => "Straightforward SDK filter".to_owned(),
             Self::Lua => "Lua".to_owned(),
-            Self::Unfed => "xdscope, cut off from admin".to_owned(),
             Self::Xdscope(mode) => format!("xdscope `--traffic {mode}`"),
         }
     }
@@ -57,10 +54,6 @@ impl Side {
                 "@type": "type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua",
                 "default_source_code": {"inline_string": LUA},
             })),
-            Self::Unfed => {
-                control.mesh.envoy_filters.push(manifest("--traffic off --admin-cluster none")?);
-                None
-            }
             Self::Xdscope(mode) => {
                 control.mesh.envoy_filters.push(manifest(&format!("--traffic {mode}"))?);
                 None
