@@ -89,6 +89,12 @@ catalog! {
         "1 for each active route that `inventory` selects.";
     CLUSTER_INFO: ClusterInfo = "cluster_info", Gauge, Inventory, [cluster_name, discovery, subset, destination_rule],
         "1 for each active cluster that `inventory` selects.";
+    CONFIG_FINGERPRINT: ConfigFingerprint = "config_fingerprint", Gauge, Exempt, [r#type],
+        "Equal on replicas that run the same route tables (`rds`) or clusters (`cds`). Endpoints, the pod's address and the order of map keys do not count.";
+    OBJECT_FINGERPRINT: ObjectFingerprint = "object_fingerprint", Gauge, Objects, [kind, name],
+        "The same for what one `virtualservice` or `destinationrule` became here; 0 once it is gone. It covers what `inventory` selects, and whatever changes or appears while the watcher runs.";
+    OBJECT_CHANGED: ObjectChanged = "object_changed_timestamp_seconds", Gauge, Objects, [kind, name],
+        "When Envoy took in the last change of that fingerprint. Until the watcher has seen one, it is the last update of a resource that holds the object.";
     WARMING_SECONDS: WarmingSeconds = "warming_seconds", Gauge, Findings, [r#type, name],
         "How long a listener, cluster or secret has been warming, once that passes 5 s.";
     LISTENER_REJECTED: ListenerRejected = "listener_rejected", Gauge, Findings, [listener, reason],

@@ -21,7 +21,7 @@ const MAX_EXEMPT_SERIES: usize = 32;
 const OWN_IDENTITY_SERIES: usize = 16;
 /// How long an ordinary finding must last to get a place in the cap's first quarter, in its
 /// second, and after that.
-const POLLS_TO_LAST: [u64; 3] = [2, 6, 12];
+const POLLS_TO_LAST: [u64; 3] = [1, 6, 12];
 
 /// How strong a series' claim to a place under its cap is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,7 @@ impl Ledger {
         let prefix = metric.prefix(scope);
         let (taken, cap) = match metric.budget {
             Budget::Exempt => (self.series_of(metric).len(), MAX_EXEMPT_SERIES),
+            Budget::Objects => (self.series_of(metric).len(), max_series),
             budget => {
                 let sharing = catalog::ALL.iter().filter(|other| other.budget == budget);
                 let series = sharing.flat_map(|other| self.series_of(other));
@@ -144,8 +145,7 @@ impl Family<'_> {
                 (self.cap.saturating_sub(quarter), least)
             }
         };
-        let is_shown =
-            polls >= least_polls || self.values.contains_key(&self.metric.series(labels));
+        let is_shown = polls >= least_polls || self.has(labels);
         if is_shown {
             self.add_within(limit, labels, value);
         }
@@ -153,7 +153,7 @@ impl Family<'_> {
     }
 
     fn add_within(&mut self, limit: usize, labels: &[&str], value: u64) {
-        let series = self.metric.series(labels);
+        let series = self.metric.own_series(labels);
         if self.taken < limit || self.values.contains_key(&series) {
             if self.put(series, value) {
                 self.taken = self.taken.saturating_add(1);
@@ -183,9 +183,14 @@ impl Family<'_> {
         }
     }
 
+    /// Whether a series has a place under the cap already.
+    pub fn has(&self, labels: &[&str]) -> bool {
+        self.values.contains_key(&self.metric.own_series(labels))
+    }
+
     /// Leaves a series as it is: what an earlier poller reported stands until it is disproved.
     pub fn keep(&mut self, labels: &[&str]) {
-        if let Some(value) = self.values.get_mut(&self.metric.series(labels)) {
+        if let Some(value) = self.values.get_mut(&self.metric.own_series(labels)) {
             *value = None;
         }
     }

@@ -21,6 +21,8 @@ pub enum Budget {
     Inventory,
     Certificates,
     Failures,
+    /// It counts objects, each of which has one series of every metric with this budget.
+    Objects,
 }
 
 #[derive(Debug)]
@@ -36,6 +38,16 @@ impl Metric {
     /// The stat name for these label values, given in the order of `labels`.
     pub fn series(&self, values: &[&str]) -> String {
         encoding::stat_name(self.name, self.labels.iter().copied().zip(values.iter().copied()))
+    }
+
+    /// The stat name for values that users chose. A resource that is itself named [`OVERFLOW`]
+    /// gets its first character escaped, so that it cannot pass for the overflow series.
+    pub fn own_series(&self, values: &[&str]) -> String {
+        let series = self.series(values);
+        if !values.contains(&OVERFLOW) {
+            return series;
+        }
+        series.replace("=__overflow__", "=%5F_overflow__")
     }
 
     /// How the name of every series starts whose first labels have these values.

@@ -57,7 +57,7 @@ impl<'a> Count<'a> {
         amount: u64,
         class: Option<Class>,
     ) -> Self {
-        Self { series: metric.series(&labels), metric, labels, amount, class }
+        Self { series: metric.own_series(&labels), metric, labels, amount, class }
     }
 }
 

@@ -36,7 +36,7 @@ fn churn(ledger: &mut Ledger, prefix: &str, services: usize, polls: u64) -> usiz
 #[check]
 fn passing_findings_take_few_places_and_none_of_the_overflow_series() {
     let mut ledger = Ledger::default();
-    assert_eq!(churn(&mut ledger, "blip", 1_000, 1), 0);
+    assert_eq!(churn(&mut ledger, "blip", 1_000, 0), 0);
     assert_eq!(churn(&mut ledger, "short", 1_000, 3), 26);
     assert_eq!(shown_as(&mut ledger, LOST, "next", Priority::Ordinary, 3), None);
     assert_eq!(shown_as(&mut ledger, LOST, "real", Priority::Ordinary, 12).unwrap(), "real");

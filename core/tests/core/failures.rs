@@ -192,7 +192,7 @@ impl Proxy {
     }
 
     fn named(&self, cluster: &str, reason: &str) -> Option<u64> {
-        self.counters.get(&FAILURES.series(&["outbound", cluster, reason])).copied()
+        self.counters.get(&FAILURES.own_series(&["outbound", cluster, reason])).copied()
     }
 
     fn overflow(&self, reason: &str) -> Option<u64> {
