@@ -4,6 +4,7 @@ mod alerts;
 mod config;
 mod control_plane;
 mod delivery;
+mod diagnose;
 mod downloads;
 mod gate;
 mod lifecycle;
