@@ -21,7 +21,7 @@ pub static CHECK: Check = Check {
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a circuit breaker refuses 5% of a cluster's traffic while a live proxy is sampled",
-        warns_when: "it has refused 5% since Envoy started, or is at its limit now",
+        warns_when: "it has refused 5% since Envoy started, refuses as many retries, or is at its limit now",
         subjects: "clusters",
     },
     judge,
@@ -52,7 +52,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
                     && cluster.endpoints().iter().all(|host| host.counters.rq_success == 0)
             }
         };
-        let found = refusals(cluster, carries_tcp).or_else(|| at_limit(cluster, carries_tcp));
+        let found = refusals(cluster, carries_tcp)
+            .or_else(|| at_limit(cluster, carries_tcp))
+            .or_else(|| refused_retries(cluster));
         if let Some((verdict, state)) = found {
             let limits = limits(cluster.status.map(|status| status.limits).unwrap_or_default());
             let message = format!("the circuit breaker of {} {state}{limits}", cluster.name);
@@ -107,6 +109,15 @@ fn at_limit(cluster: &ClusterFacts<'_>, carries_tcp: bool) -> Option<(Verdict, S
             return None;
         };
     Some((Verdict::Warn, format!("is at its limit of {full}, so the next is refused")))
+}
+
+/// The request had failed already, so this only takes away its second chance.
+fn refused_retries(cluster: &ClusterFacts<'_>) -> Option<(Verdict, String)> {
+    let lately_or_ever = |stat| cluster.rise(stat).unwrap_or(cluster.count(stat));
+    let refused = lately_or_ever("upstream_rq_retry_overflow");
+    failing_share::matters(refused, lately_or_ever("upstream_rq_total")).then(|| {
+        (Verdict::Warn, format!("refused {refused} retries, past max_retries or its retry budget"))
+    })
 }
 
 fn limits(limits: Limits) -> String {

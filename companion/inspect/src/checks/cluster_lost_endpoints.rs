@@ -56,33 +56,18 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let mut idle = Vec::new();
     for &(name, hosts) in seen.iter().filter(|(_, hosts)| hosts.healthy < hosts.total.max(1)) {
         let cluster = facts.cluster(name);
-        let shown = if name.is_empty() { "the service" } else { name };
-        let reasons =
-            || cluster.map(|c| unhealthy::reasons(&facts.endpoints(c))).unwrap_or_default();
         let is_asked_for = in_demand.contains(name) || cluster.is_some_and(was_asked_for);
-        let (verdict, state) = if hosts.healthy > 0 {
-            (
-                Verdict::Pass,
-                format!("has {} healthy of {} ({})", hosts.healthy, hosts.total, reasons()),
-            )
-        } else if hosts.total > 0 {
-            let reasons = Some(reasons()).filter(|text| !text.is_empty());
-            let reasons = reasons.map(|text| format!(" ({text})")).unwrap_or_default();
-            (Verdict::Warn, format!("has no healthy endpoint among its {}{reasons}", hosts.total))
+        let (verdict, state) = if hosts.total > 0 {
+            with_unhealthy_hosts(hosts, cluster, facts)
         } else if evidence.may_be_cut_at(name) {
             (Verdict::Unknown, "ends /clusters, which may be cut off before its endpoints".into())
-        } else if is_istio && name == ISTIO_DEFAULT_TRACER {
-            idle.push(name);
-            continue;
-        } else if let Some(host) = cluster.and_then(dns_name) {
-            answer.advise(hints::resolve(host));
-            (Verdict::Warn, format!("has no address: {host} does not resolve"))
-        } else if !is_asked_for && is_idle_service(name, facts) {
+        } else if is_istio && !is_asked_for && is_idle(name, cluster, facts) {
             idle.push(name);
             continue;
         } else {
-            (Verdict::Warn, "has no endpoints".to_owned())
+            (Verdict::Warn, without_hosts(name, cluster, answer))
         };
+        let shown = if name.is_empty() { "the service" } else { name };
         match cluster.and_then(|cluster| cluster.rise("upstream_cx_none_healthy")) {
             Some(failed @ 2..) if verdict == Verdict::Warn => {
                 let message =
@@ -100,6 +85,32 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     if !idle.is_empty() {
         answer.pass(format!("idle, with no endpoints: {}", listing::first(&idle, IDLE_SHOWN)));
     }
+}
+
+/// While one host is healthy, Envoy routes around the others, so those are only noted.
+fn with_unhealthy_hosts<'a>(
+    hosts: &Hosts,
+    cluster: Option<&ClusterFacts<'a>>,
+    facts: &Facts<'a>,
+) -> (Verdict, String) {
+    let reasons = cluster.map(|cluster| unhealthy::reasons(&facts.endpoints(cluster)));
+    let reasons = reasons.filter(|text| !text.is_empty()).map(|text| format!(" ({text})"));
+    let (total, reasons) = (hosts.total, reasons.unwrap_or_default());
+    match hosts.healthy {
+        0 => (Verdict::Warn, format!("has no healthy endpoint among its {total}{reasons}")),
+        healthy => (Verdict::Pass, format!("has {healthy} healthy of {total}{reasons}")),
+    }
+}
+
+fn without_hosts(name: &str, cluster: Option<&ClusterFacts<'_>>, answer: &mut Answer) -> String {
+    if let Some(host) = cluster.and_then(dns_name).or(outside_host(name, cluster)) {
+        answer.advise(hints::resolve(host));
+        return match cluster.and_then(|cluster| cluster.config) {
+            Some(_) => format!("has no address: {host} does not resolve"),
+            None => format!("has no endpoints, as when {host} does not resolve in DNS"),
+        };
+    }
+    "has no endpoints".to_owned()
 }
 
 /// With no list of endpoints, a cluster's stats can still show a name that does not resolve.
@@ -124,6 +135,13 @@ fn dns_name<'a>(cluster: &ClusterFacts<'a>) -> Option<&'a str> {
     uses_dns.then_some(host)
 }
 
+/// Without a cluster's config, only its name hints that it is a ServiceEntry's outside host.
+fn outside_host<'a>(name: &'a str, cluster: Option<&ClusterFacts<'_>>) -> Option<&'a str> {
+    let host = ClusterName::parse(name)?.host;
+    let has_config = cluster.is_some_and(|cluster| cluster.config.is_some());
+    (!has_config && istio::namespace_of_host(host).is_none()).then_some(host)
+}
+
 /// The clusters that xdscope has seen lose their endpoints, or fail traffic.
 fn in_demand<'a>(facts: &Facts<'a>) -> HashSet<&'a str> {
     let gauges = Gauges::of(CHECK.core.id.known_as, facts.evidence).into_iter();
@@ -137,8 +155,10 @@ fn was_asked_for(cluster: &ClusterFacts<'_>) -> bool {
 }
 
 /// Istio makes a route to every service, so only a VirtualService's route shows intent.
-fn is_idle_service(name: &str, facts: &Facts<'_>) -> bool {
-    ClusterName::parse(name).is_some() && facts.route_to(name).is_none_or(str::is_empty)
+fn is_idle(name: &str, cluster: Option<&ClusterFacts<'_>>, facts: &Facts<'_>) -> bool {
+    let uses_dns = cluster.and_then(dns_name).or(outside_host(name, cluster)).is_some();
+    let is_service = ClusterName::parse(name).is_some() && !uses_dns;
+    name == ISTIO_DEFAULT_TRACER || (is_service && facts.route_to(name).is_none_or(str::is_empty))
 }
 
 fn endpoints_by_cluster(snapshot: &Snapshot) -> Option<Vec<(&str, &Hosts)>> {

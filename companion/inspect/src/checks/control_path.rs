@@ -9,7 +9,7 @@ use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::facts::Facts;
 use crate::facts::obstacle::Obstacle;
 use crate::facts::streams::ChannelState;
-use crate::facts::{warming, xds_log};
+use crate::facts::{channels, warming, xds_log};
 use crate::hints;
 use crate::source::Evidence;
 use crate::source::agent_log::{Entry, Event};
@@ -56,9 +56,7 @@ fn add_channel(answer: &mut Answer, state: &ChannelState, evidence: &Evidence) {
     let (verdict @ (Verdict::Fail | Verdict::Warn), _) = state.stream else { return };
     let (name, transport) = (&state.channel.name, &state.channel.transport);
     let is_sds = state.channel.purpose == Purpose::Sds;
-    // Before Istio 1.8, Envoy went to istiod directly.
-    let has_agent =
-        hints::is_istio(evidence) && (transport.unix_socket || transport.address.is_empty());
+    let has_agent = channels::leads_to_agent(&state.channel, evidence);
     let place = if transport.address.is_empty() { name } else { &transport.address };
     let logged = xds_log::failure(evidence).filter(|_| !is_sds).map(|(_, entry)| entry);
     let socket = state.socket.as_ref().map_or(Verdict::Unknown, |(verdict, _)| *verdict);

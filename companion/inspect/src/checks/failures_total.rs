@@ -38,7 +38,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         if facts.has_whole(Document::Stats)
             && watcher::plain(&SUCCESSES_COUNTED, evidence).is_none()
         {
-            answer.pass("not judged: this takes xdscope's traffic filter, which is not running");
+            answer.pass("not judged: no traffic filter of xdscope's counts failures in this proxy");
         }
         return;
     }

@@ -23,7 +23,7 @@ pub static CHECK: Check = Check {
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a listener, cluster or secret has warmed for 5 s",
-        warns_when: "for less, or for a time not known; or the log shows a secret that SDS fails to send",
+        warns_when: "for less, or for a time not known; or the log shows a secret or route table that has not come",
         subjects: "names",
     },
     judge,
@@ -32,6 +32,8 @@ pub static CHECK: Check = Check {
         format!("{}; {}", hints::admin(evidence, "init_dump"), hints::log(evidence, "warn|error"))
     },
 };
+
+const AWAITS_ENDPOINTS: &str = "it waits for its endpoints (EDS, DNS or a health check)";
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.evidence;
@@ -69,6 +71,16 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     if !facts.has_whole(Document::WarmingSecrets) {
         add_logged_secrets(facts, answer);
     }
+    if !facts.has_whole(Document::Routes)
+        && evidence
+            .log
+            .as_ref()
+            .is_some_and(|log| log.latest(Event::FetchTimedOut("rds")).is_some())
+    {
+        let message =
+            "the wait for a route table timed out; its listener answers 404 until it comes";
+        answer.add(Verdict::Warn, "", message);
+    }
     if !answer.findings.is_empty() {
         return;
     }
@@ -102,10 +114,10 @@ fn add(
             (why_no_secret(name, facts), is_workload_secret(name) || name == "ROOTCA")
         }
         _ if !awaited.is_empty() => (format!("it waits for {}", awaited.join(", ")), false),
-        Document::WarmingClusters => (
-            "it waits for its endpoints (EDS, DNS or a health check)".to_owned(),
-            is_really_warming(facts),
-        ),
+        Document::WarmingClusters if may_be_rejected(facts) => {
+            (format!("{AWAITS_ENDPOINTS}, unless it is the cluster that was rejected"), false)
+        }
+        Document::WarmingClusters => (AWAITS_ENDPOINTS.to_owned(), true),
         _ => ("it waits for an extension (ECDS), or for Envoy to start".to_owned(), false),
     };
     let verdict = verdict(resource, facts.evidence);
@@ -119,11 +131,10 @@ fn add(
 
 /// A cluster that was rejected can stay in the dump's list of warming ones, and the control plane
 /// is not to blame for that.
-fn is_really_warming(facts: &Facts<'_>) -> bool {
-    let evidence = facts.evidence;
-    gauge(facts, Document::WarmingClusters) != Some(0)
-        && evidence.stat("cluster_manager.cds.update_rejected").unwrap_or(0) == 0
-        && rejections::logged("cds", evidence).is_none()
+fn may_be_rejected(facts: &Facts<'_>) -> bool {
+    gauge(facts, Document::WarmingClusters) == Some(0)
+        || facts.evidence.stat("cluster_manager.cds.update_rejected") > Some(0)
+        || rejections::logged("cds", facts.evidence).is_some()
 }
 
 fn why_no_secret(name: &str, facts: &Facts<'_>) -> String {

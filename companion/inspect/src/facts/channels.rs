@@ -1,6 +1,6 @@
 //! Which control channels the proxy has.
 
-use xdscope_core::checks::channels::{Channel, Purpose, discover};
+use xdscope_core::checks::channels::{Channel, Purpose, discover, without_cluster};
 use xdscope_core::snapshot::{ConfigSource, Snapshot};
 
 use crate::hints;
@@ -20,6 +20,7 @@ const USUAL_NAMES: [(&str, Purpose); 5] = [
 pub fn find(evidence: &Evidence) -> Option<Vec<Channel>> {
     let snapshot = &evidence.snapshot;
     let mut channels = discover(snapshot).unwrap_or_default();
+    channels.extend(without_cluster(snapshot));
     let is_xds = |channel: &Channel| channel.purpose != Purpose::Sds;
     if channels.iter().any(is_xds) || is_static(snapshot) {
         return Some(channels);
@@ -73,4 +74,10 @@ pub fn undescribed(evidence: &Evidence) -> &'static str {
         Some(_) => "a static gRPC cluster for xDS in the bootstrap",
         None => "the bootstrap",
     }
+}
+
+/// Whether the first hop is Istio's agent. Before Istio 1.8, Envoy went to istiod directly.
+pub fn leads_to_agent(channel: &Channel, evidence: &Evidence) -> bool {
+    let transport = &channel.transport;
+    hints::is_istio(evidence) && (transport.unix_socket || transport.address.is_empty())
 }

@@ -3,7 +3,7 @@
 
 use xdscope_core::checks::channels::{Channel, Purpose};
 
-use super::xds_log;
+use super::{channels, xds_log};
 use crate::source::Evidence;
 
 /// Each TLS counter of a cluster, and what it says about the handshake.
@@ -42,7 +42,9 @@ pub fn find(channel: &Channel, evidence: &Evidence) -> Option<Obstacle> {
     let first = evidence.earlier.first().and_then(|sample| sample.stats.as_ref());
     let rise =
         |stat: &str| first.map_or(0, |first| total(stat).saturating_sub(first.count(&name(stat))));
-    let logged = xds_log::failure(evidence).filter(|_| channel.purpose != Purpose::Sds);
+    // Behind Istio's agent, the log's failures are those of a later hop.
+    let is_direct = channel.purpose != Purpose::Sds && !channels::leads_to_agent(channel, evidence);
+    let logged = xds_log::failure(evidence).filter(|_| is_direct);
     // A run of failures with several causes ends with the latest.
     let logged = logged.and_then(|(_, entry)| entry.text.rsplit("; later: ").next());
 

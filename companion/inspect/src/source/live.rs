@@ -1,6 +1,6 @@
 //! Reads a running proxy. These few GETs are all that is ever sent.
 
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context as _, Error, Result};
 use xdscope_core::checks::channels;
@@ -10,6 +10,9 @@ use xdscope_core::snapshot::SecretContent;
 use super::document;
 use super::evidence::{Evidence, Sample};
 use super::need::Need;
+
+/// The traffic filter writes its counters this often, so closer samples would show no change.
+const COUNTERS_WRITTEN_EVERY: Duration = Duration::from_secs(1);
 
 pub type Get<'a> = &'a mut dyn FnMut(&'static str) -> Result<Vec<u8>>;
 
@@ -75,7 +78,8 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
             hosts: snapshot.hosts.take(),
             clusters: std::mem::take(&mut evidence.clusters),
         });
-        std::thread::sleep(interval.saturating_sub(began.elapsed()));
+        let pause = if has_failures { interval.max(COUNTERS_WRITTEN_EVERY) } else { interval };
+        std::thread::sleep(pause.saturating_sub(began.elapsed()));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Why a control channel fails, in words that fit the control plane.
 
+use serde_json::json;
 use xdscope_inspect::checks::*;
 use xdscope_inspect::verdict::Verdict::{Fail, Pass, Unknown, Warn};
 
@@ -124,4 +125,23 @@ fn counters_that_were_reset_do_not_blame_the_control_plane() {
     proxy = proxy
         .with_stats(&["cluster_manager.cds.update_time: 0", "listener_manager.lds.update_time: 0"]);
     proxy.diagnose().has(&channel_up::CHECK, Fail, &["no update has ever come"]);
+}
+
+#[test]
+fn a_log_alone_shows_a_route_table_that_did_not_come_in_time() {
+    let timeout =
+        "gRPC config: initial fetch timed out for type.googleapis.com/v3.RouteConfiguration";
+    log_of(&[timeout]).diagnose().has(&warming::CHECK, Warn, &["route table timed out"]);
+    Proxy::sidecar().with_log(16, timeout).diagnose().is_quiet();
+}
+
+#[test]
+fn ads_over_googles_client_is_judged_by_envoys_own_gauge() {
+    let mut proxy = Proxy::sidecar();
+    let ads = &mut proxy.dump["configs"][0]["bootstrap"]["dynamic_resources"]["ads_config"];
+    ads["grpc_services"] =
+        json!([{"google_grpc": {"target_uri": "istiod:15010", "stat_prefix": "ads"}}]);
+    let connected = |state| proxy.clone().with_stats(&[state]).diagnose();
+    connected("control_plane.connected_state: 1").is_quiet().has(&channel_up::CHECK, Pass, &[]);
+    connected("control_plane.connected_state: 0").has(&channel_up::CHECK, Fail, &["google_grpc"]);
 }

@@ -203,3 +203,21 @@ fn the_limit_of_connections_refuses_only_tcp_and_shows_without_the_clusters_stat
     tcp(&["cx_active::3"]).diagnose().is_quiet();
     cart(&["cx_active::4"]).diagnose().is_quiet();
 }
+
+#[test]
+fn a_breaker_that_refuses_many_retries_warns() {
+    let retried = |refused: u32| {
+        let refused = format!("cluster.{PAY}.upstream_rq_retry_overflow: {refused}");
+        Proxy::sidecar().with_stats(&[&refused, &format!("cluster.{PAY}.upstream_rq_total: 1000")])
+    };
+    retried(200).diagnose().has(&circuit_breaker::CHECK, Warn, &["200 retries"]);
+    retried(2).diagnose().is_quiet();
+}
+
+#[test]
+fn an_outside_host_without_endpoints_is_not_called_idle_when_its_config_was_not_seen() {
+    let clusters =
+        Proxy::sidecar().with_cluster(eds_cluster("outbound|80||rates.example.com"), &[]).clusters;
+    let report = Proxy { clusters, ..Proxy::default() }.diagnose();
+    report.has(&cluster_lost_endpoints::CHECK, Warn, &["rates.example.com", "does not resolve"]);
+}
