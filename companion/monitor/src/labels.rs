@@ -3,27 +3,32 @@
 use serde_json::{Value, json};
 use xdscope_core::metrics::catalog;
 
+use crate::promql::{PACKED, exported};
+
 /// Dots escaped to get past Istio's other extractors. Each rule restores one in a series.
 const DOTS_RESTORED: usize = 6;
 
 /// `metric_relabel_configs`. Each rule matches on the metric's name first, because Istio's own
 /// `istio_build` has a `tag` label too.
 pub fn relabel_rules() -> Vec<Value> {
-    let rule = |tag: &str, target: &str, replacement: &str| {
+    let rule = |source: &str, value: &str, target: &str, replacement: &str| {
         json!({
-            "source_labels": ["__name__", "tag"],
+            "source_labels": ["__name__", source],
             "separator": ";",
-            "regex": format!("xdscope_[^;]*;{tag}"),
+            "regex": format!("xdscope_[^;]*;{value}"),
             "target_label": target,
             "replacement": replacement,
             "action": "replace",
         })
     };
-    let mut rules = vec![rule("(.*)%2E(.*)", "tag", "${1}.${2}"); DOTS_RESTORED];
-    let unpack = |label: &str| rule(&format!("(?:.*,)?{label}=([^,]*).*"), label, "${1}");
+    // If the pod has a label named `tag`, Prometheus has renamed ours.
+    let renamed = exported(PACKED);
+    let mut rules = vec![rule(&renamed, "(.+)", PACKED, "${1}")];
+    rules.extend(vec![rule(PACKED, "(.*)%2E(.*)", PACKED, "${1}.${2}"); DOTS_RESTORED]);
+    let unpack = |label: &str| rule(PACKED, &format!("(?:.*,)?{label}=([^,]*).*"), label, "${1}");
     rules.extend(catalog::labels().into_iter().map(unpack));
     // An empty `replacement` is dropped by the Prometheus operator; an empty group is not.
-    rules.push(rule("().*", "tag", "${1}"));
+    rules.extend([PACKED, &renamed].map(|label| rule(label, "().*", label, "${1}")));
     rules
 }
 

@@ -54,6 +54,17 @@ pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectAr
         None => json!({}),
     };
     let copy = |from: &str, to: &str| json!({"action": "replace", "sourceLabels": [from], "targetLabel": to});
+    let mut relabelings = vec![
+        json!({"action": "replace", "targetLabel": "job", "replacement": targets::job(scope)}),
+        copy("__meta_kubernetes_namespace", &proxy.namespace),
+        copy("__meta_kubernetes_pod_name", &proxy.pod),
+    ];
+    relabelings.extend(proxy.kept.iter().map(|label| {
+        let mut rule = copy(&format!("__meta_kubernetes_pod_label_{label}"), label);
+        // Without this, a pod that lacks the label would lose one that the operator has set.
+        rule["regex"] = "(.+)".into();
+        rule
+    }));
     let keep_ours = json!({"action": "keep", "source_labels": ["__name__"], "regex": "xdscope_.*"});
     let metric_relabelings = [keep_ours].into_iter().chain(labels::relabel_rules());
     let endpoint = json!({
@@ -61,11 +72,7 @@ pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectAr
         "port": "http-envoy-prom",
         "path": "/stats/prometheus",
         "params": {"filter": ["xdscope_"]},
-        "relabelings": [
-            {"action": "replace", "targetLabel": "job", "replacement": targets::job(scope)},
-            copy("__meta_kubernetes_namespace", &proxy.namespace),
-            copy("__meta_kubernetes_pod_name", &proxy.pod),
-        ],
+        "relabelings": relabelings,
         "metricRelabelings": metric_relabelings.map(in_operator_spelling).collect::<Vec<_>>(),
     });
     let spec = json!({"namespaceSelector": namespaces, "selector": selector, "podMetricsEndpoints": [endpoint]});

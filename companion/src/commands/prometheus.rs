@@ -3,7 +3,7 @@ use xdscope_console::scope::{Scope, ScopeArgs};
 use xdscope_console::{output, yaml};
 use xdscope_monitor::operator::{self, ObjectArgs};
 use xdscope_monitor::settings::{AlertArgs, LabelArgs};
-use xdscope_monitor::{dashboard, labels, rules, stats_matcher, targets};
+use xdscope_monitor::{alertmanager, dashboard, labels, rules, stats_matcher, targets};
 
 use super::exit::Status;
 
@@ -17,6 +17,8 @@ pub struct Args {
 enum What {
     /// Alerts, as a rule file or a PrometheusRule
     Rules(RulesArgs),
+    /// The Alertmanager grouping and inhibition that go with the alerts
+    Alertmanager(LabelArgs),
     /// metric_relabel_configs that unpack the labels, as a YAML list
     Relabel,
     /// A PodMonitor that keeps only xdscope's series
@@ -60,6 +62,10 @@ struct PodMonitorArgs {
 pub fn run(args: Args) -> Result<Status> {
     output::print(match args.what {
         What::Rules(args) => render_rules(&args)?,
+        What::Alertmanager(settings) => {
+            let config = alertmanager::build(&settings.load()?.proxy());
+            yaml::comment(alertmanager::EXPLANATION) + &yaml::render(&config)?
+        }
         What::Relabel => yaml::render(&labels::relabel_rules().into())?,
         What::Podmonitor(args) => render_pod_monitor(&args)?,
         What::Dashboard(settings) => format!("{:#}\n", dashboard::build(&settings.load()?)),

@@ -7,6 +7,21 @@ use anyhow::Result;
 use crate::faults::*;
 use crate::promtool::{BEATING, HEARTBEAT, ONE, SCRAPES, Samples, Timeline, alerts, firing};
 
+/// The faults whose cause is shared, so that their page names no namespace.
+const PAGE_ONCE: [&str; 2] = ["ChannelDown", "RotationOverdue"];
+/// The alerts that have no twin by proxy. Each has its tests in another file.
+const WITHOUT_TWIN: [&str; 9] = [
+    "ServiceFailingTraffic",
+    "LostEndpointsFailingTraffic",
+    "MissingClusterFailingTraffic",
+    "NamespaceFailingTraffic",
+    "LostRoutesFailingTraffic",
+    "ShrunkRoutesFailingTraffic",
+    "NamespaceLostRoutes",
+    "CertificateExpiryImminent",
+    "IstiodConfigRejected",
+];
+
 /// Adds a proxy with this fault, and returns its target labels.
 fn afflict(timeline: &mut Timeline, fault: &Fault, pod: &str, heartbeat: Samples) -> String {
     let target = format!("namespace=shop,pod={pod}");
@@ -46,11 +61,20 @@ fn a_fault_on_enough_proxies_is_one_fleet_alert_and_none_of_theirs() -> Result<(
                 afflict(&mut timeline, fault, &format!("{}-{number}", fault.name), BEATING);
             }
             let (severity, labels, summary) = fault.fleet;
-            let alert = firing(&format!("Fleet{}", fault.name), severity, labels);
-            alert.saying(format!("5 proxies {summary}"))
+            let (name, in_shop) =
+                (format!("Fleet{}", fault.name), format!("namespace=shop,{labels}"));
+            let summary = format!("5 proxies {summary}");
+            let for_shop = |name: &str, severity| {
+                firing(name, severity, &in_shop).saying(format!("{summary}, in namespace shop"))
+            };
+            if !PAGE_ONCE.contains(&fault.name) {
+                return vec![for_shop(&name, severity)];
+            }
+            let warning = for_shop(&format!("Namespace{}", fault.name), "warning");
+            vec![firing(&name, severity, labels).saying(summary), warning]
         };
         let faults = FAULTS.iter().filter(|fault| (fault.name == "ChannelDown") == outage);
-        let alerts: Vec<_> = faults.map(alert).collect();
+        let alerts: Vec<_> = faults.flat_map(alert).collect();
         timeline.expect(BEFORE, &[]);
         timeline.expect(FIRING, &alerts);
         timeline.check("")
@@ -64,7 +88,7 @@ fn a_stale_heartbeat_silences_what_rests_on_the_gauges() -> Result<()> {
         for fault in FAULTS.iter().filter(|fault| !NEVER_SILENCED.contains(&fault.name)) {
             afflict(&mut timeline, fault, fault.name, |minute| Some(minute.min(15) * 60 + 1));
         }
-        timeline.expect(FIRING, &[firing("FleetStale", "warning", "")]);
+        timeline.expect(FIRING, &[firing("FleetStale", "warning", "namespace=shop")]);
         timeline.check("")
     })
 }
@@ -110,6 +134,12 @@ fn a_healthy_stock_sidecar_with_no_push_for_hours_fires_nothing() -> Result<()> 
         ("xdscope_secret_expiry_timestamp_seconds{secret=default}", |_| Some(86_400)),
         ("xdscope_secret_expiry_timestamp_seconds{secret=spiffe://shop/web}", |_| Some(9_000)),
         ("xdscope_secret_expiry_timestamp_seconds{secret=kubernetes://gone}", |_| Some(0)),
+        // A rotation of the root in which both are trusted, and a start date that has passed.
+        ("xdscope_trust_root_info{root=old}", ONE),
+        ("xdscope_trust_root_info{root=new}", ONE),
+        ("xdscope_issuing_root_info{root=old}", |minute| Some((minute < 60).into())),
+        ("xdscope_issuing_root_info{root=new}", |minute| (minute >= 60).then_some(1)),
+        ("xdscope_secret_not_before_timestamp_seconds{secret=default}", |_| Some(30)),
         // One push that changes hundreds of listeners, and a small table that shrinks.
         ("xdscope_listener_updates_total", |minute| Some(if minute < 10 { 0 } else { 400 })),
         ("xdscope_resources{type=virtual_host,state=active}", |minute| {
@@ -129,8 +159,8 @@ fn a_healthy_stock_sidecar_with_no_push_for_hours_fires_nothing() -> Result<()> 
 
 #[test]
 fn only_alerts_that_name_no_proxy_page_and_none_is_left_untested() -> Result<()> {
-    let mut tested: BTreeSet<String> =
-        crate::fleet::PAGES.map(|name| format!("Xdscope{name}")).into();
+    let mut tested: BTreeSet<String> = WITHOUT_TWIN.map(|name| format!("Xdscope{name}")).into();
+    tested.extend(PAGE_ONCE.map(|name| format!("XdscopeNamespace{name}")));
     for Fault { name, .. } in FAULTS {
         tested.extend([format!("Xdscope{name}"), format!("XdscopeFleet{name}")]);
     }

@@ -134,12 +134,12 @@ pub const FAULTS: &[Fault] = &[
         name: "ConfigRecentlyRejected",
         series: &[
             ("xdscope_config_last_rejected_timestamp_seconds{type=cds}", |minute| {
-                Some(if minute < 10 { 0 } else { 600 })
+                Some(if minute < 10 { 0 } else { 540 })
             }),
             ("xdscope_config_last_rejected_timestamp_seconds{type=lds}", |_| Some(1)),
         ],
         check: None,
-        proxy: ("type=cds", "rejected cds config 15m 0s ago, and may still lack it"),
+        proxy: ("type=cds", "rejected cds config 16m 0s ago, and may still lack it"),
         fleet: ("warning", "type=cds", "rejected cds config lately, and may still lack it"),
     },
     Fault {
@@ -199,6 +199,50 @@ pub const FAULTS: &[Fault] = &[
         check: Some("secret_expiry"),
         proxy: ("secret=ROOTCA", "holds ROOTCA, which has 3d 0h 0m 0s left"),
         fleet: ("warning", "secret=ROOTCA", "hold ROOTCA, which expires soon"),
+    },
+    Fault {
+        name: "SecretRejected",
+        series: &[("xdscope_secret_rejected{secret=kubernetes://site}", FINDING)],
+        check: Some("secret_rejected"),
+        proxy: (
+            "secret=kubernetes://site",
+            "refused the certificate in kubernetes://site, and serves an older one or none",
+        ),
+        fleet: (
+            "critical",
+            "secret=kubernetes://site",
+            "refused the certificate in kubernetes://site, and serve an older one or none",
+        ),
+    },
+    Fault {
+        name: "CertificateNotYetValid",
+        series: &[("xdscope_secret_not_before_timestamp_seconds{secret=default}", |minute| {
+            (minute >= 10).then_some(if during(minute) { 30 * 60 } else { 0 })
+        })],
+        check: Some("secret_expiry"),
+        proxy: ("secret=default", "holds default, which is not valid for another 5m 0s"),
+        fleet: ("critical", "secret=default", "hold default, which is not valid yet"),
+    },
+    Fault {
+        name: "RootNotTrusted",
+        series: &[
+            ("xdscope_issuing_root_info{root=new}", FINDING),
+            ("xdscope_trust_root_info{root=old}", ONE),
+        ],
+        check: Some("secret_expiry"),
+        proxy: ("", "does not trust 1 of the roots from which other proxies have certificates"),
+        fleet: ("warning", "", "do not trust a root from which other proxies have certificates"),
+    },
+    Fault {
+        name: "RouteConfigMissing",
+        series: &[("xdscope_route_config_missing{route_config=80}", FINDING)],
+        check: Some("route_config_missing"),
+        proxy: ("route_config=80", "has no route table 80, so its listener answers 404"),
+        fleet: (
+            "warning",
+            "route_config=80",
+            "have no route table 80, so its listeners answer 404",
+        ),
     },
     Fault {
         name: "TrafficBlackholed",

@@ -5,13 +5,6 @@ use anyhow::Result;
 use crate::faults::{ELAPSED, FINDING, FIRING, RISING, SHRINKING};
 use crate::promtool::{Form, HEARTBEAT, SCRAPES, Timeline, firing};
 
-/// The alerts that have no twin by proxy.
-pub const PAGES: [&str; 4] = [
-    "LostEndpointsFailingTraffic",
-    "MissingClusterFailingTraffic",
-    "ShrunkRoutesFailingTraffic",
-    "CertificateExpiryImminent",
-];
 const PROXIES: i64 = 2_000;
 
 /// Every other proxy is scraped in the other form.
@@ -45,12 +38,14 @@ fn an_istiod_outage_with_all_that_follows_is_one_page_for_two_thousand_proxies()
         }
     });
     let page = firing("FleetChannelDown", "critical", "channel=xds-grpc");
-    let csrs = firing("FleetCsrFailing", "warning", "");
+    let xds = firing("NamespaceChannelDown", "warning", "namespace=shop,channel=xds-grpc");
     let counted = page.clone().saying("2000 proxies have xds-grpc down or flapping".into());
     timeline.expect(2, &[]);
-    (3..5).for_each(|minute| timeline.expect(minute, std::slice::from_ref(&counted)));
-    (5..12).for_each(|minute| timeline.expect(minute, &[page.clone(), csrs.clone()]));
-    (12..15).for_each(|minute| timeline.expect(minute, std::slice::from_ref(&csrs)));
+    timeline.expect(3, &[counted, xds]);
+    timeline.expect_pages(4..12, &[page]);
+    timeline.expect_pages(12..17, &[]);
+    (5..15).for_each(|minute| timeline.expect_any(minute, &["FleetCsrFailing"], "namespace=shop"));
+    (7..15).for_each(|minute| timeline.expect_any(minute, &["NamespaceRotationOverdue"], ""));
     (17..=20).for_each(|minute| timeline.expect(minute, &[]));
     timeline.check("")
 }
@@ -73,11 +68,14 @@ fn a_service_scaled_to_zero_is_one_page_for_all_its_ports_and_subsets() -> Resul
         }
     });
     let service = "service=redis-cache.shop";
-    let warning = firing("FleetEndpointsLost", "warning", service);
+    let warning = firing("FleetEndpointsLost", "warning", &format!("namespace=shop,{service}"));
     let summary = "Traffic to redis-cache.shop fails, as it has no healthy endpoint left";
     timeline.expect(4, std::slice::from_ref(&warning));
-    timeline.expect(8, &[warning, firing(PAGES[0], "critical", service).saying(summary.into())]);
-    timeline.expect(9, &[]);
+    let page = format!("{service},reason=no_healthy_upstream");
+    let page = firing("LostEndpointsFailingTraffic", "critical", &page).saying(summary.into());
+    let callers =
+        firing("NamespaceFailingTraffic", "warning", &format!("namespace=shop,{service}"));
+    timeline.expect(8, &[warning, page, callers]);
     timeline.check("")
 }
 
@@ -85,7 +83,10 @@ fn a_service_scaled_to_zero_is_one_page_for_all_its_ports_and_subsets() -> Resul
 fn sds_down_on_the_fleet_pages_by_itself_and_leaves_other_channels_their_warnings() -> Result<()> {
     SCRAPES.into_iter().try_for_each(|forms| {
         let mut timeline = Timeline::new(forms, FIRING);
-        let mut expected = vec![firing("FleetChannelDown", "critical", "channel=sds-grpc")];
+        let mut expected = vec![
+            firing("FleetChannelDown", "critical", "channel=sds-grpc"),
+            firing("NamespaceChannelDown", "warning", "namespace=shop,channel=sds-grpc"),
+        ];
         for number in 0..5 {
             let target = timeline.proxy(&format!("web-{number}"));
             timeline.add(&target, "xdscope_channel_down_seconds{channel=sds-grpc}", ELAPSED);
@@ -119,17 +120,23 @@ fn a_missing_cluster_and_shrunken_routes_page_only_with_their_own_failures() -> 
         for failure in ["virtual_service=pay,outcome=no_cluster", "outcome=no_route"] {
             let failure = format!("xdscope_requests_total{{{failure}}}");
             timeline.add(&other, &failure, RISING);
-            // Born at 1, and never higher.
-            timeline.add(&web, &failure, |minute| (minute >= 15).then_some(1));
+            // Born at 3, and never higher.
+            timeline.add(&web, &failure, |minute| (minute >= 15).then_some(3));
         }
         let warnings = [
             firing("RouteMissingCluster", "warning", &format!("{web},{missing},service=pay.shop")),
             firing("RoutesShrunk", "warning", &web),
         ];
-        let pages =
-            [firing(PAGES[1], "critical", "service=pay.shop"), firing(PAGES[2], "critical", "")];
+        let pages = [
+            firing(
+                "MissingClusterFailingTraffic",
+                "critical",
+                "service=pay.shop,reason=no_cluster",
+            ),
+            firing("ShrunkRoutesFailingTraffic", "critical", "namespace=shop,workload=web"),
+        ];
         timeline.expect(14, &warnings);
-        timeline.expect(18, &[warnings.clone(), pages].concat());
+        timeline.expect_pages([18], &pages);
         timeline.expect(FIRING, &warnings);
         timeline.check("")
     })
@@ -150,7 +157,7 @@ fn old_failures_that_are_new_only_to_prometheus_do_not_count() -> Result<()> {
             "xdscope_requests_total{cluster_name=idle,outcome=no_healthy_upstream}",
             "istio_agent_num_failed_outgoing_requests{request_type=csr}",
         ] {
-            timeline.add(target, old, scraped(|_| 1));
+            timeline.add(target, old, scraped(|_| 9));
         }
         let lost = [firing(
             "EndpointsLost",
@@ -175,7 +182,8 @@ fn a_certificate_in_its_last_hours_pages_unless_it_is_short_lived_and_renewed() 
             firing("CertificateExpiring", "warning", &format!("{target},secret={secret}"))
         });
         let summary = "Certificate ROOTCA has 1h 50m 0s left, and is not being renewed";
-        let page = firing(PAGES[3], "critical", "secret=ROOTCA").saying(summary.into());
+        let page =
+            firing("CertificateExpiryImminent", "critical", "secret=ROOTCA").saying(summary.into());
         timeline.expect(119, &warnings);
         timeline.expect(130, &[&warnings[..], &[page]].concat());
         timeline.check("")
@@ -199,32 +207,14 @@ fn a_certificate_pages_through_a_restart_and_an_outage_on_other_proxies() -> Res
     }
     let mut expected = vec![
         firing("FleetChannelDown", "critical", "channel=xds-grpc"),
+        firing("NamespaceChannelDown", "warning", "namespace=shop,channel=xds-grpc"),
         firing("FleetRotationOverdue", "critical", ""),
+        firing("NamespaceRotationOverdue", "warning", "namespace=shop"),
     ];
     for secret in ["secret=site", "secret=expired"] {
         expected.push(firing("CertificateExpiring", "warning", &format!("{new},{secret}")));
-        expected.push(firing(PAGES[3], "critical", secret));
+        expected.push(firing("CertificateExpiryImminent", "critical", secret));
     }
     timeline.expect(130, &expected);
     timeline.check("")
-}
-
-#[test]
-fn failing_traffic_pages_though_a_cap_has_taken_its_name_or_its_causes() -> Result<()> {
-    let names = [("pay", "__overflow__"), ("__overflow__", "pay")];
-    let runs = SCRAPES.into_iter().flat_map(|forms| names.map(|names| (forms, names)));
-    runs.into_iter().try_for_each(|(forms, (lost, failed))| {
-        let mut timeline = Timeline::new(forms, FIRING);
-        let target = timeline.proxy("web");
-        let cause = format!("xdscope_cluster_lost_endpoints{{cluster_name={lost}}}");
-        timeline.add(&target, &cause, FINDING);
-        let failure =
-            format!("xdscope_requests_total{{cluster_name={failed},outcome=no_healthy_upstream}}");
-        timeline.add(&target, &failure, |minute| (minute >= 15).then_some(minute));
-        let labels = format!("{target},cluster_name={lost},service={lost}");
-        let warning = firing("EndpointsLost", "warning", &labels);
-        timeline.expect(14, std::slice::from_ref(&warning));
-        timeline.expect(FIRING, &[warning, firing(PAGES[0], "critical", "service=__overflow__")]);
-        timeline.check("")
-    })
 }

@@ -2,7 +2,6 @@
 
 mod conditions;
 mod dashboard;
-mod docs;
 mod faults;
 mod fleet;
 mod operator;

@@ -1,12 +1,16 @@
-//! Made-up series, one sample a minute, run through `promtool test rules`.
+//! Made-up series, by default one sample a minute, run through `promtool test rules`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use anyhow::{Context as _, Result};
 use serde_json::{Map, Value, json};
+use xdscope_core::metrics::catalog;
 use xdscope_core::metrics::encoding::escape;
-use xdscope_scenarios::command::{succeed, xdscope, xdscope_yaml};
+use xdscope_monitor::rules::{alert_name, alert_names};
+use xdscope_scenarios::command::{succeed, xdscope_yaml};
 
 /// The value at each minute, where there is one.
 pub type Samples = fn(i64) -> Option<i64>;
@@ -36,9 +40,10 @@ pub fn run(command: &mut Command) -> Result<String> {
 
 /// Every alerting rule at the default settings.
 pub fn alerts() -> Result<Vec<Value>> {
-    let rules = xdscope_yaml("prometheus rules")?["groups"][0]["rules"].take();
-    let rules: Vec<Value> = serde_json::from_value(rules)?;
-    Ok(rules.into_iter().filter(|rule| rule["alert"].is_string()).collect())
+    let file = xdscope_yaml("prometheus rules")?;
+    let groups = file["groups"].as_array().into_iter().flatten();
+    let rules = groups.filter_map(|group| group["rules"].as_array()).flatten();
+    Ok(rules.filter(|rule| rule["alert"].is_string()).cloned().collect())
 }
 
 fn pairs(labels: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -59,11 +64,7 @@ pub struct Firing {
 }
 
 pub fn firing(name: &str, severity: &str, labels: &str) -> Firing {
-    Firing {
-        name: format!("Xdscope{name}"),
-        labels: format!("severity={severity},{labels}"),
-        summary: None,
-    }
+    Firing { name: defined(name), labels: format!("severity={severity},{labels}"), summary: None }
 }
 
 impl Firing {
@@ -74,87 +75,152 @@ impl Firing {
 
 pub struct Timeline {
     pub forms: &'static [Form],
-    minutes: i64,
+    /// The seconds between two scrapes, and between two evaluations. Times are counted in these.
+    pub step: i64,
+    /// Prometheus runs groups in no fixed order. This is the one in which most reads are late.
+    pub last_group_first: bool,
+    end: i64,
     series: Vec<Value>,
-    expected: Vec<(i64, Vec<Firing>)>,
+    queries: Vec<Value>,
+    summaries: Vec<Value>,
 }
 
 impl Timeline {
-    pub fn new(forms: &'static [Form], minutes: i64) -> Self {
-        Self { forms, minutes, series: Vec::new(), expected: Vec::new() }
+    pub fn new(forms: &'static [Form], end: i64) -> Self {
+        let (series, queries, summaries) = Default::default();
+        Self { forms, step: 60, last_group_first: false, end, series, queries, summaries }
     }
 
     /// Adds `name{key=value,...}` to the target with these labels.
     pub fn add(&mut self, target: &str, series: &str, samples: impl Fn(i64) -> Option<i64>) {
         let (name, labels) = series.trim_end_matches('}').split_once('{').unwrap_or((series, ""));
         // Prometheus marks a series stale at the first scrape that lacks it.
-        let sample =
-            |minute: i64| match (samples(minute), minute > 0 && samples(minute - 1).is_some()) {
-                (Some(value), _) => value.to_string(),
-                (None, true) => "stale".to_owned(),
-                (None, false) => "_".to_owned(),
-            };
-        let values = (0..=self.minutes).map(sample).collect::<Vec<_>>().join(" ");
+        let sample = |time: i64| match (samples(time), time > 0 && samples(time - 1).is_some()) {
+            (Some(value), _) => value.to_string(),
+            (None, true) => "stale".to_owned(),
+            (None, false) => "_".to_owned(),
+        };
+        let values = (0..=self.end).map(sample).collect::<Vec<_>>().join(" ");
         let ours = name.starts_with("xdscope_");
+        if ours {
+            assert_in_catalog(name, labels);
+        }
         let tag = pairs(labels).map(|(key, value)| format!("{key}={}", escape(value)));
         let tag = tag.collect::<Vec<_>>().join(",");
         for form in &self.forms[..if ours { self.forms.len() } else { 1 }] {
-            let instance = format!("{form:?}");
-            let mut all: Vec<_> = pairs(target).chain([("instance", instance.as_str())]).collect();
-            match form {
-                Form::Packed if ours => {
-                    all.extend([("tag", tag.as_str())].iter().filter(|_| !tag.is_empty()))
-                }
-                _ => all.extend(pairs(labels)),
+            let scrape = format!("{form:?}");
+            let mut all: BTreeMap<String, &str> = BTreeMap::from([("job".into(), scrape.as_str())]);
+            all.extend(pairs(target).map(|(key, value)| (key.to_owned(), value)));
+            let own: Vec<_> = match form {
+                Form::Packed if ours => vec![("tag", tag.as_str())],
+                _ => pairs(labels).collect(),
+            };
+            for (key, value) in own.into_iter().filter(|(_, value)| !value.is_empty()) {
+                let is_taken = pairs(target).any(|(taken, _)| taken == key);
+                all.insert(if is_taken { format!("exported_{key}") } else { key.into() }, value);
             }
-            let series = format!("{name}{}", braces(all.into_iter()));
+            let series = format!("{name}{}", braces(all.iter().map(|(k, v)| (k.as_str(), *v))));
             self.series.push(json!({"series": series, "values": values}));
         }
     }
 
     /// Adds a healthy proxy to namespace `shop`, and returns its target labels.
     pub fn proxy(&mut self, pod: &str) -> String {
-        let target = format!("namespace=shop,pod={pod}");
-        self.add(&target, HEARTBEAT, BEATING);
+        self.proxy_at(format!("namespace=shop,pod={pod}"))
+    }
+
+    /// Adds a healthy proxy with these target labels, and returns them.
+    pub fn proxy_at(&mut self, target: String) -> String {
+        let step = self.step;
+        self.add(&target, HEARTBEAT, |time| Some(time * step + 1));
         target
     }
 
-    /// At this minute these alerts fire, and no others.
-    pub fn expect(&mut self, minute: i64, alerts: &[Firing]) {
-        self.expected.push((minute, alerts.to_vec()));
+    /// At this time these alerts fire, and no others.
+    pub fn expect(&mut self, time: i64, alerts: &[Firing]) {
+        self.expect_among(r#"ALERTS{alertstate="firing"}"#, time, alerts);
+    }
+
+    /// At each of these times these pages fire, and no others.
+    pub fn expect_pages(&mut self, times: impl IntoIterator<Item = i64>, pages: &[Firing]) {
+        for time in times {
+            self.expect_among(r#"ALERTS{alertstate="firing", severity="critical"}"#, time, pages);
+        }
+    }
+
+    /// At this time an alert with these labels fires under at least one of these names.
+    pub fn expect_any(&mut self, time: i64, names: &[&str], labels: &str) {
+        let names: Vec<String> = names.iter().map(|name| defined(name)).collect();
+        let labels = braces(pairs(labels).chain([("alertstate", "firing")]));
+        let matchers = format!(r#"{{alertname=~"{}",{}"#, names.join("|"), &labels[1..]);
+        let one = json!([{"labels": "{}", "value": 1}]);
+        let at = format!("{}s", time * self.step);
+        self.queries.push(json!({"expr": format!("group(ALERTS{matchers})"), "eval_time": at, "exp_samples": one}));
+    }
+
+    fn expect_among(&mut self, query: &str, time: i64, alerts: &[Firing]) {
+        let at = format!("{}s", time * self.step);
+        let sample = |alert: &Firing| {
+            let own = [("alertname", alert.name.as_str()), ("alertstate", "firing")];
+            let labels = braces(own.into_iter().chain(pairs(&alert.labels)));
+            json!({"labels": format!("ALERTS{labels}"), "value": 1})
+        };
+        let samples: Vec<Value> = alerts.iter().map(sample).collect();
+        self.queries.push(json!({"expr": query, "eval_time": at, "exp_samples": samples}));
+        for Firing { name, labels, summary } in alerts.iter().filter(|a| a.summary.is_some()) {
+            let labels: Map<_, _> = pairs(labels).map(|(k, v)| (k.into(), v.into())).collect();
+            let runbook = format!("docs/runbook.md#{}", name.to_lowercase());
+            self.summaries.push(json!({"alertname": name, "eval_time": at, "exp_alerts": [
+                {"exp_labels": labels, "exp_annotations": {"summary": summary, "runbook_url": runbook}},
+            ]}));
+        }
     }
 
     /// Runs the rules that `prometheus rules` prints with these flags.
     pub fn check(&self, flags: &str) -> Result<()> {
-        let (mut queries, mut summaries) = (Vec::new(), Vec::new());
-        for (minute, alerts) in &self.expected {
-            let at = format!("{minute}m");
-            let sample = |alert: &Firing| {
-                let own = [("alertname", alert.name.as_str()), ("alertstate", "firing")];
-                let labels = braces(own.into_iter().chain(pairs(&alert.labels)));
-                json!({"labels": format!("ALERTS{labels}"), "value": 1})
-            };
-            let samples: Vec<Value> = alerts.iter().map(sample).collect();
-            queries.push(json!({"expr": r#"ALERTS{alertstate="firing"}"#, "eval_time": at, "exp_samples": samples}));
-            for Firing { name, labels, summary } in alerts.iter().filter(|a| a.summary.is_some()) {
-                let labels: Map<_, _> = pairs(labels).map(|(k, v)| (k.into(), v.into())).collect();
-                let runbook = format!("docs/runbook.md#{}", name.to_lowercase());
-                summaries.push(json!({"alertname": name, "eval_time": at, "exp_alerts": [
-                    {"exp_labels": labels, "exp_annotations": {"summary": summary, "runbook_url": runbook}},
-                ]}));
-            }
+        let rules = xdscope_yaml(&format!("prometheus rules {flags}"))?;
+        let groups = rules["groups"].as_array().into_iter().flatten();
+        let mut order: Vec<&Value> = groups.map(|group| &group["name"]).collect();
+        if self.last_group_first {
+            order.reverse();
         }
-        let file = json!({"rule_files": ["rules.yaml"], "evaluation_interval": "1m", "tests": [
-            {"interval": "1m", "input_series": self.series, "promql_expr_test": queries, "alert_rule_test": summaries},
-        ]});
+        let step = format!("{}s", self.step);
+        let test = json!({"interval": step, "input_series": self.series, "promql_expr_test": self.queries, "alert_rule_test": self.summaries});
+        let file = json!({"rule_files": ["rules.yaml"], "evaluation_interval": step, "group_eval_order": order, "tests": [test]});
         let folder = tempfile::tempdir()?;
-        std::fs::write(
-            folder.path().join("rules.yaml"),
-            xdscope(&format!("prometheus rules {flags}"))?,
-        )?;
+        std::fs::write(folder.path().join("rules.yaml"), format!("{rules:#}"))?;
         std::fs::write(folder.path().join("test.yaml"), format!("{file:#}"))?;
         run(promtool().current_dir(folder.path()).args(["test", "rules", "test.yaml"]))
             .with_context(|| format!("scraped as {:?}, with flags {flags:?}", self.forms))
             .map(drop)
     }
+}
+
+/// A misspelt series would raise nothing, and so pass any test that expects silence.
+fn assert_in_catalog(name: &str, labels: &str) {
+    let metric = catalog::ALL.iter().find(|metric| metric.name == name);
+    let metric = metric.unwrap_or_else(|| panic!("there is no metric {name}"));
+    for (label, _) in pairs(labels) {
+        assert!(metric.labels.contains(&label), "{name} has no label {label}");
+    }
+}
+
+/// The full name of an alert that exists.
+fn defined(name: &str) -> String {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(alert_names);
+    let name = alert_name(name);
+    assert!(NAMES.contains(&name), "there is no alert {name}");
+    name
+}
+
+#[test]
+#[should_panic(expected = "there is no metric xdscope_chanel_up")]
+fn a_misspelt_metric_is_an_error() {
+    Timeline::new(SCRAPES[0], 1).add("pod=web", "xdscope_chanel_up", ONE);
+}
+
+#[test]
+#[should_panic(expected = "there is no alert XdscopeChanelDown")]
+fn a_misspelt_alert_is_an_error() {
+    firing("ChanelDown", "warning", "");
 }

@@ -27,6 +27,7 @@ fn promtool_accepts_the_rules_under_unusual_settings() -> Result<()> {
         "",
         "--mesh-wide -l 9lives=x,a.b/c-d=1.0 --for 0s --shrink-ratio 1e-7 --expiry-warning 3650d",
         "-n 007 --namespace-label on --pod-label by --runbook-url https://wiki.example/a?b='\"<c>\\$1",
+        "--namespace-label cluster --keep-labels team,pod,team --for 20m --failure-window 1h",
         "-n no -l offset=null --namespace-label job --pod-label instance --fleet-proxies 1",
     ] {
         let rules = file(&xdscope(&format!("prometheus rules {flags}"))?)?;
@@ -58,7 +59,7 @@ fn every_setting_changes_the_rules_and_is_the_same_as_a_flag_or_a_key() -> Resul
     let stock = xdscope("prometheus rules")?;
     for key in xdscope_monitor::settings::KEYS.iter() {
         let value = match key.default.as_str() {
-            "0.5" => "0.25",
+            "0.5" | "0.05" | "0.2" => "0.25",
             count if count.parse::<u32>().is_ok() => "77",
             duration
                 if humantime::parse_duration(duration).is_ok() && key.name == "expiry_warning" =>
@@ -111,6 +112,12 @@ fn bad_flags_are_refused_by_name() -> Result<()> {
         ("rules --pod-label name", "have a label of that name"),
         ("rules --pod-label namespace", "are both \"namespace\""),
         ("rules --runbook-url http://a/{{.Value}}", "--runbook-url cannot be"),
+        ("rules --keep-labels team,1st", "--keep-labels cannot be"),
+        ("rules --keep-labels reason", "have a label of that name"),
+        ("rules --failure-rate 0", "use a number above 0"),
+        ("rules --failed-share 5%", "use a number between 0 and 1"),
+        ("rules --rejection-page 1m", "raise rejection_page"),
+        ("rules --cluster-label pod", "name another cluster_label"),
         ("rules --for 10m", "raise failure_window"),
         ("rules --expiry-page 30d", "lower expiry_page"),
         ("rules --stale-after 5s", "use 15s or more"),
@@ -134,6 +141,7 @@ fn a_bad_file_is_refused_by_name() -> Result<()> {
         ("alerts: [warming]", "alerts is not a mapping"),
         ("alerts: {warming: 60}", "alerts.warming cannot be 60"),
         ("alerts: {pod_label: [a]}", "alerts.pod_label cannot be"),
+        ("alerts: {keep_labels: [team, 7]}", "alerts.keep_labels cannot be"),
         ("alerts: {for: }", "alerts.for cannot be null"),
         ("alerts: {pod_label: a, podLabel: b}", "is set twice"),
     ] {

@@ -20,6 +20,8 @@ pub enum Signal {
     Rises(&'static Metric),
     /// The gauge, in seconds, has reached the `warming` setting.
     WarmsTooLong(&'static Metric),
+    /// The timestamp lies in the future.
+    LiesAhead(&'static Metric),
     /// A channel has been down for the `channel_down` setting.
     ChannelDown,
     /// The latest update of some type was rejected.
@@ -27,9 +29,11 @@ pub enum Signal {
     /// A cluster or endpoint update was rejected within the `rejection_memory` setting.
     EarlierUpdateRejected,
     /// A certificate has less than `expiry_warning` left. It pages at `expiry_page`.
-    ExpiresSoon { imminent: Page },
+    ExpiresSoon { imminent: &'static Page },
     /// The proxy has less than `shrink_ratio` of the virtual hosts that it had.
     VirtualHostsShrunk,
+    /// Another proxy has a certificate from a root that this one does not trust.
+    RootNotTrusted,
 }
 
 /// What people are told about a fault. In a summary, `<label>` stands for that label's value.

@@ -5,7 +5,9 @@ use xdscope_core::metrics::catalog::CLUSTER_LOST_ENDPOINTS;
 
 use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &cluster_lost_endpoints::CHECK,
     signal: Signal::AboveZero(&CLUSTER_LOST_ENDPOINTS),
     notice: Notice {
@@ -30,6 +32,6 @@ pub static ALERTS: &[Alert] = &[Alert {
                 "If it is meant, silence the alert by its `service` label.",
             ],
         },
-        fleet_advice: "One alert for all the service's ports and subsets.",
+        fleet_advice: "This covers all the ports and subsets of the service.",
     },
-}];
+};

@@ -4,7 +4,9 @@ use xdscope_core::checks::inventory;
 
 use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &inventory::CHECK,
     signal: Signal::VirtualHostsShrunk,
     notice: Notice {
@@ -32,4 +34,4 @@ pub static ALERTS: &[Alert] = &[Alert {
         },
         fleet_advice: "Suspect istiod or a mesh-wide resource.",
     },
-}];
+};

@@ -6,7 +6,9 @@ use xdscope_core::metrics::catalog::LISTENER_REJECTED;
 
 use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &listener_rejected::CHECK,
     signal: Signal::AboveZero(&LISTENER_REJECTED),
     notice: Notice {
@@ -34,4 +36,4 @@ pub static ALERTS: &[Alert] = &[Alert {
         },
         fleet_advice: "This names the listener behind an `XdscopeFleetConfigRejected` for `lds`.",
     },
-}];
+};

@@ -5,7 +5,9 @@ use xdscope_core::metrics::catalog::ROUTE_MISSING_CLUSTER;
 
 use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &route_missing_cluster::CHECK,
     signal: Signal::AboveZero(&ROUTE_MISSING_CLUSTER),
     notice: Notice {
@@ -31,6 +33,6 @@ pub static ALERTS: &[Alert] = &[Alert {
                  hosts.",
             ],
         },
-        fleet_advice: "One alert for the service.",
+        fleet_advice: "The VirtualService or DestinationRule is shared.",
     },
-}];
+};

@@ -5,17 +5,11 @@ use xdscope_core::metrics::Label;
 
 use super::alert::{Alert, Fleet, Notice, Page, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &secret_expiry::CHECK,
-    signal: Signal::ExpiresSoon {
-        imminent: Page {
-            name: "CertificateExpiryImminent",
-            summary: "Certificate <secret> has {{ $value | humanizeDuration }} left, and is not being \
-                renewed",
-            advice: "The certificate has expired, or has less than `expiry_page` left and has not \
-                changed for that long. Renew it now.",
-        },
-    },
+    signal: Signal::ExpiresSoon { imminent: &IMMINENT },
     notice: Notice {
         name: "CertificateExpiring",
         subject: Subject::Labels(&[Label::Secret]),
@@ -35,6 +29,14 @@ pub static ALERTS: &[Alert] = &[Alert {
                 "`kubernetes://...`: renew that Secret, or mend its issuer.",
             ],
         },
-        fleet_advice: "One alert for the secret.",
+        fleet_advice: "They share the secret, so one renewal mends them all.",
     },
-}];
+};
+
+pub static IMMINENT: Page = Page {
+    name: "CertificateExpiryImminent",
+    summary: "Certificate <secret> has {{ $value | humanizeDuration }} left, and is not being \
+        renewed",
+    advice: "The certificate has expired, or has less than `expiry_page` left and has not \
+        changed for that long. Renew it now.",
+};

@@ -5,11 +5,14 @@ use xdscope_core::metrics::catalog::SECRET_ROTATION_OVERDUE;
 
 use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &secret_rotation_overdue::CHECK,
     signal: Signal::AboveZero(&SECRET_ROTATION_OVERDUE),
     notice: Notice {
         name: "RotationOverdue",
+        // Proxies are not counted by secret, because under SPIRE each has a name of its own.
         subject: Subject::Proxy,
         summary: "should have renewed its certificate <secret> by now",
         fleet_summary: "should have renewed their certificates by now",
@@ -29,6 +32,7 @@ pub static ALERTS: &[Alert] = &[Alert {
             ],
         },
         fleet_advice: "Restore the CA before the first expiry, which \
-            `xdscope_secret_expiry_timestamp_seconds` gives.",
+            `xdscope_secret_expiry_timestamp_seconds` gives. Proxies that became overdue during \
+            an outage of a channel are left to the page for that outage.",
     },
-}];
+};

@@ -6,7 +6,9 @@ use xdscope_core::metrics::catalog::WARMING_SECONDS;
 
 use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
-pub static ALERTS: &[Alert] = &[Alert {
+pub static ALERTS: &[&Alert] = &[&ALERT];
+
+pub static ALERT: Alert = Alert {
     check: &warming::CHECK,
     signal: Signal::WarmsTooLong(&WARMING_SECONDS),
     notice: Notice {
@@ -35,4 +37,4 @@ pub static ALERTS: &[Alert] = &[Alert {
         },
         fleet_advice: "A shared Secret is missing, or istiod does not answer for this resource.",
     },
-}];
+};

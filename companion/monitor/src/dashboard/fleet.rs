@@ -1,11 +1,11 @@
 //! Panels over every proxy.
 
-use xdscope_core::metrics::Metric;
 use xdscope_core::metrics::catalog::*;
+use xdscope_core::metrics::{Label, Metric};
 
 use super::panel::Grid;
-use crate::promql::{ProxyLabels, Selection, unpack};
-use crate::rules::{OPT_IN_CHECKS, WORKLOAD_SECRETS};
+use crate::promql::{ProxyLabels, SERVICE, Selection, unpack};
+use crate::rules::{WORKLOAD_SECRETS, opt_in_checks};
 use crate::settings::AlertSettings;
 
 fn above_zero(metric: &Metric) -> String {
@@ -27,7 +27,8 @@ pub fn add(grid: &mut Grid, settings: &AlertSettings) {
     let heartbeat = LAST_POLL.name;
     let fresh = format!("timestamp({heartbeat}) - {heartbeat} <= {}", settings.stale_after.0);
     let stale = format!("{} unless on ({proxy}) ({fresh})", BUILD_INFO.name);
-    let blind = Selection::of(&CHECK_KNOWN).without("check", OPT_IN_CHECKS).that_are("== 0");
+    let blind =
+        Selection::of(&CHECK_KNOWN).without(Label::Check, &opt_in_checks()).that_are("== 0");
     grid.stat("Proxies reporting", "none", None, &proxies);
     for (title, series) in [
         ("Stale or partly blind", format!("({stale}) or {blind}")),
@@ -44,32 +45,46 @@ pub fn add(grid: &mut Grid, settings: &AlertSettings) {
         format!("count by ({}) ({})", labels.join(", "), proxy.each(labels, series))
     };
     for (title, label, metric) in [
-        ("Proxies with a channel down", "channel", &CHANNEL_DOWN_SECONDS),
-        ("Proxies rejecting config", "type", &CONFIG_REJECTED),
+        ("Proxies with a channel down", Label::Channel.name(), &CHANNEL_DOWN_SECONDS),
+        ("Proxies rejecting config", Label::Type.name(), &CONFIG_REJECTED),
     ] {
         let each = proxy.each(&[label], metric.name);
         grid.graph(title, "none", &[label], &format!("sum by ({label}) ({each} > bool 0)"));
     }
-    let requests = rate_by(proxy, &["outcome"], &Selection::of(&REQUESTS));
-    grid.graph("Requests by outcome", "reqps", &["outcome"], &requests);
+    let requests = rate_by(proxy, &[Label::Outcome.name()], &Selection::of(&REQUESTS));
+    grid.graph("Requests by outcome", "reqps", &[Label::Outcome.name()], &requests);
+    let failures = Selection::of(&FAILURES);
+    let reason = [Label::Reason.name()];
+    grid.graph("Failures by reason", "ops", &reason, &rate_by(proxy, &reason, &failures));
+    let failing = rate_by(proxy, &[Label::ClusterName.name(), Label::Reason.name()], &failures);
+    grid.table("Failing clusters", Some(("Rate", "ops")), &format!("topk(50, {failing})"));
 
     let firing = r#"ALERTS{alertname=~"Xdscope.*", alertstate="firing"}"#;
-    let firing = format!("count by (alertname, severity, {proxy}) ({firing})");
+    let firing = format!("count by (alertname, severity, {proxy}, {SERVICE}) ({firing})");
     grid.table("Firing alerts", Some(("Resources", "none")), &firing);
-    let outages = proxy.each(&["channel"], &above_zero(&CHANNEL_DOWN_SECONDS));
+    let outages = proxy.each(&[Label::Channel.name()], &above_zero(&CHANNEL_DOWN_SECONDS));
     grid.table("Longest outages", Some(("Down for", "s")), &format!("topk(50, {outages})"));
     for (title, metric) in [
         ("Rejected listeners", &LISTENER_REJECTED),
         ("Resources stuck warming", &WARMING_SECONDS),
         ("Routes to missing clusters", &ROUTE_MISSING_CLUSTER),
+        ("Missing route tables", &ROUTE_CONFIG_MISSING),
         ("Clusters that lost their endpoints", &CLUSTER_LOST_ENDPOINTS),
+        ("Refused certificates", &SECRET_REJECTED),
+        ("Certificates not valid yet", &SECRET_NOT_BEFORE),
+        ("Trusted roots", &TRUST_ROOT_INFO),
+        ("Issuing roots", &ISSUING_ROOT_INFO),
     ] {
         grid.table(title, Some(("Proxies", "none")), &count_by(metric.labels, &above_zero(metric)));
     }
-    let expiries = Selection::of(&SECRET_EXPIRY).without("secret", WORKLOAD_SECRETS);
-    let left = proxy.each(&["secret"], &expiries.map(|at| format!("({at} > 0) - time()")));
+    let expiries = Selection::of(&SECRET_EXPIRY).without(Label::Secret, WORKLOAD_SECRETS);
+    let left =
+        proxy.each(&[Label::Secret.name()], &expiries.map(|at| format!("({at} > 0) - time()")));
     let soonest = format!("bottomk(50, min by (secret) ({left}))");
     grid.table("Roots and server certificates", Some(("Time left", "s")), &soonest);
-    let versions = count_by(&["node_type", "istio_version", "envoy_version"], PROXY_INFO.name);
+    let versions = count_by(
+        &[Label::NodeType.name(), Label::IstioVersion.name(), Label::EnvoyVersion.name()],
+        PROXY_INFO.name,
+    );
     grid.table("Versions", Some(("Proxies", "none")), &versions);
 }

@@ -1,7 +1,7 @@
 //! Panels for the proxy that the dashboard's variables name.
 
-use xdscope_core::metrics::Metric;
 use xdscope_core::metrics::catalog::*;
+use xdscope_core::metrics::{Label, Metric};
 
 use super::fleet::rate_by;
 use super::panel::Grid;
@@ -23,7 +23,7 @@ pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
         ("Secrets", "secret", "active"),
         ("Draining listeners", "listener", "draining"),
     ] {
-        let count = of(&RESOURCES).with("type", resource).with("state", state).all();
+        let count = of(&RESOURCES).with(Label::Type, resource).with(Label::State, state).all();
         grid.stat(title, "none", None, &format!("max({count})"));
     }
 
@@ -38,9 +38,10 @@ pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
         grid.graph(title, unit, metric.labels, &by(metric, &of(metric).all()));
     }
     for (title, unit, label, counter) in [
-        ("Reconnects", "ops", "channel", &CHANNEL_RECONNECTS),
-        ("Requests", "reqps", "outcome", &REQUESTS),
-        ("Connections", "ops", "outcome", &CONNECTIONS),
+        ("Reconnects", "ops", Label::Channel.name(), &CHANNEL_RECONNECTS),
+        ("Requests", "reqps", Label::Outcome.name(), &REQUESTS),
+        ("Connections", "ops", Label::Outcome.name(), &CONNECTIONS),
+        ("Failures", "ops", Label::Reason.name(), &FAILURES),
     ] {
         grid.graph(title, unit, &[label], &rate_by(proxy, &[label], &of(counter)));
     }
@@ -49,7 +50,12 @@ pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
     grid.table("Certificates", Some(("Time left", "s")), &by(&SECRET_EXPIRY, &left));
     let since = of(&CONFIG_LAST_UPDATE).map(|at| format!("time() - ({at} > 0)"));
     grid.table("Last accepted update", Some(("Age", "s")), &by(&CONFIG_LAST_UPDATE, &since));
-    let labels = ["route", "cluster_name", "virtual_service", "outcome"];
+    let labels = [
+        Label::Route.name(),
+        Label::ClusterName.name(),
+        Label::VirtualService.name(),
+        Label::Outcome.name(),
+    ];
     let routes = format!("topk(50, {})", rate_by(proxy, &labels, &of(&REQUESTS)));
     grid.table("Busiest routes", Some(("Rate", "reqps")), &routes);
     for (title, metric, comparison) in [
@@ -57,6 +63,9 @@ pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
         ("Admin documents that cannot be read", &SOURCE_UP, "== 0"),
         ("Listeners rejected here", &LISTENER_REJECTED, "> 0"),
         ("Clusters missing here", &ROUTE_MISSING_CLUSTER, "> 0"),
+        ("Route tables missing here", &ROUTE_CONFIG_MISSING, "> 0"),
+        ("Certificates refused here", &SECRET_REJECTED, "> 0"),
+        ("Roots trusted here", &TRUST_ROOT_INFO, "> 0"),
         ("Endpoints lost here", &CLUSTER_LOST_ENDPOINTS, "> 0"),
         ("Channels", &CHANNEL_INFO, "> 0"),
         ("Listener inventory", &LISTENER_INFO, "> 0"),

@@ -1,35 +1,69 @@
-//! The rule file. Each condition is recorded for the proxies that are in it, and then alerted on
-//! twice: by proxy while they are few, and once for the fleet when they are many.
+//! The rule file. `condition` explains how a fault on a proxy becomes alerts, and `traffic` how
+//! failing traffic does. The alerts that belong to no check have a file each.
 
-mod certificates;
-mod channels;
-mod config;
-mod group;
-mod routing;
-mod watcher;
+mod absence;
+mod book;
+mod churn;
+mod condition;
+mod download;
+mod dropped_series;
+mod fleet;
+mod heartbeat;
+mod inhibitions;
+mod invalid_settings;
+mod istiod;
+mod reading;
+mod signals;
+mod signing;
+mod traffic;
+mod unknown;
 
-use serde_json::{Value, json};
-
-pub use self::certificates::WORKLOAD_SECRETS;
-use self::group::Group;
-pub use self::watcher::OPT_IN_CHECKS;
-use super::settings::AlertSettings;
+use serde_json::Value;
 use xdscope_console::scope::Scope;
+use xdscope_inspect::alerts;
+
+use self::book::RuleBook;
+pub use self::book::{Advice, Entry, Severity, alert_name};
+pub use self::inhibitions::{Inhibition, inhibitions};
+pub use self::signals::WORKLOAD_SECRETS;
+pub use self::unknown::opt_in_checks;
+use crate::settings::AlertSettings;
 
 pub fn build(settings: &AlertSettings, scope: Option<&Scope>) -> Value {
-    // One group, because only within a group does a rule see what earlier ones just recorded.
-    let mut group = Group::new(settings);
-    watcher::add(&mut group, scope);
-    channels::add(&mut group);
-    config::add(&mut group);
-    certificates::add(&mut group);
-    routing::add(&mut group);
-    json!({"groups": [{"name": "xdscope", "rules": group.into_rules()}]})
+    let proxy = settings.proxy();
+    let mut book = RuleBook::new(settings, &proxy);
+    write(&mut book, scope);
+    book.into_file()
 }
 
-/// The name of every alert.
+/// Every alert, in the order of the runbook.
+pub fn entries() -> Vec<Entry> {
+    let settings = AlertSettings::default();
+    let proxy = settings.proxy();
+    let mut book = RuleBook::new(&settings, &proxy);
+    write(&mut book, None);
+    book.entries
+}
+
 pub fn alert_names() -> Vec<String> {
-    let file = build(&AlertSettings::default(), None);
-    let rules = file["groups"][0]["rules"].as_array().into_iter().flatten();
-    rules.filter_map(|rule| Some(rule["alert"].as_str()?.to_owned())).collect()
+    entries().iter().map(|entry| alert_name(&entry.name)).collect()
+}
+
+fn write(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
+    book.block(|book| {
+        fleet::add(book);
+        heartbeat::add(book);
+        unknown::add(book);
+    });
+    book.block(|book| absence::add(book, scope));
+    for add in [download::add, invalid_settings::add, dropped_series::add] {
+        book.block(add);
+    }
+    for of_one_check in alerts::ALL {
+        book.block(|book| of_one_check.iter().for_each(|alert| signals::add(book, alert)));
+    }
+    for add in [signing::add, churn::add, istiod::add] {
+        book.block(add);
+    }
+    traffic::add(book);
 }

@@ -7,6 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value};
 use xdscope_console::settings::{self, ALERTS_SECTION, SettingsArgs};
 
+use super::form::LABELS;
 use super::keys::{AlertSettings, KEYS, Key};
 use crate::promql::Seconds;
 
@@ -42,6 +43,10 @@ impl<const LABELS_ONLY: bool> AlertArgs<LABELS_ONLY> {
                 set(&mut loaded, key, value, &place)?;
             }
         }
+        let is_given = |key| self.flags.contains_key(key) || file.contains_key(key);
+        if !is_given("rejection_page") {
+            loaded.rejection_page = loaded.rejection_page.max(Seconds(2 * loaded.r#for.0));
+        }
         ensure!(
             loaded.stale_after >= three_polls,
             "stale_after is {}, so a healthy proxy would look stale between polls; use {three_polls} \
@@ -56,8 +61,13 @@ impl<const LABELS_ONLY: bool> AlertArgs<LABELS_ONLY> {
 fn set(settings: &mut AlertSettings, key: &Key, value: &Value, place: &str) -> Result<()> {
     let text = match value {
         Value::String(text) => text.clone(),
+        Value::Array(names) if key.value_name == LABELS.value_name => {
+            let name = |name: &Value| name.as_str().map_or_else(|| name.to_string(), str::to_owned);
+            names.iter().map(name).collect::<Vec<_>>().join(",")
+        }
         Value::Number(number) => number.to_string(),
-        _ => String::new(),
+        // No form accepts a space, so this gives the form's own advice.
+        _ => " ".to_owned(),
     };
     (key.set)(settings, &text).map_err(|fix| anyhow!("{place} cannot be {value}; {fix}"))
 }
@@ -88,7 +98,10 @@ impl<const LABELS_ONLY: bool> clap::Args for AlertArgs<LABELS_ONLY> {
         let flags = Self::keys().map(|key| {
             (Arg::new(key.name).long(key.flag.as_str()).value_name(key.value_name))
                 .allow_negative_numbers(true)
-                .help(format!("{} [default: {}]", key.help, key.default))
+                .help(match key.default.as_str() {
+                    "" => key.help.to_owned(),
+                    default => format!("{} [default: {default}]", key.help),
+                })
         });
         command.next_help_heading("Settings").arg(config).args(flags)
     }

@@ -1,8 +1,10 @@
 //! The forms that a setting's value can take.
 
+use std::fmt;
+
 use xdscope_core::metrics::catalog;
 
-use crate::promql::{Seconds, is_label_name};
+use crate::promql::{PACKED, SERVICE, Seconds, WORKLOAD, is_label_name};
 
 /// A value, or the words for what to give instead.
 type Parsed<T> = Result<T, &'static str>;
@@ -18,7 +20,19 @@ pub const DURATION: Form<Seconds> = Form { value_name: "DURATION", parse: durati
 pub const COUNT: Form<u32> = Form { value_name: "N", parse: count };
 pub const RATIO: Form<f64> = Form { value_name: "RATIO", parse: ratio };
 pub const LABEL: Form<String> = Form { value_name: "NAME", parse: label_name };
+pub const LABELS: Form<LabelList> = Form { value_name: "NAMES", parse: label_names };
+pub const RATE: Form<f64> = Form { value_name: "PER_SECOND", parse: rate };
 pub const URL: Form<String> = Form { value_name: "URL", parse: url };
+
+/// Displays with commas between the names.
+#[derive(Clone, Debug, Default)]
+pub struct LabelList(pub Vec<String>);
+
+impl fmt::Display for LabelList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join(","))
+    }
+}
 
 fn wait(text: &str) -> Parsed<Seconds> {
     (humantime::parse_duration(text).ok())
@@ -41,8 +55,18 @@ fn ratio(text: &str) -> Parsed<f64> {
     text.parse().ok().filter(within).ok_or("use a number between 0 and 1, such as 0.5")
 }
 
+fn rate(text: &str) -> Parsed<f64> {
+    let within = |rate: &f64| *rate > 0.0 && *rate <= 1e6;
+    text.parse().ok().filter(within).ok_or("use a number above 0 and up to 1000000, such as 0.2")
+}
+
+fn label_names(text: &str) -> Parsed<LabelList> {
+    let names = text.split_terminator(',').map(|name| label_name(name.trim()));
+    names.collect::<Parsed<_>>().map(LabelList)
+}
+
 fn label_name(text: &str) -> Parsed<String> {
-    let of_alerts = ["tag", "service", "severity", "alertname", "alertstate", "result"];
+    let of_alerts = [PACKED, SERVICE, WORKLOAD, "severity", "alertname", "alertstate", "result"];
     if !is_label_name(text) {
         Err("use a Prometheus label name: letters, digits and underscores, and no PromQL keyword")
     } else if of_alerts.contains(&text) || catalog::labels().contains(&text) {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use heck::ToKebabCase as _;
 use xdscope_core::checks::secret_expiry::NOTICE_SECONDS;
 
-use super::form::{COUNT, DURATION, LABEL, RATIO, URL, WAIT};
+use super::form::{COUNT, DURATION, LABEL, LABELS, LabelList, RATE, RATIO, URL, WAIT};
 use crate::promql::{ProxyLabels, Seconds};
 
 /// One setting, as users meet it.
@@ -55,9 +55,13 @@ alert_settings! {
     namespace_label: String = "namespace".into() => LABEL,
     /// The target label that holds a proxy's pod
     pod_label: String = "pod".into() => LABEL,
+    /// The target label that holds a proxy's cluster, if there is one; fleets are counted within it
+    cluster_label: String = "cluster".into() => LABEL,
+    /// Further target labels that alerts carry, such as a team, with commas between them
+    keep_labels: LabelList = LabelList::default() => LABELS,
     /// Where your copy of the runbook is
     runbook_url: String = "docs/runbook.md".into() => URL,
-    /// From this many proxies, one fleet alert replaces theirs
+    /// From this many proxies, fleet alerts replace theirs
     fleet_proxies: u32 = 5 => COUNT,
     /// How long a condition holds before its alert fires
     r#for: Seconds = Seconds::minutes(2) => WAIT,
@@ -71,8 +75,14 @@ alert_settings! {
     warming: Seconds = Seconds::minutes(1) => DURATION,
     /// How long a failed request, CSR or download counts
     failure_window: Seconds = Seconds::minutes(5) => DURATION,
-    /// Failed requests and connections in that window that make a page
-    failed_requests: u32 = 1 => COUNT,
+    /// Failed requests and connections in that window that a page needs
+    failed_requests: u32 = 3 => COUNT,
+    /// The share of a cluster's traffic that they must also make up
+    failed_share: f64 = 0.05 => RATIO,
+    /// Sustained failures a second that page where there is no share, as under --traffic failures
+    failure_rate: f64 = 0.2 => RATE,
+    /// How long a CDS update that a fleet rejected pages, though later ones were accepted
+    rejection_page: Seconds = Seconds::minutes(15) => DURATION,
     /// How long a rejected CDS or EDS update is warned of
     rejection_memory: Seconds = Seconds::minutes(60) => DURATION,
     /// Time left on a root or server certificate that warns
@@ -94,13 +104,17 @@ alert_settings! {
 impl Key {
     /// Whether it names target labels, which is all that the commands other than `rules` need.
     pub(super) fn names_labels(&self) -> bool {
-        self.value_name == LABEL.value_name
+        [LABEL.value_name, LABELS.value_name].contains(&self.value_name)
     }
 }
 
 impl AlertSettings {
     pub fn proxy(&self) -> ProxyLabels {
-        ProxyLabels { namespace: self.namespace_label.clone(), pod: self.pod_label.clone() }
+        let identifying = [&self.namespace_label, &self.pod_label, &self.cluster_label];
+        let kept = self.keep_labels.0.iter().filter(|label| !identifying.contains(label));
+        let kept = kept.cloned().collect();
+        let [namespace, pod, cluster] = identifying.map(String::clone);
+        ProxyLabels { namespace, pod, cluster, kept }
     }
 
     /// Refuses settings that are each valid, but do not work together.
@@ -110,9 +124,16 @@ impl AlertSettings {
             "namespace_label and pod_label are both {:?}; name two labels, such as job and instance",
             self.pod_label
         );
+        ensure!(
+            self.cluster_label != self.pod_label,
+            "cluster_label and pod_label are both {:?}, so no two proxies would make a fleet; name \
+             another cluster_label",
+            self.pod_label
+        );
         for (key, window) in [
             ("failure_window", self.failure_window),
             ("rejection_memory", self.rejection_memory),
+            ("rejection_page", self.rejection_page),
             ("shrink_window", self.shrink_window),
         ] {
             ensure!(

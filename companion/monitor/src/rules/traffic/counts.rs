@@ -1,0 +1,99 @@
+//! How many requests and connections failed and succeeded in the failure window.
+
+use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
+use xdscope_core::metrics::{Label, Metric};
+use xdscope_core::traffic::outcome::Outcome;
+
+use crate::promql::{PACKED, Seconds, Selection, exported, extract, unpack, with_label};
+use crate::rules::book::RuleBook;
+
+/// Traffic that had nowhere to go, by proxy, outcome, cluster and VirtualService.
+pub const FAILED_TRAFFIC: &str = "xdscope:failed_traffic";
+/// All failures, by proxy, cluster and reason.
+pub const FAILURES_BY_REASON: &str = "xdscope:failures";
+/// The same for the later half of the window.
+pub const RECENT_FAILURES: &str = "xdscope:failures:recent";
+/// Successes by proxy and cluster, recorded only for the proxies that also have failures.
+pub const SUCCESSES: &str = "xdscope:successes";
+/// Successes by cluster over all proxies, recorded only for the clusters that also have failures.
+pub const FLEET_SUCCESSES: &str = "xdscope:successes:fleet";
+
+pub const CLUSTER_NAME: &str = Label::ClusterName.name();
+pub const REASON: &str = Label::Reason.name();
+const OUTCOME: &str = Label::Outcome.name();
+
+const NOWHERE_TO_GO: &[Outcome] =
+    &[Outcome::NoRoute, Outcome::NoCluster, Outcome::NoHealthyUpstream, Outcome::Blackhole];
+const SUCCEEDED: &[Outcome] = &[Outcome::Routed, Outcome::Passthrough, Outcome::DirectResponse];
+
+pub fn half_window(book: &RuleBook<'_>) -> Seconds {
+    Seconds(book.settings.failure_window.0.div_ceil(2))
+}
+
+pub fn add(book: &mut RuleBook<'_>) {
+    let (proxy, window, half) = (book.proxy, book.settings.failure_window, half_window(book));
+    let labels = [OUTCOME, CLUSTER_NAME, Label::VirtualService.name()];
+    let failed = by_outcome(book, NOWHERE_TO_GO, &labels, &|counter| book.risen(counter));
+    book.record(FAILED_TRAFFIC, &failed);
+    book.record(FAILURES_BY_REASON, &by_reason(book, &|counter| book.risen(counter)));
+
+    // Unlike `increase`, a difference needs no second sample inside the shorter window.
+    let recent = |counter: &Selection| {
+        counter.map(|series| {
+            format!("last_over_time({series}[{window}]) - last_over_time({series}[{window}] offset {half}) > 0")
+        })
+    };
+    book.record(RECENT_FAILURES, &by_reason(book, &recent));
+
+    // A series that did not rise is kept, because it shows that this proxy counts successes.
+    let on_failing = |counter: &Selection| {
+        format!("{} and on ({proxy}) {FAILURES_BY_REASON}", book.rise(counter))
+    };
+    book.record(SUCCESSES, &by_outcome(book, SUCCEEDED, &[CLUSTER_NAME], &on_failing));
+    book.record(FLEET_SUCCESSES, &fleet_successes(book));
+}
+
+/// A module with no `failures_total` has only outcomes, which then stand in for the reasons.
+fn by_reason(book: &RuleBook<'_>, count: &dyn Fn(&Selection) -> String) -> String {
+    let (proxy, labels) = (book.proxy, [CLUSTER_NAME, REASON]);
+    let reasons = proxy.total(&FAILURES, &labels, &count(&Selection::of(&FAILURES)));
+    let failed = [NOWHERE_TO_GO, &[Outcome::UpstreamFailure]].concat();
+    let outcomes = by_outcome(book, &failed, &[CLUSTER_NAME, OUTCOME], count);
+    let outcomes = extract(&outcomes, REASON, OUTCOME, "(.*)");
+    format!("{reasons} or on ({proxy}) sum by ({}) ({outcomes})", proxy.keeping(&labels))
+}
+
+fn by_outcome(
+    book: &RuleBook<'_>,
+    outcomes: &[Outcome],
+    labels: &[&str],
+    count: &dyn Fn(&Selection) -> String,
+) -> String {
+    let total = |counter| book.proxy.total(counter, labels, &count(&select(counter, outcomes)));
+    requests_and_connections(&book.proxy.keeping(labels), total)
+}
+
+/// There are too many of these series to unpack one by one, so each job's are added up first.
+fn fleet_successes(book: &RuleBook<'_>) -> String {
+    let (window, cluster) = (book.settings.failure_window, book.proxy.in_cluster(&[CLUSTER_NAME]));
+    let holders = [PACKED.to_owned(), exported(PACKED), exported(CLUSTER_NAME)].join(", ");
+    let total = |counter| {
+        let rises =
+            select(counter, SUCCEEDED).map(|series| format!("increase({series}[{window}])"));
+        let by_job =
+            unpack(&format!("sum by (job, {cluster}, {holders}) ({rises})"), &[CLUSTER_NAME]);
+        format!("max by ({cluster}) (sum by (job, {cluster}) ({by_job}))")
+    };
+    format!("{} and on ({cluster}) {FAILURES_BY_REASON}", requests_and_connections(&cluster, total))
+}
+
+fn select(counter: &Metric, outcomes: &[Outcome]) -> Selection {
+    let names: Vec<&str> = outcomes.iter().map(|outcome| outcome.name()).collect();
+    Selection::of(counter).with(Label::Outcome, &names.join("|"))
+}
+
+/// `or` keeps only one of two series with the same labels, so the connections get one more.
+fn requests_and_connections(labels: &str, total: impl Fn(&'static Metric) -> String) -> String {
+    let connections = with_label(&total(&CONNECTIONS), Label::Protocol.name(), "tcp");
+    format!("sum by ({labels}) ({} or {connections})", total(&REQUESTS))
+}

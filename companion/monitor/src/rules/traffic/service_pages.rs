@@ -1,0 +1,142 @@
+//! One page for each service whose traffic Envoy keeps failing.
+//!
+//! The service is timed once, whatever the reason and the cause. The three alerts then divide the
+//! overdue services between them, so finding or losing a cause never interrupts the page.
+
+use xdscope_core::traffic::failure::Reason;
+use xdscope_inspect::alerts::{Page, Runbook, cluster_lost_endpoints, route_missing_cluster};
+
+use super::counts::REASON;
+use super::service_failures::{FAILING, FAILING_SINCE, INBOUND, UNNAMED, VIRTUAL_SERVICE, overdue};
+use crate::promql::{SERVICE, Seconds, extract};
+use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
+use crate::rules::condition::record_of;
+
+const UNEXPLAINED: &str = "ServiceFailingTraffic";
+const IN_NAMESPACE: &str = "NamespaceFailingTraffic";
+
+static RUNBOOK: Runbook = Runbook {
+    meaning: "Envoy itself keeps failing requests or connections to this service, and no check has \
+        found why. The application's own errors, denials and clients' mistakes are not counted. \
+        `reason` is the most frequent one, and `xdscope:service_failures:enough` lists the proxies. \
+        [The thresholds](prometheus.md#failing-traffic) say what is enough, and what a `service` \
+        such as `inbound:web.shop` means. The page ends up to `failure_window` after the failures.",
+    commands: &[
+        "xdscope diagnose pod/NAME -n NS",
+        "xdscope trace pod/NAME -n NS http://HOST:PORT/PATH",
+        "istioctl proxy-config endpoints NAME.NS --cluster 'CLUSTER'",
+    ],
+    fixes: &[
+        "`connect_failed`: nothing listens on the endpoint's port, or a NetworkPolicy is in the way.",
+        "`tls`, `reset`: the two sides disagree about TLS. Compare the DestinationRule with the \
+         PeerAuthentication, and look for an alert on certificates or roots. A server that crashes \
+         also gives `reset`.",
+        "`timeout`: the service is slower than the route's timeout.",
+        "`overflow`: raise the DestinationRule's `connectionPool`, or scale up the service.",
+        "`no_healthy_upstream`: the service has no ready pod, or the subset's labels match none.",
+        "`no_cluster`: a route names a subset or host that this proxy does not have.",
+        "`upstream_failure`: the proxy runs an older module, which cannot tell the first five apart.",
+        "[The metrics page](metrics.md) explains the other reasons.",
+    ],
+};
+
+pub static LOST_ENDPOINTS: Page = Page {
+    name: "LostEndpointsFailingTraffic",
+    summary: "Traffic to <service> fails, as it has no healthy endpoint left",
+    advice: "The same page, where the cause is known to be [lost endpoints](#xdscopeendpointslost). \
+        Restore the service, or route away from it.",
+};
+
+pub static MISSING_CLUSTER: Page = Page {
+    name: "MissingClusterFailingTraffic",
+    summary: "Traffic fails on routes to a cluster of <service> that does not exist",
+    advice: "The same page, where the cause is known to be \
+        [a route to an absent cluster](#xdscoperoutemissingcluster). Revert that VirtualService, or \
+        restore the subset.",
+};
+
+/// Each failing service, with its main reason.
+const MAIN_REASON: &str = "xdscope:service_failing";
+/// Those that page, with the service's own namespace.
+const PAGING: &str = "xdscope:service_failing:paging";
+/// Clients choose where these lead, so their failures are not those of one service.
+const PASSTHROUGH: &str = "(Inbound)?PassthroughCluster.*";
+
+pub fn add(book: &mut RuleBook<'_>) {
+    record(book);
+    let first_entry = book.entries.len();
+    let (proxy, window) = (book.proxy, book.settings.failure_window);
+    let service = proxy.in_cluster(&[SERVICE]);
+    for (page, reason, cause) in [
+        (&LOST_ENDPOINTS, Reason::NoHealthyUpstream, &cluster_lost_endpoints::ALERT),
+        (&MISSING_CLUSTER, Reason::NoCluster, &route_missing_cluster::ALERT),
+    ] {
+        // A restarted caller never saw the endpoints, so the page keeps the name that it has.
+        let known = format!(
+            "last_over_time({}[{window}]) or {}",
+            record_of(&cause.notice),
+            firing(page.name)
+        );
+        let series =
+            format!(r#"{PAGING}{{{REASON}="{}"}} and on ({service}) ({known})"#, reason.name());
+        book.alert(Entry::of_page(page, SERVICE), &series, Seconds(0));
+    }
+    let explained = format!("{} or {}", firing(LOST_ENDPOINTS.name), firing(MISSING_CLUSTER.name));
+    let entry = Entry {
+        name: UNEXPLAINED.to_owned(),
+        severity: Severity::Critical,
+        one_for_each: SERVICE.to_owned(),
+        summary: "Envoy keeps failing traffic to <service>, mostly with <reason>".to_owned(),
+        advice: Advice::Section(&RUNBOOK),
+    };
+    book.alert(entry, &format!("{PAGING} unless on ({service}) ({explained})"), Seconds(0));
+    // This rule must run after the other two, but its entry heads their section of the runbook.
+    book.entries[first_entry..].rotate_right(1);
+    warn_callers(book);
+}
+
+fn record(book: &mut RuleBook<'_>) {
+    let proxy = book.proxy;
+    let service = proxy.in_cluster(&[SERVICE]);
+    // A new reason is a new alert to Alertmanager, so it must be twice as frequent to take over.
+    let counts = format!("sum by ({service}, {REASON}) ({FAILING})");
+    let favouring_last = format!("2 * ({counts} and {MAIN_REASON}) or {counts}");
+    book.record(MAIN_REASON, &format!("{counts} and topk by ({service}) (1, {favouring_last})"));
+    let failing = format!("group by ({service}) ({MAIN_REASON})");
+    book.record(FAILING_SINCE, &format!("{FAILING_SINCE} and {failing} or {failing} * time()"));
+
+    // Both ends see some failures. If the callers page for a workload's service, it does not.
+    let overdue = overdue(book);
+    let seen_by_callers = format!(
+        r#"label_replace({MAIN_REASON}{{{SERVICE}=~".+[.]svc[.].+"}} and on ({service}) {overdue}, "{SERVICE}", "{INBOUND}$1", "{SERVICE}", "(.+)[.]svc[.].+")"#
+    );
+    let paging = format!(
+        r#"{MAIN_REASON}{{{SERVICE}!~"{PASSTHROUGH}"}} and on ({service}) {overdue} unless on ({service}) group by ({service}) ({seen_by_callers})"#
+    );
+    let paging = extract(&paging, &proxy.namespace, SERVICE, ".+[.]([^.]+)[.]svc[.].+");
+    let after_workload = format!("(?:{INBOUND}|{UNNAMED}|{VIRTUAL_SERVICE}).*[.]([^.]+)");
+    book.record(PAGING, &extract(&paging, &proxy.namespace, SERVICE, &after_workload));
+}
+
+fn warn_callers(book: &mut RuleBook<'_>) {
+    let proxy = book.proxy;
+    let callers = proxy.in_namespace(&[SERVICE]);
+    let series = format!(
+        "sum by ({callers}) ({FAILING}) and on ({}) {} unless on ({callers}) {PAGING}",
+        proxy.in_cluster(&[SERVICE]),
+        overdue(book)
+    );
+    let entry = Entry {
+        name: IN_NAMESPACE.to_owned(),
+        severity: Severity::Warning,
+        one_for_each: format!("namespace, {SERVICE}"),
+        summary: format!("Envoy keeps failing traffic from namespace <{}> to <service>", proxy.namespace),
+        advice: Advice::Paragraph(
+            "Proxies in this namespace call a failing service whose page does not carry their \
+             labels. For a passthrough cluster there is only this warning, because the client chose \
+             the address: the proxy's access log has it."
+                .to_owned(),
+        ),
+    };
+    book.alert(entry, &series, Seconds(0));
+}
