@@ -221,6 +221,8 @@ pub struct Cluster {
     pub namespace: String,
     /// Absent when a field mask left all of it out.
     pub transport: Option<Box<Transport>>,
+    /// A hash of its whole config, where it was read [with digests](crate::admin::WithDigests).
+    pub digest: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -243,6 +245,8 @@ pub struct RouteConfig {
     /// When Envoy last took in a change of it, in Unix time.
     pub updated: Option<Millis>,
     pub virtual_hosts: Vec<VirtualHost>,
+    /// A hash of its whole config, where it was read [with digests](crate::admin::WithDigests).
+    pub digest: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -257,6 +261,8 @@ pub struct Route {
     pub virtual_service: String,
     /// Every cluster it can send to: single, weighted or mirror.
     pub clusters: Vec<String>,
+    /// A hash of its whole config, where it was read [with digests](crate::admin::WithDigests).
+    pub digest: u64,
 }
 
 #[derive(Clone, Debug, Default)]

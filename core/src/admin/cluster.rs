@@ -1,6 +1,7 @@
 //! Clusters and their endpoint assignments.
 
 use super::common::{Address, Metadata, Named, TransportSocket, distinct};
+use super::digest::Digested;
 use super::shape::{Each, Present, Shape, shape};
 use crate::istio;
 use crate::snapshot::{Cluster, Hosts, Transport, Warming};
@@ -46,7 +47,7 @@ shape! {
 /// Envoy 1.7 listed a static cluster bare; later ones wrap it in `cluster`.
 #[derive(Default)]
 pub struct ClusterEntry {
-    cluster: WireCluster,
+    cluster: Digested<WireCluster>,
     last_updated: String,
 }
 
@@ -96,6 +97,7 @@ impl From<WireCluster> for Cluster {
         Self {
             name: wire.name,
             updated: None,
+            digest: 0,
             // STATIC is the enum's zero, which protobuf's JSON leaves out.
             discovery: [wire.cluster_type.name, wire.discovery]
                 .into_iter()
@@ -110,13 +112,14 @@ impl From<WireCluster> for Cluster {
 
 impl From<ClusterEntry> for Cluster {
     fn from(entry: ClusterEntry) -> Self {
-        Self { updated: parse_timestamp(&entry.last_updated), ..entry.cluster.into() }
+        let Digested { inner, digest } = entry.cluster;
+        Self { updated: parse_timestamp(&entry.last_updated), digest, ..inner.into() }
     }
 }
 
 impl From<ClusterEntry> for Warming {
     fn from(entry: ClusterEntry) -> Self {
-        let cluster = Cluster::from(entry.cluster);
+        let cluster = Cluster::from(entry.cluster.inner);
         let needs = cluster.transport.unwrap_or_default().secrets;
         Self {
             name: cluster.name,

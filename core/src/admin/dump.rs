@@ -2,6 +2,7 @@
 
 use super::bootstrap::{WireBootstrap, WireNode};
 use super::cluster::{ClusterEntry, EndpointEntry};
+use super::digest::Digested;
 use super::error::Error;
 use super::listener::{
     DynamicListener, ListenerEntry, ListenerVersions, WireFilter, split_by_state,
@@ -43,7 +44,7 @@ shape! {
 /// Envoy 1.7 listed a table bare; later ones wrap it in `route_config`.
 #[derive(Default)]
 struct RouteConfigEntry {
-    table: WireRouteConfig,
+    table: Digested<WireRouteConfig>,
     last_updated: String,
 }
 
@@ -59,7 +60,8 @@ impl Shape for RouteConfigEntry {
 
 impl From<RouteConfigEntry> for RouteConfig {
     fn from(entry: RouteConfigEntry) -> Self {
-        Self { updated: parse_timestamp(&entry.last_updated), ..entry.table.into() }
+        let Digested { inner, digest } = entry.table;
+        Self { updated: parse_timestamp(&entry.last_updated), digest, ..inner.into() }
     }
 }
 

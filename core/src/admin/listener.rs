@@ -1,6 +1,7 @@
 //! Listeners and their states.
 
 use super::common::{Address, Metadata, TransportSocket, distinct};
+use super::digest::Digested;
 use super::route::{WeightedClusters, WireRouteConfig};
 use super::shape::{Each, Present, shape};
 use crate::istio;
@@ -28,8 +29,8 @@ shape! {
         traffic_direction: String,
         internal_listener: Present,
         use_original_dst: bool,
-        filter_chains: Each<FilterChain>,
-        default_filter_chain: FilterChain,
+        filter_chains: Each<Digested<FilterChain>>,
+        default_filter_chain: Digested<FilterChain>,
     }
     pub struct FilterChain {
         filters: Each<WireFilter>,
@@ -108,12 +109,18 @@ impl From<WireListener> for Listener {
             use_original_dst: wire.use_original_dst,
             ..Self::default()
         };
-        for chain in wire.filter_chains.items.into_iter().chain([wire.default_filter_chain]) {
+        let chains = wire.filter_chains.items.into_iter().chain([wire.default_filter_chain]);
+        for Digested { inner: chain, digest } in chains {
             if let Some(socket) = chain.transport_socket {
                 socket.add_secrets_to(&mut listener.secrets);
             }
             for filter in chain.filters.items {
-                add_filter(&mut listener, filter, &chain.metadata.filter_metadata.istio.config);
+                add_filter(
+                    &mut listener,
+                    filter,
+                    &chain.metadata.filter_metadata.istio.config,
+                    digest,
+                );
             }
         }
         listener.rds_names = distinct(listener.rds_names);
@@ -123,7 +130,12 @@ impl From<WireListener> for Listener {
     }
 }
 
-fn add_filter(listener: &mut Listener, mut filter: WireFilter, istio_config: &str) {
+fn add_filter(
+    listener: &mut Listener,
+    mut filter: WireFilter,
+    istio_config: &str,
+    chain_digest: u64,
+) {
     let (type_url, config) = filter.unwrap_config();
     listener.extension_filters.extend(filter.as_extension(&type_url, &config));
     let is = |message, name| type_url.ends_with(message) || filter.name.ends_with(name);
@@ -142,6 +154,7 @@ fn add_filter(listener: &mut Listener, mut filter: WireFilter, istio_config: &st
             name: String::new(),
             virtual_service: istio::virtual_service(istio_config),
             clusters: clusters.collect(),
+            digest: chain_digest,
         });
     }
 }

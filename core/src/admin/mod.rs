@@ -4,6 +4,7 @@ mod bootstrap;
 pub mod certs;
 mod cluster;
 mod common;
+mod digest;
 pub mod dump;
 mod error;
 pub mod hosts;
@@ -13,6 +14,7 @@ mod secret;
 mod shape;
 pub mod stats;
 
+pub use digest::WithDigests;
 pub use error::Error;
 pub use listener::without_key_material;
 pub use shape::Input;

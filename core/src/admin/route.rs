@@ -1,6 +1,7 @@
 //! Route tables.
 
 use super::common::{Metadata, Named};
+use super::digest::Digested;
 use super::shape::{Each, shape};
 use crate::istio;
 use crate::snapshot::{Route, RouteConfig, VirtualHost};
@@ -15,7 +16,7 @@ shape! {
     }
     pub struct WireVirtualHost {
         name: String,
-        routes: Each<WireRoute, Route>,
+        routes: Each<Digested<WireRoute>, Route>,
         request_mirror_policies: Each<NamesCluster>,
     }
     pub struct WireRoute { name: String, route: Action, metadata: Metadata }
@@ -35,8 +36,8 @@ impl WeightedClusters {
     }
 }
 
-impl From<WireRoute> for Route {
-    fn from(wire: WireRoute) -> Self {
+impl From<Digested<WireRoute>> for Route {
+    fn from(Digested { inner: wire, digest }: Digested<WireRoute>) -> Self {
         let action = wire.route;
         let mirrors = action.request_mirror_policies.items.into_iter().map(|mirror| mirror.cluster);
         let mut clusters: Vec<String> = [action.cluster, action.request_mirror_policy.cluster]
@@ -47,7 +48,7 @@ impl From<WireRoute> for Route {
             .collect();
         clusters.shrink_to_fit();
         let virtual_service = istio::virtual_service(&wire.metadata.filter_metadata.istio.config);
-        Self { name: wire.name, virtual_service, clusters }
+        Self { name: wire.name, virtual_service, clusters, digest }
     }
 }
 
@@ -64,7 +65,7 @@ impl From<WireRouteConfig> for RouteConfig {
         let mut virtual_hosts = wire.virtual_hosts.items;
         let first = virtual_hosts.iter_mut().find_map(|host| host.routes.first_mut());
         add_mirrors(first, wire.request_mirror_policies);
-        Self { name: wire.name, updated: None, virtual_hosts }
+        Self { name: wire.name, updated: None, digest: 0, virtual_hosts }
     }
 }
 

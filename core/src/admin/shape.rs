@@ -9,7 +9,7 @@ use super::error::Error;
 use crate::wire::json::{self, Reader, Token};
 
 /// Only shapes that hold themselves nest this deep, and each level takes a stack frame.
-const MAX_DEPTH: u32 = 128;
+pub const MAX_DEPTH: u32 = 128;
 
 /// A place for a JSON value. A value of another type leaves it as it was.
 pub trait Shape {
@@ -26,6 +26,8 @@ pub trait Shape {
         None
     }
     fn end_item(&mut self) {}
+    /// The hash of the whole value, once it has been read from an input that computes one.
+    fn digest(&mut self, _: u64) {}
 }
 
 /// Declares a struct whose fields are read from the JSON members of the same name.
@@ -146,11 +148,9 @@ fn fill_value(
 ) -> json::Result<()> {
     let Some(shape) = shape else { return reader.skip_value() };
     let depth_left = depth_left.checked_sub(1).ok_or("it is nested too deeply")?;
-    match reader.value()? {
-        Token::Text(text) => shape.text(text),
-        Token::Number(number) => shape.number(number as u64),
-        Token::Flag(flag) => shape.flag(flag),
-        Token::Null => {}
+    let token = reader.value()?;
+    take_token(shape, token);
+    match token {
         Token::Array => {
             while reader.has_item()? {
                 fill_value(reader, shape.item(), depth_left)?;
@@ -158,14 +158,25 @@ fn fill_value(
             }
         }
         Token::Object => {
-            shape.begin_object();
             while let Some(key) = reader.next_key()? {
                 let field = shape.field(from_camel_case(key).as_deref().unwrap_or(key));
                 fill_value(reader, field, depth_left)?;
             }
         }
+        _ => {}
     }
     Ok(())
+}
+
+/// Gives a shape a whole value, or tells it that an object begins.
+pub fn take_token(shape: &mut dyn Shape, token: Token<'_>) {
+    match token {
+        Token::Text(text) => shape.text(text),
+        Token::Number(number) => shape.number(number as u64),
+        Token::Flag(flag) => shape.flag(flag),
+        Token::Object => shape.begin_object(),
+        Token::Null | Token::Array => {}
+    }
 }
 
 /// The snake-case spelling of a field name in camel case. Keys of maps, such as type names and

@@ -10,6 +10,7 @@ pub mod channel_up;
 pub mod channels;
 pub mod cluster_lost_endpoints;
 pub mod config_rejected;
+pub mod fingerprints;
 pub mod inventory;
 pub mod listener_rejected;
 pub mod listeners;
@@ -40,6 +41,7 @@ pub static ALL: &[&Check] = &[
     &route_config_missing::CHECK,
     &cluster_lost_endpoints::CHECK,
     &inventory::CHECK,
+    &fingerprints::CHECK,
 ];
 
 // Released programs import these items by their subject's path.

@@ -1,80 +1,16 @@
 //! Counts of what is active, and the `*_info` series that `inventory` selects.
 
-use wildmatch::WildMatch;
-
 use super::report::Report;
+use super::selection::Selection;
 use crate::checks::{inventory, listeners};
 use crate::collections::{Map, Set};
 use crate::coverage::Document;
-use crate::istio::{self, ClusterName};
+use crate::istio::ClusterName;
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::*;
 use crate::metrics::catalog::{CLUSTER_INFO, CLUSTERS, LISTENER_INFO, ROUTE_INFO};
 use crate::plugin::is_own_resource;
-use crate::settings::Inventory;
-use crate::snapshot::{Cluster, Direction, Listener, Route, RouteConfig, Snapshot, VirtualHost};
-
-enum Selection<'a> {
-    Nothing,
-    Matching(WildMatch),
-    /// Inbound resources, and the services of this namespace.
-    Local(&'a str),
-}
-
-impl<'a> Selection<'a> {
-    fn new(inventory: &Inventory, snapshot: &'a Snapshot) -> Self {
-        match (inventory, snapshot.node_id()) {
-            (Inventory::Off, _) => Self::Nothing,
-            (Inventory::Glob(glob), _) => Self::Matching(WildMatch::new(glob)),
-            (Inventory::Local, Some(node)) => Self::Local(node.namespace),
-            // Outside Istio there are no namespaces, so everything is local.
-            (Inventory::Local, None) => Self::Matching(WildMatch::new("*")),
-        }
-    }
-
-    fn has_cluster(&self, name: &str, service_namespace: &str) -> bool {
-        match self {
-            Self::Nothing => false,
-            Self::Matching(glob) => glob.matches(name),
-            Self::Local(namespace) => ClusterName::parse(name).is_some_and(|cluster| {
-                cluster.inbound
-                    || istio::namespace_of_host(cluster.host).unwrap_or(service_namespace)
-                        == *namespace
-            }),
-        }
-    }
-
-    fn has_route(&self, table: &RouteConfig, host: &VirtualHost, route: &Route) -> bool {
-        let by_name = match self {
-            Self::Nothing => false,
-            Self::Matching(glob) => {
-                [&table.name, &host.name, &route.name].iter().any(|n| glob.matches(n))
-            }
-            Self::Local(namespace) => {
-                host.name.starts_with("inbound|")
-                    || istio::namespace_of_host(&host.name) == Some(namespace)
-            }
-        };
-        by_name || (matches!(self, Self::Local(_)) && self.leads_to_cluster(route))
-    }
-
-    fn leads_to_cluster(&self, route: &Route) -> bool {
-        route.clusters.iter().any(|cluster| self.has_cluster(cluster, ""))
-    }
-
-    fn has_listener(&self, listener: &Listener, kind: &str, tables: &Set<&str>) -> bool {
-        match self {
-            Self::Nothing => false,
-            Self::Matching(glob) => glob.matches(&listener.name),
-            Self::Local(_) => {
-                listener.direction == Direction::Inbound
-                    || kind == "gateway"
-                    || listener.tcp_routes.iter().any(|route| self.leads_to_cluster(route))
-                    || listener.rds_names.iter().any(|name| tables.contains(name.as_str()))
-            }
-        }
-    }
-}
+use crate::snapshot::{Cluster, RouteConfig, Snapshot};
 
 pub fn report(report: &mut Report<'_>, snapshot: &Snapshot) {
     let selection = Selection::new(&report.settings.inventory, snapshot);

@@ -3,6 +3,7 @@
 use super::channels::Channels;
 use super::documents::Documents;
 use super::findings::Findings;
+use super::fingerprints::Fingerprints;
 use super::memory::{History, Memory};
 use super::report::Report;
 use super::source::Source;
@@ -31,6 +32,7 @@ pub struct Publisher {
     pub warnings: Vec<String>,
     pub any_cluster_lost: bool,
     pub findings: Findings,
+    fingerprints: Fingerprints,
     listener_table: Option<ListenerTable>,
 }
 
@@ -73,6 +75,7 @@ impl Publisher {
         publication.history_changed = had_before.is_some_and(|had| had != history.had_endpoints);
         if config_changed {
             inventory::report(&mut report, snapshot);
+            self.fingerprints.report(&mut report, snapshot);
         }
         self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 

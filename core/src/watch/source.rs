@@ -4,7 +4,7 @@ use std::io::{BufReader, Read};
 
 use super::name_range::push_escaped;
 use crate::admin::stats::Stats;
-use crate::admin::{Error, certs, dump, hosts};
+use crate::admin::{Error, WithDigests, certs, dump, hosts};
 use crate::checks::channels::{Channel, Purpose};
 use crate::collections::Map;
 use crate::coverage::Document;
@@ -157,7 +157,7 @@ impl Source {
             Self::Subscriptions => "/stats/prometheus?usedonly&filter=%5E(http%7Ccluster)%5C..*%5C.update_(rejected%7Ctime)$",
             Self::Listeners => "/config_dump?resource=dynamic_listeners&mask=active_state",
             Self::Routes => "/config_dump?resource=dynamic_route_configs",
-            Self::Clusters => "/config_dump?resource=dynamic_active_clusters&mask=cluster.name,cluster.type,cluster.cluster_type.name,cluster.metadata,cluster.eds_cluster_config.service_name,last_updated",
+            Self::Clusters => "/config_dump?resource=dynamic_active_clusters",
             Self::Endpoints => "/config_dump?include_eds&mask=static_endpoint_configs,dynamic_endpoint_configs",
         }
         .to_owned()
@@ -197,9 +197,13 @@ impl Source {
             Self::Certs => snapshot.served_certificates = Some(certs::served(body)?),
             Self::ChannelHosts => extras.channel_hosts = Some(hosts::clusters(&mut body)?),
             Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut body)),
-            Self::Listeners => snapshot.listeners = Some(dump::listeners(body)?.0),
-            Self::Routes => snapshot.route_configs = Some(dump::route_configs(body)?),
-            Self::Clusters => snapshot.clusters = Some(dump::clusters(body)?),
+            Self::Listeners => {
+                snapshot.listeners = Some(dump::listeners(WithDigests(&mut body))?.0)
+            }
+            Self::Routes => {
+                snapshot.route_configs = Some(dump::route_configs(WithDigests(&mut body))?)
+            }
+            Self::Clusters => snapshot.clusters = Some(dump::clusters(WithDigests(&mut body))?),
             Self::Endpoints => {
                 let mut read = Snapshot::default();
                 dump::read_sections(body, &mut read)?;

@@ -13,6 +13,7 @@ mod channels;
 mod collections;
 mod coordination;
 mod coverage;
+mod digests;
 mod encoding;
 mod failures;
 mod parsers;

@@ -4,6 +4,7 @@ mod admin;
 mod channels;
 mod demo;
 mod failures;
+mod fingerprints;
 mod installs;
 mod inventory;
 mod labels;

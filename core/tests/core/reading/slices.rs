@@ -112,7 +112,7 @@ fn only_the_slice_that_has_changed_is_read_again() {
     proxy.run(30);
     let checked = proxy.count_sent("active_clusters&mask=last_updated");
     assert!(checked > 3, "{checked}");
-    assert!((1..checked).contains(&proxy.count_sent("cluster.metadata")));
+    assert!((1..checked).contains(&proxy.count_sent("active_clusters&name_regex")));
     assert_eq!(
         proxy.count_sent("route_configs"),
         proxy.count_sent("route_configs&mask=last_updated")
