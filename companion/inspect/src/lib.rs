@@ -8,6 +8,7 @@ pub mod checks;
 pub mod diagnose;
 pub mod facts;
 mod hints;
+mod hosts;
 pub mod index;
 pub mod json;
 mod listing;

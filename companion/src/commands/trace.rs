@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use xdscope_console::output::{self, Format};
-use xdscope_inspect::source::{self, Need, SourceOptions};
+use xdscope_inspect::source::{self, Evidence, Need, SourceOptions};
 use xdscope_inspect::style::Style;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 
@@ -13,7 +13,8 @@ use super::exit::Status;
 #[command(after_help = "Examples:
   xdscope trace pod/web-1 -n shop http://checkout:8080/cart -H 'x-user: test'
   xdscope trace config_dump.json clusters.txt tcp://10.96.0.12:5432
-  xdscope trace pod/web-1 -n shop --inbound http://web:8080/
+  xdscope trace pod/web-1 -n shop --inbound http://web:8080/ --source-identity shop/cart
+  xdscope trace pod/web-1 pod/pay-1 -n shop --proxy web-1 http://pay/orders
 
 Nothing is sent to the target.
 Exit status: 0 the chain is whole, 1 it is broken, 2 it could not be followed.")]
@@ -25,7 +26,8 @@ pub struct Args {
     operands: Vec<String>,
     #[command(flatten)]
     request: RequestOptions,
-    /// Of several proxies, the one with this text in its node id or its path
+    /// Of several proxies, start at the one with this text in its node id or its path; the
+    /// request is followed into any other that is one of its endpoints
     #[arg(long, value_name = "TEXT")]
     proxy: Option<String>,
     /// The report's format
@@ -45,23 +47,11 @@ pub fn run(args: Args) -> Result<Status> {
     let request = Request::new(target, args.request)?;
     let gathered = source::gather(sources, &args.source, Need::Trace);
     output::note_errors(&gathered.errors);
-    let wanted = args.proxy.unwrap_or_default();
-    let names = |proxy: &source::Evidence| proxy.node_name().unwrap_or(&proxy.label).to_owned();
-    let fitting: Vec<_> = (gathered.proxies.iter())
-        .filter(|proxy| names(proxy).contains(&wanted) || proxy.label.contains(&wanted))
-        .collect();
-    let proxy = match fitting.as_slice() {
-        [only] => only,
-        _ if gathered.proxies.is_empty() => return Ok(Status::CouldNotRun),
-        _ => bail!(
-            "a trace is of one proxy, and {} fit; choose with --proxy among {}",
-            fitting.len(),
-            output::printable(
-                &gathered.proxies.iter().take(20).map(names).collect::<Vec<_>>().join(", ")
-            )
-        ),
-    };
-    let chain = trace::trace(proxy, &request);
+    if gathered.proxies.is_empty() {
+        return Ok(Status::CouldNotRun);
+    }
+    let proxy = choose(&gathered.proxies, &args.proxy.unwrap_or_default())?;
+    let chain = trace::trace(proxy, &gathered.proxies, &request);
     output::print(match args.output {
         Format::Text => report::text(&chain, Style::for_stdout(args.verbose)),
         Format::Json => report::json(&chain),
@@ -72,4 +62,31 @@ pub fn run(args: Args) -> Result<Status> {
         Outcome::Broken => Status::CheckFailed,
         Outcome::Undecided => Status::CouldNotRun,
     })
+}
+
+/// The one proxy that `wanted` fits. A pod's whole name goes before a part of another's.
+fn choose<'a>(proxies: &'a [Evidence], wanted: &str) -> Result<&'a Evidence> {
+    let name = |proxy: &'a Evidence| proxy.node_name().unwrap_or(&proxy.label);
+    let mut fitting: Vec<&Evidence> = proxies
+        .iter()
+        .filter(|proxy| name(proxy).contains(wanted) || proxy.label.contains(wanted))
+        .collect();
+    let preferences: [&dyn Fn(&Evidence) -> bool; 2] = [
+        &|proxy| proxy.istio_node().map(|node| node.name).or(proxy.node_name()) == Some(wanted),
+        &|proxy| proxy.snapshot.listeners.is_some(),
+    ];
+    for is_preferred in preferences {
+        if fitting.iter().any(|proxy| is_preferred(proxy)) {
+            fitting.retain(|proxy| is_preferred(proxy));
+        }
+    }
+    let [only] = fitting.as_slice() else {
+        let names = proxies.iter().take(20).map(name).collect::<Vec<_>>().join(", ");
+        bail!(
+            "a trace starts at one proxy, and {} fit; choose with --proxy among {}",
+            fitting.len(),
+            output::printable(&names)
+        );
+    };
+    Ok(only)
 }

@@ -94,6 +94,11 @@ impl Counters {
 }
 
 impl Endpoint {
+    /// `None` for a socket's path, an internal listener or a name that is yet to be resolved.
+    pub fn socket(&self) -> Option<std::net::SocketAddr> {
+        self.address.parse().ok()
+    }
+
     pub(super) fn with_flags<'a>(self, flags: impl Iterator<Item = &'a str>) -> Self {
         let flags: Vec<String> =
             flags.filter(|flag| !["", "healthy"].contains(flag)).map(str::to_owned).collect();

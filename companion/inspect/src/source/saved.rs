@@ -207,7 +207,7 @@ impl Files {
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             let path = path.trim_start_matches("./");
             let is_file = entry.header().entry_type().is_file();
-            if is_file && !is_passed_over(path) {
+            if is_file && entry.size() > 0 && !is_passed_over(path) {
                 let member = format!("{label}/{path}");
                 match check_size(entry.size()) {
                     Ok(()) => self.unpack(&member, &mut entry, true, layers)?,

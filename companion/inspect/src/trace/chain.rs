@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::wire::Wire;
 use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -16,6 +17,10 @@ pub enum Kind {
     Mirror,
     Endpoint,
     Secret,
+    Filter,
+    Authorization,
+    /// The proxy at an endpoint. The links that follow are its own.
+    Server,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,7 +39,7 @@ pub struct Link {
     pub name: String,
     pub verdict: Verdict,
     pub detail: String,
-    /// 1 for what belongs to the cluster above it.
+    /// One more than that of the cluster or the server that it belongs to.
     pub depth: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<u32>,
@@ -44,12 +49,19 @@ pub struct Link {
     pub destination_rule: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub discovery: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub authorization_policy: String,
+    /// How a cluster reaches its endpoints, or one endpoint where they differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tls: Option<Wire>,
 }
 
 #[derive(Debug, Default)]
 pub struct Chain {
     pub links: Vec<Link>,
     pub outcome: Outcome,
+    /// The depth of the links that are added next.
+    depth: u8,
 }
 
 /// The walk cannot go on; the chain says why.
@@ -73,11 +85,13 @@ impl Chain {
             name: name.to_owned(),
             verdict,
             detail: detail.into(),
-            depth: (kind == Kind::Endpoint).into(),
+            depth: self.depth,
             weight: None,
             virtual_service: String::new(),
             destination_rule: String::new(),
             discovery: String::new(),
+            authorization_policy: String::new(),
+            tls: None,
         });
         &mut self.links[index]
     }
@@ -93,7 +107,36 @@ impl Chain {
 
     pub fn undecided<T>(&mut self, kind: Kind, name: &str, why: impl Into<String>) -> Step<T> {
         self.add(kind, name, Verdict::Unknown, why);
-        self.outcome = self.outcome.max(Outcome::Undecided);
+        self.leave_undecided();
         Err(Stop)
+    }
+
+    pub fn leave_undecided(&mut self) {
+        self.outcome = self.outcome.max(Outcome::Undecided);
+    }
+
+    /// Adds links that belong to the one before them.
+    pub fn nested<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += 1;
+        let result = follow(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Follows ways of which one is enough. If one is whole, the others' failures are warnings.
+    pub fn alternatives<T>(
+        &mut self,
+        follow: impl FnOnce(&mut Self) -> Vec<Step<T>>,
+    ) -> Step<Vec<T>> {
+        let (first, before) = (self.links.len(), self.outcome);
+        let whole: Vec<T> = follow(self).into_iter().flatten().collect();
+        if whole.is_empty() {
+            return Err(Stop);
+        }
+        self.outcome = before;
+        for link in &mut self.links[first..] {
+            link.verdict = link.verdict.min(Verdict::Warn);
+        }
+        Ok(whole)
     }
 }

@@ -1,21 +1,26 @@
 //! From a route's action to clusters, their endpoints and their secrets.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::net::SocketAddr;
 
 use xdscope_core::istio;
 
 use super::chain::{Chain, Kind, Step, Stop};
 use super::config::Config;
-use super::request::Request;
-use super::sockets;
-use crate::index::{Filter, istio_source};
+use super::destination::{self, CATCH_ALL_CLUSTERS};
+use super::endpoints::{self, Destination};
+use super::request::{Request, Scheme};
+use super::sockets::Sockets;
+use super::wire::Wire;
+use super::{secrets, updates};
+use crate::index::istio_source;
 use crate::json::{Json, Object};
-use crate::source::endpoints::{self, Endpoint};
-use crate::time::time;
+use crate::routes::stand_in;
 use crate::verdict::Verdict;
 
 /// Each is followed in full, so more would let a small dump ask for a huge report.
 const MAX_WEIGHTED_CLUSTERS: usize = 256;
+/// Clusters that are followed inside one aggregate or composite cluster.
+const MAX_MEMBERS: usize = 8;
 
 /// Follows a `RouteAction` or a TCP proxy. A broken cluster does not hide its siblings.
 pub fn follow_action(
@@ -23,10 +28,10 @@ pub fn follow_action(
     action: &Object<'_>,
     request: &Request,
     chain: &mut Chain,
-) -> Step<()> {
+) -> Step<Vec<Destination>> {
     if !action.has("weighted_clusters") {
         let name = cluster_name(action, "cluster", request, chain)?;
-        return follow_cluster(config, &name, None, chain);
+        return follow_cluster(config, &name, request, chain);
     }
     let weighted: Vec<Object<'_>> =
         action.get("weighted_clusters").get("clusters").items().map(Json::object).collect();
@@ -35,7 +40,7 @@ pub fn follow_action(
             format!("the route has over the limit of {MAX_WEIGHTED_CLUSTERS} weighted clusters");
         return chain.undecided(Kind::Cluster, "", why);
     }
-    let mut result = Ok(());
+    let mut reached = Vec::new();
     for entry in &weighted {
         let weight = entry.get("weight").number().unwrap_or_default();
         if weight == 0 {
@@ -43,11 +48,12 @@ pub fn follow_action(
                 Some(0);
             continue;
         }
+        let position = chain.links.len();
         let name = cluster_name(entry, "name", request, chain);
-        result =
-            result.and(name.and_then(|name| follow_cluster(config, &name, Some(weight), chain)));
+        reached.push(name.and_then(|name| follow_cluster(config, &name, request, chain)));
+        chain.links[position].weight = Some(weight);
     }
-    result
+    Ok(reached.into_iter().collect::<Step<Vec<_>>>()?.concat())
 }
 
 fn cluster_name(
@@ -71,138 +77,135 @@ fn cluster_name(
     }
 }
 
+/// The first link that it adds is the cluster's own.
 fn follow_cluster(
     config: &Config<'_>,
     name: &str,
-    weight: Option<u32>,
+    request: &Request,
     chain: &mut Chain,
-) -> Step<()> {
-    let snapshot = &config.evidence.snapshot;
-    let Some(cluster) = config.cluster(name).map(Json::object) else {
-        let stop = if snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name)
-        {
-            chain.broken(Kind::Cluster, name, "it is still warming, so its traffic fails")
-        } else if !config.evidence.has_every_cluster || config.evidence.lists_hosts_of(name) {
-            let why =
-                "its config was not seen; add all of `istioctl proxy-config clusters POD -o json`";
-            chain.undecided(Kind::Cluster, name, why)
-        } else {
-            chain.broken(Kind::Cluster, name, "it does not exist, so its traffic fails")
-        };
-        chain.links.iter_mut().rev().take(1).for_each(|link| link.weight = weight);
-        return stop;
+) -> Step<Vec<Destination>> {
+    let cluster = find(config, name, chain)?;
+    let discovery = discovery(&cluster);
+    let order = match discovery.rsplit('.').next() {
+        Some("aggregate") => "uses the first of these that has healthy endpoints",
+        Some("composite") => "uses the first of these, and the next at each retry",
+        _ => return follow_plain(config, name, &cluster, request, chain),
     };
+    chain.pass(Kind::Cluster, name, order).discovery = discovery;
+    let members = cluster.get("cluster_type").get("typed_config").get("clusters");
+    let members: Vec<_> =
+        members.items().map(|member| member.get("name").or(member).text()).collect();
+    if !(1..=MAX_MEMBERS).contains(&members.len()) {
+        let why =
+            format!("it has {} members, and from 1 to {MAX_MEMBERS} are followed", members.len());
+        return chain.nested(|chain| chain.undecided(Kind::Cluster, "", why));
+    }
+    let follow_member = |name: &str, chain: &mut Chain| {
+        let member = find(config, name, chain)?;
+        follow_plain(config, name, &member, request, chain)
+    };
+    let follow_members =
+        |chain: &mut Chain| members.iter().map(|name| follow_member(name, chain)).collect();
+    Ok(chain.nested(|chain| chain.alternatives(follow_members))?.swap_remove(0))
+}
+
+fn find<'a>(config: &Config<'a>, name: &str, chain: &mut Chain) -> Step<Object<'a>> {
+    if let Some(cluster) = config.cluster(name) {
+        return Ok(cluster.object());
+    }
+    let evidence = config.evidence;
+    let refused =
+        updates::of_cluster(config, name).map(|why| format!("; {why}")).unwrap_or_default();
+    if evidence.snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name) {
+        chain.broken(
+            Kind::Cluster,
+            name,
+            format!("it is still warming, so its traffic fails{refused}"),
+        )
+    } else if let Some(purpose) = stand_in::absent_cluster(name) {
+        chain.broken(Kind::Cluster, name, format!("it is {purpose}, so its traffic fails"))
+    } else if !evidence.has_every_cluster || evidence.lists_hosts_of(name) {
+        let why = format!(
+            "its config was not seen; add all of {}",
+            config.where_to_get("/config_dump", "clusters")
+        );
+        chain.undecided(Kind::Cluster, name, why)
+    } else {
+        chain.broken(
+            Kind::Cluster,
+            name,
+            format!("it does not exist, so its traffic fails{refused}"),
+        )
+    }
+}
+
+fn discovery(cluster: &Object<'_>) -> String {
     let discovery = cluster.get("cluster_type").get("name").or(cluster.get("type")).text();
-    let discovery = if discovery.is_empty() { "STATIC" } else { &discovery };
-    let on_demand = discovery == "ORIGINAL_DST" || discovery.ends_with("original_dst");
-    let (verdict, detail) = match name {
-        istio::BLACK_HOLE_CLUSTER => (Verdict::Fail, "the mesh drops traffic to this destination"),
-        "PassthroughCluster" => (Verdict::Pass, "not a mesh service: sent on as it is"),
-        _ if on_demand => (Verdict::Pass, "sent on to the address that the client asked for"),
-        _ => (Verdict::Pass, ""),
-    };
-    let link = chain.add(Kind::Cluster, name, verdict, detail);
-    link.weight = weight;
-    link.discovery = discovery.to_owned();
-    link.destination_rule = istio::destination_rule(&istio_source(&cluster));
-    if verdict == Verdict::Fail {
-        return Err(Stop);
-    }
-    if discovery.ends_with(".aggregate") || discovery.ends_with(".dynamic_forward_proxy") {
-        chain.add(Kind::Endpoint, "", Verdict::Unknown, "this type picks its hosts as it goes");
-    } else if !on_demand {
-        follow_endpoints(config, name, &cluster, chain)?;
-    }
-    let assignment = assignment(config, name, &cluster).unwrap_or(cluster.get("load_assignment"));
-    let (sockets, all_in_use) = sockets::of_cluster(&cluster, assignment);
-    follow_secrets(config, &sockets, all_in_use, 1, chain)
+    if discovery.is_empty() { "STATIC".to_owned() } else { discovery.into() }
 }
 
-fn assignment<'a>(config: &Config<'a>, name: &str, cluster: &Object<'_>) -> Option<Json<'a>> {
-    let service = cluster.get("eds_cluster_config").get("service_name").text();
-    config.assignment(if service.is_empty() { name } else { &service })
-}
-
-fn follow_endpoints(
+/// A cluster that has endpoints of its own.
+fn follow_plain(
     config: &Config<'_>,
     name: &str,
     cluster: &Object<'_>,
+    request: &Request,
     chain: &mut Chain,
-) -> Step<()> {
-    let assigned = || assignment(config, name, cluster).map(endpoints::from_assignment);
-    let listed = config.evidence.clusters.get(name).map(|status| status.endpoints.clone());
-    let Some(endpoints) = listed.or_else(assigned) else {
-        let unseen =
-            "not seen: add admin's /clusters, or `istioctl proxy-config endpoints POD -o json`";
-        let configured = endpoints::from_assignment(cluster.get("load_assignment"));
-        for Endpoint { address, .. } in &configured {
-            chain.add(Kind::Endpoint, address, Verdict::Unknown, format!("health {unseen}"));
+) -> Step<Vec<Destination>> {
+    let discovery = discovery(cluster);
+    let kind = discovery.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let (verdict, detail) = match (name, updates::of_cluster(config, name)) {
+        (istio::BLACK_HOLE_CLUSTER, _) => {
+            (Verdict::Fail, "the mesh drops traffic to this destination".to_owned())
         }
-        if configured.is_empty() {
-            chain.add(Kind::Endpoint, "", Verdict::Unknown, unseen);
+        (_, Some(why)) => (Verdict::Warn, format!("this may be an older version; {why}")),
+        _ if CATCH_ALL_CLUSTERS.contains(&name) => destination::judge_passthrough(config, request),
+        _ if kind == "original_dst" => {
+            (Verdict::Pass, "sent on to the address that the client asked for".to_owned())
         }
-        return Ok(());
+        _ => (Verdict::Pass, String::new()),
     };
-    for Endpoint { address, fault, .. } in &endpoints {
-        match fault {
-            Some(fault) => chain.add(Kind::Endpoint, address, Verdict::Warn, fault),
-            None => chain.pass(Kind::Endpoint, address, "healthy"),
+    let link = chain.add(Kind::Cluster, name, verdict, detail);
+    link.discovery = discovery;
+    link.destination_rule = istio::destination_rule(&istio_source(cluster));
+    if verdict == Verdict::Fail {
+        return Err(Stop);
+    }
+    let assignment = config.assignment(name, cluster).unwrap_or(cluster.get("load_assignment"));
+    let sockets = Sockets::of(cluster, assignment);
+    let carrying = |wire| {
+        if wire == Wire::Plain && request.scheme == Scheme::Https {
+            Wire::Passthrough
+        } else {
+            wire
+        }
+    };
+    let wire = carrying(sockets.wire());
+    link.tls = Some(wire);
+    let own_wire =
+        |address: &str| sockets.wire_to(address).map(carrying).filter(|own| *own != wire);
+    chain.nested(|chain| {
+        let addresses: Vec<SocketAddr> = match kind.as_str() {
+            "original_dst" => request.ip.map(|ip| (ip, request.port).into()).into_iter().collect(),
+            "dynamic_forward_proxy" | "aggregate" | "composite" => {
+                chain.add(
+                    Kind::Endpoint,
+                    "",
+                    Verdict::Unknown,
+                    "this type picks its hosts as it goes",
+                );
+                Vec::new()
+            }
+            _ => endpoints::follow(config, name, cluster, own_wire, chain)?
+                .iter()
+                .filter_map(|e| e.socket())
+                .collect(),
         };
-    }
-    if endpoints.is_empty() {
-        chain.broken(Kind::Endpoint, "", "there are none: no healthy upstream")
-    } else if endpoints.iter().all(|endpoint| endpoint.fault.is_some()) {
-        chain.broken(Kind::Endpoint, "", "none is healthy; only panic mode would still try them")
-    } else {
-        Ok(())
-    }
-}
-
-/// The SDS secrets that these transport sockets use. Unless all are in use, only a secret that
-/// every one of them needs can break the chain.
-pub fn follow_secrets(
-    config: &Config<'_>,
-    sockets: &[Json<'_>],
-    all_in_use: bool,
-    depth: u8,
-    chain: &mut Chain,
-) -> Step<()> {
-    let mut users = BTreeMap::<_, usize>::new();
-    for &socket in sockets {
-        let tls = Filter::new(socket).settings.get("common_tls_context").object();
-        let root = "validation_context_sds_secret_config";
-        let roots = [tls.get(root), tls.get("combined_validation_context").get(root)];
-        let references = tls.get("tls_certificate_sds_secret_configs").items().chain(roots);
-        let names: BTreeSet<_> = references.map(|reference| reference.get("name").text()).collect();
-        names.into_iter().for_each(|name| *users.entry(name).or_default() += 1);
-    }
-    let mut result = Ok(());
-    for (name, users) in users.iter().filter(|(name, _)| !name.is_empty()) {
-        let (mut verdict, mut state) = secret_state(config, name);
-        if verdict == Verdict::Fail && !all_in_use && *users < sockets.len() {
-            verdict = Verdict::Warn;
-            state += "; whether an endpoint needs it shows in /config_dump?include_eds";
-        }
-        chain.add(Kind::Secret, name, verdict, state).depth = depth;
-        if verdict == Verdict::Fail {
-            result = Err(Stop);
-        }
-    }
-    result
-}
-
-fn secret_state(config: &Config<'_>, name: &str) -> (Verdict, String) {
-    let evidence = config.evidence;
-    let now = evidence.as_of().unwrap_or_default();
-    match config.expiry(name).map(|expires| expires.saturating_mul(1_000)) {
-        Some(expires) if expires < now => (Verdict::Fail, format!("expired {}", time(expires))),
-        Some(expires) => (Verdict::Pass, format!("expires {}", time(expires))),
-        None if config.is_warming_secret(name) => {
-            (Verdict::Fail, "it has not come, so no TLS handshake can work".to_owned())
-        }
-        None if config.lacks_secret(name) => {
-            (Verdict::Fail, "the proxy does not have it, so no TLS handshake can work".to_owned())
-        }
-        None => (Verdict::Unknown, "its certificate was not seen".to_owned()),
-    }
+        secrets::of_sockets(config, &sockets.candidates, sockets.all_in_use, chain)?;
+        let destination = |address: SocketAddr| Destination {
+            address,
+            wire: own_wire(&address.to_string()).unwrap_or(wire),
+        };
+        Ok(addresses.into_iter().map(destination).collect())
+    })
 }

@@ -1,21 +1,18 @@
 //! One proxy's config as a trace reads it. Only the resources on the path get parsed.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 
-use xdscope_core::checks::secrets::{self, Expiry};
-
+use super::secret_states::SecretStates;
 use crate::index::{Index, Kind, State};
 use crate::json::{Json, Object};
-use crate::source::Evidence;
+use crate::source::{Evidence, Product};
 
 pub struct Config<'a> {
     pub evidence: &'a Evidence,
     pub index: &'a Index,
     /// Those from xDS come first, since the static ones are the proxy's own plumbing.
     pub listeners: Vec<Object<'a>>,
-    warming_secrets: OnceCell<HashSet<&'a str>>,
-    expiries: OnceCell<HashMap<&'a str, Expiry<'a>>>,
+    secrets: OnceCell<SecretStates<'a>>,
 }
 
 impl<'a> Config<'a> {
@@ -23,13 +20,7 @@ impl<'a> Config<'a> {
         let mut listeners: Vec<_> = index.active(Kind::Listener).collect();
         listeners.sort_by_key(|listener| listener.state == State::Static);
         let listeners = listeners.iter().map(|listener| listener.body.object()).collect();
-        Self {
-            evidence,
-            index,
-            listeners,
-            warming_secrets: OnceCell::new(),
-            expiries: OnceCell::new(),
-        }
+        Self { evidence, index, listeners, secrets: OnceCell::new() }
     }
 
     pub fn cluster(&self, name: &str) -> Option<Json<'a>> {
@@ -41,26 +32,24 @@ impl<'a> Config<'a> {
         Some(self.index.get(Kind::RouteConfig, name)?.body.object())
     }
 
-    pub fn assignment(&self, service: &str) -> Option<Json<'a>> {
-        Some(self.index.get(Kind::Endpoints, service)?.body)
+    pub fn assignment(&self, name: &str, cluster: &Object<'_>) -> Option<Json<'a>> {
+        let service = cluster.get("eds_cluster_config").get("service_name").text();
+        Some(
+            self.index.get(Kind::Endpoints, if service.is_empty() { name } else { &service })?.body,
+        )
     }
 
-    /// Only a dump's own section lists every secret.
-    pub fn lacks_secret(&self, name: &str) -> bool {
-        self.evidence.snapshot.static_secrets.is_some()
-            && self.index.get(Kind::Secret, name).is_none()
+    /// What would supply something that was not seen: an admin path, or istioctl where it applies.
+    pub fn where_to_get(&self, admin_path: &str, istioctl_subject: &str) -> String {
+        match self.evidence.product() {
+            Product::Istio => format!(
+                "admin's {admin_path}, or `istioctl proxy-config {istioctl_subject} POD -o json`"
+            ),
+            _ => format!("admin's {admin_path}"),
+        }
     }
 
-    pub fn is_warming_secret(&self, name: &str) -> bool {
-        let warming = self.evidence.snapshot.warming_secrets.iter().flatten();
-        self.warming_secrets.get_or_init(|| warming.map(|s| &*s.name).collect()).contains(name)
-    }
-
-    pub fn expiry(&self, secret: &str) -> Option<u64> {
-        let index = || {
-            let all = secrets::expiries(&self.evidence.snapshot, 0, 1.0).unwrap_or_default();
-            all.into_iter().map(|expiry| (expiry.secret, expiry)).collect()
-        };
-        self.expiries.get_or_init(index).get(secret)?.expires
+    pub fn secrets(&self) -> &SecretStates<'a> {
+        self.secrets.get_or_init(|| SecretStates::of(self.evidence, self.index))
     }
 }

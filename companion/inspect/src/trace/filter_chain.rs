@@ -6,10 +6,13 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use xdscope_core::istio;
 
 use super::chain::{Chain, Kind, Step};
+use super::connection::Connection;
 use super::listener::Arrival;
 use super::request::{Request, Scheme};
+use super::wire::Wire;
 use crate::index::{Filter, istio_source};
 use crate::json::{Json, Object};
 
@@ -36,7 +39,11 @@ struct Inspected<'r> {
     protocols: &'static [&'static str],
 }
 
-pub fn select<'a>(arrival: &Arrival<'a>, request: &Request, chain: &mut Chain) -> Step<Object<'a>> {
+pub fn select<'a>(
+    arrival: &Arrival<'a>,
+    request: &Request,
+    chain: &mut Chain,
+) -> Step<Connection<'a>> {
     let listener = &arrival.listener;
     if listener.has("filter_chain_matcher") {
         return chain.undecided(Kind::FilterChain, "", "cannot evaluate a filter_chain_matcher");
@@ -47,40 +54,84 @@ pub fn select<'a>(arrival: &Arrival<'a>, request: &Request, chain: &mut Chain) -
     narrow(&mut candidates, "destination_port", |port| {
         (port.number() == Some(request.port)).then_some(0)
     });
-    // Another sidecar speaks mutual TLS wherever the port accepts it.
-    let is_mesh = |(_, rule): &Candidate<'_>| rule.get("transport_protocol").text() == "tls";
-    let options = &request.options;
-    let mutual = options.inbound && !options.plaintext && candidates.iter().any(is_mesh);
+    let takes_tls = |(_, rule): &Candidate<'_>| rule.get("transport_protocol").text() == "tls";
+    let takes_only_tls = !candidates.is_empty() && candidates.iter().all(takes_tls);
+    // Unless it is known how the client sends, it is a sidecar that uses mutual TLS where it can.
+    let adapts = request.wire.is_none() && request.options.inbound && !request.options.plaintext;
+    let mutual = request.wire == Some(Wire::Mutual) || (adapts && candidates.iter().any(takes_tls));
     let seen = inspect(listener, request, mutual);
     if let Err(why) = narrow_further(&mut candidates, arrival.ip, &seen, request) {
         return chain.undecided(Kind::FilterChain, "", why);
     }
 
-    let connection = match (mutual, request.scheme) {
+    let arriving = match (mutual, request.scheme) {
         (true, _) => "mutual TLS from the mesh",
         (false, Scheme::Https) => "TLS",
         (false, Scheme::Http) => "plain HTTP",
         (false, Scheme::Tcp) => "plain TCP",
     };
     let (selected, rule) = match candidates.first() {
-        Some((json, rule)) => (json.object(), describe(rule)),
+        Some((json, rule)) => (*json, describe(rule)),
         None if listener.has("default_filter_chain") => {
-            (listener.get("default_filter_chain").object(), "the default chain".to_owned())
+            (listener.get("default_filter_chain"), "the default chain".to_owned())
         }
         None => {
+            let is_strict =
+                takes_only_tls && !mutual && listener.get("name").text() == istio::VIRTUAL_INBOUND;
+            let cause = if is_strict {
+                ", which takes only mutual TLS (PeerAuthentication STRICT)"
+            } else {
+                ""
+            };
             let why =
-                format!("none matches {connection} to port {}; Envoy closes it", request.port);
+                format!("none matches {arriving} to port {}{cause}; Envoy closes it", request.port);
             return chain.broken(Kind::FilterChain, "", why);
         }
     };
-    let name = selected.get("name").text();
-    let ends_tls = selected.get("transport_socket").source().contains("DownstreamTlsContext");
-    if ends_tls && request.scheme == Scheme::Http && (!options.inbound || options.plaintext) {
-        return chain.broken(Kind::FilterChain, &name, "it expects TLS, and gets plain HTTP");
+    let (name, socket) = (selected.get("name").text(), selected.get("transport_socket"));
+    // Before transport sockets, a chain had its TLS settings in `tls_context`.
+    let tls =
+        if socket.mentions("DownstreamTlsContext") { socket } else { selected.get("tls_context") };
+    let ends_tls = tls.exists();
+    let is_from_mesh = mutual || (adapts && ends_tls);
+    let needs_certificate =
+        Filter::new(socket).settings.get("require_client_certificate").is_true();
+    let sends_plain_text = match request.scheme {
+        Scheme::Http => !is_from_mesh,
+        // What a TCP client speaks is known only of a proxy.
+        scheme => scheme == Scheme::Tcp && request.wire == Some(Wire::Plain),
+    };
+    if ends_tls && sends_plain_text {
+        return chain.broken(
+            Kind::FilterChain,
+            &name,
+            format!("it expects TLS, and gets {arriving}"),
+        );
+    } else if !ends_tls && request.wire == Some(Wire::Mutual) {
+        return chain.broken(
+            Kind::FilterChain,
+            &name,
+            "it takes only plain text, and gets mutual TLS",
+        );
+    } else if needs_certificate && request.wire == Some(Wire::Tls) {
+        return chain.broken(
+            Kind::FilterChain,
+            &name,
+            "it requires mutual TLS, and the client has no certificate",
+        );
     }
-    chain.pass(Kind::FilterChain, &name, format!("{rule}; for {connection}")).virtual_service =
-        xdscope_core::istio::virtual_service(&istio_source(&selected));
-    Ok(selected)
+    chain.pass(Kind::FilterChain, &name, format!("{rule}; for {arriving}")).virtual_service =
+        istio::virtual_service(&istio_source(&selected.object()));
+    Ok(Connection {
+        filter_chain: selected,
+        destination: arrival.ip,
+        server_name: (!is_from_mesh).then(|| seen.server_name.to_owned()),
+        ends_tls,
+        asks_for_certificate: is_from_mesh
+            || tls.mentions("validation_context")
+            || tls.mentions("validationContext"),
+        is_from_mesh,
+    })
 }
 
 fn describe(rule: &Object<'_>) -> String {

@@ -7,10 +7,18 @@ use xdscope_core::istio::{ClusterName, VIRTUAL_INBOUND};
 
 use super::chain::{Chain, Kind, Step};
 use super::config::Config;
+use super::destination::names_service;
 use super::request::Request;
-use crate::index::Filter;
+use super::updates;
+use crate::index::{self, Filter};
 use crate::json::{Json, Object};
+use crate::source::Product;
 use crate::source::endpoints::address;
+use crate::verdict::Verdict;
+
+const LISTENERS_SHOWN: usize = 8;
+/// Envoy Gateway runs without privileges, so it serves a Gateway's port 80 on 10080.
+const ENVOY_GATEWAY_PORT_SHIFT: u16 = 10_000;
 
 /// A connection at its listener.
 pub struct Arrival<'a> {
@@ -37,18 +45,29 @@ fn is_virtual(listener: &Object<'_>) -> bool {
 pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> Step<Arrival<'a>> {
     let snapshot = &config.evidence.snapshot;
     if snapshot.listeners.is_none() {
-        let why = "no dynamic listeners were seen; add `istioctl proxy-config all POD -o json`, \
-                   or admin's /config_dump";
+        let why = format!(
+            "no dynamic listeners were seen; add {}",
+            config.where_to_get("/config_dump", "all")
+        );
         return chain.undecided(Kind::Listener, "", why);
     }
     let inbound = request.options.inbound;
     let bindings = bindings(config);
-    let on_port: Vec<Binding<'_, '_>> =
-        bindings.iter().copied().filter(|b| b.address.port() == request.port).collect();
-    let own_ip = snapshot.node_id().and_then(|node| node.ip.parse().ok()).filter(|_| inbound);
+    let on_port = on_port(config, &bindings, request.port);
+    let own_ip =
+        config.evidence.istio_node().and_then(|node| node.ip.parse().ok()).filter(|_| inbound);
     let ip = request.ip.or(own_ip).or_else(|| service_ip(config, request, &on_port));
     let mut arrive = |listener: &Object<'a>, detail: String| {
-        chain.pass(Kind::Listener, &listener.get("name").text(), detail);
+        let name = listener.get("name").text();
+        match updates::of_listener(config, &name) {
+            Some(why) => chain.add(
+                Kind::Listener,
+                &name,
+                Verdict::Warn,
+                format!("{detail}; an older version, as {why}"),
+            ),
+            None => chain.pass(Kind::Listener, &name, detail),
+        };
         Ok(Arrival { listener: listener.clone(), ip })
     };
 
@@ -58,9 +77,7 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
             None => chain.broken(Kind::Listener, name, "no active listener has this name"),
         };
     }
-    let is_waypoint = snapshot.node_id().is_some_and(|node| node.node_type == "waypoint")
-        || config.listeners.iter().any(|listener| listener.get("name").text() == "main_internal");
-    if is_waypoint && on_port.is_empty() {
+    if on_port.is_empty() && is_waypoint(config) {
         let why =
             "a waypoint takes traffic out of a tunnel by a matcher tree, which is not evaluated";
         return chain.undecided(Kind::Listener, "", why);
@@ -108,7 +125,39 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
         Some(listener) => {
             arrive(listener, format!("no listener of its own for port {}", request.port))
         }
+        None if config.evidence.product() == Product::Cilium && !bindings.is_empty() => {
+            let names = config.index.active(index::Kind::Listener).map(|listener| listener.name);
+            let why = format!(
+                "Cilium's datapath picks the listener, which the dump does not show; give --listener, one of: {}",
+                names.take(LISTENERS_SHOWN).collect::<Vec<_>>().join(", ")
+            );
+            chain.undecided(Kind::Listener, "", why)
+        }
         None => chain.broken(Kind::Listener, "", why_none(config, request, &bindings)),
+    }
+}
+
+fn on_port<'c, 'a>(
+    config: &Config<'_>,
+    bindings: &[Binding<'c, 'a>],
+    port: u16,
+) -> Vec<Binding<'c, 'a>> {
+    let at =
+        |port| bindings.iter().copied().filter(|b| b.address.port() == port).collect::<Vec<_>>();
+    let own = at(port);
+    let is_shifted =
+        own.is_empty() && port < 1_024 && config.evidence.product() == Product::EnvoyGateway;
+    if is_shifted { at(port + ENVOY_GATEWAY_PORT_SHIFT) } else { own }
+}
+
+/// A sidecar that accepts HBONE has `main_internal` as well, beside its virtual listeners.
+fn is_waypoint(config: &Config<'_>) -> bool {
+    match config.evidence.istio_node() {
+        Some(node) => node.node_type == "waypoint",
+        None => {
+            config.index.get(index::Kind::Listener, "main_internal").is_some()
+                && !config.listeners.iter().any(is_virtual)
+        }
     }
 }
 
@@ -141,12 +190,8 @@ fn service_ip(
 ) -> Option<IpAddr> {
     let snapshot = &config.evidence.snapshot;
     let host = request.host.trim_end_matches('.');
-    let expansion = match (host.contains('.'), snapshot.node_id()) {
-        (false, Some(node)) => format!("{host}.{}.svc.", node.namespace),
-        _ => format!("{host}."),
-    };
     let is_host =
-        |full: &str| full == host || (full.starts_with(&expansion) && full.contains(".svc."));
+        |service: &str| !service.starts_with('*') && names_service(config, request, service);
     let serving = snapshot.listeners.iter().flatten().filter(|listener| {
         let clusters = listener.tcp_routes.iter().flat_map(|route| &route.clusters);
         let hosts = clusters.filter_map(|name| Some(ClusterName::parse(name)?.host));
@@ -172,7 +217,8 @@ fn service_ip(
 }
 
 fn why_none(config: &Config<'_>, request: &Request, bindings: &[Binding<'_, '_>]) -> String {
-    let addresses: Vec<String> = bindings.iter().take(8).map(|b| b.address.to_string()).collect();
+    let addresses: Vec<String> =
+        bindings.iter().take(LISTENERS_SHOWN).map(|b| b.address.to_string()).collect();
     let more = if bindings.len() > addresses.len() { ", ..." } else { "" };
     let states = config.evidence.snapshot.listener_states.as_ref();
     let pending = match states.map_or(0, |states| states.warming.len() + states.rejected.len()) {

@@ -3,13 +3,27 @@
 mod chain;
 mod cluster;
 mod config;
+mod connection;
+mod destination;
+mod endpoints;
 mod filter_chain;
+mod filters;
+mod forwarding;
 mod http;
 mod listener;
+mod normalise;
+mod rbac;
 pub mod report;
 mod request;
 mod route_match;
+mod secret_states;
+mod secrets;
+mod server;
 mod sockets;
+mod updates;
+mod virtual_host;
+mod walk;
+mod wire;
 
 pub use chain::{Chain, Outcome};
 pub use request::{Request, RequestOptions};
@@ -18,46 +32,28 @@ use anyhow::Result;
 
 use crate::index::Index;
 use crate::source::{self, Evidence};
-use chain::{Kind, Step};
 use config::Config;
 
-pub fn trace(evidence: &Evidence, request: &Request) -> Chain {
-    let mut chain = Chain::default();
-    // Where it stopped, and why, is in the chain's last link.
-    let _ = follow(&Config::new(evidence, &Index::of(evidence)), request, &mut chain);
-    chain
-}
-
-fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step<()> {
-    let arrival = listener::select(config, request, chain)?;
-    let filter_chain = filter_chain::select(&arrival, request, chain)?;
-    let socket = filter_chain.get("transport_socket");
-    cluster::follow_secrets(config, &[socket], true, 0, chain)?;
-    for filter in filter_chain.get("filters").items() {
-        let filter = config.index.filter(filter);
-        if filter.is("HttpConnectionManager") {
-            return http::follow(config, &filter.settings, request, socket.exists(), chain);
-        }
-        if filter.is("TcpProxy") {
-            let settings = filter.settings;
-            let mut v1_routes = settings.get("route_config").get("routes").items();
-            let action = match (v1_routes.next(), v1_routes.next()) {
-                (None, _) => settings,
-                (Some(only), None) => only.object(),
-                _ => return chain.undecided(Kind::Route, "", "v1 TCP routes are not evaluated"),
-            };
-            return cluster::follow_action(config, &action, request, chain);
-        }
+/// Where one of `others` runs at an endpoint, the request is followed into it as well.
+pub fn trace(proxy: &Evidence, others: &[Evidence], request: &Request) -> Chain {
+    let (index, mut chain) = (Index::of(proxy), Chain::default());
+    let config = Config::new(proxy, &index);
+    // If the walk stops, the chain's last link says why.
+    if let Ok(onward) = walk::follow(&config, request, &mut chain)
+        && !request.options.inbound
+    {
+        server::follow_all(&config, &onward, others, &mut chain);
     }
-    chain.undecided(Kind::Route, "", "the chain has no HTTP connection manager or TCP proxy")
+    chain
 }
 
 /// Takes any bytes and any target through recognition, the walk and both formats: the entry for
 /// fuzzing.
 pub fn trace_bytes(bytes: &[u8], target: &str, inbound: bool) -> Result<String> {
     let request = Request::new(target, RequestOptions { inbound, ..RequestOptions::default() })?;
-    let reports = source::from_bytes(bytes).proxies.into_iter().map(|proxy| {
-        let chain = trace(&proxy, &request);
+    let proxies = source::from_bytes(bytes).proxies;
+    let reports = proxies.iter().map(|proxy| {
+        let chain = trace(proxy, &proxies, &request);
         report::text(&chain, Default::default()) + &report::json(&chain)
     });
     Ok(reports.collect())

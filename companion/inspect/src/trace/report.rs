@@ -1,5 +1,7 @@
 //! A chain as text or JSON.
 
+use std::collections::{BTreeSet, HashSet};
+
 use serde_json::json;
 use xdscope_console::output::{json_text, printable};
 
@@ -8,9 +10,10 @@ use crate::style::Style;
 use crate::verdict::Verdict;
 
 const ENDPOINTS_SHOWN: usize = 10;
+const NOUN_COLUMN: usize = 13;
 
 pub fn json(chain: &Chain) -> String {
-    let report = json!({"version": 1, "outcome": chain.outcome, "chain": chain.links});
+    let report = json!({"version": 1, "outcome": chain.outcome, "conclusion": conclusion(chain).1, "chain": chain.links});
     json_text(&report)
 }
 
@@ -28,21 +31,67 @@ pub fn text(chain: &Chain, style: Style) -> String {
             );
         }
     }
-    let last = |verdict| chain.links.iter().rfind(|link| link.verdict == verdict);
-    let at = |verdict| last(verdict).map_or("", |link| noun(link.kind));
-    let (verdict, ending) = match chain.outcome {
+    let (verdict, conclusion) = conclusion(chain);
+    format!("{text}\n{} {}\n", style.mark(verdict), printable(&conclusion))
+}
+
+/// The last line. It says "whole" only when no warning stands and every filter was evaluated.
+fn conclusion(chain: &Chain) -> (Verdict, String) {
+    let with = |verdict| chain.links.iter().filter(move |link| link.verdict == verdict);
+    let places = |verdict| {
+        let mut seen = HashSet::new();
+        let nouns = with(verdict).map(|link| noun(link.kind)).filter(|noun| seen.insert(*noun));
+        nouns.collect::<Vec<_>>().join(" and the ")
+    };
+    let filters = with(Verdict::Unknown).filter(|link| link.kind == Kind::Filter);
+    let filters = filters.map(|link| link.name.as_str()).collect::<BTreeSet<_>>();
+    let mut caveats = Vec::new();
+    if with(Verdict::Warn).next().is_some() {
+        caveats.push(format!("a warning stands at the {}", places(Verdict::Warn)));
+    }
+    if !filters.is_empty() {
+        caveats.push(format!(
+            "what {} would do was not evaluated",
+            Vec::from_iter(filters).join(", ")
+        ));
+    }
+    match chain.outcome {
         Outcome::Broken => {
-            (Verdict::Fail, format!("The chain breaks at the {}.", at(Verdict::Fail)))
+            (Verdict::Fail, format!("The chain breaks at the {}.", place_of_break(chain)))
         }
         Outcome::Undecided => {
-            (Verdict::Unknown, format!("Cannot tell what happens at the {}.", at(Verdict::Unknown)))
+            let deciding = with(Verdict::Unknown).find(|link| link.kind == Kind::Authorization);
+            let at =
+                deciding.or(with(Verdict::Unknown).next_back()).map_or("", |link| noun(link.kind));
+            (Verdict::Unknown, format!("Cannot tell what happens at the {at}."))
         }
-        Outcome::Complete if last(Verdict::Unknown).is_some() => {
-            (Verdict::Unknown, "The chain is whole as far as it was seen.".to_owned())
+        Outcome::Complete if !caveats.is_empty() => {
+            let worst =
+                chain.links.iter().map(|link| link.verdict).max().unwrap_or(Verdict::Unknown);
+            (worst, format!("No link is broken, but {}.", caveats.join(", and ")))
+        }
+        Outcome::Complete if with(Verdict::Unknown).next().is_some() => {
+            let unseen = places(Verdict::Unknown);
+            (
+                Verdict::Unknown,
+                format!(
+                    "The chain is whole as far as it was seen. The {unseen} could not be checked."
+                ),
+            )
         }
         Outcome::Complete => (Verdict::Pass, "The chain is whole.".to_owned()),
+    }
+}
+
+fn place_of_break(chain: &Chain) -> String {
+    let position = chain.links.iter().rposition(|link| link.verdict == Verdict::Fail);
+    let Some((link, before)) = position.and_then(|at| chain.links[..=at].split_last()) else {
+        return String::new();
     };
-    format!("{text}\n{} {ending}\n", style.mark(verdict))
+    match before.iter().rfind(|earlier| earlier.kind == Kind::Server && link.kind != Kind::Server) {
+        Some(server) => format!("{} of {}", noun(link.kind), server.name),
+        None => noun(link.kind).to_owned(),
+    }
 }
 
 fn noun(kind: Kind) -> &'static str {
@@ -56,6 +105,9 @@ fn noun(kind: Kind) -> &'static str {
         Kind::Mirror => "mirror",
         Kind::Endpoint => "endpoint",
         Kind::Secret => "secret",
+        Kind::Filter => "filter",
+        Kind::Authorization => "authorization",
+        Kind::Server => "server",
     }
 }
 
@@ -67,6 +119,7 @@ fn line(link: &Link, style: Style) -> String {
         ("", &link.detail),
         ("VirtualService ", &link.virtual_service),
         ("DestinationRule ", &link.destination_rule),
+        ("AuthorizationPolicy ", &link.authorization_policy),
     ];
     let facts = facts.iter().filter(|(_, value)| !value.is_empty());
     let facts =
@@ -76,7 +129,9 @@ fn line(link: &Link, style: Style) -> String {
         name if facts.is_empty() => name.to_owned(),
         name => format!("{name}  ({facts})"),
     };
+    let described =
+        described + &link.tls.map(|wire| format!("  over {}", wire.words())).unwrap_or_default();
     let indent = "  ".repeat(link.depth.into());
-    let (noun, width) = (noun(link.kind), 13 - indent.len());
+    let (noun, width) = (noun(link.kind), NOUN_COLUMN.saturating_sub(indent.len()));
     format!("{indent}{} {noun:width$} {}\n", style.mark(link.verdict), printable(&described))
 }

@@ -5,6 +5,8 @@ use std::net::{IpAddr, Ipv4Addr};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use url::Url;
 
+use super::wire::Wire;
+
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct RequestOptions {
     /// Follow a request that arrives at the pod, not one that leaves it
@@ -22,9 +24,13 @@ pub struct RequestOptions {
     /// What the target's host resolves to [default: told from the config; DNS is never asked]
     #[arg(long)]
     pub ip: Option<IpAddr>,
-    /// The client's address, for filter chains that match on it
+    /// The client's address, for filter chains and policies that match on it
     #[arg(long, value_name = "IP")]
     pub source_ip: Option<IpAddr>,
+    /// The caller's identity, for policies that match on it: a SPIFFE id, or
+    /// NAMESPACE/SERVICE_ACCOUNT in the trust domain cluster.local
+    #[arg(long, value_name = "ID", value_parser = parse_identity, conflicts_with = "plaintext")]
+    pub source_identity: Option<String>,
     /// Start at this listener, whatever its address
     #[arg(long, value_name = "NAME")]
     pub listener: Option<String>,
@@ -48,6 +54,8 @@ pub struct Request {
     pub headers: Vec<(String, String)>,
     /// Whether Envoy tests a repeated header's values one by one, where its version tells.
     pub matched_one_by_one: Option<bool>,
+    /// How the proxy before this one sends it, where the trace began at that proxy.
+    pub wire: Option<Wire>,
     pub options: RequestOptions,
 }
 
@@ -89,7 +97,7 @@ impl Request {
         let host = host.trim_matches(['[', ']']).to_ascii_lowercase();
         let loopback = (host == "localhost").then_some(Ipv4Addr::LOCALHOST.into());
         let ip = options.ip.or(host.parse().ok()).or(loopback);
-        Ok(Self { scheme, host, port, ip, headers, matched_one_by_one: None, options })
+        Ok(Self { scheme, host, port, ip, headers, matched_one_by_one: None, wire: None, options })
     }
 
     pub fn values(&self, name: &str) -> Vec<&str> {
@@ -107,6 +115,20 @@ impl Request {
         self.headers.push((name.to_owned(), value.to_owned()));
     }
 }
+
+/// Also takes a principal as an AuthorizationPolicy writes it, which is without the scheme.
+fn parse_identity(text: &str) -> Result<String, &'static str> {
+    let parts: Vec<&str> = text.split('/').collect();
+    match parts.as_slice() {
+        _ if text.contains("://") => Ok(text.to_owned()),
+        _ if parts.contains(&"") => Err(IDENTITY_FORMS),
+        [namespace, account] => Ok(format!("spiffe://cluster.local/ns/{namespace}/sa/{account}")),
+        [_, "ns", _, "sa", _] => Ok(format!("spiffe://{text}")),
+        _ => Err(IDENTITY_FORMS),
+    }
+}
+
+const IDENTITY_FORMS: &str = "write it as spiffe://cluster.local/ns/shop/sa/web, or as shop/web";
 
 /// The text is never quoted back: it may hold a token.
 fn parse_header(header: &str) -> Result<(String, String)> {

@@ -93,7 +93,7 @@ fn fraction_matches(fraction: Json<'_>) -> Match {
     }
 }
 
-fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
+pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
     let name = rule.get("name").text().to_ascii_lowercase();
     let value = request.header(&name);
     if value.is_none() && SET_BY_ENVOY.iter().any(|prefix| name.starts_with(prefix)) {

@@ -1,0 +1,102 @@
+//! A cluster's endpoints, and why it may have none to use.
+
+use std::net::SocketAddr;
+
+use xdscope_core::istio::ClusterName;
+
+use super::chain::{Chain, Kind, Step};
+use super::config::Config;
+use super::wire::Wire;
+use crate::json::Object;
+use crate::source::endpoints::{self, Endpoint};
+use crate::verdict::Verdict;
+use crate::{hosts, panic};
+
+/// An address that the request may be sent to.
+#[derive(Clone, Copy)]
+pub struct Destination {
+    pub address: SocketAddr,
+    pub wire: Wire,
+}
+
+/// `wire_to` tells how an endpoint is reached, where that differs between them.
+pub fn follow(
+    config: &Config<'_>,
+    name: &str,
+    cluster: &Object<'_>,
+    wire_to: impl Fn(&str) -> Option<Wire>,
+    chain: &mut Chain,
+) -> Step<Vec<Endpoint>> {
+    let assigned = || config.assignment(name, cluster).map(endpoints::from_assignment);
+    let listed = config.evidence.clusters.get(name).map(|status| status.endpoints.clone());
+    let configured = endpoints::from_assignment(cluster.get("load_assignment"));
+    let Some(mut endpoints) = listed.or_else(assigned) else {
+        let unseen = format!("not seen: add {}", config.where_to_get("/clusters", "endpoints"));
+        for Endpoint { address, .. } in &configured {
+            chain.add(Kind::Endpoint, address, Verdict::Unknown, format!("health {unseen}"));
+        }
+        if configured.is_empty() {
+            chain.add(Kind::Endpoint, "", Verdict::Unknown, unseen);
+        }
+        return Ok(configured);
+    };
+    for endpoint in &endpoints {
+        let (verdict, state) = state(endpoint);
+        chain.add(Kind::Endpoint, &endpoint.address, verdict, state).tls =
+            wire_to(&endpoint.address);
+    }
+    if endpoints.is_empty() {
+        let why =
+            format!("there are none{}: no healthy upstream", why_none(name, cluster, &configured));
+        return chain.broken(Kind::Endpoint, "", why);
+    }
+    let panic = panic::of(config.cluster(name).unwrap_or_default(), &endpoints);
+    endpoints.retain(|endpoint| endpoint.fault.is_none());
+    if endpoints.is_empty() {
+        return chain.broken(
+            Kind::Endpoint,
+            "",
+            "none is healthy; only panic mode would still try them",
+        );
+    }
+    if let Some(panic::Panic { healthy, total, fails_traffic, .. }) = panic {
+        let state =
+            format!("only {healthy} of {total} are healthy, so the cluster is in panic mode");
+        if fails_traffic {
+            return chain.broken(
+                Kind::Endpoint,
+                "",
+                format!("{state}, and is set to fail all traffic"),
+            );
+        }
+        chain.add(Kind::Endpoint, "", Verdict::Warn, format!("{state}, and uses the others too"));
+    }
+    Ok(endpoints)
+}
+
+fn state(endpoint: &Endpoint) -> (Verdict, String) {
+    if let Some(why) = hosts::why_unhealthy(endpoint) {
+        return (Verdict::Warn, format!("{why}: {}", endpoint.flags.join(", ")));
+    }
+    match hosts::trouble(endpoint.counters, None) {
+        Some(trouble) => (
+            Verdict::Warn,
+            format!("listed as healthy, but {}", hosts::symptom(trouble, endpoint.counters)),
+        ),
+        None => (Verdict::Pass, "healthy".to_owned()),
+    }
+}
+
+fn why_none(name: &str, cluster: &Object<'_>, configured: &[Endpoint]) -> String {
+    let discovery = cluster.get("cluster_type").get("name").or(cluster.get("type")).text();
+    let subset = ClusterName::parse(name).map_or("", |name| name.subset);
+    match configured.first() {
+        Some(first) if discovery.to_ascii_lowercase().ends_with("dns") => {
+            format!(", as {} does not resolve", first.address)
+        }
+        _ if !subset.is_empty() => {
+            format!(", as the labels of subset {subset} select no ready pod")
+        }
+        _ => String::new(),
+    }
+}

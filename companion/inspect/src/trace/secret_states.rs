@@ -1,0 +1,91 @@
+//! Whether each of a proxy's secrets can be used.
+
+use std::collections::HashMap;
+
+use xdscope_core::checks::{secret_not_before, secret_rejected, secrets};
+
+use crate::index::{Index, Kind, State};
+use crate::source::Evidence;
+use crate::time::time;
+use crate::verdict::Verdict;
+
+const NO_HANDSHAKE: &str = "so no TLS handshake can work";
+
+pub struct SecretStates<'a> {
+    by_name: HashMap<&'a str, (Verdict, String)>,
+    /// Only a dump's own section lists every secret.
+    lists_all: bool,
+}
+
+impl<'a> SecretStates<'a> {
+    /// Each step overwrites the earlier ones with something more telling.
+    pub fn of(evidence: &'a Evidence, index: &'a Index) -> Self {
+        let (snapshot, now) = (&evidence.snapshot, evidence.as_of().unwrap_or_default() / 1_000);
+        let date = |seconds: u64| time(seconds.saturating_mul(1_000));
+        let mut by_name = HashMap::new();
+        for secret in index.all(Kind::Secret) {
+            if secret.state == State::Warming {
+                by_name
+                    .entry(secret.name)
+                    .or_insert((Verdict::Fail, format!("it has not come, {NO_HANDSHAKE}")));
+            } else {
+                by_name.insert(secret.name, unseen());
+            }
+        }
+        for expiry in secrets::expiries(snapshot, 0, 1.0).unwrap_or_default() {
+            by_name.extend(expiry.expires.map(|at| match at < now {
+                true => (expiry.secret, (Verdict::Fail, format!("expired {}", date(at)))),
+                false => (expiry.secret, (Verdict::Pass, format!("expires {}", date(at)))),
+            }));
+        }
+        // Where the files' age is only a lower bound, the certificate may have become valid.
+        let early = if evidence.taken.is_some() { Verdict::Fail } else { Verdict::Warn };
+        for (name, start) in secret_not_before::find(snapshot, now).into_iter().filter(|_| now > 0)
+        {
+            by_name.insert(name, (early, format!("it is not valid until {}", date(start))));
+        }
+        for refused in secret_rejected::find(snapshot) {
+            by_name.insert(
+                refused.secret,
+                match refused.served {
+                    Some(older) => {
+                        let verdict =
+                            if older.not_after < now { Verdict::Fail } else { Verdict::Warn };
+                        (
+                            verdict,
+                            format!(
+                                "Envoy serves another certificate for it, which expires {}",
+                                date(older.not_after)
+                            ),
+                        )
+                    }
+                    None => rejected(),
+                },
+            );
+        }
+        // Envoy lists a secret with this version as warming, unless one came and was refused.
+        let never_accepted = index
+            .active(Kind::Secret)
+            .filter(|s| s.entry.get("version_info").text() == "uninitialized");
+        by_name.extend(never_accepted.map(|secret| (secret.name, rejected())));
+        Self { by_name, lists_all: snapshot.static_secrets.is_some() }
+    }
+
+    pub fn state(&self, name: &str) -> (Verdict, String) {
+        match self.by_name.get(name) {
+            Some(state) => state.clone(),
+            None if self.lists_all => {
+                (Verdict::Fail, format!("the proxy does not have it, {NO_HANDSHAKE}"))
+            }
+            None => unseen(),
+        }
+    }
+}
+
+fn unseen() -> (Verdict, String) {
+    (Verdict::Unknown, "its certificate was not seen".to_owned())
+}
+
+fn rejected() -> (Verdict, String) {
+    (Verdict::Fail, format!("Envoy rejected it, as when its key does not match, {NO_HANDSHAKE}"))
+}

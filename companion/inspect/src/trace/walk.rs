@@ -1,0 +1,94 @@
+//! One proxy, from its listener to its endpoints.
+
+use super::chain::{Chain, Kind, Step};
+use super::config::Config;
+use super::connection::Connection;
+use super::endpoints::Destination;
+use super::listener::Arrival;
+use super::rbac::Caller;
+use super::request::{Request, Scheme};
+use super::{cluster, destination, filter_chain, filters, http, listener, secrets};
+use crate::index::{self, istio_source};
+use crate::json::Object;
+use crate::verdict::Verdict;
+use crate::wildcard;
+
+/// What leaves the proxy.
+pub struct Onward {
+    /// The request as it is sent on, or else what changes it in a way that is not evaluated.
+    pub request: Result<Request, &'static str>,
+    pub destinations: Vec<Destination>,
+}
+
+pub fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step<Onward> {
+    let arrival = listener::select(config, request, chain)?;
+    let connection = filter_chain::select(&arrival, request, chain)?;
+    secrets::of_listener(config, &connection, request, chain)?;
+    for filter in connection.filter_chain.get("filters").items() {
+        let filter = config.index.filter(filter);
+        if filter.is("HttpConnectionManager") {
+            let (request, destinations) =
+                http::follow(config, &filter.settings, &connection, request, chain)?;
+            return Ok(Onward { request, destinations });
+        }
+        if filter.is("TcpProxy") {
+            check_wildcard(config, &arrival, &connection, request, chain)?;
+            return follow_tcp(config, filter.settings, &connection, request, chain);
+        }
+        filters::pass_network(
+            &filter,
+            &Caller { connection: &connection, request, manager: None },
+            chain,
+        )?;
+    }
+    chain.undecided(Kind::Route, "", "the chain has no HTTP connection manager or TCP proxy")
+}
+
+fn follow_tcp(
+    config: &Config<'_>,
+    proxy: Object<'_>,
+    connection: &Connection<'_>,
+    request: &Request,
+    chain: &mut Chain,
+) -> Step<Onward> {
+    let mut v1_routes = proxy.get("route_config").get("routes").items();
+    let action = match (v1_routes.next(), v1_routes.next()) {
+        (None, _) => proxy,
+        (Some(only), None) => only.object(),
+        _ => return chain.undecided(Kind::Route, "", "v1 TCP routes are not evaluated"),
+    };
+    let mut request = request.clone();
+    if request.scheme == Scheme::Https && connection.ends_tls && !connection.is_from_mesh {
+        request.scheme = Scheme::Http;
+    }
+    let destinations = cluster::follow_action(config, &action, &request, chain)?;
+    Ok(Onward { request: Ok(request), destinations })
+}
+
+fn check_wildcard(
+    config: &Config<'_>,
+    arrival: &Arrival<'_>,
+    connection: &Connection<'_>,
+    request: &Request,
+    chain: &mut Chain,
+) -> Step<()> {
+    // A VirtualService sends traffic to another host on purpose, such as to an egress gateway.
+    let is_deliberate = !istio_source(&connection.filter_chain.object()).is_empty();
+    if is_deliberate
+        || request.options.inbound
+        || !wildcard::takes_any_host(connection.filter_chain)
+    {
+        return Ok(());
+    }
+    let name = arrival.listener.get("name").text();
+    let listener = config.index.get(index::Kind::Listener, &name);
+    let sole = listener.and_then(|listener| wildcard::sole_destination(listener.body));
+    match sole.and_then(|sole| Some((destination::judge_wildcard(config, request, &sole)?, sole))) {
+        Some(((Verdict::Fail, why), sole)) => chain.broken(Kind::Cluster, &sole.cluster, why),
+        Some(((verdict, why), _)) => {
+            chain.add(Kind::Route, "", verdict, why);
+            Ok(())
+        }
+        None => Ok(()),
+    }
+}
