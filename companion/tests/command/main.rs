@@ -8,3 +8,5 @@ mod references;
 mod refusals;
 mod run;
 mod serve;
+mod sources;
+mod trace;

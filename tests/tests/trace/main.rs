@@ -2,6 +2,7 @@
 
 mod filter_chains;
 mod generated_routes;
+mod policies;
 mod sidecar;
 
 use std::ffi::OsStr;

@@ -1,10 +1,11 @@
 //! The proxy container's log, which is all that a proxy that never started may leave.
 
+use crate::run::command;
 use anyhow::Result;
 use serde_json::json;
-use xdscope_scenarios::command::command;
 
-use crate::report::{HEALTHY, Report};
+use super::capture::HEALTHY;
+use super::report::Report;
 
 const CONNECTED: (&str, &str) =
     ("xdsproxy", "connected to delta upstream XDS server: istiod:15012");
@@ -75,9 +76,22 @@ fn a_route_table_that_the_log_shows_rejected_since_the_start_is_a_config_problem
         let folder = tempfile::tempdir()?;
         std::fs::write(folder.path().join("all"), dump.clone() + &log)?;
         let report =
-            Report::from(command("diagnose -o json --at 2021-03-01T08:00:00Z").arg(folder.path()))?;
+            Report::from(command("diagnose -o json --at 2026-12-26T12:00:00Z").arg(folder.path()))?;
         report.shows(&["route_config_missing fail 80"])?;
         assert_eq!(report.problem(), problem);
     }
+    Ok(())
+}
+
+#[test]
+fn the_pods_of_one_prefixed_log_are_reported_apart() -> Result<()> {
+    let prefixed = |pod: &str, entries| -> String {
+        log(entries).lines().map(|line| format!("[pod/{pod}/istio-proxy] {line}\n")).collect()
+    };
+    let report =
+        Report::of_bytes(prefixed("pay-1", &[NO_ISTIOD]) + &prefixed("web-1", &[CONNECTED]))?;
+    report.shows(&["channel_up fail"])?;
+    assert!(report.proxy()["source"].to_string().contains("(pay-1)"), "{report:?}");
+    assert_eq!((report.status, report.proxies()), (1, 2));
     Ok(())
 }

@@ -3,12 +3,13 @@
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
+use crate::run::command;
 use anyhow::Result;
 use xdscope_sandbox::process::free_port;
 use xdscope_sandbox::upstream;
-use xdscope_scenarios::command::command;
 
-use crate::report::{HEALTHY, Report, SICK};
+use super::capture::{HEALTHY, SICK};
+use super::report::Report;
 
 type Requests = Arc<Mutex<Vec<String>>>;
 
@@ -49,7 +50,7 @@ fn only_fixed_gets_are_sent_and_never_through_a_proxy() -> Result<()> {
         diagnose.env(variable, format!("http://{proxy}"));
     }
     assert_eq!(Report::from(diagnose.env_remove("NO_PROXY").env_remove("no_proxy"))?.status, 0);
-    let paths = ["config_dump", "server_info", "stats", "clusters", "stats", "clusters"];
+    let paths = ["config_dump", "certs", "server_info", "stats", "clusters", "stats", "clusters"];
     assert_eq!(*requests.lock().unwrap(), paths.map(|path| format!("GET /{path}")));
     assert!(proxied.lock().unwrap().is_empty());
     Ok(())

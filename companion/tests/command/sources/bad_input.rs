@@ -4,11 +4,12 @@ use std::io::Read as _;
 use std::os::fd::{FromRawFd as _, OwnedFd};
 use std::ptr::null_mut;
 
+use crate::run::{command, repository, stderr};
 use anyhow::Result;
 use serde_json::json;
-use xdscope_scenarios::command::{command, repository, stderr};
 
-use crate::report::{HEALTHY, Report, SICK};
+use super::capture::{HEALTHY, SICK};
+use super::report::Report;
 
 #[test]
 fn a_cut_off_file_says_where_it_ends() -> Result<()> {
@@ -36,6 +37,8 @@ fn what_cannot_be_diagnosed_is_refused_with_the_next_step() -> Result<()> {
         ("{\"kind\": \"Pod\"}", "istioctl proxy-config all POD -o json"),
         ("<html>Bad gateway</html>", "holds no Envoy admin output"),
         ("{\"configs\": [}\n", "broken at line 1"),
+        (&"- a: b\n".repeat(200_000), "YAML over the limit of one item in 10 bytes"),
+        (&format!("configs:\n- [{}]", "a,".repeat(200_000)), "YAML over the limit of one item"),
         ("PK\x03\x04", "unpack it first"),
         (&deep, "not JSON that Envoy writes"),
         (&format!(r#"{{"configs":[{}{{}}]}}"#, "{},".repeat(200_000)), "one list item in 10 bytes"),

@@ -1,10 +1,14 @@
 //! `istioctl bug-report` archives, and the limits on any archive.
 
-use anyhow::Result;
-use xdscope_scenarios::command::command;
+use std::io::Read as _;
 
-use crate::report::{HEALTHY, MISSING, Report, SICK};
-use crate::saved::gzip;
+use crate::run::command;
+use anyhow::Result;
+use flate2::read::GzDecoder;
+
+use super::capture::{HEALTHY, MISSING, SICK};
+use super::report::Report;
+use super::saved::gzip;
 
 fn header(size: usize) -> tar::Header {
     let mut header = tar::Header::new_gnu();
@@ -115,7 +119,8 @@ fn a_member_or_a_file_over_the_size_limit_is_refused_unread() -> Result<()> {
 
 #[test]
 fn an_archive_of_too_many_files_is_refused() -> Result<()> {
-    let report = Report::of_bytes(tar((0..=100_000).map(|index| (index.to_string(), "")))?)?;
+    let member = &tar([("empty".to_owned(), "")])?[..512];
+    let report = Report::of_bytes(member.repeat(100_001))?;
     assert!(
         report.status == 2 && report.stderr.contains("limit of 100000 files"),
         "{}",
@@ -128,5 +133,50 @@ fn an_archive_of_too_many_files_is_refused() -> Result<()> {
 fn a_member_with_an_endless_name_is_refused() -> Result<()> {
     let report = Report::of_bytes(tar([("long/".repeat(20_000) + "stats", "")])?)?;
     assert!(report.status == 2 && report.stderr.contains("limit of 64 KiB"), "{}", report.stderr);
+    Ok(())
+}
+
+#[test]
+fn a_flipped_bit_anywhere_in_an_archives_content_is_refused_and_nothing_of_it_is_reported()
+-> Result<()> {
+    const GZIP_HEADER_BYTES: usize = 10;
+    let whole = bug_report(&[])?;
+    let in_the_checksum = whole.len() - 6;
+    for place in (GZIP_HEADER_BYTES..whole.len()).step_by(whole.len() / 15).chain([in_the_checksum])
+    {
+        let mut damaged = whole.clone();
+        damaged[place] ^= 1 << (place % 8);
+        let mut unpacked = Vec::new();
+        // A few bits only choose between two ways of writing the same bytes.
+        let is_harmless = GzDecoder::new(&*damaged).read_to_end(&mut unpacked).is_ok();
+        let report = Report::of_bytes(damaged)?;
+        assert_eq!(report.status, if is_harmless { 1 } else { 2 }, "byte {place}");
+        if place == in_the_checksum {
+            assert!(report.proxies() == 0 && report.stderr.contains("checksum"), "{report:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn padding_after_an_archive_does_no_harm() -> Result<()> {
+    for padding in [&[0; 512][..], b"\r\n"] {
+        let report = Report::of_bytes([&bug_report(&[])?, padding].concat())?;
+        assert_eq!((report.status, report.proxies()), (1, 2), "{}", report.stderr);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_dump_that_waited_packed_gives_the_same_trace() -> Result<()> {
+    // The first dump is large enough for the next to be packed.
+    let large = SICK.dump.clone() + &" ".repeat(9 << 20);
+    let file = tempfile::NamedTempFile::with_prefix("report")?;
+    std::fs::write(
+        &file,
+        tar([("a/dump".to_owned(), &large), ("b/dump".to_owned(), &HEALTHY.dump)])?,
+    )?;
+    let output = command("trace --proxy web-1").arg(file.path()).arg("http://cart/").output()?;
+    assert!(String::from_utf8(output.stdout)?.contains("VirtualService cart.shop"));
     Ok(())
 }

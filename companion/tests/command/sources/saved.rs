@@ -3,12 +3,13 @@
 use std::io::Write as _;
 use std::process::Stdio;
 
+use crate::run::{command, repository};
 use anyhow::Result;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
-use xdscope_scenarios::command::{command, repository};
 
-use crate::report::{HEALTHY, MISSING, Report, SICK};
+use super::capture::{HEALTHY, MISSING, SICK};
+use super::report::Report;
 
 pub fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut encoder = GzEncoder::new(Vec::new(), Default::default());
@@ -17,7 +18,7 @@ pub fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// As protobuf's own JSON printer spells field names. Map keys such as type names keep theirs.
-fn camel_case(value: &Value) -> Value {
+pub fn camel_case(value: &Value) -> Value {
     let respell = |key: &str| -> String {
         let mut words = key.split('_');
         let first = words.next().unwrap_or_default().to_owned();
@@ -239,6 +240,28 @@ fn counters_that_come_twice_are_two_proxies_unless_their_names_differ_only_in_fo
         ("clusters?format=json", HEALTHY.get("clusters?format=json")),
     ];
     assert_eq!(Report::of_files(&formats)?.proxies(), 1);
+    Ok(())
+}
+
+#[test]
+fn files_that_are_named_after_different_proxies_are_not_joined() -> Result<()> {
+    // The dump is that of the pod `pay-1`.
+    for (dump, counters, proxies) in [
+        ("pay-1-dump.json", "web-1-stats.txt", 2),
+        ("pay-1-dump.json", "pay-2-stats.txt", 2),
+        ("config_dump-pay-1.json", "stats-web-1.txt", 2),
+        ("dump.json", "web-7d9f8-x2x4z.stats", 2),
+        ("pay-1-dump.json", "pay-1-stats.txt", 1),
+        ("pay-1-dump.json", "stats.txt", 1),
+        ("incident-dump.json", "pay-1-stats.txt", 1),
+        ("dump.json", "my-stats.txt", 1),
+        ("dump-export.json", "stats-snapshot.txt", 1),
+        ("pay-dump-20260131T090000.json", "pay-stats-20260131T090002.txt", 1),
+        ("a.json", "b.txt", 1),
+    ] {
+        let report = Report::of_files(&[(dump, &SICK.dump), (counters, HEALTHY.get("stats"))])?;
+        assert_eq!(report.proxies(), proxies, "{dump} and {counters}");
+    }
     Ok(())
 }
 

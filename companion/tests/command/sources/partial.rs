@@ -3,8 +3,9 @@
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 
-use crate::report::{HEALTHY, MISSING, Report, SICK};
-use crate::saved::section;
+use super::capture::{HEALTHY, MISSING, SICK};
+use super::report::Report;
+use super::saved::section;
 
 #[test]
 fn a_cluster_is_missing_only_from_a_list_that_is_whole() -> Result<()> {

@@ -1,0 +1,10 @@
+//! `trace` on saved config. The scenarios hold it against a real Envoy.
+
+mod clusters;
+mod golden;
+mod hostile;
+mod listeners;
+mod policies;
+mod proxy;
+mod routes;
+mod servers;

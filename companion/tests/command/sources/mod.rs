@@ -1,0 +1,11 @@
+//! What `diagnose` and `trace` read, on documents that were saved from a real Envoy.
+
+mod admin;
+mod archives;
+mod bad_input;
+pub mod capture;
+mod logs;
+mod other_proxies;
+mod partial;
+mod report;
+mod saved;
