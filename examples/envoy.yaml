@@ -236,6 +236,8 @@ stats_config:
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?reason=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: secret
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?secret=([^,;]*)[^;]*;\.)xdscope_
+  - tag_name: root
+    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?root=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: direction
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?direction=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: outcome
