@@ -130,6 +130,12 @@ impl Input for &[u8] {
     }
 }
 
+impl Input for &mut dyn Read {
+    fn fill(self, shape: &mut dyn Shape) -> Result<(), Error> {
+        fill(self, shape)
+    }
+}
+
 impl Input for BufReader<&mut dyn Read> {
     fn fill(mut self, shape: &mut dyn Shape) -> Result<(), Error> {
         fill(&mut self, shape)

@@ -1,6 +1,7 @@
 //! The admin documents that the watcher reads: where each is, and how it is parsed.
 
 use std::io::{BufReader, Read};
+use std::mem::swap;
 
 use super::name_range::push_escaped;
 use crate::admin::stats::Stats;
@@ -170,23 +171,15 @@ impl Source {
         snapshot: &mut Snapshot,
         extras: &mut Extras,
     ) -> Result<(), Error> {
-        let mut body = BufReader::with_capacity(READ_BUFFER_BYTES, body);
         match self {
-            Self::Bootstrap => {
-                let mut read = Snapshot::default();
-                dump::read_sections(body, &mut read)?;
-                snapshot.bootstrap = Some(read.bootstrap.ok_or(Error::NotA("a bootstrap"))?);
-                snapshot.static_listeners = read.static_listeners;
-                snapshot.static_clusters = read.static_clusters;
-                snapshot.static_secrets = read.static_secrets;
-            }
+            Self::Bootstrap => read_bootstrap(body, snapshot)?,
             Self::Stats => {
-                let stats = Stats::parse(&mut body);
+                let stats = Stats::parse(&mut lines(body));
                 stats.get("cluster_manager.active_clusters").ok_or(Error::NotA("Envoy's stats"))?;
                 snapshot.stats = Some(stats);
             }
             Self::ListenerAddresses => {
-                extras.listener_addresses = Some(hosts::listener_addresses(&mut body)?)
+                extras.listener_addresses = Some(hosts::listener_addresses(&mut lines(body))?)
             }
             Self::ListenerStates => snapshot.listener_states = Some(dump::listeners(body)?.1),
             Self::WarmingClusters => {
@@ -195,21 +188,12 @@ impl Source {
             Self::Secrets => snapshot.secrets = Some(dump::secrets(body)?),
             Self::WarmingSecrets => snapshot.warming_secrets = Some(dump::warming_secrets(body)?),
             Self::Certs => snapshot.served_certificates = Some(certs::served(body)?),
-            Self::ChannelHosts => extras.channel_hosts = Some(hosts::clusters(&mut body)?),
-            Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut body)),
-            Self::Listeners => {
-                snapshot.listeners = Some(dump::listeners(WithDigests(&mut body))?.0)
-            }
-            Self::Routes => {
-                snapshot.route_configs = Some(dump::route_configs(WithDigests(&mut body))?)
-            }
-            Self::Clusters => snapshot.clusters = Some(dump::clusters(WithDigests(&mut body))?),
-            Self::Endpoints => {
-                let mut read = Snapshot::default();
-                dump::read_sections(body, &mut read)?;
-                let configs = read.endpoint_configs.ok_or(Error::NotA("a dump of endpoints"))?;
-                snapshot.endpoint_configs = Some(configs);
-            }
+            Self::ChannelHosts => extras.channel_hosts = Some(hosts::clusters(&mut lines(body))?),
+            Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut lines(body))),
+            Self::Listeners => snapshot.listeners = Some(dump::listeners(WithDigests(body))?.0),
+            Self::Routes => snapshot.route_configs = Some(dump::route_configs(WithDigests(body))?),
+            Self::Clusters => snapshot.clusters = Some(dump::clusters(WithDigests(body))?),
+            Self::Endpoints => read_endpoints(body, snapshot)?,
         }
         Ok(())
     }
@@ -233,6 +217,28 @@ impl Source {
             Self::Endpoints => snapshot.endpoint_configs = None,
         }
     }
+}
+
+fn lines(body: &mut dyn Read) -> BufReader<&mut dyn Read> {
+    BufReader::with_capacity(READ_BUFFER_BYTES, body)
+}
+
+fn read_bootstrap(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
+    let mut read = Snapshot::default();
+    dump::read_sections(body, &mut read)?;
+    snapshot.bootstrap = Some(read.bootstrap.take().ok_or(Error::NotA("a bootstrap"))?);
+    swap(&mut snapshot.static_listeners, &mut read.static_listeners);
+    swap(&mut snapshot.static_clusters, &mut read.static_clusters);
+    swap(&mut snapshot.static_secrets, &mut read.static_secrets);
+    Ok(())
+}
+
+fn read_endpoints(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
+    let mut read = Snapshot::default();
+    dump::read_sections(body, &mut read)?;
+    let configs = read.endpoint_configs.take().ok_or(Error::NotA("a dump of endpoints"))?;
+    snapshot.endpoint_configs = Some(configs);
+    Ok(())
 }
 
 /// The Prometheus form costs a tenth of `/stats`, which visits each cluster's scope in turn.

@@ -4,14 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use xdscope_sandbox::mesh::SERVICE_IP;
-use xdscope_sandbox::resources::{eds_cluster, endpoints};
 use xdscope_sandbox::sidecar::{Options, Sidecar};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::fixture_crates;
 use xdscope_scenarios::install::{manifest, new_control};
-use xdscope_scenarios::scale::{add_services, service_cluster, service_endpoints};
+use xdscope_scenarios::scale::{add_services, push_churn};
 use xdscope_scenarios::usage::{self, memory_mib};
-use xdscope_xds::resources::Kind;
 
 use crate::statistics::scaled;
 
@@ -127,18 +125,8 @@ fn launch(clusters: usize, side: Side) -> Result<Sidecar> {
     control.launch()
 }
 
-/// An endpoint change, of which every tenth is a cluster change as well, and one request.
-fn push_and_request(sidecar: &Sidecar, count: usize) -> Result<()> {
-    let name = service_cluster(0);
-    sidecar.control.ads.update(|resources| {
-        if count.is_multiple_of(10) {
-            let mut cluster = eds_cluster(&name);
-            cluster["connect_timeout"] = format!("{}s", count + 1).into();
-            resources.put(Kind::Cluster, &cluster)?;
-        }
-        let addresses = service_endpoints(0, ENDPOINTS_EACH + count % 2);
-        resources.put(Kind::Endpoints, &endpoints(&name, &addresses))
-    })?;
+fn push_and_request(sidecar: &Sidecar, second: usize) -> Result<()> {
+    push_churn(&sidecar.control, second, ENDPOINTS_EACH)?;
     ensure!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")? == 200, "a request failed");
     Ok(())
 }
