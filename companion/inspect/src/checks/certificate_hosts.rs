@@ -27,6 +27,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no host is left out by a certificate that the dump shows",
     next: |evidence| hints::admin(evidence, "certs"),
+    alerts: &[],
 };
 
 const NAMES_SHOWN: usize = 5;

@@ -23,6 +23,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "it names no control plane: the config is static or from files",
     next: |evidence| hints::istioctl(evidence, "proxy-config bootstrap", "config_dump"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -19,6 +19,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no control channel is in use",
     next: |evidence| hints::log(evidence, "xds|sds|grpc"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

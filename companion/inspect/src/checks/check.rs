@@ -3,6 +3,7 @@
 use xdscope_core::coverage::Document;
 
 use super::answer::{Answer, Blame};
+use crate::alerts::Alert;
 use crate::facts::Facts;
 use crate::hints;
 use crate::source::Evidence;
@@ -57,6 +58,8 @@ pub struct Check {
     pub healthy: &'static str,
     /// The usual next step when the check does not pass.
     pub next: fn(&Evidence) -> String,
+    /// The alerts on its metrics, with their runbook entries. The monitor crate makes rules of them.
+    pub alerts: &'static [&'static Alert],
 }
 
 impl Check {

@@ -27,6 +27,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none has refused a share that matters, and none is reached",
     next: |evidence| hints::admin(evidence, "stats?filter=overflow|circuit_breakers"),
+    alerts: &[],
 };
 
 const REFUSED_REQUESTS: [&str; 2] = ["upstream_rq_pending_overflow", "upstream_rq_active_overflow"];

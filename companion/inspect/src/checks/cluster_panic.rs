@@ -24,6 +24,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no cluster is below its threshold of healthy hosts",
     next: |evidence| hints::hosts(evidence, "health_flags"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

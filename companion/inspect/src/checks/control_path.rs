@@ -28,6 +28,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no hop shows a fault",
     next: |evidence| hints::log(evidence, "xds|sds|grpc"),
+    alerts: &[],
 };
 
 const ISTIOD_ERRORS: [&str; 2] =

@@ -25,6 +25,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "the counters show none that keeps failing",
     next: |evidence| hints::hosts(evidence, "cx_connect_fail|rq_error"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -30,6 +30,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "xdscope counts no failure",
     next: |evidence| hints::admin(evidence, "stats?filter=xdscope_failures_total"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -29,6 +29,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is missing",
     next: |evidence| hints::analyze(evidence, "clusters"),
+    alerts: &[],
 };
 
 /// Real config nests about half as deep.

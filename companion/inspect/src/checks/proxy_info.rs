@@ -17,6 +17,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "its bootstrap names no node",
     next: |evidence| hints::admin(evidence, "server_info"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -26,6 +26,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is empty",
     next: |evidence| hints::analyze(evidence, "clusters"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -22,6 +22,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is hidden by an earlier one",
     next: |evidence| hints::analyze(evidence, "config_dump?resource=dynamic_route_configs"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

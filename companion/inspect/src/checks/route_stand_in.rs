@@ -21,6 +21,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is a control plane's stand-in",
     next: |evidence| hints::analyze(evidence, "config_dump?resource=dynamic_route_configs"),
+    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

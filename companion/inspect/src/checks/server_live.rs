@@ -22,6 +22,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "LIVE",
     next: |evidence| hints::log(evidence, "warn|error|critical"),
+    alerts: &[],
 };
 
 /// `server.state` by its number.

@@ -25,6 +25,7 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "not installed",
     next: |evidence| hints::log(evidence, "wasm"),
+    alerts: &[],
 };
 
 /// A WasmPlugin's filter is named by Istio, after the resource.

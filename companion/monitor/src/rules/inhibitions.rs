@@ -1,9 +1,9 @@
 //! Alerts that only repeat another, and that Alertmanager can therefore leave unsent.
 
 use xdscope_core::metrics::Label;
-use xdscope_inspect::alerts::{
-    Notice, channel_up, cluster_lost_endpoints, config_rejected, route_missing_cluster,
-    secret_expiry,
+use xdscope_inspect::alerts::Notice;
+use xdscope_inspect::checks::{
+    channel_up, cluster_lost_endpoints, config_rejected, route_missing_cluster, secret_expiry,
 };
 
 use super::condition::{fleet_name, namespace_name};

@@ -20,7 +20,7 @@ mod unknown;
 
 use serde_json::Value;
 use xdscope_console::scope::Scope;
-use xdscope_inspect::alerts;
+use xdscope_inspect::checks;
 
 use self::book::RuleBook;
 pub use self::book::{Advice, Entry, Severity, alert_name};
@@ -59,7 +59,7 @@ fn write(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
     for add in [download::add, invalid_settings::add, dropped_series::add] {
         book.block(add);
     }
-    for of_one_check in alerts::ALL {
+    for of_one_check in checks::alerts() {
         book.block(|book| of_one_check.iter().for_each(|alert| signals::add(book, alert)));
     }
     for add in [signing::add, churn::add, istiod::add] {

@@ -6,7 +6,8 @@
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::traffic::failure::{Class, Reason};
-use xdscope_inspect::alerts::{Page, Runbook, inventory, route_config_missing};
+use xdscope_inspect::alerts::{Page, Runbook};
+use xdscope_inspect::checks::{inventory, route_config_missing};
 
 use super::counts::{FAILURES_BY_REASON, REASON, SUCCESSES};
 use crate::promql::{Seconds, WORKLOAD};

@@ -2,7 +2,7 @@
 
 use xdscope_core::checks::inventory;
 
-use super::alert::{Alert, Fleet, Notice, Runbook, Signal, Subject};
+use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 
 pub static ALERTS: &[&Alert] = &[&ALERT];
 

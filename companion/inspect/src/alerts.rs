@@ -1,4 +1,5 @@
-//! The shape of an alert's declaration.
+//! The shape of an alert and of its runbook entry. Each check declares its own with these types,
+//! which hold no PromQL: the monitor crate turns them into rules, and into the docs.
 
 use xdscope_core::checks::Check;
 use xdscope_core::metrics::{Label, Metric};
