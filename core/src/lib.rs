@@ -13,6 +13,7 @@ pub mod lease;
 pub mod metrics;
 pub mod plugin;
 pub mod settings;
+pub mod shared_keys;
 pub mod snapshot;
 pub mod time;
 pub mod traffic;

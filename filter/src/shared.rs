@@ -2,22 +2,9 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use xdscope_core::shared_keys::*;
 
 use crate::host;
-
-// A WasmPlugin shares this space with every other WasmPlugin, hence the prefix. A release that
-// changes a value's format must change its key, because two releases overlap during an upgrade.
-pub const ADMITTED: &str = "xdscope.admitted";
-pub const ADMITTED_FAILURES: &str = "xdscope.admitted_failures";
-pub const CLAIMS: &str = "xdscope.claims";
-pub const FAILING_CLUSTERS: &str = "xdscope.failing_clusters";
-pub const HISTORY: &str = "xdscope.history";
-pub const LEASE: &str = "xdscope.lease";
-pub const LISTENERS: &str = "xdscope.listeners";
-pub const LISTENERS_VERIFIED: &str = "xdscope.listeners_verified";
-pub const MEMORY: &str = "xdscope.memory";
-pub const SETTINGS_LOGGED: &str = "xdscope.settings_logged";
-pub const VM_COUNT: &str = "xdscope.vm_count";
 
 /// Each retry means that another VM got through, so this covers that many threads.
 const MAX_ATTEMPTS: usize = 256;

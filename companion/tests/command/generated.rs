@@ -24,6 +24,11 @@ fn assert_current(path: &str, expected: &str) -> Result<()> {
     Ok(())
 }
 
+/// Checks that read the same documents share one `check_known` series.
+fn known_checks() -> std::collections::BTreeSet<&'static str> {
+    xdscope_core::checks::ALL.iter().map(|check| check.id.known_as).collect()
+}
+
 #[test]
 fn the_example_manifests_are_what_the_command_prints() -> Result<()> {
     let (https, oci) = (
@@ -93,6 +98,7 @@ fn the_metrics_page_is_the_catalog() -> Result<()> {
         .replace("{metrics}\n", &metrics)
         .replace("{outcomes}\n", &outcomes)
         .replace("{failures}\n", &failures)
+        .replace("{checks}", &code_list(known_checks()))
         .replace("{kinds}", &code_list(KINDS))
         .replace("{reasons}", &code_list(REASONS.map(|(reason, _)| reason)))
         .replace(

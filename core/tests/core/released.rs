@@ -18,6 +18,14 @@ use xdscope_core::watch::xds::XdsSample;
 
 use crate::{at, check};
 
+/// The released bytes under a key, which must still have its released name.
+macro_rules! released {
+    ($key:ident, $name:literal) => {{
+        assert_eq!(xdscope_core::shared_keys::$key, $name);
+        include_bytes!(concat!("released/", $name))
+    }};
+}
+
 /// Reads a value, and requires it to be written back as the same bytes.
 fn read<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> T {
     let value = postcard::from_bytes(bytes).unwrap();
@@ -29,7 +37,7 @@ fn read<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> T {
 fn the_admitted_series_keep_their_bytes() {
     let mut admitted = Admitted::default();
     assert!(admitted.admit("one", 9) && admitted.admit("two", 9));
-    assert_eq!(admitted.encode(), include_bytes!("released/xdscope.admitted"));
+    assert_eq!(admitted.encode(), released!(ADMITTED, "xdscope.admitted"));
 }
 
 #[check]
@@ -37,7 +45,7 @@ fn the_claims_keep_their_bytes() {
     let mut claims = Claims::default();
     claims.renew(&Claim::new(&RootId::parse("watcher:1:shop"), 77, false, at(0)), at(1));
     claims.renew(&Claim::new(&RootId::parse("http:3:mesh.wide"), 78, true, at(1)), at(2));
-    let released = include_bytes!("released/xdscope.claims");
+    let released = released!(CLAIMS, "xdscope.claims");
     assert_eq!(postcard::to_allocvec(&claims).unwrap(), released);
     read::<Claims>(released);
 }
@@ -46,12 +54,12 @@ fn the_claims_keep_their_bytes() {
 fn the_lease_keeps_its_bytes() {
     let mut lease = Lease::default();
     lease.contend(Candidate { vm: 3, is_worker: false }, at(0));
-    assert_eq!(read::<Lease>(include_bytes!("released/xdscope.lease")), lease);
+    assert_eq!(read::<Lease>(released!(LEASE, "xdscope.lease")), lease);
 }
 
 #[check]
 fn the_listener_table_keeps_its_bytes() {
-    let table: ListenerTable = read(include_bytes!("released/xdscope.listeners"));
+    let table: ListenerTable = read(released!(LISTENERS, "xdscope.listeners"));
     assert_eq!(table.resolve("10.0.0.1:5432", Direction::Outbound).1, "db");
     assert_eq!(table.resolve("10.0.0.2:1", Direction::Outbound).1, "virtualOutbound");
     assert_eq!(table.resolve("10.0.0.2:1", Direction::Inbound).1, "virtualInbound");
@@ -61,18 +69,18 @@ fn the_listener_table_keeps_its_bytes() {
 #[check]
 fn the_plain_numbers_keep_their_bytes() {
     let verified: (Millis, Option<u32>) =
-        read(include_bytes!("released/xdscope.listeners_verified"));
+        read(released!(LISTENERS_VERIFIED, "xdscope.listeners_verified"));
     assert_eq!(verified, (at(5).steady, Some(7)));
     assert_eq!(
-        read::<u64>(include_bytes!("released/xdscope.settings_logged")),
+        read::<u64>(released!(SETTINGS_LOGGED, "xdscope.settings_logged")),
         0x1234_5678_9abc_def0
     );
-    assert_eq!(read::<u64>(include_bytes!("released/xdscope.vm_count")), 300);
+    assert_eq!(read::<u64>(released!(VM_COUNT, "xdscope.vm_count")), 300);
 }
 
 #[check]
 fn the_memory_keeps_its_bytes_with_a_standing_rejection_and_outage() {
-    let mut memory: Memory = read(include_bytes!("released/xdscope.memory"));
+    let mut memory: Memory = read(released!(MEMORY, "xdscope.memory"));
     let cds = memory.rejections.get("cds").unwrap();
     assert_eq!(
         (cds.is_rejected(), cds.total, cds.last_rejected),
@@ -88,7 +96,7 @@ fn the_memory_keeps_its_bytes_with_a_standing_rejection_and_outage() {
 
 #[check]
 fn the_history_keeps_its_bytes_so_that_the_next_release_can_zero_old_series() {
-    let mut history: History = read(include_bytes!("released/xdscope.history"));
+    let mut history: History = read(released!(HISTORY, "xdscope.history"));
     assert!(history.had_endpoints.contains(&hash::stable(b"cart")));
     history.ledger.family(&CLUSTER_LOST_ENDPOINTS, &[], 9).finish();
     history.ledger.family(&WARMING_SECONDS, &[], 9).finish();

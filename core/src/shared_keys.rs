@@ -1,0 +1,16 @@
+//! The keys under which a proxy's VMs share values.
+//!
+//! A WasmPlugin shares this space with every other WasmPlugin, hence the prefix. Two releases
+//! overlap during an upgrade, so a release that changes a value's format must give it a new key.
+
+pub const ADMITTED: &str = "xdscope.admitted";
+pub const ADMITTED_FAILURES: &str = "xdscope.admitted_failures";
+pub const CLAIMS: &str = "xdscope.claims";
+pub const FAILING_CLUSTERS: &str = "xdscope.failing_clusters";
+pub const HISTORY: &str = "xdscope.history";
+pub const LEASE: &str = "xdscope.lease";
+pub const LISTENERS: &str = "xdscope.listeners";
+pub const LISTENERS_VERIFIED: &str = "xdscope.listeners_verified";
+pub const MEMORY: &str = "xdscope.memory";
+pub const SETTINGS_LOGGED: &str = "xdscope.settings_logged";
+pub const VM_COUNT: &str = "xdscope.vm_count";
