@@ -37,11 +37,53 @@ shape! {
     pub struct HttpVersions { http2_protocol_options: Option<Box<Http2Options>> }
     pub struct Http2Options { connection_keepalive: Present }
 
-    pub struct EndpointEntry { endpoint_config: LoadAssignment }
-    pub struct LoadAssignment { cluster_name: String, endpoints: Each<Locality> }
+    pub struct LoadAssignment { endpoints: Each<Locality> }
     pub struct Locality { lb_endpoints: Each<LbEndpoint> }
-    pub struct LbEndpoint { endpoint: Endpoint, health_status: String }
+    pub struct LbEndpoint { endpoint: Endpoint }
     pub struct Endpoint { address: Address }
+}
+
+/// One entry of an endpoint dump. There can be tens of thousands of endpoints, so they are counted
+/// as they pass, and nothing else of them is read.
+#[derive(Default)]
+pub struct EndpointEntry {
+    name: String,
+    hosts: HostCount,
+}
+
+#[derive(Default)]
+struct HostCount {
+    so_far: Hosts,
+    health_status: String,
+}
+
+/// It stands for the entry, for its `endpoint_config` and for each locality in that.
+impl Shape for EndpointEntry {
+    fn field(&mut self, key: &str) -> Option<&mut dyn Shape> {
+        match key {
+            "endpoint_config" | "endpoints" => Some(self),
+            "cluster_name" => Some(&mut self.name),
+            "lb_endpoints" => Some(&mut self.hosts),
+            _ => None,
+        }
+    }
+    fn item(&mut self) -> Option<&mut dyn Shape> {
+        Some(self)
+    }
+}
+
+/// It stands for `lb_endpoints` and for each endpoint in that.
+impl Shape for HostCount {
+    fn field(&mut self, key: &str) -> Option<&mut dyn Shape> {
+        (key == "health_status").then_some(&mut self.health_status)
+    }
+    fn item(&mut self) -> Option<&mut dyn Shape> {
+        Some(self)
+    }
+    fn end_item(&mut self) {
+        self.so_far.add(!matches!(&*self.health_status, "UNHEALTHY" | "DRAINING" | "TIMEOUT"));
+        self.health_status.clear();
+    }
 }
 
 /// Envoy 1.7 listed a static cluster bare; later ones wrap it in `cluster`.
@@ -61,15 +103,11 @@ impl Shape for ClusterEntry {
     }
 }
 
-impl LoadAssignment {
-    fn into_endpoints(self) -> impl Iterator<Item = LbEndpoint> {
-        self.endpoints.items.into_iter().flat_map(|locality| locality.lb_endpoints.items)
-    }
-}
-
 impl From<WireCluster> for Cluster {
     fn from(wire: WireCluster) -> Self {
-        let endpoints = wire.load_assignment.into_endpoints().map(|lb| lb.endpoint.address);
+        let localities = wire.load_assignment.endpoints.items.into_iter();
+        let endpoints =
+            localities.flat_map(|it| it.lb_endpoints.items).map(|it| it.endpoint.address);
         let address = endpoints.chain(wire.hosts.items).next().unwrap_or_default();
         let mut http = wire.typed_extension_protocol_options.http;
         let http = http.value.take().map_or(http, |inner| *inner);
@@ -130,12 +168,7 @@ impl From<ClusterEntry> for Warming {
 }
 
 impl From<EndpointEntry> for (String, Hosts) {
-    fn from(mut entry: EndpointEntry) -> Self {
-        let name = std::mem::take(&mut entry.endpoint_config.cluster_name);
-        let mut hosts = Hosts::default();
-        for endpoint in entry.endpoint_config.into_endpoints() {
-            hosts.add(!matches!(&*endpoint.health_status, "UNHEALTHY" | "DRAINING" | "TIMEOUT"));
-        }
-        (name, hosts)
+    fn from(entry: EndpointEntry) -> Self {
+        (entry.name, entry.hosts.so_far)
     }
 }

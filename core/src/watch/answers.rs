@@ -50,10 +50,10 @@ impl Exchange<'_> {
         };
         let now = clock();
         let took = now.since(self.asked.steady);
-        if source.shares_budget() {
+        if part.is_budgeted(source) {
             self.schedule.charge(took, now);
         }
-        if let Part::Content(_) | Part::UpdateTimes(_) = part {
+        if part.slice_index().is_some() {
             let bytes = self.documents.get(source).map_or(0, |held| held.slices.bytes());
             if let Some(fetched) = failure.or(is_read.then_some(Fetched::Read { bytes })) {
                 self.schedule.record(source, fetched, took, self.reader.scale, now);
@@ -73,42 +73,57 @@ impl Exchange<'_> {
     }
 
     fn read(&mut self, body: &mut dyn Read, bytes: u64) -> Result<(), Error> {
-        let Request { source, part, range } = self.request;
+        let source = self.request.source;
         let Documents { snapshot, extras, .. } = self.documents;
-        let mut answer = Snapshot::default();
-        source.read(body, if source.is_sliced() { &mut answer } else { snapshot }, extras)?;
-        let size = Size { bytes, names: contents::count(*source, &answer) };
-        let fingerprint = contents::fingerprint(*source, &answer, &NameRange::default());
-        let is_same =
-            fingerprint.is_some() && fingerprint == contents::fingerprint(*source, snapshot, range);
-        match *part {
-            Part::Sample => self.cut_by_sample(&answer, size),
-            Part::UpdateTimes(index) if is_same => {
-                self.documents.accept(*source, index, self.asked)
-            }
-            Part::UpdateTimes(index) => self.change_slice(index, &|slice| slice.has_changed = true),
-            Part::Content(_) | Part::OneCluster => {
-                contents::replace(*source, snapshot, answer, range);
-                // The checks run when a first reading is complete, rather than after each slice.
-                let is_whole = self.documents.freshness(*source).is_some();
-                self.documents.config_changed |= is_whole && !is_same;
-                if let Part::Content(index) = *part {
-                    self.change_slice(index, &|slice| slice.size = size);
-                    self.documents.accept(*source, index, self.asked);
-                }
-            }
+        if source.is_sliced() {
+            let mut answer = Snapshot::default();
+            source.read(body, &mut answer, extras)?;
+            self.take_part(answer, bytes);
+        } else {
+            source.read(body, snapshot, extras)?;
+            self.documents.config_changed |= source.feeds_costly_checks();
+            self.change_slice(0, &|slice| slice.size.bytes = bytes);
+            self.documents.accept(source, 0, self.asked);
         }
         Ok(())
     }
 
-    fn cut_by_sample(&mut self, sample: &Snapshot, size: Size) {
+    fn take_part(&mut self, answer: Snapshot, bytes: u64) {
+        let Request { source, part, ref range } = *self.request;
+        let fingerprint = contents::fingerprint(source, &answer, &NameRange::default());
+        let is_same = fingerprint.is_some()
+            && fingerprint == contents::fingerprint(source, &self.documents.snapshot, range);
+        let was_whole = self.documents.freshness(source).is_some();
+        match part {
+            Part::Sample => return self.cut_by_sample(&answer),
+            Part::UpdateTimes(index) if is_same => {
+                return self.documents.accept(source, index, self.asked);
+            }
+            Part::UpdateTimes(index) => {
+                return self.change_slice(index, &|slice| slice.has_changed = true);
+            }
+            Part::Content(index) => {
+                let size = Size { bytes, names: contents::count(source, &answer) };
+                self.change_slice(index, &|slice| slice.size = size);
+                self.documents.accept(source, index, self.asked);
+            }
+            Part::OneCluster => {}
+        }
+        contents::replace(source, &mut self.documents.snapshot, answer, range);
+        // The checks run when a first reading is complete, rather than after each of its slices.
+        let is_whole = self.documents.freshness(source).is_some();
+        self.documents.config_changed |= is_whole && !(was_whole && is_same);
+    }
+
+    fn cut_by_sample(&mut self, sample: &Snapshot) {
         let source = self.request.source;
         let known = Known { source, snapshot: sample, extras: &self.documents.extras };
         let names = known.names_in(&NameRange::default());
         let bytes = self.schedule.predicted_bytes(source, self.reader.scale);
         let count = self.reader.slice_bytes(source).and_then(|each| bytes.checked_div(each));
         let slices = self.reader.slicing.by_sample(&names, count.unwrap_or(0).saturating_add(1));
-        if let Some(held) = self.documents.get_mut(source).filter(|_| size.names > 0) {
+        if let Some(held) = find_mut(&mut self.documents.held, source).filter(|_| !names.is_empty())
+        {
             held.slices = slices;
         }
     }
@@ -118,21 +133,12 @@ impl Exchange<'_> {
         held.and_then(|held| held.slices.get_mut(index)).map(change);
     }
 
-    /// The index of the slice that was asked for. The other requests only save time, so nothing
-    /// becomes unknown when one of them fails.
-    fn slice_index(&self) -> Option<usize> {
-        match self.request.part {
-            Part::Content(index) | Part::UpdateTimes(index) => Some(index),
-            Part::Sample | Part::OneCluster => None,
-        }
-    }
-
     fn slice(&self) -> Option<&Slice> {
-        self.documents.get(self.request.source)?.slices.all().get(self.slice_index()?)
+        self.documents.get(self.request.source)?.slices.all().get(self.request.part.slice_index()?)
     }
 
     fn fail(&mut self, why: &str) -> Fetched {
-        if let Some(index) = self.slice_index() {
+        if let Some(index) = self.request.part.slice_index() {
             self.reader.give_up(self.documents, self.request.source, index, why);
         }
         Fetched::Failed
@@ -140,7 +146,7 @@ impl Exchange<'_> {
 
     /// Returns `None` if the slice is to be asked for again at once, with a smaller regex.
     fn take_refusal(&mut self) -> Option<Fetched> {
-        let index = self.slice_index()?;
+        let index = self.request.part.slice_index()?;
         let slices = &mut self.documents.get_mut(self.request.source)?.slices;
         if self.request.source.is_sliced() && self.reader.slicing.shorten_bounds(slices, index) {
             return None;
@@ -155,7 +161,8 @@ impl Exchange<'_> {
             return None;
         }
         self.fail(&too_big(source, "is", bytes));
-        let stamp = self.documents.stamp(source).filter(|_| self.slice_index().is_some());
+        let stamp =
+            self.documents.stamp(source).filter(|_| self.request.part.slice_index().is_some());
         self.documents.get_mut(source)?.too_big_at = stamp;
         Some(Fetched::TooBig { limit: self.reader.byte_limit })
     }
@@ -169,13 +176,15 @@ impl Exchange<'_> {
         // size was the reason, the next attempt asks for a part of the slice.
         let known = self.slice().map(|slice| slice.size.bytes);
         self.cut(known.max(self.reader.slice_bytes(source)).unwrap_or(0).saturating_mul(4));
-        self.fail("admin answers, but this document was too slow or too big to arrive")
+        self.fail("admin gives its counters, but this answer was too slow or too big to arrive")
     }
 
     /// Cuts the slice on the evidence that it has this many bytes. Returns whether it could.
     fn cut(&mut self, bytes: u64) -> bool {
         let source = self.request.source;
-        let Some((index, target)) = self.slice_index().zip(self.reader.slice_bytes(source)) else {
+        let Some((index, target)) =
+            self.request.part.slice_index().zip(self.reader.slice_bytes(source))
+        else {
             return false;
         };
         let Documents { snapshot, extras, held, .. } = self.documents;

@@ -93,19 +93,18 @@ impl Documents {
 
     /// A number that differs whenever the document may; `None` if nothing tells.
     pub fn stamp(&self, source: Source) -> Option<u64> {
-        if source == Source::Certs {
-            return secret_rejected::stamp(&self.snapshot);
-        }
-        let stamp = self.pushes.stamp(source, self.snapshot.stats.as_ref()?)?;
+        let stamp = match source {
+            Source::Bootstrap => 0,
+            Source::Certs => secret_rejected::stamp(&self.snapshot)?,
+            _ => self.pushes.stamp(source, self.snapshot.stats.as_ref()?)?,
+        };
         // Tables with a `|` in their name are asked for only while a listener uses one.
         let with_bars = source == Source::Routes && contents::routes_have_bars(&self.snapshot);
         Some(if with_bars { !stamp } else { stamp })
     }
 
     pub fn is_outdated(&self, source: Source) -> bool {
-        self.freshness(source).is_none_or(|reading| {
-            source != Source::Bootstrap && !is_current(&reading, self.stamp(source))
-        })
+        self.freshness(source).is_none_or(|reading| !reading.is_current(self.stamp(source)))
     }
 
     /// Notes that a slice holds what admin had at the moment `asked`.
@@ -119,7 +118,6 @@ impl Documents {
                 Some(Reading { stamp, fetched: asked, as_of: asked, outdated_since: None });
             slice.has_changed = false;
         }
-        self.config_changed |= stamp.is_some() && !source.is_sliced();
     }
 
     /// Notes that a slice could not be read. The others are kept, so that the document is whole
@@ -144,13 +142,21 @@ impl Documents {
         self.config_changed = true;
     }
 
+    /// Takes every reading as outdated since it was last known to be right, until it is confirmed.
+    /// A VM that gets the lease back has not seen the counters in the meantime.
+    pub fn doubt_all(&mut self) {
+        for reading in self.held.iter_mut().flat_map(|held| held.slices.readings_mut()) {
+            reading.outdated_since.get_or_insert(reading.as_of.steady);
+        }
+    }
+
     /// Holds every slice against counters that were asked for at `asked`.
     pub fn confirm(&mut self, asked: Now) {
         for source in Source::LIGHT.into_iter().chain(Source::COSTLY) {
             let stamp = self.stamp(source);
             let Some(held) = self.get_mut(source) else { continue };
             for reading in held.slices.readings_mut() {
-                if source.is_vital() || is_current(reading, stamp) {
+                if source == Source::Stats || reading.is_current(stamp) {
                     (reading.as_of, reading.outdated_since) = (asked, None);
                 } else {
                     reading.outdated_since.get_or_insert(asked.steady);
@@ -179,9 +185,4 @@ impl Documents {
 /// Finds a document without borrowing the snapshot beside it.
 pub fn find_mut(held: &mut [Held], source: Source) -> Option<&mut Held> {
     held.iter_mut().find(|held| held.source == source)
-}
-
-/// Whether the counters, which now give `stamp`, show that nothing has changed since a reading.
-pub fn is_current(reading: &Reading, stamp: Option<u64>) -> bool {
-    stamp.is_some() && reading.stamp == stamp
 }

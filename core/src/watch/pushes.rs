@@ -68,14 +68,6 @@ impl Pushes {
         let clusters = || fingerprint(stats, "cluster_manager", &CLUSTER_STATS);
         let listeners = || fingerprint(stats, "listener_manager", &LISTENER_STATS);
         Some(match source {
-            Source::Bootstrap => 0,
-            Source::Stats
-            | Source::Secrets
-            | Source::WarmingSecrets
-            | Source::Certs
-            | Source::ChannelHosts => {
-                return None;
-            }
             Source::ListenerAddresses | Source::Listeners => listeners(),
             Source::ListenerStates => {
                 let updates =
@@ -93,6 +85,7 @@ impl Pushes {
             }
             Source::Subscriptions => self.pushes,
             Source::Endpoints => mix(self.host_changes, clusters()),
+            _ => return None,
         })
     }
 }

@@ -1,14 +1,17 @@
 //! Chooses the next request to admin. [`answers`](super::answers) takes in what comes back.
 
-use super::documents::{Documents, find_mut, is_current};
+use super::documents::{Documents, Held, find_mut};
 use super::failing::FailingClusters;
+use super::name_range::NameRange;
 use super::request::{Part, Request};
 use super::scale::Scale;
 use super::schedule::{PAUSE_AFTER_TOO_BIG, Schedule};
 use super::slices::Slice;
 use super::slicing::{Known, Slicing};
 use super::source::Source;
+use crate::admin::stats::Stats;
 use crate::settings::Settings;
+use crate::snapshot::Snapshot;
 use crate::time::{Millis, Now};
 
 /// The most that a VM on a worker thread reads of a document: a few milliseconds of parsing.
@@ -26,9 +29,9 @@ pub struct Reader {
     pub scale: Scale,
     pub slicing: Slicing,
     pub failing: FailingClusters,
-    pub workers_started: Option<Millis>,
-    /// The number of clusters when their names were last sampled.
-    pub sampled_at: u64,
+    workers_started: Option<Millis>,
+    /// The number of clusters when their names were last sampled, or the lowest since then.
+    sampled_at: u64,
     /// The most bytes in one answer.
     pub byte_limit: u64,
     /// Lines for Envoy's log.
@@ -36,11 +39,11 @@ pub struct Reader {
     on_worker: bool,
 }
 
-/// The slice of a document that is next in turn.
+/// What is next in turn of one document.
 struct Turn {
     source: Source,
-    index: usize,
-    /// When it was last read, or 0 if it is unread.
+    part: Part,
+    /// When its slice was last read, or 0 if it is unread.
     fetched: Millis,
     due: Millis,
 }
@@ -50,6 +53,15 @@ impl Reader {
         let setting = settings.max_fetch_kib.saturating_mul(1024);
         self.byte_limit = if on_worker { setting.min(MAX_WORKER_BYTES) } else { setting };
         self.on_worker = on_worker;
+    }
+
+    /// Takes the size of the proxy from counters that were asked for at `asked`.
+    pub fn observe(&mut self, stats: &Stats, snapshot: &Snapshot, asked: Now) {
+        self.scale = Scale::new(stats, snapshot);
+        self.sampled_at = self.sampled_at.min(self.scale.clusters);
+        if stats.count("listener_manager.workers_started") > 0 {
+            self.workers_started.get_or_insert(asked.steady);
+        }
     }
 
     /// The size that a slice should have; `None` for a document that is read whole. A worker cuts
@@ -67,8 +79,8 @@ impl Reader {
         schedule: &Schedule,
         now: Now,
     ) -> Option<Request> {
-        let turn = self.turn(source, documents, schedule, now)?;
-        (turn.due <= now.steady).then(|| self.request(&turn, documents, schedule, now))?
+        let turn = self.turn(source, documents, schedule)?;
+        (turn.due <= now.steady).then(|| self.request(turn, documents, schedule, now))?
     }
 
     /// The next request for a costly document, or else the moment at which one will be due.
@@ -84,7 +96,7 @@ impl Reader {
         }
         let (mut chosen, mut next_due) = (None::<Turn>, Millis::MAX);
         for source in Source::COSTLY {
-            let Some(turn) = self.turn(source, documents, schedule, now) else { continue };
+            let Some(turn) = self.turn(source, documents, schedule) else { continue };
             if turn.due > now.steady {
                 next_due = next_due.min(turn.due);
             // The slice that has waited longest goes first, so that a tight budget starves none.
@@ -93,7 +105,7 @@ impl Reader {
             }
         }
         let turn = chosen.ok_or(next_due)?;
-        self.request(&turn, documents, schedule, now).ok_or(now.steady)
+        self.request(turn, documents, schedule, now).ok_or(now.steady)
     }
 
     /// Makes a document unknown, and logs why unless it was unknown already.
@@ -109,93 +121,98 @@ impl Reader {
         }
     }
 
-    /// Finds the outdated slice that has waited longest, and works out when it may be read.
-    fn turn(
-        &self,
-        source: Source,
-        documents: &mut Documents,
-        schedule: &Schedule,
-        now: Now,
-    ) -> Option<Turn> {
-        let mut due = schedule.not_before(source);
-        if due > now.steady && schedule.is_failing(source) {
-            // The attempt may have been that of the VM which polled before.
-            documents.get_mut(source)?.is_up.get_or_insert(false);
-        }
+    /// Whether there are so many more clusters than are known that their slices must be cut anew.
+    fn needs_sample(&self, snapshot: &Snapshot, schedule: &Schedule) -> bool {
+        let known = snapshot.clusters.as_ref().map_or(0, Vec::len) as u64;
+        let predicted = schedule.predicted_bytes(Source::Clusters, self.scale);
+        self.scale.clusters / 2 >= known.max(self.sampled_at)
+            && self.slice_bytes(Source::Clusters).is_some_and(|target| predicted > target)
+    }
+
+    /// Finds the outdated slice that has waited longest, and what to ask of it.
+    fn turn(&self, source: Source, documents: &Documents, schedule: &Schedule) -> Option<Turn> {
         let (held, stamp) = (documents.get(source)?, documents.stamp(source));
-        let waits = source.prerequisite().is_some_and(|it| documents.freshness(it).is_none());
+        let needs_sample = self.needs_sample(&documents.snapshot, schedule);
+        let waits = source.prerequisite().is_some_and(|it| documents.freshness(it).is_none())
+            || (source == Source::Endpoints && needs_sample);
         let is_still_too_big = stamp.is_some() && held.too_big_at == stamp;
-        if waits || is_still_too_big || !documents.is_outdated(source) {
+        if waits || is_still_too_big {
             return None;
         }
         let fetched = |slice: &Slice| slice.reading.map_or(0, |reading| reading.fetched.steady);
         let slices = held.slices.all().iter().enumerate();
         let (index, slice) = slices
-            .filter(|(_, slice)| slice.reading.is_none_or(|it| !is_current(&it, stamp)))
+            .filter(|(_, slice)| slice.reading.is_none_or(|it| !it.is_current(stamp)))
             .min_by_key(|(_, slice)| fetched(slice))?;
+        let may_be_unchanged = slice.reading.is_some() && !slice.has_changed;
+        let is_large = source.has_update_times() && slice.size.bytes > WORTH_CHECKING_BYTES;
+        let part = match source {
+            Source::Clusters if needs_sample => Part::Sample,
+            _ if may_be_unchanged && is_large => Part::UpdateTimes(index),
+            _ => Part::Content(index),
+        };
 
-        let predicted = schedule.predicted_bytes(source, self.scale);
-        if predicted > START_UP_BYTES && source != Source::ChannelHosts {
-            due = due.max(self.workers_started?.saturating_add(SETTLE));
-        }
-        if let Some(since) = held.guessed_too_big.filter(|_| predicted > self.byte_limit) {
-            due = due.max(since.saturating_add(PAUSE_AFTER_TOO_BIG));
-        }
+        let mut due = self.earliest(held, schedule)?;
         // A first reading is paid for once, so it waits neither for a rest nor for the budget.
-        if slice.reading.is_some() && Source::COSTLY.contains(&source) {
+        if slice.reading.is_some() && Source::COSTLY.contains(&source) && part != Part::Sample {
             let rest = self.scale.rest(source, held.slices.bytes());
             due = due.max(fetched(slice).saturating_add(rest));
-            if source.shares_budget() {
+            if part.is_budgeted(source) {
                 due = due.max(schedule.affordable_from());
             }
         }
-        Some(Turn { source, index, fetched: fetched(slice), due })
+        Some(Turn { source, part, fetched: fetched(slice), due })
     }
 
-    /// Decides what to ask of a slice whose turn it is. Gives up if it is expected to be too big.
+    /// When any part of a document may be asked for; `None` until the proxy has started.
+    fn earliest(&self, held: &Held, schedule: &Schedule) -> Option<Millis> {
+        let mut earliest = schedule.not_before(held.source);
+        let predicted = schedule.predicted_bytes(held.source, self.scale);
+        if predicted > START_UP_BYTES {
+            earliest = earliest.max(self.workers_started?.saturating_add(SETTLE));
+        }
+        if let Some(since) = held.guessed_too_big.filter(|_| predicted > self.byte_limit) {
+            earliest = earliest.max(since.saturating_add(PAUSE_AFTER_TOO_BIG));
+        }
+        Some(earliest)
+    }
+
+    /// Makes the request whose turn it is, or gives up because its answer would be too big.
     fn request(
         &mut self,
-        &Turn { source, index, .. }: &Turn,
+        Turn { source, part, .. }: Turn,
         documents: &mut Documents,
         schedule: &Schedule,
         now: Now,
     ) -> Option<Request> {
-        let predicted = schedule.predicted_bytes(source, self.scale);
+        let Some(index) = part.slice_index() else {
+            self.sampled_at = self.scale.clusters;
+            return Some(Request { source, part, range: NameRange::default() });
+        };
         let Documents { snapshot, extras, held, .. } = documents;
         let held = find_mut(held, source)?;
-        let slice = held.slices.all().get(index)?;
-        let is_worth_checking = source.has_update_times()
-            && slice.size.bytes > WORTH_CHECKING_BYTES
-            && slice.reading.is_some()
-            && !slice.has_changed;
-        if let Some(target) = self.slice_bytes(source) {
-            let known = snapshot.clusters.as_ref().map_or(0, Vec::len) as u64;
-            let has_doubled = self.scale.clusters / 2 >= known.max(self.sampled_at);
-            if source == Source::Clusters && has_doubled && predicted > target {
-                self.sampled_at = self.scale.clusters;
-                return Some(Request { part: Part::Sample, ..Request::whole(source) });
-            }
-            if !is_worth_checking {
-                let known = Known { source, snapshot, extras };
-                self.slicing.resize(&mut held.slices, index, known, target);
-            }
+        if let (Part::Content(_), Some(target)) = (part, self.slice_bytes(source)) {
+            self.slicing.resize(
+                &mut held.slices,
+                index,
+                Known { source, snapshot, extras },
+                target,
+            );
         }
-        let part = if is_worth_checking { Part::UpdateTimes(index) } else { Part::Content(index) };
-        let request = Request { source, part, range: held.slices.range(index) };
-
         // A guess may be wrong, so after a pause the document is asked for all the same. That does
         // not go for `/clusters`, whose size follows from counts that are known.
+        let predicted = schedule.predicted_bytes(source, self.scale);
         let is_too_big = match source {
             Source::ChannelHosts => predicted > self.byte_limit.min(MAX_CHANNEL_HOSTS_BYTES),
             _ if held.guessed_too_big.is_some() || schedule.is_failing(source) => false,
             _ => predicted > self.byte_limit && held.slices.all().len() == 1,
         };
-        if is_too_big {
-            held.guessed_too_big = Some(now.steady).filter(|_| source != Source::ChannelHosts);
-            self.give_up(documents, source, index, &too_big(source, "would be about", predicted));
-            return None;
+        if !is_too_big {
+            return Some(Request { source, part, range: held.slices.range(index) });
         }
-        Some(request)
+        held.guessed_too_big = Some(now.steady).filter(|_| source != Source::ChannelHosts);
+        self.give_up(documents, source, index, &too_big(source, "would be about", predicted));
+        None
     }
 }
 

@@ -31,11 +31,24 @@ pub enum Part {
     OneCluster,
 }
 
-impl Request {
-    pub fn whole(source: Source) -> Self {
-        Self { source, part: Part::Content(0), range: NameRange::default() }
+impl Part {
+    /// `None` for the parts that only save time. Nothing becomes unknown when one of those fails.
+    pub fn slice_index(self) -> Option<usize> {
+        match self {
+            Self::Content(index) | Self::UpdateTimes(index) => Some(index),
+            Self::Sample | Self::OneCluster => None,
+        }
     }
 
+    /// Whether its time comes out of the shared budget. Endpoints and update times do not, so that
+    /// on a slow proxy an outage still shows, and config that has not changed stays known.
+    pub fn is_budgeted(self, source: Source) -> bool {
+        let is_config = source.has_update_times() || source == Source::Subscriptions;
+        is_config && matches!(self, Self::Content(_))
+    }
+}
+
+impl Request {
     pub fn path(&self, channels: &[Channel], snapshot: &Snapshot) -> String {
         let content = self.source.path(channels);
         let mut path = match (self.part, self.source) {

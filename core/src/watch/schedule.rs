@@ -10,7 +10,7 @@ use super::source::Source;
 use crate::collections::Map;
 use crate::time::{Millis, Now};
 
-/// Listeners, routes and clusters together get one part in this many of the main thread's time.
+/// The contents of listeners, routes and clusters together get one part in this many of the main thread's time.
 const CONFIG_SHARE: u64 = 100;
 /// They may use this much time at once before that share applies.
 const CONFIG_BURST: Millis = 1_000;

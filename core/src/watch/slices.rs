@@ -8,7 +8,7 @@ use crate::time::{Millis, Now};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reading {
-    /// What `Pushes::stamp` gave for the document when this was read.
+    /// What `Documents::stamp` gave for the document when this was read.
     pub stamp: Option<u64>,
     /// When it was asked for.
     pub fetched: Now,
@@ -19,6 +19,11 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Whether the counters, which now give `stamp`, show that nothing has changed since.
+    pub fn is_current(self, stamp: Option<u64>) -> bool {
+        stamp.is_some() && self.stamp == stamp
+    }
+
     /// What can be said of both readings together.
     fn and(self, other: Self) -> Self {
         let outdated_since = self.outdated_since.into_iter().chain(other.outdated_since).min();
@@ -36,8 +41,13 @@ pub struct Size {
 }
 
 impl Size {
-    pub fn bytes_for(self, names: usize) -> u64 {
-        self.bytes.saturating_mul(names as u64).checked_div(self.names).unwrap_or(self.bytes)
+    /// How many resources of this average size fit in `bytes`; `None` if there is no average.
+    pub fn names_fitting(self, bytes: u64) -> Option<u64> {
+        bytes.saturating_mul(self.names).checked_div(self.bytes).filter(|_| self.names > 0)
+    }
+
+    fn bytes_for(self, names: usize) -> u64 {
+        self.bytes.saturating_mul(names as u64).checked_div(self.names).unwrap_or(0)
     }
 }
 

@@ -52,7 +52,7 @@ impl Slicing {
         }
         let names = known.names_in(&slices.range(index));
         let size = |index: Option<usize>| Some(slices.all().get(index?)?.size);
-        let fitting = |size: Size| target.saturating_mul(size.names).checked_div(size.bytes);
+        let fitting = |size: Size| size.names_fitting(target);
         let keep = size(Some(index)).and_then(fitting).unwrap_or_else(|| {
             let before = size(index.checked_sub(1)).unwrap_or_default();
             let grown = before.names.max(1).saturating_mul(GROWTH);

@@ -125,10 +125,9 @@ impl Source {
         matches!(self, Self::Listeners | Self::Routes | Self::Clusters)
     }
 
-    /// Whether its time comes out of the budget for config. The endpoints have a share of their
-    /// own, so that a busy control plane cannot delay the sign of an outage.
-    pub(super) fn shares_budget(self) -> bool {
-        self.has_update_times() || self == Self::Subscriptions
+    /// Whether it is a light document that the checks over the costly ones read as well.
+    pub(super) fn feeds_costly_checks(self) -> bool {
+        matches!(self, Self::ListenerAddresses | Self::ListenerStates | Self::WarmingClusters)
     }
 
     /// Whether every other document, and the health of the channels, depends on it.

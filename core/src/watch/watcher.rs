@@ -8,7 +8,6 @@ use super::memory::{History, Memory};
 use super::publish::{Publication, Publisher, State};
 use super::reader::Reader;
 use super::request::Request;
-use super::scale::Scale;
 use super::source::Source;
 use crate::checks::channels::Channel;
 use crate::hash;
@@ -70,6 +69,13 @@ impl Watcher {
     pub fn resume(&mut self, node: Option<Node>, memory: Memory, history: History) {
         (self.memory, self.history) = (memory, history);
         self.documents.snapshot.node = node;
+        self.documents.doubt_all();
+        for held in &mut self.documents.held {
+            // The pause after a failure carries over, and the document is down until it ends.
+            if self.memory.schedule.is_failing(held.source) {
+                held.is_up.get_or_insert(false);
+            }
+        }
         self.publisher = Publisher::default();
         self.restart();
     }
@@ -156,7 +162,8 @@ impl Watcher {
         let stats = documents.snapshot.stats.as_ref();
         match source {
             Source::WarmingClusters if stats?.count("cluster_manager.warming_clusters") == 0 => {
-                documents.snapshot.warming_clusters = Some(Vec::new());
+                let before = documents.snapshot.warming_clusters.replace(Vec::new());
+                documents.config_changed |= before.is_some_and(|warming| !warming.is_empty());
                 if documents.is_outdated(source) {
                     documents.accept(source, 0, now);
                 }
@@ -274,10 +281,7 @@ impl Watcher {
         let Documents { snapshot, pushes, .. } = &mut self.documents;
         let Some(stats) = &snapshot.stats else { return };
         pushes.observe(stats, self.channels.list(), self.publisher.any_cluster_lost, asked);
-        self.reader.scale = Scale::new(stats, snapshot);
-        if stats.count("listener_manager.workers_started") > 0 {
-            self.reader.workers_started.get_or_insert(asked.steady);
-        }
+        self.reader.observe(stats, snapshot, asked);
         let counters = |channel: &Channel| Some(channel.counters(stats)?.hosts);
         self.channels.observe_sds(counters, &mut self.memory, asked);
         self.documents.confirm(asked);

@@ -87,3 +87,14 @@ fn a_document_that_is_too_big_is_read_again_once_it_has_shrunk_and_not_before() 
     proxy.admin.push_routes(&[service(0)]);
     proxy.seconds_until(10, |proxy| proxy.knows(MISSING));
 }
+
+#[check]
+fn a_vm_that_gets_the_lease_back_does_not_trust_what_it_read_long_ago() {
+    let mut proxy = Proxy::new(100, 150).settled();
+    proxy.admin.push_endpoints(&service(99), 0);
+    proxy.lose_the_lease_for(600);
+    proxy.slowdown = 10;
+    proxy.run(1);
+    assert!(!proxy.knows(LOST));
+    proxy.seconds_until(120, |proxy| proxy.knows(LOST) && proxy.lost() == 1);
+}

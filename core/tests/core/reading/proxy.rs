@@ -81,6 +81,14 @@ impl Proxy {
         (0..seconds).for_each(|_| self.run_a_second());
     }
 
+    pub fn lose_the_lease_for(&mut self, seconds: u64) {
+        self.seconds += seconds;
+        self.pass(seconds * 1_000);
+        let Watcher { memory, history, .. } = &mut self.watcher;
+        let (memory, history) = (std::mem::take(memory), std::mem::take(history));
+        self.watcher.resume(None, memory, history);
+    }
+
     /// Requires `condition` to hold after each of these seconds.
     #[track_caller]
     pub fn run_while(&mut self, seconds: u64, condition: impl Fn(&Self) -> bool) {

@@ -6,6 +6,8 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree as _;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use xdscope_core::settings::Inventory;
+use xdscope_core::snapshot::Snapshot;
+use xdscope_core::watch::source::{Extras, Source};
 
 use super::admin::name_regex;
 use super::proxy::{Proxy, Sent, service};
@@ -89,6 +91,11 @@ fn a_large_mesh_under_pushes_is_read_in_small_answers_and_a_loss_shows_within_a_
     let (bytes, millis) =
         config.fold((0, 0), |most, sent| (sent.bytes.max(most.0), sent.millis.max(most.1)));
     assert!(bytes < 800_000 && millis < 100, "{bytes} bytes, {millis} ms");
+    // A pod that is limited to a quarter of a core keeps up too.
+    proxy.slowdown = 4;
+    proxy.run_while(150, |it| {
+        it.knows("cluster_lost_endpoints") && it.knows("route_missing_cluster")
+    });
 }
 
 #[check]
@@ -180,4 +187,28 @@ fn an_outage_that_is_shown_costs_no_reading_while_nothing_is_pushed() {
     proxy.sent.clear();
     proxy.run_while(600, |proxy| proxy.lost() == 1);
     assert_eq!(proxy.count_sent("include_eds"), 0);
+}
+
+#[check]
+fn a_mesh_that_grows_at_once_is_still_read_in_small_answers() {
+    let mut proxy = Proxy::new(20, 1).settled();
+    (20..2_000).for_each(|index| proxy.admin.put_cluster(&service(index), 1));
+    proxy.seconds_until(60, |it| {
+        it.value("clusters", "") == 2_002 && it.knows("cluster_lost_endpoints")
+    });
+    assert!(proxy.sent.iter().all(|sent| sent.millis < 100));
+}
+
+#[check]
+fn endpoints_are_counted_by_health_over_every_locality() {
+    let dump = r#"{"configs": [{"@type": ".EndpointsConfigDump", "dynamic_endpoint_configs": [
+        {"endpoint_config": {"cluster_name": "mixed", "endpoints": [
+            {"lb_endpoints": [{"health_status": "UNHEALTHY"}, {}]},
+            {"lb_endpoints": [{"health_status": "DEGRADED"}, {"health_status": "DRAINING"}]}]}},
+        {"endpoint_config": {"cluster_name": "empty", "endpoints": [{"lb_endpoints": []}]}}]}]}"#;
+    let mut snapshot = Snapshot::default();
+    Source::Endpoints.read(&mut dump.as_bytes(), &mut snapshot, &mut Extras::default()).unwrap();
+    let configs = snapshot.endpoint_configs.unwrap();
+    let counts: Vec<_> = configs.iter().map(|(name, it)| (&**name, it.healthy, it.total)).collect();
+    assert_eq!(counts, [("mixed", 2, 4), ("empty", 0, 0)]);
 }
