@@ -1,4 +1,5 @@
-//! `diagnose` and `trace` on a 100 MB dump, against `jq length` on the same file.
+//! `diagnose` and `trace` on a 100 MB dump, against `jq length` on the same file, and `diff`
+//! on two such dumps, against tracing both.
 
 use std::fs::File;
 use std::io::{BufWriter, Seek as _, Write as _};
@@ -35,7 +36,7 @@ fn entries(index: usize) -> [Value; 3] {
 }
 
 /// Entry by entry: a child's peak memory starts at its parent's.
-fn write_dump(path: &Path, render: fn(&Value) -> String) -> Result<u64> {
+fn write_dump(path: &Path, render: impl Fn(&Value) -> String) -> Result<u64> {
     let service_bytes: usize = entries(10_000).iter().map(|entry| render(entry).len()).sum();
     let mut file = BufWriter::new(File::create(path)?);
     let sections = [
@@ -55,8 +56,32 @@ fn write_dump(path: &Path, render: fn(&Value) -> String) -> Result<u64> {
     Ok(file.stream_position()?)
 }
 
+/// The same entry with every object's keys in the opposite order, so that no text is equal.
+fn reordered(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(reordered).collect(),
+        Value::Object(members) => {
+            members.iter().rev().map(|(key, member)| (key.clone(), reordered(member))).collect()
+        }
+        scalar => scalar.clone(),
+    }
+}
+
+/// The same entry with another timeout, if it is a cluster's.
+fn edited(entry: &Value) -> Value {
+    let mut entry = entry.clone();
+    if let Some(cluster) = entry.get_mut("cluster") {
+        cluster["connect_timeout"] = "77s".into();
+    }
+    entry
+}
+
 /// CPU seconds and peak resident bytes of a command that must succeed.
 fn cost(command: &mut Command) -> Result<(f64, f64)> {
+    cost_of_exit(command, 0)
+}
+
+fn cost_of_exit(command: &mut Command, code: i32) -> Result<(f64, f64)> {
     let spawned = command.stdout(Stdio::null()).spawn();
     let id = spawned.with_context(|| format!("cannot run {command:?}"))?.id().cast_signed();
     let mut status = 0;
@@ -65,19 +90,59 @@ fn cost(command: &mut Command) -> Result<(f64, f64)> {
         let mut usage: libc::rusage = std::mem::zeroed();
         (libc::wait4(id, &mut status, 0, &mut usage), usage)
     };
-    ensure!(reaped == id && status == 0, "{command:?} failed");
+    let has_code = libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == code;
+    ensure!(reaped == id && has_code, "{command:?} did not exit {code}");
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     let unit = if cfg!(target_os = "macos") { 1.0 } else { 1_024.0 };
     Ok((seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss as f64 * unit))
 }
 
+type Render = fn(&Value) -> String;
+type Alter = fn(&Value) -> Value;
+
+const LAYOUTS: [(&str, Render); 2] =
+    [("indented", |entry| format!("{entry:#}")), ("one line", Value::to_string)];
+
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let dump = folder.path().join("dump.json");
-    let indented: fn(&Value) -> String = |entry| format!("{entry:#}");
+    read_one(folder.path())?;
+    println!();
+    compare_two(folder.path())
+}
+
+/// Tracing both takes the sum of the two times, and of the two peaks.
+fn compare_two(folder: &Path) -> Result<()> {
+    let [a, b] = ["a.json", "b.json"].map(|name| folder.join(name));
+    let trace = |dump| cost(command("trace").arg(dump).arg("http://service-777/"));
+    let variants: [(&str, Alter, i32); 2] =
+        [("every key moved", reordered, 0), ("every cluster edited", edited, 1)];
+    println!(
+        "| Dumps | B | `diff` CPU s | Against tracing both | Peak MB | Against tracing both |"
+    );
+    println!("|---|---|---:|---:|---:|---:|");
+    for (layout, render) in LAYOUTS {
+        let size = write_dump(&a, render)? as f64;
+        for (variant, alter, code) in variants {
+            write_dump(&b, |entry| render(&alter(entry)))?;
+            let traces = [trace(&a)?, trace(&b)?];
+            let (cpu, peak) = cost_of_exit(command("diff").args([&a, &b]), code)?;
+            println!(
+                "| {:.0} MB, {layout} | {variant} | {cpu:.2} | {:.2} | {:.0} | {:.2} |",
+                size / 1e6,
+                cpu / (traces[0].0 + traces[1].0),
+                peak / 1e6,
+                peak / (traces[0].1 + traces[1].1)
+            );
+        }
+    }
+    Ok(())
+}
+
+fn read_one(folder: &Path) -> Result<()> {
+    let dump = folder.join("dump.json");
     println!("| Dump | Command | CPU s | Against jq | Peak MB | Against the file |");
     println!("|---|---|---:|---:|---:|---:|");
-    for (layout, render) in [("indented", indented), ("one line", Value::to_string)] {
+    for (layout, render) in LAYOUTS {
         let size = write_dump(&dump, render)? as f64;
         let jq = cost(Command::new("jq").arg("length").arg(&dump))?;
         let diagnose = cost(command("diagnose").arg(&dump))?;

@@ -55,6 +55,7 @@ fn main() -> Result<()> {
     }
     let dump = compact(&sidecar.envoy.admin("/config_dump?include_eds")?);
     save("trace", "http", format!("http://cart/a?b=c\0{dump}").as_bytes())?;
+    save("diff", "edited", format!("{dump}\0{}", dump.replace("cart", "pay")).as_bytes())?;
     save("trace", "tcp", format!("tcp://127.96.0.2:5432\0{dump}").as_bytes())?;
 
     let secret = sidecar.control.authority.workload_secret(0, 60)?;

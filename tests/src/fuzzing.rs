@@ -99,3 +99,12 @@ pub fn trace(data: &[u8]) {
         assert!(!printed.unwrap_or_default().contains('\u{1b}'));
     }
 }
+
+/// The input is one proxy's saved documents, a NUL, and another's.
+pub fn diff(data: &[u8]) {
+    use xdscope_inspect::diff::diff_bytes;
+    let mut parts = data.splitn(2, |byte| *byte == 0);
+    let [a, b] = [(); 2].map(|()| parts.next().unwrap_or_default());
+    assert!(!diff_bytes(a, b).unwrap_or_default().1.contains('\u{1b}'));
+    assert_eq!(diff_bytes(a, a).unwrap_or_default().0, 0, "a proxy differs from itself");
+}

@@ -6,6 +6,7 @@ pub mod alerts;
 pub mod certificates;
 pub mod checks;
 pub mod diagnose;
+pub mod diff;
 pub mod facts;
 mod hints;
 mod hosts;

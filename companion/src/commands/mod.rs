@@ -1,9 +1,11 @@
 //! The command line: one file for each command, and errors printed in one place.
 
 mod bootstrap;
+mod choice;
 mod completions;
 mod demo;
 mod diagnose;
+mod diff;
 mod exit;
 mod extension;
 mod manifest;
@@ -54,6 +56,8 @@ enum Command {
     Diagnose(diagnose::Args),
     /// Follow one request through listener, route, cluster, endpoints and secrets
     Trace(trace::Args),
+    /// Show how the config of two proxies, or of one at two times, differs
+    Diff(diff::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -77,5 +81,6 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Diagnose(args) => diagnose::run(args),
         Command::Trace(args) => trace::run(args),
+        Command::Diff(args) => diff::run(args),
     }
 }

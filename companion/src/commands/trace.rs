@@ -2,10 +2,11 @@
 
 use anyhow::{Result, bail};
 use xdscope_console::output::{self, Format};
-use xdscope_inspect::source::{self, Evidence, Need, SourceOptions};
+use xdscope_inspect::source::{self, Need, SourceOptions};
 use xdscope_inspect::style::Style;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 
+use super::choice::choose;
 use super::exit::Status;
 
 #[derive(clap::Args)]
@@ -50,7 +51,8 @@ pub fn run(args: Args) -> Result<Status> {
     if gathered.proxies.is_empty() {
         return Ok(Status::CouldNotRun);
     }
-    let proxy = choose(&gathered.proxies, &args.proxy.unwrap_or_default())?;
+    let wanted = args.proxy.unwrap_or_default();
+    let proxy = choose(&gathered.proxies, &wanted, "a trace starts at one proxy")?;
     let chain = trace::trace(proxy, &gathered.proxies, &request);
     output::print(match args.output {
         Format::Text => report::text(&chain, Style::for_stdout(args.verbose)),
@@ -62,31 +64,4 @@ pub fn run(args: Args) -> Result<Status> {
         Outcome::Broken => Status::CheckFailed,
         Outcome::Undecided => Status::CouldNotRun,
     })
-}
-
-/// The one proxy that `wanted` fits. A pod's whole name goes before a part of another's.
-fn choose<'a>(proxies: &'a [Evidence], wanted: &str) -> Result<&'a Evidence> {
-    let name = |proxy: &'a Evidence| proxy.node_name().unwrap_or(&proxy.label);
-    let mut fitting: Vec<&Evidence> = proxies
-        .iter()
-        .filter(|proxy| name(proxy).contains(wanted) || proxy.label.contains(wanted))
-        .collect();
-    let preferences: [&dyn Fn(&Evidence) -> bool; 2] = [
-        &|proxy| proxy.istio_node().map(|node| node.name).or(proxy.node_name()) == Some(wanted),
-        &|proxy| proxy.snapshot.listeners.is_some(),
-    ];
-    for is_preferred in preferences {
-        if fitting.iter().any(|proxy| is_preferred(proxy)) {
-            fitting.retain(|proxy| is_preferred(proxy));
-        }
-    }
-    let [only] = fitting.as_slice() else {
-        let names = proxies.iter().take(20).map(name).collect::<Vec<_>>().join(", ");
-        bail!(
-            "a trace starts at one proxy, and {} fit; choose with --proxy among {}",
-            fitting.len(),
-            output::printable(&names)
-        );
-    };
-    Ok(only)
 }

@@ -15,6 +15,33 @@ pub enum Kind {
     Extension,
 }
 
+impl Kind {
+    /// Its name in JSON output.
+    pub fn id(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub fn noun(self) -> &'static str {
+        self.names()[1]
+    }
+
+    pub fn plural(self) -> &'static str {
+        self.names()[2]
+    }
+
+    fn names(self) -> [&'static str; 3] {
+        match self {
+            Self::Bootstrap => ["bootstrap", "bootstrap", "bootstraps"],
+            Self::Listener => ["listener", "listener", "listeners"],
+            Self::RouteConfig => ["route_config", "route table", "route tables"],
+            Self::Cluster => ["cluster", "cluster", "clusters"],
+            Self::Endpoints => ["endpoints", "endpoint list", "endpoint lists"],
+            Self::Secret => ["secret", "secret", "secrets"],
+            Self::Extension => ["extension", "extension", "extensions"],
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
     /// From the bootstrap or, for a route table, inline in a listener.

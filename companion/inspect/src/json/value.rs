@@ -46,6 +46,14 @@ impl<'a> Json<'a> {
         self.text.starts_with('[')
     }
 
+    pub fn is_object(self) -> bool {
+        self.text.starts_with('{')
+    }
+
+    pub fn is_string(self) -> bool {
+        self.text.starts_with('"')
+    }
+
     pub fn object(self) -> Object<'a> {
         let (mut cursor, mut members) = (self.cursor(), Vec::new());
         if cursor.enter_object() {
@@ -81,8 +89,7 @@ impl<'a> Json<'a> {
 
     /// The string, or an empty one.
     pub fn text(self) -> Cow<'a, str> {
-        let is_string = self.text.starts_with('"');
-        is_string.then(|| self.cursor().string()).flatten().unwrap_or_default()
+        self.is_string().then(|| self.cursor().string()).flatten().unwrap_or_default()
     }
 
     /// Protobuf's JSON writes 64-bit numbers as strings, and allows `80.0` for 80.

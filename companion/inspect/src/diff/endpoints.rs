@@ -1,0 +1,43 @@
+//! Compares the addresses that EDS gave each cluster. Their health, order and priority depend on
+//! where a proxy runs and on what it has met, and so do the hosts of every other type of cluster.
+
+use std::collections::BTreeSet;
+
+use xdscope_core::snapshot::Cluster;
+
+use super::change::{Change, Edit, Field, Presence};
+use super::side::Side;
+use crate::index::Kind;
+use crate::source::endpoints;
+
+/// Returns how many clusters both sides show the endpoints of.
+pub fn compare(a: &Side<'_>, b: &Side<'_>, changes: &mut Vec<Change>) -> usize {
+    let clusters = a.evidence.snapshot.clusters.iter().flatten();
+    let mut compared = 0;
+    for cluster in clusters.filter(|cluster| cluster.discovery == "EDS") {
+        let Some((in_a, in_b)) = addresses(a, cluster).zip(addresses(b, cluster)) else { continue };
+        compared += 1;
+        let mut edit = Edit::default();
+        for address in in_a.symmetric_difference(&in_b) {
+            let [a, b] = [&in_a, &in_b].map(|side| side.get(address).cloned());
+            edit.add_field(|| Field { path: "address".to_owned(), a, b });
+        }
+        if !edit.fields.is_empty() {
+            let (name, presence) = (cluster.name.clone(), Presence::InBoth);
+            changes.push(Change { kind: Kind::Endpoints, name, presence, remark: None, edit });
+        }
+    }
+    compared
+}
+
+/// From `/clusters`, or else from a dump that includes EDS.
+fn addresses(side: &Side<'_>, cluster: &Cluster) -> Option<BTreeSet<String>> {
+    let listed = side.evidence.clusters.get(&cluster.name);
+    if let Some(status) = listed.filter(|_| !side.evidence.may_be_cut_at(&cluster.name)) {
+        return Some(status.endpoints.iter().map(|endpoint| endpoint.address.clone()).collect());
+    }
+    let service = cluster.transport.as_ref().map(|transport| &*transport.eds_service_name);
+    let name = service.filter(|name| !name.is_empty()).unwrap_or(&cluster.name);
+    let assignment = side.index.get(Kind::Endpoints, name)?;
+    Some(endpoints::in_assignment(assignment.body).map(|(endpoint, _)| endpoint.address).collect())
+}

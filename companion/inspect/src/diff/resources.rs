@@ -1,0 +1,115 @@
+//! Finds each resource's counterpart on the other side, kind by kind.
+
+use super::change::{Change, Comparison, Presence};
+use super::endpoints;
+use super::fields::compare_resource;
+use super::identities::Identities;
+use super::side::{Shelf, Side};
+use crate::index::{Kind, Resource, State};
+use crate::source::Evidence;
+
+/// In the order in which a request meets them.
+const KINDS: [Kind; 7] = [
+    Kind::Bootstrap,
+    Kind::Listener,
+    Kind::Extension,
+    Kind::RouteConfig,
+    Kind::Cluster,
+    Kind::Endpoints,
+    Kind::Secret,
+];
+
+pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
+    let sides = [Side::new('A', a), Side::new('B', b)];
+    let identities = Identities::of((a, &sides[0].index), (b, &sides[1].index));
+    let (mut compared, mut changes, mut notes) = (Vec::new(), Vec::new(), releases(a, b));
+    for kind in KINDS {
+        let blind: Vec<char> =
+            sides.iter().filter(|side| !side.shows(kind)).map(|side| side.letter).collect();
+        match (blind.as_slice(), kind) {
+            ([], Kind::Endpoints) => {
+                compared.push((kind, endpoints::compare(&sides[0], &sides[1], &mut changes)));
+            }
+            ([], _) => {
+                let shelves = sides.each_ref().map(|side| side.shelf(kind));
+                compared.push((kind, compare_shelves(kind, shelves, &identities, &mut changes)));
+            }
+            ([letter], _) => {
+                notes.push(format!("not compared: {}, which {letter} lacks", kind.plural()));
+            }
+            _ => {}
+        }
+    }
+    let lacks_a_cluster = |presence| {
+        changes.iter().any(|change| change.kind == Kind::Cluster && change.presence == presence)
+    };
+    for (Side { letter, evidence, .. }, absence) in
+        sides.iter().zip([Presence::OnlyInB, Presence::OnlyInA])
+    {
+        if !evidence.has_every_cluster && lacks_a_cluster(absence) {
+            notes.push(format!("{letter} is no whole dump, so its proxy may have more clusters"));
+        }
+    }
+    Comparison { sources: [a.label.clone(), b.label.clone()], compared, changes, notes }
+}
+
+/// Different releases are no difference in config, but they explain many.
+fn releases(a: &Evidence, b: &Evidence) -> Vec<String> {
+    let Some((a, b)) = a.snapshot.node.as_ref().zip(b.snapshot.node.as_ref()) else {
+        return Vec::new();
+    };
+    [("Istio", &a.istio_version, &b.istio_version), ("Envoy", &a.envoy_version, &b.envoy_version)]
+        .into_iter()
+        .filter(|(_, a, b)| a != b && !a.is_empty() && !b.is_empty())
+        .map(|(product, a, b)| format!("A runs {product} {a}, and B runs {b}"))
+        .collect()
+}
+
+/// Returns how many resources there are on the two sides together.
+fn compare_shelves(
+    kind: Kind,
+    [a, mut b]: [Shelf<'_>; 2],
+    identities: &Identities,
+    changes: &mut Vec<Change>,
+) -> usize {
+    let mut unmatched = std::mem::take(&mut b.serving);
+    let mut count = 0;
+    let mut add = |name: &str, versions: [Option<Resource<'_>>; 2]| {
+        let presence = match &versions {
+            [Some(only), None] if is_beyond(&b, only) => return,
+            [None, Some(only)] if is_beyond(&a, only) => return,
+            [_, None] => Presence::OnlyInA,
+            [None, _] => Presence::OnlyInB,
+            _ => Presence::InBoth,
+        };
+        count += 1;
+        let bodies = versions.map(|version| version.map(|one| one.body).unwrap_or_default());
+        if let Some(edit) = compare_resource(kind, bodies, identities) {
+            let remark = held_back('A', &a, name).or_else(|| held_back('B', &b, name));
+            changes.push(Change { kind, name: name.to_owned(), presence, remark, edit });
+        }
+    };
+    for (name, resource) in &a.serving {
+        let counterpart = unmatched.remove(name.as_ref()).or_else(|| {
+            let mirrored = identities.mirrored(name);
+            (!a.serving.contains_key(&*mirrored)).then(|| unmatched.remove(&*mirrored))?
+        });
+        add(name, [Some(*resource), counterpart]);
+    }
+    for (name, resource) in &unmatched {
+        add(name, [None, Some(*resource)]);
+    }
+    count
+}
+
+/// Whether the shelf would not list the resource even if its proxy had it.
+fn is_beyond(shelf: &Shelf<'_>, resource: &Resource<'_>) -> bool {
+    (resource.state == State::Static && !shelf.shows_static) || shelf.inline.contains(resource.name)
+}
+
+fn held_back(letter: char, shelf: &Shelf<'_>, name: &str) -> Option<String> {
+    Some(match shelf.held_back.get(name)? {
+        State::Rejected => format!("{letter} rejected an update of it"),
+        _ => format!("{letter} has a version that is still warming"),
+    })
+}

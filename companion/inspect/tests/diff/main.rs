@@ -1,0 +1,6 @@
+//! `diff` on altered copies of a saved sidecar.
+
+mod changes;
+mod dump;
+mod noise;
+mod sources;
