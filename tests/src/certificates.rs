@@ -1,9 +1,12 @@
-//! Certificates and secrets that are unusual or broken.
+//! Certificates and secrets beyond the workload's ordinary ones.
 
 use anyhow::Result;
 use rcgen::{BasicConstraints, CertifiedIssuer, IsCa, KeyPair};
 use serde_json::{Value, json};
 use xdscope_sandbox::certificates::{Authority, valid};
+use xdscope_sandbox::resources::{listener, mutual_tls, tcp_proxy};
+use xdscope_sandbox::sidecar::Control;
+use xdscope_xds::resources::Kind;
 
 /// A CA below `root`, valid between these offsets from now.
 pub fn intermediate(root: &Authority, from: i64, until: i64) -> Result<Authority> {
@@ -31,4 +34,21 @@ pub fn spiffe_bundle(domains: &[(&str, &Authority)]) -> Value {
             "trust_domains": domains.iter().map(domain).collect::<Vec<_>>(),
         },
     }}})
+}
+
+/// A TLS listener whose certificate comes over ADS, as a gateway's does, and not from the agent.
+pub fn gateway_listener(secret: &str) -> Value {
+    let mut tls = mutual_tls("Downstream", secret, "sds-grpc");
+    let certificates =
+        &mut tls["typed_config"]["common_tls_context"]["tls_certificate_sds_secret_configs"];
+    certificates[0]["sds_config"] = json!({"ads": {}, "resource_api_version": "V3"});
+    let mut https = listener(secret, "OUTBOUND", tcp_proxy("PassthroughCluster"));
+    https["filter_chains"][0]["transport_socket"] = tls;
+    https
+}
+
+/// Sends a secret under this name to a [`gateway_listener`].
+pub fn send_over_ads(control: &Control, name: &str, mut secret: Value) -> Result<()> {
+    secret["name"] = name.into();
+    control.ads.update(|resources| resources.put(Kind::Secret, &secret))
 }

@@ -102,7 +102,10 @@ impl Mesh {
     /// Adds an HTTP service in namespace `shop` with its route, and returns its cluster.
     pub fn add_service(&mut self, service: &str, addresses: &[SocketAddr]) -> &mut Value {
         let cluster = cluster_name(80, "", service);
-        self.add_virtual_host(virtual_host(service, vec![route("default", "/", &cluster)]));
+        let mut default = route("default", "/", &cluster);
+        // Istio turns off Envoy's default timeout of 15 s.
+        default["route"]["timeout"] = "0s".into();
+        self.add_virtual_host(virtual_host(service, vec![default]));
         self.add_cluster(&cluster, addresses)
     }
 

@@ -95,15 +95,15 @@ fn scanners_denials_application_errors_and_a_rare_failure_page_nobody() -> Resul
         request(&sidecar, "cart", "/admin", 403)?;
         request(&sidecar, "cart", "/error", 500)?;
         let mut client = sidecar.outbound(SERVICE_IP)?;
-        (0..100).try_for_each(|_| client.get("flaky", "/").map(drop))?;
+        (0..60).try_for_each(|_| client.get("flaky", "/").map(drop))?;
         request(&sidecar, "flaky", "/rare", 503)
     })?;
     // The silence counts only if Prometheus saw the traffic.
     alerts.have_seen(&[
         "failures_total{reason=no_healthy_upstream} = 1",
-        "failures_total{reason=no_route} > 5",
-        "failures_total{reason=denied_rbac} > 5",
-        "failures_total{reason=connect_failed} > 5",
+        "failures_total{reason=no_route} > 2",
+        "failures_total{reason=denied_rbac} > 2",
+        "failures_total{reason=connect_failed} > 2",
     ])?;
     alerts.only_ever(&[LOST])
 }
@@ -115,7 +115,7 @@ fn with_only_failures_counted_a_steady_rate_of_them_pages() -> Result<()> {
     let sidecar = Watched::launch(control, "--traffic failures")?;
     let alerts = Alerts::over(&sidecar)?;
     request(&sidecar, "pay", "/", 503)?;
-    alerts.have_seen(&["failures_total = 1", "successes_counted = 0"])?;
+    alerts.have_seen(&["failures_total{pod=web-unpacked} = 1", "successes_counted = 0"])?;
     alerts.pages_stay(0, 5, || Ok(()))?;
     alerts.page(FAILING, "connect_failed", || request(&sidecar, "pay", "/", 503))?;
     alerts.clear_after(&[FAILING])

@@ -1,35 +1,23 @@
 //! Certificates that Envoy refuses, that peers do not trust, or that are not valid yet.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 use xdscope_sandbox::certificates::{Authority, DAY, root_secret, unix_now};
 use xdscope_sandbox::mesh::put;
-use xdscope_sandbox::resources::{listener, mutual_tls, tcp_proxy};
 use xdscope_sandbox::sidecar::{Control, Options};
-use xdscope_scenarios::certificates::{spiffe_bundle, with_wrong_key};
+use xdscope_scenarios::certificates::{
+    gateway_listener, send_over_ads, spiffe_bundle, with_wrong_key,
+};
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
-use xdscope_xds::resources::Kind;
 
 use crate::monitored::{Alerts, FOUND_WITHIN, monitored, monitored_with};
 
 const GATEWAY_SECRET: &str = "kubernetes://edge";
 
-/// istiod sends a gateway's certificates over ADS, and not through the agent's SDS socket.
-fn send_to_gateway(control: &Control, mut secret: Value) -> Result<()> {
-    secret["name"] = GATEWAY_SECRET.into();
-    control.ads.update(|resources| resources.put(Kind::Secret, &secret))
-}
-
 fn new_gateway() -> Result<Control> {
     let node_id = "router~127.0.0.1~web-1.shop~shop.svc.cluster.local".to_owned();
     let mut control = new_control(Options { node_id, ..Options::default() })?;
-    let mut tls = mutual_tls("Downstream", GATEWAY_SECRET, "sds-grpc");
-    tls["typed_config"]["common_tls_context"]["tls_certificate_sds_secret_configs"][0]["sds_config"] =
-        json!({"ads": {}, "resource_api_version": "V3"});
-    let mut https = listener("https", "OUTBOUND", tcp_proxy("PassthroughCluster"));
-    https["filter_chains"][0]["transport_socket"] = tls;
-    put(&mut control.mesh.listeners, https);
+    put(&mut control.mesh.listeners, gateway_listener(GATEWAY_SECRET));
     Ok(control)
 }
 
@@ -42,25 +30,25 @@ fn a_gateway_pages_for_a_key_that_does_not_match_at_its_start_and_at_a_rotation(
     let control = new_gateway()?;
     let for_days =
         |control: &Control, days: i64| control.authority.workload_secret(-60, days * DAY);
-    send_to_gateway(&control, with_wrong_key(for_days(&control, 30)?)?)?;
+    send_over_ads(&control, GATEWAY_SECRET, with_wrong_key(for_days(&control, 30)?)?)?;
     let (gateway, alerts) = monitored_with(control)?;
     gateway
         .expect(FOUND_WITHIN, &[&rejected, "secret_rejected = 1", &format!("{expiry} is quiet")])?;
     alerts.page(ON_ALL_REPLICAS, GATEWAY_SECRET, || Ok(()))?;
 
-    send_to_gateway(&gateway.control, for_days(&gateway.control, 60)?)?;
+    send_over_ads(&gateway.control, GATEWAY_SECRET, for_days(&gateway.control, 60)?)?;
     let in_59_days = format!("{expiry} > {}", unix_now() + 59 * DAY);
     let served = gateway.expect(FOUND_WITHIN, &["secret_rejected = 0", &in_59_days])?.sum(&expiry);
     alerts.clear_after(&[REJECTED, ON_ALL_REPLICAS])?;
 
     let renewed = for_days(&gateway.control, 90)?;
-    send_to_gateway(&gateway.control, with_wrong_key(renewed.clone())?)?;
+    send_over_ads(&gateway.control, GATEWAY_SECRET, with_wrong_key(renewed.clone())?)?;
     let still_served = format!("{expiry} = {}", served.unwrap());
     gateway.expect(FOUND_WITHIN, &[&rejected, &still_served])?;
     alerts.warn(REJECTED, GATEWAY_SECRET)?;
     gateway.expect(0, &[&rejected, &still_served])?;
 
-    send_to_gateway(&gateway.control, renewed)?;
+    send_over_ads(&gateway.control, GATEWAY_SECRET, renewed)?;
     let in_89_days = format!("{expiry} > {}", unix_now() + 89 * DAY);
     gateway.expect(FOUND_WITHIN, &["secret_rejected = 0", &in_89_days])?;
     alerts.clear_after(&[REJECTED, ON_ALL_REPLICAS])

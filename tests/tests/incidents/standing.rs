@@ -2,13 +2,12 @@
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use xdscope_sandbox::certificates::Authority;
-use xdscope_sandbox::certificates::{DAY, root_secret};
+use xdscope_sandbox::certificates::{DAY, unix_now};
 use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::mesh::put;
 use xdscope_sandbox::resources::{http_from_rds, unbound_listener, virtual_host};
-use xdscope_sandbox::sidecar::Sidecar;
-use xdscope_scenarios::certificates::with_wrong_key;
+use xdscope_sandbox::sidecar::{Control, Sidecar};
+use xdscope_scenarios::certificates::{gateway_listener, send_over_ads, with_wrong_key};
 use xdscope_scenarios::expect::{Expect as _, check};
 use xdscope_scenarios::faults::{add_clashing_listener, add_duplicate_domain};
 use xdscope_scenarios::install::{new_control, with_wider_stats};
@@ -31,35 +30,40 @@ fn never_known_healthy(sidecar: &Sidecar, types: &[&str]) -> Result<()> {
 
 #[test]
 fn a_rejected_route_table_or_secret_outlasts_the_acceptance_of_another() -> Result<()> {
+    const SECRETS: [&str; 2] = ["kubernetes://broken", "kubernetes://other"];
+    let issue = |control: &Control, days: i64| control.authority.workload_secret(-60, days * DAY);
     let mut control = new_control(with_wider_stats()?)?;
     put(&mut control.mesh.routes, json!({"name": "81"}));
     put(&mut control.mesh.listeners, unbound_listener("0.0.0.0", 81, http_from_rds("81")));
+    for name in SECRETS {
+        put(&mut control.mesh.listeners, gateway_listener(name));
+        send_over_ads(&control, name, issue(&control, 30)?)?;
+    }
     let (mut sidecar, alerts) = monitored_with(control)?;
-    let good = sidecar.control.mesh.clone();
-    let secret = sidecar.control.authority.workload_secret(-60, DAY)?;
+    let (good, [broken, other]) = (sidecar.control.mesh.clone(), SECRETS);
     sidecar.control.push(add_duplicate_domain)?;
-    sidecar.control.put_secret(&with_wrong_key(secret.clone())?)?;
-    sidecar
-        .expect(SEEN_WITHIN, &["config_rejected{type=rds} = 1", "config_rejected{type=sds} = 1"])?;
+    send_over_ads(&sidecar.control, broken, with_wrong_key(issue(&sidecar.control, 60)?)?)?;
+    let rejected = ["config_rejected{type=rds} = 1", "config_rejected{type=sds} = 1"];
+    sidecar.expect(FOUND_WITHIN, &rejected)?;
 
     let other_table = json!({"name": "81", "virtual_hosts": [virtual_host("other", Vec::new())]});
     sidecar.control.push(|mesh| put(&mut mesh.routes, other_table))?;
-    let second_root = Authority::expiring_in(900 * DAY)?;
-    sidecar.control.put_secret(&root_secret(&[&sidecar.control.authority, &second_root]))?;
-    sidecar.expect(FOUND_WITHIN, &["trust_root_info = 2"])?;
+    send_over_ads(&sidecar.control, other, issue(&sidecar.control, 60)?)?;
+    let expiry = format!("secret_expiry_timestamp_seconds{{secret={other}}}");
+    sidecar.expect(FOUND_WITHIN, &[&format!("{expiry} > {}", unix_now() + 59 * DAY)])?;
     ensure!(sidecar.envoy.admin("/config_dump?resource=dynamic_route_configs")?.contains("other"));
     never_known_healthy(&sidecar, &["rds", "sds"])?;
     // Envoy counts the rejection against both tables, so it cannot tell which one is still refused.
     alerts.warn("XdscopeCheckUnknown", "config_rejected_rds")?;
-    alerts.warn("XdscopeConfigRejected", " sds ")?;
+    alerts.warn("XdscopeSecretRejected", broken)?;
 
     sidecar.control.push(|mesh| *mesh = good)?;
-    sidecar.control.put_secret(&secret)?;
-    sidecar.expect(
-        FOUND_WITHIN,
-        &["config_rejected = 0", "check_known{check=config_rejected_rds} = 1"],
-    )?;
-    alerts.expect(&["ConfigRejected is absent", "CheckUnknown is absent"], || Ok(()))
+    send_over_ads(&sidecar.control, broken, issue(&sidecar.control, 60)?)?;
+    let known =
+        ["rds", "sds"].map(|kind| format!("check_known{{check=config_rejected_{kind}}} = 1"));
+    sidecar.expect(FOUND_WITHIN, &["config_rejected = 0", &known[0], &known[1]])?;
+    let quiet = ["ConfigRejected is absent", "CheckUnknown is absent", "SecretRejected is absent"];
+    alerts.expect(&quiet, || Ok(()))
 }
 
 #[test]
