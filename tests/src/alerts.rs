@@ -84,9 +84,18 @@ impl Alerts {
         Ok(())
     }
 
+    /// Requires that no alert but these has fired since the start.
+    pub fn ensure_only_fired(&self, names: &[&str]) -> Result<()> {
+        self.ensure_only("firing", names)
+    }
+
     /// Requires that no alert but these has fired, or been about to, since the start.
     pub fn ensure_only_ever(&self, names: &[&str]) -> Result<()> {
-        let (seen, allowed) = (self.history("firing|pending")?, self.defined(names)?);
+        self.ensure_only("firing|pending", names)
+    }
+
+    fn ensure_only(&self, states: &str, names: &[&str]) -> Result<()> {
+        let (seen, allowed) = (self.history(states)?, self.defined(names)?);
         ensure!(names_in(&seen).is_subset(&allowed), "expected only {names:?} among:\n{seen}");
         Ok(())
     }

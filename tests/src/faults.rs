@@ -25,6 +25,16 @@ pub fn endpoint_answering(reply: &'static str) -> Result<SocketAddr> {
     })
 }
 
+/// Answers 200, but closes the connection on a request for this path.
+pub fn endpoint_closing_on(path: &'static str) -> Result<SocketAddr> {
+    upstream::serve(move |connection| {
+        while !connection.read_head()?.starts_with(format!("GET {path} ").as_bytes()) {
+            connection.send(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n")?;
+        }
+        Ok(())
+    })
+}
+
 /// Answers as a plain HTTP server does to a TLS handshake.
 pub fn plain_text_endpoint() -> Result<SocketAddr> {
     endpoint_answering("HTTP/1.1 400 Bad Request\r\ncontent-length: 0\r\n\r\n")

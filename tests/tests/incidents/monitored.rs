@@ -141,7 +141,13 @@ impl Alerts {
         Ok(())
     }
 
-    /// Waits until nothing fires, and requires that only these ever did.
+    /// Waits until nothing fires, and requires that no alert but these ever did.
+    pub fn clear_after_some_of(&self, names: &[&str]) -> Result<()> {
+        self.wait_for(<[Firing]>::is_empty, "no alert")?;
+        self.0.ensure_only_fired(names)
+    }
+
+    /// Waits until nothing fires, and requires that exactly these ever did.
     pub fn clear_after(&self, names: &[&str]) -> Result<()> {
         self.wait_for(<[Firing]>::is_empty, "no alert")?;
         self.only_ever(names)

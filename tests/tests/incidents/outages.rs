@@ -76,13 +76,7 @@ fn scanners_denials_application_errors_and_a_rare_failure_page_nobody() -> Resul
     let (mesh, cart) = (&mut control.mesh, cluster_name(80, "v1", "cart"));
     mesh.add_service("idle", &[control.app]);
     mesh.add_virtual_host(virtual_host("site", vec![route("", "/shop", &cart)]));
-    let flaky = mesh.add_service("flaky", &[control.app])["name"].as_str().unwrap().to_owned();
-    let dead = cluster_name(80, "dead", "flaky");
-    mesh.add_cluster(&dead, &[free_port()?]);
-    mesh.add_virtual_host(virtual_host(
-        "flaky",
-        vec![route("", "/rare", &dead), route("", "/", &flaky)],
-    ));
+    mesh.add_service("flaky", &[endpoint_closing_on("/rare")?]);
     deny_path(mesh, "/admin");
     let (mut sidecar, alerts) = monitored_with(control)?;
     sidecar.expect(FOUND_WITHIN, &[SEES_ENDPOINTS])?;
@@ -103,7 +97,7 @@ fn scanners_denials_application_errors_and_a_rare_failure_page_nobody() -> Resul
         "failures_total{reason=no_healthy_upstream} = 1",
         "failures_total{reason=no_route} > 2",
         "failures_total{reason=denied_rbac} > 2",
-        "failures_total{reason=connect_failed} > 2",
+        "failures_total{reason=reset} > 2",
     ])?;
     alerts.only_ever(&[LOST])
 }

@@ -107,7 +107,7 @@ fn the_printed_stats_matcher_shows_rds_eds_ecds_and_sds_rejections() -> Result<(
     let (mut sidecar, alerts) = monitored_with(new_control(with_wider_stats()?)?)?;
     let all_are = |sidecar: &Watched, value: u8| {
         let each = TYPES.map(|kind| format!("config_rejected{{type={kind}}} = {value}"));
-        sidecar.expect(SEEN_WITHIN, &each.each_ref().map(String::as_str))
+        sidecar.expect(FOUND_WITHIN, &each.each_ref().map(String::as_str))
     };
     all_are(&sidecar, 0)?;
     sidecar.expect(SEEN_WITHIN, &["channel_retry_overflow_total{channel=sds-grpc} = 0"])?;
