@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context as _, Result};
 use base64::Engine as _;
-use serde_json::Value;
+use serde_json::{Value, json};
 use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
@@ -57,6 +57,15 @@ fn main() -> Result<()> {
     save("trace", "http", format!("http://cart/a?b=c\0{dump}").as_bytes())?;
     save("diff", "edited", format!("{dump}\0{}", dump.replace("cart", "pay")).as_bytes())?;
     save("trace", "tcp", format!("tcp://127.96.0.2:5432\0{dump}").as_bytes())?;
+
+    let principal = json!({"not_id": {"or_ids": {"ids": [
+        {"authenticated": {"principal_name": {"safe_regex": {"regex": ".*/ns/shop/.*"}}}},
+        {"remote_ip": {"address_prefix": "192.0.2.0", "prefix_len": 24}},
+    ]}}});
+    let permission = json!({"uri_template": {"typed_config": {"path_template": "/*/b"}}});
+    let policy = json!({"permissions": [permission], "principals": [principal]});
+    let rules = json!({"rules": {"policies": {"ns[a]-policy[b]-rule[0]": policy}}});
+    save("policy", "rules", rules.to_string().as_bytes())?;
 
     let secret = sidecar.control.authority.workload_secret(0, 60)?;
     let pem = secret["tls_certificate"]["certificate_chain"]["inline_string"]

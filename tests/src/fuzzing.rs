@@ -1,5 +1,6 @@
 //! A fuzz target for each parser. `scripts/fuzz` wraps every `pub fn` here for cargo-fuzz.
 
+use serde_json::json;
 use xdscope::deploy::delivery::DeliveryArgs;
 use xdscope_console::names;
 use xdscope_core::certificate::Certificate;
@@ -107,4 +108,32 @@ pub fn diff(data: &[u8]) {
     let [a, b] = [(); 2].map(|()| parts.next().unwrap_or_default());
     assert!(!diff_bytes(a, b).unwrap_or_default().1.contains('\u{1b}'));
     assert_eq!(diff_bytes(a, a).unwrap_or_default().0, 0, "a proxy differs from itself");
+}
+
+/// The input is lines of a log. A first entry makes sure that they are read as one.
+pub fn log(data: &[u8]) {
+    diagnose(&[b"2026-01-31T09:00:00.000000Z\tinfo\txdsproxy\tstarting\n", data].concat());
+    let refusal = xdscope_inspect::source::refusal::summarise(&String::from_utf8_lossy(data));
+    assert!(!refusal.text.contains("-----BEGIN") && !refusal.text.contains('\n'));
+}
+
+/// Whatever YAML is accepted must have become JSON.
+pub fn yaml(data: &[u8]) {
+    let documents = xdscope_console::yaml::to_json(&String::from_utf8_lossy(data));
+    for json in documents.unwrap_or_default() {
+        serde_json::from_str::<&serde_json::value::RawValue>(&json).expect("JSON");
+    }
+}
+
+/// The input is an RBAC filter's settings, which a request is then traced through.
+pub fn policy(data: &[u8]) {
+    let Ok(settings) = serde_json::from_slice::<serde_json::Value>(data) else { return };
+    let route = json!({"match": {"prefix": "/"}, "direct_response": {"status": 200}});
+    let manager = json!({"name": "http_connection_manager", "config": {
+        "http_filters": [{"name": "rbac", "config": settings}],
+        "route_config": {"virtual_hosts": [{"domains": ["*"], "routes": [route]}]},
+    }});
+    let address = json!({"socket_address": {"address": "0.0.0.0", "port_value": 80}});
+    let listeners = json!([{"address": address, "filter_chains": [{"filters": [manager]}]}]);
+    trace(format!("http://192.0.2.1/a/b\0{listeners}").as_bytes());
 }
