@@ -43,7 +43,7 @@ const TIME: &str = "2026-01-31T09:00:00.123456789Z";
 
 #[test]
 fn every_wrapping_gives_the_same_events() {
-    let wrappings: [fn(&str) -> String; 9] = [
+    let wrappings: [fn(&str) -> String; 10] = [
         |line| format!("{line}\r\n"),
         |line| format!("[pod/web-1/istio-proxy] {line}\n"),
         |line| format!("{TIME} {line}\n"),
@@ -59,6 +59,7 @@ fn every_wrapping_gives_the_same_events() {
             format!("{}\n", json!({"log": format!("{line}\n"), "stream": "stderr", "time": TIME}))
         },
         |line| format!("envoy-1  | {line}\n"),
+        |line| format!("\u{1b}[36menvoy-1  | \u{1b}[0m{line}\n"),
         |line| format!("Jan 31 09:00:00 vm-1 envoy[42]: {line}\n"),
     ];
     for name in ["rejections-1.40", "untrusted-istiod", "agent-exits", "json"] {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 pub const MAX_DOCUMENT_BYTES: u64 = 512 << 20;
 /// What one file may expand to in all.
 const MAX_EXPANDED_BYTES: u64 = 8 << 30;
-/// Dumps compress about 30 to 1; a run of one byte, 1,000 to 1.
+/// A dump compresses about 30 to 1. Only something like a run of one byte goes past this.
 const MAX_EXPANSION_RATIO: u64 = 500;
 const ALWAYS_ALLOWED_BYTES: u64 = 16 << 20;
 /// The tar reader holds a member's long name and attributes in memory, whatever their size.

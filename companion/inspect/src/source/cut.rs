@@ -1,4 +1,5 @@
-//! YAML and text that are cut at a line's end still parse, so only their content can tell.
+//! Notices YAML and text that were cut off. Cut at a line's end, they still parse, so the only sign
+//! is content that is missing.
 
 use std::collections::HashSet;
 
@@ -7,7 +8,8 @@ use xdscope_core::snapshot::{SecretContent, Snapshot};
 use super::evidence::Evidence;
 use crate::json::Json;
 
-/// The section that must follow in a dump, and does not. Envoy writes them in a fixed order.
+/// Envoy writes a dump's sections in a fixed order. Returns the first that should have come and did
+/// not.
 pub fn missing_section(dump: Json<'_>, snapshot: &Snapshot) -> Option<&'static str> {
     let bootstrap = dump.get("configs").items().next().filter(|_| is_in_order(dump))?;
     if snapshot.route_configs.is_some() || snapshot.secrets.is_some() {
@@ -19,7 +21,8 @@ pub fn missing_section(dump: Json<'_>, snapshot: &Snapshot) -> Option<&'static s
     serves_http.then_some("routes")
 }
 
-/// Envoy lists every secret that is in use, last of all. People also take them out on purpose.
+/// Whether a secret that is in use is not listed. Secrets come last, so the dump may be cut off;
+/// but people also delete them on purpose, so this is no error.
 pub fn lacks_secrets(dump: Json<'_>, snapshot: &Snapshot) -> bool {
     let active = snapshot.active_secrets().into_iter().flatten();
     let shown = active.filter(|secret| !matches!(secret.content, SecretContent::NoCertificate));
@@ -28,7 +31,7 @@ pub fn lacks_secrets(dump: Json<'_>, snapshot: &Snapshot) -> bool {
     is_in_order(dump) && snapshot.secret_references().any(|used| !listed.contains(&used.name))
 }
 
-/// Older dumps have fewer sections, in any order.
+/// Only a dump of the v3 API is sure to have every section, and in order.
 fn is_in_order(dump: Json<'_>) -> bool {
     let first = dump.get("configs").items().next().unwrap_or_default();
     first.get("@type").text().ends_with("v3.BootstrapConfigDump")

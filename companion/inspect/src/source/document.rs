@@ -72,7 +72,7 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Evidence>> {
         }
         documents.extend(listing);
         documents.extend(agent_log::parse(&lines).into_iter().map(|(pod, log)| Evidence {
-            pod: Some(pod.to_owned()).filter(|pod| !pod.is_empty()),
+            pod: Some(pod).filter(|pod| !pod.is_empty()),
             latest_mention: log.ends,
             log: Some(log),
             ..Evidence::default()
@@ -133,7 +133,7 @@ fn read_from_yaml(label: &str, config: ConfigText, yaml: &str) -> Result<Option<
 }
 
 fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
-    // The one large document is told by its first key, which saves a pass over it.
+    // A whole dump is the only large document. Knowing it by its first key saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
     if starts_as_dump && let Some(evidence) = read_dump(&config)? {
         return Ok(Some(evidence));
@@ -161,7 +161,7 @@ fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
         return Ok(read_lines(&lines.collect::<String>()));
     } else if object.has("uptime_current_epoch") || object.has("command_line_options") {
         evidence.snapshot.node = dump::server_node(json.source().as_bytes()).map_err(too_deep)?;
-        // LIVE is the enum's zero, which protobuf's JSON may leave out.
+        // Protobuf's JSON may leave out an enum's zero value, which here is LIVE.
         let state = object.get("state").or(Json::new("\"LIVE\""));
         evidence.server_state = Some(state.text().into());
         let uptime = object.get("uptime_current_epoch").text();
@@ -190,7 +190,8 @@ fn read_dump(config: &ConfigText) -> Result<Option<Evidence>> {
         evidence.latest_mention = evidence.latest_mention.max(time);
         earliest = earliest.into_iter().chain(time).min();
     }
-    // Nothing is older than the bootstrap, which is stamped as Envoy starts.
+    // Envoy stamps the bootstrap as it starts, so the earliest time in a dump with one is the
+    // start.
     evidence.started = earliest.filter(|_| evidence.snapshot.bootstrap.is_some());
     evidence.config_texts.push(KeptText::Plain(config.clone()));
     Ok(Some(evidence))

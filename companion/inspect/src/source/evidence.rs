@@ -1,4 +1,4 @@
-//! All that was learnt about one proxy. One document gives a part, and parts are absorbed.
+//! All that was learnt about one proxy. Each document gives a part, and the parts are joined.
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
@@ -37,7 +37,7 @@ pub struct Evidence {
     pub started: Option<Millis>,
     /// The latest time that any document mentions.
     pub latest_mention: Option<Millis>,
-    /// When the documents were taken, where that is known and not only bounded.
+    /// When the documents were taken, if that is known exactly.
     pub taken: Option<Millis>,
     /// From `/certs`, which has dates but no secret names. Only its `secrets` are set.
     pub certs: Option<Snapshot>,
@@ -65,7 +65,8 @@ impl Evidence {
         Self { snapshot, clusters, ..Self::default() }
     }
 
-    /// The time to judge by: when the documents were taken, or the earliest that can have been.
+    /// The time to judge by. Where it is not known when the documents were taken, this is the
+    /// latest time in them, which is a lower bound.
     pub fn as_of(&self) -> Option<Millis> {
         self.taken.or(self.latest_mention)
     }
@@ -132,7 +133,8 @@ impl Evidence {
         self.latest_mention = self.latest_mention.max(part.latest_mention);
         self.certs = self.certs.take().or(part.certs);
         self.listener_addresses = self.listener_addresses.take().or(part.listener_addresses);
-        // Of a container's log and its predecessor's, the later one speaks for the present.
+        // Given the logs of a container and of its previous run, only the later one shows the
+        // present.
         self.log = self.log.take().into_iter().chain(part.log).max_by_key(|log| log.ends);
         self.last_without_hosts = self.last_without_hosts.take().or(part.last_without_hosts);
         self.config_texts.extend(part.config_texts);
@@ -140,7 +142,7 @@ impl Evidence {
         self.pod = self.pod.take().or(part.pod);
     }
 
-    /// Draws the conclusions that need every part.
+    /// Works out what can be known only once every document has been absorbed.
     pub(super) fn settled(mut self) -> Self {
         let snapshot = &mut self.snapshot;
         if self.joined {

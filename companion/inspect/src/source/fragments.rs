@@ -64,7 +64,7 @@ fn list_of_resource(resource: &Object<'_>) -> Option<List> {
 }
 
 fn list_of_entry(entry: &Object<'_>, label: &str) -> Option<List> {
-    // Nothing in a cluster's entry shows its state.
+    // A warming cluster's entry looks like an active one's, so only the file's name can tell.
     let is_named_warming = label.rsplit('/').next().is_some_and(|file| file.contains("warming"));
     Some(match entry.type_name().as_str() {
         "DynamicListener" => lists::LISTENER_ENTRIES,

@@ -9,7 +9,7 @@ use super::file_name::{Claim, own_name, words};
 /// Matching by file name compares each document with every other, so past this many they stay apart.
 const MAX_MATCHED_BY_NAME: usize = 200;
 
-/// What a proxy has one of, so that joining two would lose one.
+/// Kinds of document of which a proxy has only one. Two of a kind may be from two proxies.
 const SINGLE_KINDS: [fn(&Evidence) -> bool; 7] = [
     |part| part.stat("server.uptime").is_some(),
     |part| part.stat("control_plane.connected_state").is_some(),
@@ -44,7 +44,8 @@ pub fn by_proxy(documents: Vec<Evidence>) -> Vec<Evidence> {
     }
 }
 
-/// Lists of endpoints that were narrowed to different clusters add up.
+/// Whether two documents list the same cluster's hosts. Lists of different clusters are no repeat,
+/// since `istioctl` can narrow its output to one.
 fn repeats_hosts(documents: &[Evidence]) -> bool {
     let mut seen = BTreeSet::new();
     let mut clusters = documents.iter().flat_map(|part| part.snapshot.hosts.iter().flatten());
@@ -133,7 +134,8 @@ fn owner(groups: &[Vec<Evidence>], document: &Evidence) -> Option<usize> {
 }
 
 fn join(mut documents: Vec<Evidence>, may_take_folder_name: bool) -> Option<Evidence> {
-    // What comes first stands: the whole dump, then the latest counters.
+    // Where documents disagree the first wins, so the whole dump goes first, and then the latest
+    // counters.
     documents
         .sort_by_key(|part| std::cmp::Reverse((is_whole_dump(part), part.stat("server.uptime"))));
     let first = documents.first()?;

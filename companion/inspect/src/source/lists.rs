@@ -4,7 +4,8 @@ use xdscope_core::snapshot::Snapshot;
 
 pub struct Fragment {
     pub dump: String,
-    /// Drops the lists that the envelope implies and the fragment did not show.
+    /// The parser takes a section's absent lists to be empty. This drops them again, since a
+    /// fragment says nothing about them.
     pub keep: Option<fn(Snapshot) -> Snapshot>,
 }
 

@@ -8,6 +8,7 @@ mod clusters;
 mod config_text;
 mod coverage;
 mod cut;
+mod damage;
 mod document;
 mod egctl;
 pub mod endpoints;

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
+use super::damage::{self, Damaged};
 use super::evidence::Evidence;
 use super::gzip::{self, Gunzip};
 use super::ztunnel::IsZtunnel;
@@ -164,11 +165,13 @@ impl Files {
             ensure!(is_member, "of archives only gzip and tar are read; unpack it first");
             return Ok(());
         }
-        // Such as a core dump. Text has no run of zeros, even in UTF-16.
+        // Passes over a binary member, such as a core dump. Text has no run of zeros, even in
+        // UTF-16.
         if is_member && bytes.windows(4).any(|run| run == [0; 4]) {
             return Ok(());
         }
-        // In pieces: one long read would zero, and so make resident, all the spare capacity.
+        // One long `read_to_end` would fill the vector's spare capacity with zeros, and so make up
+        // to twice the file resident. Reading in pieces avoids that.
         while reader.take(1 << 20).read_to_end(&mut bytes).map_err(|e| self.explain(e))? > 0 {
             check_size(bytes.len() as u64)?;
         }
@@ -214,7 +217,7 @@ impl Files {
                     too_large => self.note_failure(&member, too_large),
                 }
             }
-            // A sparse member's holes cost nothing to store, so it is not read through.
+            // Only a regular file is read to its end. A sparse member could expand without limit.
             if is_file {
                 io::copy(&mut entry, &mut io::sink()).map_err(|error| self.explain(error))?;
             }
@@ -232,38 +235,9 @@ impl Files {
     }
 
     fn explain(&self, error: io::Error) -> Error {
-        let read = self.budget.stored.get();
-        let text = error.to_string();
-        if error.kind() == io::ErrorKind::UnexpectedEof || text.contains("unexpected EOF") {
-            anyhow!("it is cut off: the archive ends after {read} bytes; copy it again")
-        } else if error.kind() == io::ErrorKind::QuotaExceeded {
-            error.into()
-        } else {
-            // The tar reader's own words would quote the damaged header.
-            Damaged { within_bytes: read, fails_checksum: text.contains("checksum") }.into()
-        }
+        damage::explain(error, self.budget.stored.get())
     }
 }
-
-#[derive(Debug)]
-struct Damaged {
-    within_bytes: u64,
-    fails_checksum: bool,
-}
-
-impl std::fmt::Display for Damaged {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let sign =
-            if self.fails_checksum { "a checksum does not match" } else { "it cannot be unpacked" };
-        write!(
-            formatter,
-            "it is damaged within its first {} bytes ({sign}); copy it again",
-            self.within_bytes
-        )
-    }
-}
-
-impl std::error::Error for Damaged {}
 
 fn open(path: &Path) -> Result<File> {
     let file = File::open(path).map_err(|error| {

@@ -15,7 +15,7 @@ const MAX_JSON_VALUES: usize = 10_000;
 const MIN_BYTES_AN_ITEM: usize = 10;
 const ALWAYS_ALLOWED_ITEMS: usize = 100_000;
 
-/// Curl's progress meter ends no line, so the body may start right after it.
+/// Curl's progress meter does not end its line, so the JSON may start right after it.
 static JSON_START: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\A(?:[ \t\r0-9.:kMGd-]*:[0-9-]{2} +[0-9.kMG]+)?[ \t\r]*(\{\s*["}]|\{\s*\z|\[\s*[{\]]|\[\s*\z)"#)
         .expect("a valid pattern")
@@ -32,12 +32,12 @@ pub fn split(text: &str) -> Result<Pieces> {
     let (mut at, mut lines_from, mut in_log) = (0, 0, false);
     let mut line = 0..0;
     while at < text.len() {
-        // Many values may share a line, whose end is then looked for once.
+        // Many values may share one long line, so its end is searched for only once.
         if at >= line.end {
             line = at..text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
         }
         let rest_of_line = &text[at..line.end];
-        // A log holds JSON of its own, one value a line: access logs, or every entry.
+        // In a log, a short line of JSON is an entry or an access log, and not a document.
         let is_log_entry = agent_log::is_entry(rest_of_line);
         in_log |= is_log_entry;
         let is_one_short_line = (4..8_192).contains(&rest_of_line.len());
@@ -78,7 +78,8 @@ fn end_of_value(text: &str, start: usize) -> Result<usize> {
     let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
     let Some(Err(error)) = values.next() else { return Ok(start + values.byte_offset()) };
     let line = text[..start].matches('\n').count() + error.line();
-    // A string that is cut and then followed by a newline fails on that newline instead.
+    // A file that is cut inside a string and then ends in a line break fails on that break, and not
+    // at its end.
     if error.is_eof() || text[start..].trim_end().lines().count() < error.line() {
         bail!(
             "it is cut off: the JSON ends at line {}, after {} bytes, before it is complete; \

@@ -1,5 +1,6 @@
 //! The v1 REST API of Istio 0.x, translated into the shapes of a config dump.
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::lists::{ENDPOINTS, EVERY_CLUSTER, Fragment, LISTENERS, ROUTES};
@@ -22,7 +23,8 @@ pub fn as_dump(answer: Json<'_>, label: &str) -> Option<Fragment> {
         Some(ROUTES.of([route_config(&object).to_string()].iter()))
     } else if let Some(hosts) = list_with("hosts", "ip_address") {
         // The answer does not name its service. A file saved under the URL's last part does.
-        let file = label.rsplit('/').next().unwrap_or_default().replace("%7C", "|");
+        let file =
+            percent_decode_str(label.rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
         let service = Some(file.trim_end_matches(".json")).filter(|name| name.contains('|'));
         Some(ENDPOINTS.of([assignment(service.unwrap_or_default(), hosts).to_string()].iter()))
     } else if answer.items().next()?.get("service-key").exists() {
@@ -55,7 +57,7 @@ fn listener(v1: &Object<'_>) -> Value {
                 let table = route_config(&config.get("route_config").object());
                 (json!("http_connection_manager"), json!({"route_config": table}))
             }
-            // It names one cluster, as a TCP proxy does.
+            // A Redis proxy names one cluster, so it can be read as a TCP proxy.
             "redis_proxy" => {
                 (json!("tcp_proxy"), json!({"cluster": config.get("cluster_name").text()}))
             }
@@ -78,14 +80,18 @@ fn cluster(v1: &Object<'_>) -> Value {
     let endpoints: Vec<Value> = hosts.map(|host| json!({"endpoint": {"address": host}})).collect();
     json!({
         "name": v1.get("name").text(),
-        // That API's "SDS" found endpoints, not secrets.
+        // In that API, "SDS" was the service that found endpoints, which is EDS today.
         "type": v1.get("type").text().to_uppercase().replace("SDS", "EDS"),
         "eds_cluster_config": {"service_name": v1.get("service_name").text()},
+        "tls_context": v1.has("ssl_context").then(|| {
+            let certificate = value(v1.get("ssl_context").get("cert_chain_file"));
+            json!({"common_tls_context": {"tls_certificates": certificate}})
+        }),
         "load_assignment": {"endpoints": [{"lb_endpoints": endpoints}]},
     })
 }
 
-/// The answer has no name. Istio named a table after its port, which the domains show.
+/// The answer does not name its table. Istio named each after its port, which the domains show.
 fn route_config(v1: &Object<'_>) -> Value {
     let domains = v1.get("virtual_hosts").items().flat_map(|host| host.get("domains").items());
     let mut ports = domains.filter_map(|d| d.text().rsplit_once(':')?.1.parse::<u16>().ok());

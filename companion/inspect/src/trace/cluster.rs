@@ -180,7 +180,11 @@ fn follow_plain(
             wire
         }
     };
-    let wire = carrying(sockets.wire());
+    // Before transport sockets, a cluster had its TLS settings in `tls_context`.
+    let wire = match cluster.get("tls_context") {
+        old if old.exists() => Wire::of_tls(old.get("common_tls_context")),
+        _ => carrying(sockets.wire()),
+    };
     link.tls = Some(wire);
     let own_wire =
         |address: &str| sockets.wire_to(address).map(carrying).filter(|own| *own != wire);

@@ -12,6 +12,7 @@ use super::chain::{Chain, Kind, Step};
 use super::connection::Connection;
 use super::listener::Arrival;
 use super::request::{Request, Scheme};
+use super::termination::Termination;
 use super::wire::Wire;
 use crate::index::{Filter, istio_source};
 use crate::json::{Json, Object};
@@ -88,37 +89,10 @@ pub fn select<'a>(
             return chain.broken(Kind::FilterChain, "", why);
         }
     };
-    let (name, socket) = (selected.get("name").text(), selected.get("transport_socket"));
-    // Before transport sockets, a chain had its TLS settings in `tls_context`.
-    let tls =
-        if socket.mentions("DownstreamTlsContext") { socket } else { selected.get("tls_context") };
-    let ends_tls = tls.exists();
-    let is_from_mesh = mutual || (adapts && ends_tls);
-    let needs_certificate =
-        Filter::new(socket).settings.get("require_client_certificate").is_true();
-    let sends_plain_text = match request.scheme {
-        Scheme::Http => !is_from_mesh,
-        // What a TCP client speaks is known only of a proxy.
-        scheme => scheme == Scheme::Tcp && request.wire == Some(Wire::Plain),
-    };
-    if ends_tls && sends_plain_text {
-        return chain.broken(
-            Kind::FilterChain,
-            &name,
-            format!("it expects TLS, and gets {arriving}"),
-        );
-    } else if !ends_tls && request.wire == Some(Wire::Mutual) {
-        return chain.broken(
-            Kind::FilterChain,
-            &name,
-            "it takes only plain text, and gets mutual TLS",
-        );
-    } else if needs_certificate && request.wire == Some(Wire::Tls) {
-        return chain.broken(
-            Kind::FilterChain,
-            &name,
-            "it requires mutual TLS, and the client has no certificate",
-        );
+    let (name, tls) = (selected.get("name").text(), Termination::of(selected));
+    let is_from_mesh = mutual || (adapts && tls.is_possible);
+    if let Some(why) = tls.refuses(request, is_from_mesh) {
+        return chain.broken(Kind::FilterChain, &name, why);
     }
     chain.pass(Kind::FilterChain, &name, format!("{rule}; for {arriving}")).virtual_service =
         istio::virtual_service(&istio_source(&selected.object()));
@@ -126,10 +100,8 @@ pub fn select<'a>(
         filter_chain: selected,
         destination: arrival.ip,
         server_name: (!is_from_mesh).then(|| seen.server_name.to_owned()),
-        ends_tls,
-        asks_for_certificate: is_from_mesh
-            || tls.mentions("validation_context")
-            || tls.mentions("validationContext"),
+        ends_tls: tls.is_possible && (is_from_mesh || request.scheme != Scheme::Http),
+        asks_for_certificate: is_from_mesh || tls.asks_for_certificate,
         is_from_mesh,
     })
 }

@@ -92,7 +92,8 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
     let wrong_way = if inbound { "OUTBOUND" } else { "INBOUND" };
     let (opposite, fitting): (Vec<Binding<'_, '_>>, _) =
         on_port.iter().partition(|b| b.listener.get("traffic_direction").text() == wrong_way);
-    // With no redirection a direction is only a label.
+    // Without a virtual listener nothing is redirected, so a listener takes whatever reaches its
+    // port, whichever direction it is marked with.
     let candidates = if fitting.is_empty() && catch_all.is_none() { opposite } else { fitting };
     let exact = candidates.iter().find(|binding| Some(binding.address.ip()) == ip);
     let wildcards = || candidates.iter().filter(|binding| binding.address.ip().is_unspecified());

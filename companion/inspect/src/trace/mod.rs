@@ -20,6 +20,7 @@ mod secret_states;
 mod secrets;
 mod server;
 mod sockets;
+mod termination;
 mod updates;
 mod virtual_host;
 mod walk;

@@ -1,5 +1,7 @@
 //! Envoy's route, header and query matchers.
 
+use heck::ToSnakeCase as _;
+
 use super::request::Request;
 use crate::json::{Json, Object};
 use crate::matchers::{Match, all, fold, regex_matches, string_matches};
@@ -122,16 +124,16 @@ pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
 
 /// Applies the test that a header matcher holds under `key`.
 fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
-    let kind = key.to_ascii_lowercase().replace('_', "");
+    let kind = key.to_snake_case();
     let argument = rule.get(&kind);
     let text = argument.text();
-    Ok(match kind.trim_end_matches("match") {
+    Ok(match kind.trim_end_matches("_match") {
         "string" => string_matches(&argument.object(), value)?,
         "exact" | "value" if !rule.has("regex") => text.is_empty() || value == text,
         "prefix" => value.starts_with(&*text),
         "suffix" => value.ends_with(&*text),
         "contains" => value.contains(&*text),
-        "saferegex" => regex_matches(argument, value)?,
+        "safe_regex" => regex_matches(argument, value)?,
         "regex" if !text.is_empty() => regex_matches(argument, value)?,
         "range" => {
             let [start, end] =

@@ -25,14 +25,21 @@ impl Wire {
     /// What a cluster's transport socket does. An absent one sends plain text.
     pub fn of_socket(socket: Json<'_>) -> Self {
         let socket = unwrapped(socket);
-        let tls = socket.settings.get("common_tls_context").object();
         if socket.kind.is_empty() || socket.is("RawBuffer") {
             Self::Plain
         } else if socket.is("InternalUpstreamTransport") {
             Self::Tunnel
         } else if !socket.settings.has("common_tls_context") && !socket.is("UpstreamTlsContext") {
             Self::Unknown
-        } else if CERTIFICATE_FIELDS.iter().any(|field| tls.has(field)) {
+        } else {
+            Self::of_tls(socket.settings.get("common_tls_context"))
+        }
+    }
+
+    /// TLS is mutual if the client's `common_tls_context` has a certificate to present.
+    pub fn of_tls(context: Json<'_>) -> Self {
+        let context = context.object();
+        if CERTIFICATE_FIELDS.iter().any(|field| context.has(field)) {
             Self::Mutual
         } else {
             Self::Tls

@@ -56,6 +56,7 @@ fn the_cluster_says_how_the_hop_is_protected() {
         (Proxy::saved("plain-client"), "plain", "over plain text"),
         (client("transport_socket", tls(json!({}))), "tls", "over TLS"),
         (client("transport_socket", mutual_tls()), "mutual", "over mutual TLS\n"),
+        (client("tls_context", mutual_tls()["typed_config"].take()), "mutual", "over mutual TLS\n"),
         (auto_mutual_tls(), "mutual_where_possible", "else plain text"),
     ] {
         assert_eq!(client.trace("http://pay/").says(words).link("cluster")["tls"], wire);

@@ -42,16 +42,21 @@ struct Reader {
 }
 
 pub(super) fn is_entry(line: &str) -> bool {
-    line.starts_with(r#"{"log":"#) || format::parse(&wrapping::unwrap(line).text).is_some()
+    let line = wrapping::without_colour(line);
+    line.starts_with(r#"{"log":"#) || format::parse(&wrapping::unwrap(&line).text).is_some()
 }
 
 /// The log of each proxy that wrote in `text`, with its pod's name where a prefix gives one.
-pub(super) fn parse(text: &str) -> Vec<(&str, AgentLog)> {
+pub(super) fn parse(text: &str) -> Vec<(String, AgentLog)> {
+    let text = wrapping::without_colour(text);
     let mut readers = BTreeMap::<(&str, &str), Reader>::new();
     for line in text.lines().map(wrapping::unwrap) {
         readers.entry(line.writer).or_default().read_part(&line.text, line.is_partial);
     }
-    readers.into_iter().filter_map(|((pod, _), reader)| Some((pod, reader.finish()?))).collect()
+    readers
+        .into_iter()
+        .filter_map(|((pod, _), reader)| Some((pod.to_owned(), reader.finish()?)))
+        .collect()
 }
 
 impl Reader {

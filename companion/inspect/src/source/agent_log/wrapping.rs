@@ -29,6 +29,15 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// Tools that merge logs colour each prefix, and a terminal's recording keeps the codes.
+pub fn without_colour(text: &str) -> Cow<'_, str> {
+    if text.contains('\u{1b}') {
+        anstream::adapter::strip_str(text).to_string().into()
+    } else {
+        text.into()
+    }
+}
+
 pub fn unwrap(line: &str) -> Unwrapped<'_> {
     // Docker's `json-file` driver.
     if line.starts_with(r#"{"log":"#) {
