@@ -179,6 +179,13 @@ fn a_secret_fails_until_the_log_shows_it_read() {
 }
 
 #[test]
+fn an_sds_stream_that_failed_at_start_is_forgotten_once_the_proxy_is_ready() {
+    let failed = "envoy config\tStreamSecrets gRPC config stream to sds-grpc closed: 14, refused";
+    assert!(read(&agent(&[failed])).latest(Event::SecretFailed).is_some());
+    assert!(read(&agent(&[failed, "Envoy proxy is ready"])).latest(Event::SecretFailed).is_none());
+}
+
+#[test]
 fn a_fetch_has_timed_out_until_config_of_its_type_comes() {
     let text = saved("nothing-comes");
     assert!(read(&text).latest(Event::FetchTimedOut("cds")).is_some());

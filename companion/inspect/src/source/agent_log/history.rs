@@ -136,6 +136,10 @@ impl AgentLog {
             Event::Ready if meaning.text.starts_with("Envoy proxy is ready") => {
                 self.runs.remove(&Event::FetchTimedOut("cds"));
                 self.runs.remove(&Event::FetchTimedOut("lds"));
+                // Envoy often tries its first SDS stream before the agent listens.
+                if let Some(failures) = self.runs.get_mut(&Event::SecretFailed) {
+                    failures.retain(|run| !run.subject.is_empty());
+                }
             }
             // The agent logs "connected" at every try, even at one that istiod then refuses.
             Event::NotReady if meaning.text.contains("config not received") => {
