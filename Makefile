@@ -45,6 +45,7 @@ lint: wasm-targets ## Run rustfmt, clippy for the native and Wasm targets, and s
 
 generate: build ## Rewrite the generated manifests, examples and docs
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope --test command generated
+	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-monitor --test monitor
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-inspect --test diagnose generated
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-inspect --test trace golden
 

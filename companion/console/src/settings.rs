@@ -34,7 +34,7 @@ pub struct SettingsArgs {
     /// The share of its life after which a certificate's renewal is overdue [default: 0.75]
     #[arg(long, value_name = "RATIO")]
     rotation_overdue_ratio: Option<String>,
-    /// The largest admin document to ask for [default: 30720]
+    /// The most to ask for in one admin answer [default: 30720]
     #[arg(long, value_name = "KIB")]
     max_fetch_kib: Option<String>,
     /// The cluster that leads to Envoy's admin [default: prometheus_stats]

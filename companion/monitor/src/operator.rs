@@ -7,7 +7,7 @@ use xdscope_console::scope::Scope;
 use crate::promql::ProxyLabels;
 use crate::{labels, targets};
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Kubernetes object")]
 pub struct ObjectArgs {
     /// Where to put the object [default: the scope's namespace]

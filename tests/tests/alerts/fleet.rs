@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::faults::{ELAPSED, FINDING, FIRING, RISING, SHRINKING};
 use crate::promtool::{Form, HEARTBEAT, SCRAPES, Timeline, firing};
 
-const PROXIES: i64 = 2_000;
+/// promtool holds 10,000 samples at most in one query. The `rules` benchmark has 2,000 proxies.
+const PROXIES: i64 = 200;
 
 /// Every other proxy is scraped in the other form.
 fn fleet(minutes: i64, mut afflict: impl FnMut(&mut Timeline, &str, i64)) -> Timeline {
@@ -19,7 +20,7 @@ fn fleet(minutes: i64, mut afflict: impl FnMut(&mut Timeline, &str, i64)) -> Tim
 }
 
 #[test]
-fn an_istiod_outage_with_all_that_follows_is_one_page_for_two_thousand_proxies() -> Result<()> {
+fn an_istiod_outage_with_all_that_follows_is_one_page_for_the_whole_fleet() -> Result<()> {
     let mut timeline = fleet(20, |timeline, target, number| {
         // They notice and recover a minute apart, and the certificates come last.
         let lag = number % 2;
@@ -39,7 +40,7 @@ fn an_istiod_outage_with_all_that_follows_is_one_page_for_two_thousand_proxies()
     });
     let page = firing("FleetChannelDown", "critical", "channel=xds-grpc");
     let xds = firing("NamespaceChannelDown", "warning", "namespace=shop,channel=xds-grpc");
-    let counted = page.clone().saying("2000 proxies have xds-grpc down or flapping".into());
+    let counted = page.clone().saying("200 proxies have xds-grpc down or flapping".into());
     timeline.expect(2, &[]);
     timeline.expect(3, &[counted, xds]);
     timeline.expect_pages(4..12, &[page]);
@@ -53,9 +54,7 @@ fn an_istiod_outage_with_all_that_follows_is_one_page_for_two_thousand_proxies()
 #[test]
 fn a_service_scaled_to_zero_is_one_page_for_all_its_ports_and_subsets() -> Result<()> {
     let mut timeline = fleet(9, |timeline, target, number| {
-        // promtool loads 10,000 samples at most, so only some proxies use all three clusters.
-        let in_use = if number < 200 { 3 } else { 1 };
-        for part in &["80|", "80|v1", "9090|"][..in_use] {
+        for part in ["80|", "80|v1", "9090|"] {
             let cluster = format!("outbound|{part}|redis-cache.shop");
             let lost = format!("xdscope_cluster_lost_endpoints{{cluster_name={cluster}}}");
             timeline.add(target, &lost, |minute| (minute >= 1).then_some((minute < 9).into()));

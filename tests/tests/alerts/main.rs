@@ -1,10 +1,18 @@
-//! What `xdscope prometheus` prints, against promtool (`$PROMTOOL`) and a real Prometheus.
+//! What `xdscope prometheus` prints, against promtool (`$PROMTOOL`), a real Prometheus and a real
+//! Alertmanager (`$ALERTMANAGER`).
 
+mod alertmanager;
 mod conditions;
 mod dashboard;
 mod faults;
 mod fleet;
+mod hot_restart;
+mod lost_routes;
 mod operator;
 mod promtool;
+mod reaching;
 mod scope;
+mod services;
 mod settings;
+mod state;
+mod timelines;

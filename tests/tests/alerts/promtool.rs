@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use anyhow::{Context as _, Result};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use xdscope_core::metrics::catalog;
 use xdscope_core::metrics::encoding::escape;
 use xdscope_monitor::rules::{alert_name, alert_names};
@@ -68,6 +68,11 @@ pub fn firing(name: &str, severity: &str, labels: &str) -> Firing {
 }
 
 impl Firing {
+    pub fn labels(&self) -> BTreeMap<String, String> {
+        let all = pairs(&self.labels).chain([("alertname", self.name.as_str())]);
+        all.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    }
+
     pub fn saying(self, summary: String) -> Self {
         Self { summary: Some(summary), ..self }
     }
@@ -148,14 +153,24 @@ impl Timeline {
         }
     }
 
-    /// At this time an alert with these labels fires under at least one of these names.
+    /// At this time an alert fires under one of these names. The labels' values are regexes.
     pub fn expect_any(&mut self, time: i64, names: &[&str], labels: &str) {
-        let names: Vec<String> = names.iter().map(|name| defined(name)).collect();
-        let labels = braces(pairs(labels).chain([("alertstate", "firing")]));
-        let matchers = format!(r#"{{alertname=~"{}",{}"#, names.join("|"), &labels[1..]);
-        let one = json!([{"labels": "{}", "value": 1}]);
-        let at = format!("{}s", time * self.step);
-        self.queries.push(json!({"expr": format!("group(ALERTS{matchers})"), "eval_time": at, "exp_samples": one}));
+        self.expect_presence(time, names, labels, json!([{"labels": "{}", "value": 1}]));
+    }
+
+    /// At this time no such alert fires.
+    pub fn expect_none(&mut self, time: i64, names: &[&str], labels: &str) {
+        self.expect_presence(time, names, labels, json!([]));
+    }
+
+    fn expect_presence(&mut self, time: i64, names: &[&str], labels: &str, samples: Value) {
+        let names = names.iter().map(|name| defined(name)).collect::<Vec<_>>().join("|");
+        let labels = pairs(labels).chain([("alertname", names.as_str()), ("alertstate", "firing")]);
+        let matchers: Vec<_> =
+            labels.map(|(key, regex)| format!("{key}=~{}", json!(regex))).collect();
+        let (query, at) = (format!("group(ALERTS{{{}}})", matchers.join(",")), time * self.step);
+        self.queries
+            .push(json!({"expr": query, "eval_time": format!("{at}s"), "exp_samples": samples}));
     }
 
     fn expect_among(&mut self, query: &str, time: i64, alerts: &[Firing]) {
@@ -167,12 +182,18 @@ impl Timeline {
         };
         let samples: Vec<Value> = alerts.iter().map(sample).collect();
         self.queries.push(json!({"expr": query, "eval_time": at, "exp_samples": samples}));
-        for Firing { name, labels, summary } in alerts.iter().filter(|a| a.summary.is_some()) {
-            let labels: Map<_, _> = pairs(labels).map(|(k, v)| (k.into(), v.into())).collect();
-            let runbook = format!("docs/runbook.md#{}", name.to_lowercase());
-            self.summaries.push(json!({"alertname": name, "eval_time": at, "exp_alerts": [
-                {"exp_labels": labels, "exp_annotations": {"summary": summary, "runbook_url": runbook}},
-            ]}));
+
+        // promtool compares the annotations of all the alerts of one name at once.
+        let mut by_name: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
+        for alert in alerts.iter().filter(|alert| alert.summary.is_some()) {
+            let runbook = format!("docs/runbook.md#{}", alert.name.to_lowercase());
+            let annotations = json!({"summary": alert.summary, "runbook_url": runbook});
+            let expected = json!({"exp_labels": alert.labels(), "exp_annotations": annotations});
+            by_name.entry(&alert.name).or_default().push(expected);
+        }
+        for (name, expected) in by_name {
+            self.summaries
+                .push(json!({"alertname": name, "eval_time": at, "exp_alerts": expected}));
         }
     }
 

@@ -1,7 +1,8 @@
-//! What counts as a fleet: many proxies in one cluster, or all the replicas of one gateway.
+//! Which proxies there are, and what counts as a fleet of them: many in one cluster, or all the
+//! replicas of one gateway.
 
 use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::{LISTENERS, PROXY_INFO};
+use xdscope_core::metrics::catalog::{LAST_POLL, LISTENERS, PROXY_INFO};
 
 use super::book::RuleBook;
 use crate::promql::{Selection, WORKLOAD};
@@ -9,6 +10,8 @@ use crate::promql::{Selection, WORKLOAD};
 /// Pods that Prometheus has just stopped scraping. Unlike a pod that missed a scrape, they have no
 /// `up` series, and their last values must not go on counting.
 pub const GONE: &str = "xdscope:gone";
+/// Proxies that were scraped within `stale_after`, but not the last time.
+pub const UNSCRAPED: &str = "xdscope:unscraped";
 /// The proxies that are gateways, each with the `workload` that it is a replica of.
 const GATEWAYS: &str = "xdscope:gateways";
 
@@ -19,6 +22,10 @@ pub fn add(book: &mut RuleBook<'_>) {
         GONE,
         &format!("group by ({proxy}) (last_over_time({up}[{gap}]) unless on ({proxy}) {up})"),
     );
+
+    let heartbeat = LAST_POLL.name;
+    let unscraped = format!("last_over_time({heartbeat}[{gap}]) unless on ({proxy}) {heartbeat}");
+    book.record(UNSCRAPED, &format!("group by ({proxy}) ({unscraped})"));
 
     // Either series is enough, because some scrapes drop every `*_info` series.
     let named = Selection::of(&PROXY_INFO).with(Label::NodeType, "router|ingress|egress|waypoint");

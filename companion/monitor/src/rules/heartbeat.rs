@@ -5,6 +5,7 @@ use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::{Condition, REPORTED_STALE, record_of};
+use super::fleet::UNSCRAPED;
 
 pub static NOTICE: Notice = Notice {
     name: "Stale",
@@ -40,10 +41,7 @@ pub fn add(book: &mut RuleBook<'_>) {
     let old = format!("min by ({}) ({age}) > {}", proxy.keeping(&[]), limit.0);
 
     let last = format!("last_over_time({heartbeat}[{limit}])");
-    let missed_scrape = format!(
-        "{} >= 0 unless on ({proxy}) {heartbeat} and on ({proxy}) {last}",
-        record_of(&NOTICE)
-    );
+    let missed_scrape = format!("{} >= 0 and on ({proxy}) {UNSCRAPED}", record_of(&NOTICE));
     // In a hot restart, or with a clock that is ahead, the heartbeat lies in the future and its
     // age says nothing. It must still move.
     let unmoving = proxy.each(
@@ -54,9 +52,8 @@ pub fn add(book: &mut RuleBook<'_>) {
         ),
     );
     let never_polled = format!(
-        "{} unless on ({proxy}) {} > 0",
-        proxy.each(&[], &book.latest_of(BUILD_INFO.name)),
-        book.latest_of(heartbeat)
+        "{} unless on ({proxy}) {heartbeat} > 0 unless on ({proxy}) {UNSCRAPED}",
+        proxy.each(&[], &book.latest_of(BUILD_INFO.name))
     );
     let series = format!("{old} or {missed_scrape} or {unmoving} or {never_polled}");
     Condition::new(book, &NOTICE, series).add_reported_as(book, REPORTED_STALE);

@@ -41,17 +41,18 @@ impl RuleBook<'_> {
         format!("({at} / 2 > time() - {} and on ({proxy}) {processes} > 1 or {at})", YEAR.0)
     }
 
-    /// How much each series of one of xdscope's counters rose in the failure window, if at all.
-    pub fn rise(&self, counter: &Selection) -> String {
+    /// How much each series rose in the failure window after it was first scraped.
+    pub fn increase(&self, counter: &Selection) -> String {
+        let window = self.settings.failure_window;
+        format!("({})", counter.map(|series| format!("increase({series}[{window}])")))
+    }
+
+    /// How much one of xdscope's counters rose in the failure window, where it did.
+    pub fn risen(&self, counter: &Selection) -> String {
         let (window, heartbeat) = (self.settings.failure_window, LAST_POLL.name);
         let unwatched =
             format!("last_over_time({heartbeat}[{window}]) unless {heartbeat} offset {window}");
-        self.rise_unless_unwatched(counter, &unwatched)
-    }
-
-    /// The series of one of xdscope's counters that rose in the failure window.
-    pub fn risen(&self, counter: &Selection) -> String {
-        format!("{} > 0", self.rise(counter))
+        self.risen_unless_unwatched(counter, &unwatched)
     }
 
     /// The same for a counter of the agent's, which is there without xdscope.
@@ -61,17 +62,17 @@ impl RuleBook<'_> {
             "last_over_time({uptime}[{window}]) > {} unless {uptime} offset {window}",
             window.0
         );
-        format!("{} > 0", self.rise_unless_unwatched(counter, &unwatched))
+        self.risen_unless_unwatched(counter, &unwatched)
     }
 
     /// A counter first appears above zero, which `increase` cannot see, so a new series counts in
     /// full. That is not so on the proxies in `unwatched`, whose series are new only to Prometheus.
-    fn rise_unless_unwatched(&self, counter: &Selection, unwatched: &str) -> String {
+    fn risen_unless_unwatched(&self, counter: &Selection, unwatched: &str) -> String {
         let (window, proxy) = (self.settings.failure_window, self.proxy);
         let new = counter.map(|series| {
             format!("last_over_time({series}[{window}]) unless {series} offset {window}")
         });
-        let increase = counter.map(|series| format!("increase({series}[{window}])"));
-        format!("(({new}) unless on ({proxy}) ({unwatched}) or {increase})")
+        let increase = self.increase(counter);
+        format!("(({new}) unless on ({proxy}) ({unwatched}) or {increase}) > 0")
     }
 }

@@ -6,7 +6,8 @@ use xdscope_core::metrics::catalog::{CHECK_KNOWN, CONFIG_REJECTIONS};
 use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
-use super::condition::{Condition, REPORTED_UNKNOWN};
+use super::condition::{Condition, REPORTED_UNKNOWN, record_of};
+use super::fleet::UNSCRAPED;
 use crate::promql::Selection;
 
 pub static NOTICE: Notice = Notice {
@@ -24,6 +25,9 @@ pub static NOTICE: Notice = Notice {
             "kubectl logs NAME -n NS -c istio-proxy | grep 'is unknown'",
         ],
         fixes: &[
+            "`channel_up`: before Envoy 1.38, a proxy with over about 400 clusters cannot afford to \
+             look at its SDS streams. Use Istio 1.30 or later, or \
+             [the stats matcher](prometheus.md#stats-matcher).",
             "An admin document is too big: narrow the proxy's config with a Sidecar resource, or \
              raise `max_fetch_kib`. `xdscope_source_up` names it.",
             "`config_rejected_*`: one update was accepted and one refused, in an order that \
@@ -43,23 +47,26 @@ pub fn opt_in_checks() -> String {
 
 pub fn add(book: &mut RuleBook<'_>) {
     let (proxy, check, r#type) = (book.proxy, Label::Check.name(), Label::Type.name());
-    let blind = |known: &str| {
-        proxy.each(&[check], &format!("{known} < on ({proxy}) group_left () {}", book.processes()))
+    let blind = |known: String| {
+        proxy
+            .each(&[check], &format!("({known}) < on ({proxy}) group_left () {}", book.processes()))
     };
-    let always = book.latest(&Selection::of(&CHECK_KNOWN).without(Label::Check, &opt_in_checks()));
+    let always = blind(Selection::of(&CHECK_KNOWN).without(Label::Check, &opt_in_checks()).all());
 
-    // The counter of rejections exists only for the types that the stats matcher admits.
-    let admitted = book.latest(&Selection::of(&CONFIG_REJECTIONS).with(Label::Type, OPT_IN_TYPES));
+    // This counter exists only for the types that the stats matcher admits.
+    let admitted = Selection::of(&CONFIG_REJECTIONS).with(Label::Type, OPT_IN_TYPES).all();
     let admitted = format!(
         r#"label_replace({}, "{check}", "{}", "{type}", "(.+)")"#,
         proxy.each(&[r#type], &admitted),
         known_as("$1")
     );
-    let opt_in = book.latest(&Selection::of(&CHECK_KNOWN).with(Label::Check, &opt_in_checks()));
-    let opt_in = blind(&format!("({opt_in} and on ({proxy}) {admitted})"));
+    let opt_in = Selection::of(&CHECK_KNOWN).with(Label::Check, &opt_in_checks()).all();
+    let opt_in = blind(format!("({opt_in}) and on ({proxy}) {admitted}"));
+    let opt_in = format!("{opt_in} and on ({}) {admitted}", proxy.and(&[check]));
 
-    let series =
-        format!("{} or {opt_in} and on ({}) {admitted}", blind(&always), proxy.and(&[check]));
+    // These series are too many to read twice, so a missed scrape repeats the last result.
+    let missed_scrape = format!("{} >= 0 and on ({proxy}) {UNSCRAPED}", record_of(&NOTICE));
+    let series = format!("{always} or {opt_in} or {missed_scrape}");
     let condition = Condition::new(book, &NOTICE, series).while_fresh(book);
     Condition { wait: book.settings.unknown_for, ..condition }
         .add_reported_as(book, REPORTED_UNKNOWN);

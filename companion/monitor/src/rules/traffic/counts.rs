@@ -1,7 +1,7 @@
 //! How many requests and connections failed and succeeded in the failure window.
 
 use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
-use xdscope_core::metrics::{Label, Metric};
+use xdscope_core::metrics::{Label, Metric, OVERFLOW};
 use xdscope_core::traffic::outcome::Outcome;
 
 use crate::promql::{PACKED, Seconds, Selection, exported, extract, unpack, with_label};
@@ -35,7 +35,19 @@ pub fn add(book: &mut RuleBook<'_>) {
     let labels = [OUTCOME, CLUSTER_NAME, Label::VirtualService.name()];
     let failed = by_outcome(book, NOWHERE_TO_GO, &labels, &|counter| book.risen(counter));
     book.record(FAILED_TRAFFIC, &failed);
-    book.record(FAILURES_BY_REASON, &by_reason(book, &|counter| book.risen(counter)));
+
+    // A share must compare like with like, and successes are too many to look for each series'
+    // first count, which `increase` misses. So that count is used only where traffic had nowhere to
+    // go, and nothing can have succeeded.
+    let increases = by_reason(book, &|counter| format!("{} > 0", book.increase(counter)));
+    let nowhere_to_go = format!(r#"{FAILED_TRAFFIC}{{{CLUSTER_NAME}!="{OVERFLOW}"}}"#);
+    let nowhere_to_go =
+        format!("sum by ({}) ({nowhere_to_go})", proxy.keeping(&[CLUSTER_NAME, OUTCOME]));
+    let either = format!("{increases} or {}", extract(&nowhere_to_go, REASON, OUTCOME, "(.*)"));
+    book.record(
+        FAILURES_BY_REASON,
+        &format!("max by ({}) ({either})", proxy.keeping(&[CLUSTER_NAME, REASON])),
+    );
 
     // Unlike `increase`, a difference needs no second sample inside the shorter window.
     let recent = |counter: &Selection| {
@@ -47,7 +59,7 @@ pub fn add(book: &mut RuleBook<'_>) {
 
     // A series that did not rise is kept, because it shows that this proxy counts successes.
     let on_failing = |counter: &Selection| {
-        format!("{} and on ({proxy}) {FAILURES_BY_REASON}", book.rise(counter))
+        format!("{} and on ({proxy}) {FAILURES_BY_REASON}", book.increase(counter))
     };
     book.record(SUCCESSES, &by_outcome(book, SUCCEEDED, &[CLUSTER_NAME], &on_failing));
     book.record(FLEET_SUCCESSES, &fleet_successes(book));
@@ -60,7 +72,12 @@ fn by_reason(book: &RuleBook<'_>, count: &dyn Fn(&Selection) -> String) -> Strin
     let failed = [NOWHERE_TO_GO, &[Outcome::UpstreamFailure]].concat();
     let outcomes = by_outcome(book, &failed, &[CLUSTER_NAME, OUTCOME], count);
     let outcomes = extract(&outcomes, REASON, OUTCOME, "(.*)");
-    format!("{reasons} or on ({proxy}) sum by ({}) ({outcomes})", proxy.keeping(&labels))
+    let has_reasons =
+        format!("last_over_time({}[{}])", FAILURES.name, book.settings.failure_window);
+    format!(
+        "{reasons} or sum by ({}) ({outcomes}) unless on ({proxy}) {has_reasons}",
+        proxy.keeping(&labels)
+    )
 }
 
 fn by_outcome(
@@ -75,11 +92,10 @@ fn by_outcome(
 
 /// There are too many of these series to unpack one by one, so each job's are added up first.
 fn fleet_successes(book: &RuleBook<'_>) -> String {
-    let (window, cluster) = (book.settings.failure_window, book.proxy.in_cluster(&[CLUSTER_NAME]));
+    let cluster = book.proxy.in_cluster(&[CLUSTER_NAME]);
     let holders = [PACKED.to_owned(), exported(PACKED), exported(CLUSTER_NAME)].join(", ");
     let total = |counter| {
-        let rises =
-            select(counter, SUCCEEDED).map(|series| format!("increase({series}[{window}])"));
+        let rises = book.increase(&select(counter, SUCCEEDED));
         let by_job =
             unpack(&format!("sum by (job, {cluster}, {holders}) ({rises})"), &[CLUSTER_NAME]);
         format!("max by ({cluster}) (sum by (job, {cluster}) ({by_job}))")

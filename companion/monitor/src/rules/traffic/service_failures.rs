@@ -121,19 +121,14 @@ fn with_share(book: &RuleBook<'_>) -> String {
 /// One proxy is enough. So are all together, when each of them sends too little to tell.
 fn by_share(book: &RuleBook<'_>) -> String {
     let (count, share) = (book.settings.failed_requests, book.settings.failed_share);
-    let enough = |labels: String, successes: &[&str]| {
-        let failed = format!("sum by ({labels}) ({WITH_SHARE})");
-        let too_few = successes.iter().map(|successes| {
-            format!(" unless {failed} < {share} * ({failed} + sum by ({labels}) ({successes}))")
-        });
-        format!(
-            "{WITH_SHARE} and on ({labels}) ({failed} >= {count}{})",
-            too_few.collect::<String>()
-        )
+    let enough = |labels: String, successes: &str| {
+        let [failed, succeeded] =
+            [WITH_SHARE, successes].map(|of| format!("sum by ({labels}) ({of})"));
+        let too_few = format!("{failed} < {share} * ({failed} + {succeeded})");
+        format!("{WITH_SHARE} and on ({labels}) ({failed} >= {count} unless {too_few})")
     };
-    // The fleet's successes lack the first count of each new series, which the proxies' own have.
-    let on_all = enough(book.proxy.in_cluster(&[CLUSTER_NAME]), &[FLEET_SUCCESSES, SUCCESSES]);
-    format!("{} or {on_all}", enough(book.proxy.and(&[CLUSTER_NAME]), &[SUCCESSES]))
+    let on_one = enough(book.proxy.and(&[CLUSTER_NAME]), SUCCESSES);
+    format!("{on_one} or {}", enough(book.proxy.in_cluster(&[CLUSTER_NAME]), FLEET_SUCCESSES))
 }
 
 /// Without a share, the rate must be reached in both halves of the window, so that one burst does

@@ -1,0 +1,304 @@
+- source_labels:
+  - __name__
+  - exported_tag
+  separator: ;
+  regex: xdscope_[^;]*;(.+)
+  target_label: tag
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(.*)%2E(.*)
+  target_label: tag
+  replacement: ${1}.${2}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(.*)%2E(.*)
+  target_label: tag
+  replacement: ${1}.${2}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(.*)%2E(.*)
+  target_label: tag
+  replacement: ${1}.${2}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(.*)%2E(.*)
+  target_label: tag
+  replacement: ${1}.${2}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(.*)%2E(.*)
+  target_label: tag
+  replacement: ${1}.${2}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(.*)%2E(.*)
+  target_label: tag
+  replacement: ${1}.${2}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?channel=([^,]*).*
+  target_label: channel
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?discovery=([^,]*).*
+  target_label: discovery
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?address=([^,]*).*
+  target_label: address
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?protocol=([^,]*).*
+  target_label: protocol
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?type=([^,]*).*
+  target_label: type
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?state=([^,]*).*
+  target_label: state
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?kind=([^,]*).*
+  target_label: kind
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?listener=([^,]*).*
+  target_label: listener
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?route_config=([^,]*).*
+  target_label: route_config
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?virtual_host=([^,]*).*
+  target_label: virtual_host
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?route=([^,]*).*
+  target_label: route
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?virtual_service=([^,]*).*
+  target_label: virtual_service
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?cluster_name=([^,]*).*
+  target_label: cluster_name
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?subset=([^,]*).*
+  target_label: subset
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?destination_rule=([^,]*).*
+  target_label: destination_rule
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?name=([^,]*).*
+  target_label: name
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?reason=([^,]*).*
+  target_label: reason
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?secret=([^,]*).*
+  target_label: secret
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?root=([^,]*).*
+  target_label: root
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?direction=([^,]*).*
+  target_label: direction
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?outcome=([^,]*).*
+  target_label: outcome
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?node_type=([^,]*).*
+  target_label: node_type
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?node_name=([^,]*).*
+  target_label: node_name
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?node_namespace=([^,]*).*
+  target_label: node_namespace
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?istio_version=([^,]*).*
+  target_label: istio_version
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?envoy_version=([^,]*).*
+  target_label: envoy_version
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?version=([^,]*).*
+  target_label: version
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?source=([^,]*).*
+  target_label: source
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?check=([^,]*).*
+  target_label: check
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;().*
+  target_label: tag
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - exported_tag
+  separator: ;
+  regex: xdscope_[^;]*;().*
+  target_label: exported_tag
+  replacement: ${1}
+  action: replace

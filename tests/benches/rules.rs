@@ -1,0 +1,181 @@
+//! The CPU time that a real Prometheus takes to evaluate every rule once, for 2,000 proxies.
+//!
+//! Each made-up target gives its whole history in one scrape, so that Prometheus does nothing but
+//! evaluate rules while it is measured. Give the path of another rule file to compare with it.
+
+use std::fmt::Write as _;
+use std::io::{BufRead as _, BufReader, Write as _};
+use std::net::{SocketAddr, TcpListener};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context as _, Result, ensure};
+use serde_json::{Value, json};
+use xdscope_console::yaml;
+use xdscope_core::checks::config_rejected::{CONFIG_TYPES, known_as};
+use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_sandbox::{http, wait};
+use xdscope_scenarios::command::xdscope;
+
+const NAMESPACES: usize = 100;
+const PROXIES_EACH: usize = 20;
+/// The services that each proxy calls.
+const SERVICES: usize = 20;
+const SCRAPE_SECONDS: usize = 30;
+const INTERVAL_SECONDS: u64 = 30;
+const MEASURED_PASSES: u64 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Mesh {
+    /// One proxy in ten has a rare failure.
+    Healthy,
+    /// Every proxy has lost istiod, and fails all its requests to one service.
+    Outage,
+}
+
+/// One stock sidecar's series, as a name, packed labels and the value at Unix time `at`.
+fn sidecar(mesh: Mesh, number: usize, at: u64) -> Vec<(&'static str, String, u64)> {
+    let broken = mesh == Mesh::Outage;
+    let mut series = vec![
+        ("up", String::new(), 1),
+        ("envoy_server_live", String::new(), 1),
+        ("envoy_server_uptime", String::new(), at),
+        ("xdscope_last_poll_timestamp_seconds", String::new(), at),
+        ("xdscope_settings_valid", String::new(), 1),
+        ("xdscope_successes_counted", String::new(), 1),
+        ("xdscope_series_dropped_total", String::new(), 0),
+        ("xdscope_listener_updates_total", String::new(), 0),
+    ];
+    let mut add = |name, tag: &str, value| series.push((name, tag.to_owned(), value));
+    add("xdscope_build_info", "version=1", 1);
+    add("xdscope_proxy_info", "node_type=sidecar", 1);
+    add("xdscope_trust_root_info", "root=a1", 1);
+    add("xdscope_issuing_root_info", "root=a1", 1);
+    add("xdscope_secret_expiry_timestamp_seconds", "secret=default", 4_000_000_000);
+    add("xdscope_secret_expiry_timestamp_seconds", "secret=ROOTCA", 4_000_000_000);
+    for (channel, secrets) in [("channel=xds-grpc", 0), ("channel=sds-grpc", 1)] {
+        add("xdscope_channel_carries_secrets", channel, secrets);
+        add("xdscope_channel_down_seconds", channel, if broken && secrets == 0 { 600 } else { 0 });
+    }
+    add("xdscope_channel_retry_overflow_total", "channel=xds-grpc", 0);
+    for (index, config_type) in CONFIG_TYPES.into_iter().enumerate() {
+        let is_visible = index < 2;
+        add("xdscope_check_known", &format!("check={}", known_as(config_type)), is_visible.into());
+        if is_visible {
+            add("xdscope_config_rejected", &format!("type={config_type}"), 0);
+            add("xdscope_config_rejections_total", &format!("type={config_type}"), 0);
+        }
+    }
+    for check in 0..9 {
+        add("xdscope_check_known", &format!("check=other_{check}"), 1);
+    }
+    for resource in ["listener", "cluster", "virtual_host", "route", "secret"] {
+        add("xdscope_resources", &format!("type={resource},state=active"), 100);
+    }
+    for service in 0..SERVICES {
+        let host = format!("service-{service}.shop.svc.cluster.local");
+        let cluster = format!("direction=outbound,cluster_name=outbound|80||{host}");
+        let is_failing = service == 0 && (broken || number.is_multiple_of(10));
+        let routed = if is_failing && broken { 1 } else { at * 10 };
+        add("xdscope_requests_total", &format!("{cluster},outcome=routed"), routed);
+        if is_failing {
+            let failed = if broken { at * 10 } else { at / 100 };
+            add("xdscope_requests_total", &format!("{cluster},outcome=upstream_failure"), failed);
+            add("xdscope_failures_total", &format!("{cluster},reason=connect_failed"), failed);
+        }
+    }
+    series
+}
+
+/// From before the failure window until after the measurement.
+fn history(mesh: Mesh, namespace: usize, now: u64) -> Result<String> {
+    let mut text = String::new();
+    for number in 0..PROXIES_EACH {
+        let target = format!(r#"namespace="team-{namespace}",pod="web-{number}""#);
+        for at in (now - 330..now + 270).step_by(SCRAPE_SECONDS) {
+            for (name, tag, value) in sidecar(mesh, number, at) {
+                writeln!(text, r#"{name}{{{target},tag="{tag}"}} {value} {at}000"#)?;
+            }
+        }
+    }
+    Ok(text)
+}
+
+/// Serves each namespace's history at `/NUMBER`, once.
+fn serve(mesh: Mesh) -> Result<SocketAddr> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let (address, now) = (listener.local_addr()?, SystemTime::UNIX_EPOCH.elapsed()?.as_secs());
+    std::thread::spawn(move || -> Result<()> {
+        let mut served = [false; NAMESPACES];
+        for stream in listener.incoming() {
+            let mut stream = stream?;
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            let path = head.first().and_then(|line| line.split(['/', ' ']).nth(2));
+            let namespace: usize = path.context("a request has no path")?.parse()?;
+            let is_first = !std::mem::replace(&mut served[namespace], true);
+            let body = if is_first { history(mesh, namespace, now)? } else { String::new() };
+            let head = "HTTP/1.0 200 OK\r\nContent-Type: text/plain; version=0.0.4\r\n\r\n";
+            stream.write_all([head, &body].concat().as_bytes())?;
+        }
+        Ok(())
+    });
+    Ok(address)
+}
+
+/// The sum of one of Prometheus's own metrics.
+fn own_metric(prometheus: &Prometheus, name: &str) -> Result<f64> {
+    let text = http::get(&format!("http://{}/metrics", prometheus.address))?;
+    let lines = text.lines().filter(|line| line.starts_with(name));
+    Ok(lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum())
+}
+
+/// CPU seconds for one pass over the rules, and the number of pages that are firing.
+fn measure(mesh: Mesh, rules: &str) -> Result<(f64, usize)> {
+    let mut file = yaml::parse_all(rules)?.swap_remove(0);
+    for group in file["groups"].as_array_mut().context("the rule file has no groups")? {
+        group["interval"] = format!("{INTERVAL_SECONDS}s").into();
+    }
+    let address = serve(mesh)?;
+    let target = |number| json!({"targets": [address], "labels": {"__metrics_path__": format!("/{number}"), "instance": format!("part-{number}")}});
+    let targets: Vec<Value> = (0..NAMESPACES).map(target).collect();
+    let job = json!({"job_name": "proxies", "scrape_interval": "30s", "scrape_timeout": "30s", "static_configs": targets});
+    let prometheus = Prometheus::start(&[job], &yaml::render(&file)?)?;
+    wait::until(120, || {
+        let loaded = prometheus.query("count(xdscope_build_info)")?.0.first().map(|one| one.value);
+        ensure!(
+            loaded == Some((NAMESPACES * PROXIES_EACH) as f64),
+            "{loaded:?} proxies are loaded"
+        );
+        Ok(())
+    })?;
+
+    std::thread::sleep(Duration::from_secs(INTERVAL_SECONDS));
+    let before = own_metric(&prometheus, "process_cpu_seconds_total")?;
+    let missed = own_metric(&prometheus, "prometheus_rule_group_iterations_missed_total")?;
+    std::thread::sleep(Duration::from_secs(INTERVAL_SECONDS * MEASURED_PASSES));
+    let spent = own_metric(&prometheus, "process_cpu_seconds_total")? - before;
+    ensure!(
+        own_metric(&prometheus, "prometheus_rule_group_iterations_missed_total")? == missed,
+        "a group missed its turn, so the figure would be too low; run this on a quieter machine"
+    );
+    let failures = own_metric(&prometheus, "prometheus_rule_evaluation_failures_total")?;
+    ensure!(failures == 0.0, "{failures} evaluations failed");
+    let pages = prometheus.query(r#"ALERTS{severity="critical", alertstate="firing"}"#)?;
+    Ok((spent / MEASURED_PASSES as f64, pages.0.len()))
+}
+
+fn main() -> Result<()> {
+    let ours = xdscope("prometheus rules --for 10s")?;
+    let other = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let other = other.map(std::fs::read_to_string).transpose()?;
+    for (mesh, expected_pages) in [(Mesh::Healthy, 0), (Mesh::Outage, 2)] {
+        let (seconds, pages) = measure(mesh, &ours)?;
+        println!("{mesh:?}: {seconds:.2} s of CPU for each pass, and {pages} pages");
+        ensure!(pages == expected_pages, "expected {expected_pages} pages");
+        if let Some(other) = &other {
+            let (theirs, _) = measure(mesh, other)?;
+            println!("  the other file: {theirs:.2} s, a ratio of {:.2}", seconds / theirs);
+        }
+    }
+    Ok(())
+}
