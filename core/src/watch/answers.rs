@@ -39,6 +39,7 @@ impl Exchange<'_> {
     /// Returns whether the answer was read. `clock` is read once that is done.
     pub fn finish(mut self, answer: Answer<'_>, clock: &dyn Fn() -> Now) -> bool {
         let Request { source, part, .. } = *self.request;
+        let is_first = self.slice().is_some_and(|slice| slice.reading.is_none());
         let (is_read, failure) = match answer {
             Answer::Ok { bytes, .. } if self.is_too_big(bytes) => (false, self.take_too_big(bytes)),
             Answer::Ok { bytes, body } => match self.read(body, bytes) {
@@ -55,7 +56,8 @@ impl Exchange<'_> {
         }
         if part.slice_index().is_some() {
             let bytes = self.documents.get(source).map_or(0, |held| held.slices.bytes());
-            if let Some(fetched) = failure.or(is_read.then_some(Fetched::Read { bytes })) {
+            if let Some(fetched) = failure.or(is_read.then_some(Fetched::Read { bytes, is_first }))
+            {
                 self.schedule.record(source, fetched, took, self.reader.scale, now);
             }
         }
@@ -194,7 +196,7 @@ impl Exchange<'_> {
         if let Some(slice) = held.slices.get_mut(index) {
             slice.size = Size { bytes, names };
         }
-        self.reader.slicing.resize(&mut held.slices, index, known, target);
+        self.reader.slicing.cut_to_size(&mut held.slices, index, known, target);
         held.slices.range(index) != self.request.range
     }
 }

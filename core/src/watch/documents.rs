@@ -87,6 +87,13 @@ impl Documents {
         self.get(source)?.slices.reading()
     }
 
+    /// When the counters were read, unless a slice of listeners, routes or clusters was read since.
+    pub fn one_moment(&self) -> Option<Millis> {
+        let polled = self.freshness(Source::Stats)?.fetched.steady;
+        let mut config = self.held.iter().filter(|held| held.source.has_update_times());
+        config.all(|held| held.last_success.steady < polled).then_some(polled)
+    }
+
     pub fn has_failed(&self, source: Source) -> bool {
         self.get(source).is_some_and(|held| held.is_up == Some(false))
     }

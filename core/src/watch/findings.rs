@@ -3,7 +3,7 @@
 use super::report::Report;
 use crate::checks::{self, Export, Judge, Judging, Remembered, Sample};
 use crate::collections::Map;
-use crate::coverage::{Coverage, Document, Extent};
+use crate::coverage::{Coverage, Extent};
 use crate::hash;
 use crate::snapshot::Snapshot;
 use crate::time::Millis;
@@ -20,6 +20,9 @@ pub struct Findings {
     is_any_too_young: bool,
     /// How long a finding counts as having lasted when it is first made.
     pub head_start: Millis,
+    /// When the counters were read, unless a slice has been read since. Documents that are as new
+    /// as this show the proxy at one moment.
+    pub one_moment: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,12 +36,13 @@ struct Standing {
 impl Standing {
     /// Moves a finding on if its documents, the oldest of which is of `as_of`, are new enough.
     ///
-    /// One round of readings is enough if they all come from the present poll. Slices are read
-    /// further apart, so a service that comes and goes can be in every reading of the routes and in
-    /// none of the clusters. A second round puts a reading of each on both sides of the other's.
-    fn confirm(&mut self, as_of: Option<Millis>, polled: Option<Millis>, now: Millis) {
+    /// One round of readings is enough if they show one moment. Otherwise a service that comes and
+    /// goes can be in two readings of the routes and in neither of two readings of the clusters. A
+    /// second round puts a reading of the routes after one of the clusters that lacked it.
+    fn confirm(&mut self, as_of: Option<Millis>, one_moment: Option<Millis>, now: Millis) {
         if self.awaits_reading_after.is_some_and(|after| as_of > Some(after)) {
-            let is_confirmed = self.is_second_round || as_of >= polled;
+            let is_confirmed =
+                self.is_second_round || (one_moment.is_some() && as_of >= one_moment);
             self.awaits_reading_after = Some(now).filter(|_| !is_confirmed);
             self.is_second_round = true;
         }
@@ -96,8 +100,8 @@ impl Findings {
             };
             judgement(&mut judging);
             let Judging { samples, whole_scopes, .. } = judging;
-            let polled = steady(snapshot.coverage(Document::Stats));
-            let result = Judged { export, coverage, polled, samples, whole_scopes };
+            let one_moment = self.one_moment;
+            let result = Judged { export, coverage, one_moment, samples, whole_scopes };
             self.is_any_too_young |= result.write(report, standing, self.head_start);
         }
     }
@@ -107,8 +111,7 @@ impl Findings {
 struct Judged {
     export: &'static Export,
     coverage: Coverage,
-    /// When the counters were last read.
-    polled: Option<Millis>,
+    one_moment: Option<Millis>,
     samples: Vec<Sample>,
     whole_scopes: Vec<&'static str>,
 }
@@ -140,12 +143,14 @@ impl Judged {
                 let labels: Vec<&str> = sample.labels.iter().map(String::as_str).collect();
                 let key = hash::stable(metric.series(&labels).as_bytes());
                 let mut finding = before.get(&key).copied().unwrap_or(new);
-                finding.confirm(steady(self.coverage), self.polled, now.steady);
+                finding.confirm(steady(self.coverage), self.one_moment, now.steady);
                 // Two listeners may lack one table, for example, and that is one finding.
                 if standing.insert(key, finding).is_some() {
                     continue;
                 }
-                let polls = now.since(finding.since).checked_div(poll).unwrap_or_default();
+                // Polls vary in length, so their number is rounded to the nearest.
+                let age = now.since(finding.since).saturating_add(poll / 2);
+                let polls = age.checked_div(poll).unwrap_or_default();
                 match sample.value.filter(|_| finding.awaits_reading_after.is_none()) {
                     Some(value) => {
                         is_any_too_young |= !family.offer(&labels, value, sample.priority, polls)

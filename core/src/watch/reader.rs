@@ -6,7 +6,7 @@ use super::name_range::NameRange;
 use super::request::{Part, Request};
 use super::scale::Scale;
 use super::schedule::{PAUSE_AFTER_TOO_BIG, Schedule};
-use super::slices::Slice;
+use super::slices::{Reading, Slice};
 use super::slicing::{Known, Slicing};
 use super::source::Source;
 use crate::admin::stats::Stats;
@@ -21,6 +21,7 @@ const MAX_CHANNEL_HOSTS_BYTES: u64 = 2 * 1024 * 1024;
 /// A document bigger than this waits until the proxy has been up for [`SETTLE`].
 const START_UP_BYTES: u64 = 512 * 1024;
 const SETTLE: Millis = 10_000;
+const MAX_WAIT_FOR_BUDGET: Millis = 45_000;
 /// A smaller slice costs about as much to check for changes as to read again.
 const WORTH_CHECKING_BYTES: u64 = 16 * 1024;
 
@@ -154,14 +155,29 @@ impl Reader {
 
         let mut due = self.earliest(held, schedule)?;
         // A first reading is paid for once, so it waits neither for a rest nor for the budget.
-        if slice.reading.is_some() && Source::COSTLY.contains(&source) && part != Part::Sample {
-            let rest = self.scale.rest(source, held.slices.bytes());
-            due = due.max(fetched(slice).saturating_add(rest));
-            if part.is_budgeted(source) {
-                due = due.max(schedule.affordable_from());
-            }
+        if let Some(reading) = slice.reading.filter(|_| part != Part::Sample) {
+            due = due.max(self.rested_and_affordable(held, part, reading, schedule));
         }
         Some(Turn { source, part, fetched: fetched(slice), due })
+    }
+
+    /// When a slice that has been read before may be asked for again.
+    fn rested_and_affordable(
+        &self,
+        held: &Held,
+        part: Part,
+        last: Reading,
+        schedule: &Schedule,
+    ) -> Millis {
+        let rested = last.fetched.after(self.scale.rest(held.source, held.slices.bytes()));
+        if !part.is_budgeted(held.source) {
+            return rested;
+        }
+        // An edit can change every slice of a large document, which the budget alone would take
+        // minutes to allow. The pause after each slice still bounds what they cost.
+        let is_in_slices = held.slices.all().len() > 1;
+        let overdue = last.outdated_since.filter(|_| is_in_slices).unwrap_or(Millis::MAX);
+        rested.max(schedule.affordable_from().min(overdue.saturating_add(MAX_WAIT_FOR_BUDGET)))
     }
 
     /// When any part of a document may be asked for; `None` until the proxy has started.
@@ -191,13 +207,12 @@ impl Reader {
         };
         let Documents { snapshot, extras, held, .. } = documents;
         let held = find_mut(held, source)?;
-        if let (Part::Content(_), Some(target)) = (part, self.slice_bytes(source)) {
-            self.slicing.resize(
-                &mut held.slices,
-                index,
-                Known { source, snapshot, extras },
-                target,
-            );
+        if let Some(target) = self.slice_bytes(source) {
+            held.slices.join_up_to(index, target);
+            if part == Part::Content(index) {
+                let known = Known { source, snapshot, extras };
+                self.slicing.cut_to_size(&mut held.slices, index, known, target);
+            }
         }
         // A guess may be wrong, so after a pause the document is asked for all the same. That does
         // not go for `/clusters`, whose size follows from counts that are known.

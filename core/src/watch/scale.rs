@@ -10,7 +10,7 @@ const FILTERS_CLUSTERS_FROM: u32 = 38;
 /// Under constant pushes, lost endpoints show within this time plus one poll.
 const ENDPOINTS_REST: Millis = 54_000;
 /// How long an ordinary finding must last to get a series while the cap is nearly empty.
-const SHORTEST_WAIT: Millis = 10_000;
+const SHORTEST_WAIT: Millis = 5_000;
 /// The longest rest leaves time to read a slice again before it counts as unseen.
 const LONGEST_REST: Millis = 90_000;
 
@@ -42,7 +42,7 @@ impl Scale {
             Source::Listeners => (self.listeners, 10_000),
             Source::ListenerAddresses | Source::ListenerStates => (self.listeners, 150),
             Source::Routes | Source::Endpoints => (self.clusters, 1_500),
-            Source::Clusters => (self.clusters, 550),
+            Source::Clusters => (self.clusters, 3_000),
             Source::Certs => (self.clusters, 700),
             Source::ChannelHosts if !self.filters_clusters => {
                 (self.clusters.saturating_add(self.endpoints), 1_600)
@@ -72,7 +72,8 @@ impl Scale {
             Source::Endpoints => (bytes / 100).min(ENDPOINTS_REST).max(bytes / 200),
             Source::Clusters => self.clusters.saturating_mul(12),
             Source::Listeners => self.listeners.saturating_mul(20).saturating_add(self.clusters),
-            _ => self.clusters.saturating_mul(3),
+            Source::Routes | Source::Subscriptions => self.clusters.saturating_mul(3),
+            _ => 0,
         };
         rest.min(LONGEST_REST)
     }

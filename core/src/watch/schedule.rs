@@ -16,6 +16,8 @@ const CONFIG_SHARE: u64 = 100;
 const CONFIG_BURST: Millis = 1_000;
 /// No single document gets more than one part in this many, however slow the proxy is.
 const DOCUMENT_SHARE: u64 = 20;
+/// Its first reading gets more, because its checks are unknown until that is complete.
+const FIRST_READING_SHARE: u64 = 5;
 /// One slow answer holds nothing back for longer than this, which is half the time for which an
 /// outdated document is trusted.
 const MAX_PAUSE: Millis = 60_000;
@@ -46,6 +48,8 @@ pub enum Fetched {
     /// `bytes` is the size of the whole document, as far as it has been read.
     Read {
         bytes: u64,
+        /// Whether the slice had not been read before.
+        is_first: bool,
     },
     TooBig {
         limit: u64,
@@ -124,12 +128,16 @@ impl Schedule {
         let is_light = Source::LIGHT.contains(&source);
         // One slow answer may only have waited behind a push, so the faster of the last two counts.
         let cost = took.min(std::mem::replace(&mut pace.last_took, took));
+        let share = match fetched {
+            Fetched::Read { is_first: true, .. } => FIRST_READING_SHARE,
+            _ => DOCUMENT_SHARE,
+        };
         let earned_back =
-            cost.saturating_sub(if is_light { NOISE } else { 0 }).saturating_mul(DOCUMENT_SHARE);
+            cost.saturating_sub(if is_light { NOISE } else { 0 }).saturating_mul(share);
         let doubling = 2_u64.saturating_pow(pace.failures);
         (pace.failures, pace.too_big_for) = (pace.failures.saturating_add(1), None);
         let pause = match fetched {
-            Fetched::Read { bytes } => {
+            Fetched::Read { bytes, .. } => {
                 (pace.failures, pace.last_size) = (0, Some((bytes, scale.units(source).0)));
                 let least = if is_light { scale.light_pause(source, bytes) } else { 0 };
                 earned_back.max(least).min(MAX_PAUSE)

@@ -121,6 +121,16 @@ impl Slices {
         Some(kept)
     }
 
+    /// Joins a slice with those that follow it, for as long as they stay under `target` bytes.
+    pub fn join_up_to(&mut self, index: usize, target: u64) {
+        while let Some([slice, next, ..]) = self.0.get(index..)
+            && slice.reading.and(next.reading).is_some()
+            && slice.size.bytes.saturating_add(next.size.bytes) < target
+        {
+            self.join(index);
+        }
+    }
+
     /// Joins a slice and the one that follows it.
     pub fn join(&mut self, index: usize) {
         let Some([first, second, ..]) = self.0.get_mut(index..) else { return };

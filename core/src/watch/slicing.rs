@@ -42,14 +42,8 @@ impl<'a> Known<'a> {
 }
 
 impl Slicing {
-    /// Makes a slice that is about to be read come close to `target` bytes.
-    pub fn resize(&self, slices: &mut Slices, index: usize, known: Known<'_>, target: u64) {
-        while let Some([slice, next, ..]) = slices.all().get(index..)
-            && slice.reading.and(next.reading).is_some()
-            && slice.size.bytes.saturating_add(next.size.bytes) < target
-        {
-            slices.join(index);
-        }
+    /// Cuts off the end of a slice that is expected to be well over `target` bytes.
+    pub fn cut_to_size(&self, slices: &mut Slices, index: usize, known: Known<'_>, target: u64) {
         let names = known.names_in(&slices.range(index));
         let size = |index: Option<usize>| Some(slices.all().get(index?)?.size);
         let fitting = |size: Size| size.names_fitting(target);

@@ -79,7 +79,6 @@ impl Source {
     /// The part of a snapshot that it fills, if any.
     pub(super) fn document(self) -> Option<Document> {
         Some(match self {
-            Self::Stats => Document::Stats,
             Self::ListenerStates => Document::ListenerStates,
             Self::WarmingClusters => Document::WarmingClusters,
             Self::Secrets => Document::Secrets,
@@ -104,14 +103,13 @@ impl Source {
         }
     }
 
-    /// How large a slice can be for admin to render it, and the module to parse it, in about 60 ms.
+    /// How large a slice can be for admin to render it, and the module to parse it, in about 50 ms.
     /// It is `None` for a document that is read whole.
     pub(super) fn slice_bytes(self) -> Option<u64> {
         match self {
-            // Envoy unpacks and packs each cluster to apply the mask, so these bytes are the dearest.
-            Self::Clusters => Some(160 * 1024),
+            Self::Clusters => Some(256 * 1024),
             Self::Listeners | Self::Routes => Some(384 * 1024),
-            Self::Endpoints => Some(576 * 1024),
+            Self::Endpoints => Some(512 * 1024),
             _ => None,
         }
     }
@@ -191,7 +189,7 @@ impl Source {
             Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut lines(body))),
             Self::Listeners => snapshot.listeners = Some(dump::listeners(WithDigests(body))?.0),
             Self::Routes => snapshot.route_configs = Some(dump::route_configs(WithDigests(body))?),
-            Self::Clusters => snapshot.clusters = Some(dump::clusters(WithDigests(body))?),
+            Self::Clusters => read_clusters(body, snapshot)?,
             Self::Endpoints => read_endpoints(body, snapshot)?,
         }
         Ok(())
@@ -229,6 +227,15 @@ fn read_bootstrap(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Er
     swap(&mut snapshot.static_listeners, &mut read.static_listeners);
     swap(&mut snapshot.static_clusters, &mut read.static_clusters);
     swap(&mut snapshot.static_secrets, &mut read.static_secrets);
+    Ok(())
+}
+
+fn read_clusters(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
+    let clusters = snapshot.clusters.insert(dump::clusters(WithDigests(body))?);
+    // A transport would double what is held of each cluster, and only its service name is needed.
+    for cluster in clusters {
+        cluster.transport.take_if(|transport| transport.eds_service_name.is_empty());
+    }
     Ok(())
 }
 

@@ -224,6 +224,7 @@ impl Watcher {
         let endpoint_bytes =
             self.documents.get(Source::Endpoints).map_or(0, |it| it.slices.bytes());
         self.publisher.findings.head_start = self.reader.scale.head_start(endpoint_bytes);
+        self.publisher.findings.one_moment = self.documents.one_moment();
         self.publisher.warnings.append(&mut self.reader.warnings);
         let state = State {
             documents: &mut self.documents,

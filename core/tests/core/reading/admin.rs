@@ -154,7 +154,7 @@ impl Admin {
             }
         }));
         let (count, (bytes, micros)) =
-            (clusters.len() as u64, if times_only { (140, 15) } else { (540, 160) });
+            (clusters.len() as u64, if times_only { (140, 15) } else { (1_050, 160) });
         rendered(body, count * bytes, count * micros + self.clusters.len() as u64)
     }
 

@@ -32,7 +32,7 @@ fn failing_streams_are_seen_in_a_small_mesh_and_in_any_from_envoy_1_38() {
 #[check]
 fn streams_that_cannot_be_seen_are_unknown_but_hide_no_outage_of_xds() {
     let mut proxy = with_sds(600, "1.37.0");
-    proxy.run_while(600, |proxy| !proxy.knows("channel_up"));
+    proxy.run_while(200, |proxy| !proxy.knows("channel_up"));
     assert_eq!(proxy.count_sent("/clusters"), 0);
     assert!(proxy.log.concat().contains("stats matcher"), "{:?}", proxy.log);
     proxy.admin.xds_failures = 1;

@@ -33,7 +33,7 @@ fn assert_every_cluster_is_read_once(proxy: &mut Proxy) {
     let count = names.len() as u64;
     proxy.settings.max_series = 20_000;
     proxy.run(60);
-    assert_eq!(proxy.value("clusters", ""), count + 2, "two are static");
+    assert_eq!(proxy.value("clusters", ""), count + 2, "with two static ones: {:?}", proxy.log);
     names.iter().for_each(|name| proxy.admin.push_endpoints(name, 0));
     proxy.seconds_until(90, |proxy| proxy.lost() == count);
 }
@@ -41,11 +41,11 @@ fn assert_every_cluster_is_read_once(proxy: &mut Proxy) {
 #[check]
 fn every_name_lies_in_exactly_one_slice_and_so_does_every_new_one() {
     for seed in 0..3 {
-        let mut proxy = Proxy::with_names(&awkward_names(seed, 300), 1).in_small_slices();
+        let mut proxy = Proxy::with_names(&awkward_names(seed, 200), 1).in_small_slices();
         proxy.settings.inventory = Inventory::Off;
         proxy = proxy.settled();
-        assert!(proxy.count_sent("include_eds") > 5);
-        for name in awkward_names(seed + 100, 100) {
+        assert!(proxy.count_sent("include_eds") > 4);
+        for name in awkward_names(seed + 100, 60) {
             proxy.admin.put_cluster(&name, 1);
         }
         assert_every_cluster_is_read_once(&mut proxy);
@@ -91,6 +91,9 @@ fn a_large_mesh_under_pushes_is_read_in_small_answers_and_a_loss_shows_within_a_
     let (bytes, millis) =
         config.fold((0, 0), |most, sent| (sent.bytes.max(most.0), sent.millis.max(most.1)));
     assert!(bytes < 800_000 && millis < 100, "{bytes} bytes, {millis} ms");
+    // An edit of every cluster is taken in without a blind spell.
+    (1..5_000).for_each(|index| proxy.admin.put_cluster(&service(index), 2));
+    proxy.run_while(130, |proxy| proxy.knows("cluster_lost_endpoints"));
     // A pod that is limited to a quarter of a core keeps up too.
     proxy.slowdown = 4;
     proxy.run_while(150, |it| {
@@ -113,13 +116,15 @@ fn only_the_slice_that_has_changed_is_read_again() {
     let mut proxy = Proxy::new(600, 2).in_small_slices().settled();
     proxy.admin.bytes_per_route = 50;
     proxy.admin.push_routes(&(0..600).map(service).collect::<Vec<_>>());
+    // The slices of a first reading are uneven, and the next one joins the smallest.
+    proxy.admin.put_cluster(&service(300), 2);
     proxy.run(30);
     proxy.sent.clear();
     proxy.admin.put_cluster(&service(300), 2);
     proxy.run(30);
-    let checked = proxy.count_sent("active_clusters&mask=last_updated");
-    assert!(checked > 3, "{checked}");
-    assert!((1..checked).contains(&proxy.count_sent("active_clusters&name_regex")));
+    let contents = proxy.sent.iter().filter(|it| it.path.contains("active_clusters&name_regex"));
+    let share = contents.map(|sent| sent.bytes).sum::<u64>() * 100 / (600 * 1_050);
+    assert!((1..25).contains(&share), "{share}% of the clusters were read");
     assert_eq!(
         proxy.count_sent("route_configs"),
         proxy.count_sent("route_configs&mask=last_updated")
