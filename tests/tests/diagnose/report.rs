@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
-use xdscope_sandbox::resources::{cluster_name, route, virtual_host};
 use xdscope_sandbox::sidecar::{Options, Sidecar};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::command::{command, stderr};
@@ -36,13 +35,6 @@ impl Report {
         let file = tempfile::NamedTempFile::with_prefix("saved")?;
         std::fs::write(&file, bytes)?;
         Self::of(&[file.path()])
-    }
-
-    /// Of a folder with these files.
-    pub fn of_files(files: &[(&str, &str)]) -> Result<Self> {
-        let folder = tempfile::tempdir()?;
-        files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
-        Self::of(&[folder.path()])
     }
 
     pub fn proxy(&self) -> &Value {
@@ -155,15 +147,3 @@ pub const MISSING: &str = "outbound|80|v2|pay.shop.svc.cluster.local";
 
 pub static HEALTHY: LazyLock<Capture> =
     LazyLock::new(|| launch().and_then(|sidecar| Capture::take(&sidecar)).expect("a capture"));
-
-/// The pod `pay-1`, which has a route to [`MISSING`].
-pub static SICK: LazyLock<Capture> = LazyLock::new(|| {
-    let capture = || {
-        let node_id = "sidecar~127.0.0.2~pay-1.shop~shop.svc.cluster.local".to_owned();
-        let mut control = new_control(Options { node_id, ..Options::default() })?;
-        let to_nowhere = route("pay", "/", &cluster_name(80, "v2", "pay"));
-        control.mesh.add_virtual_host(virtual_host("pay", vec![to_nowhere]));
-        Capture::take(&control.launch()?)
-    };
-    capture().expect("a capture")
-});

@@ -7,7 +7,6 @@ use crate::facts::Facts;
 use crate::facts::clusters::ClusterFacts;
 use crate::hints;
 use crate::index::Kind;
-use crate::json::Json;
 use crate::panic::{self, Panic};
 use crate::verdict::Verdict;
 
@@ -39,7 +38,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         }
         let config = facts.index.get(Kind::Cluster, name).map(|cluster| cluster.body);
         let Some(Panic { healthy, total, threshold_percent, fails_traffic }) =
-            panic::of(config.unwrap_or(Json::default()), &endpoints)
+            panic::of(config.unwrap_or_default(), &endpoints)
         else {
             continue;
         };
