@@ -137,3 +137,17 @@ pub fn policy(data: &[u8]) {
     let listeners = json!([{"address": address, "filter_chains": [{"filters": [manager]}]}]);
     trace(format!("http://192.0.2.1/a/b\0{listeners}").as_bytes());
 }
+
+/// What kubectl and istiod print. The target `diagnose` reaches the judgement of istiod's answers.
+pub fn cluster_answers(data: &[u8]) {
+    use xdscope_inspect::json::Json;
+    use xdscope_inspect::source::{istiod, pod_list};
+    for pod in pod_list::parse(data).unwrap_or_default() {
+        assert!(!pod.name.starts_with('-') && !pod.namespace.starts_with('-'));
+    }
+    let text = String::from_utf8_lossy(data);
+    istiod::is_config(Json::new(&text));
+    for status in istiod::statuses(Json::new(&text)).unwrap_or_default() {
+        assert!(status.errors.iter().all(|error| !error.reason.contains("-----BEGIN")));
+    }
+}

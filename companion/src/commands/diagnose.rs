@@ -7,6 +7,7 @@ use xdscope_console::output::{self, Format};
 use xdscope_core::settings::Settings;
 use xdscope_core::time::Millis;
 use xdscope_inspect::diagnose::{self, Report};
+use xdscope_inspect::restart::{self, IstiodOptions};
 use xdscope_inspect::source::{self, Need, SourceOptions};
 use xdscope_inspect::style::Style;
 use xdscope_inspect::time::parse_timestamp;
@@ -16,16 +17,22 @@ use super::exit::Status;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  xdscope diagnose pod/web-1 -n shop
+  xdscope diagnose web-1.shop
+  xdscope diagnose -n shop -l app=web
   xdscope diagnose http://localhost:15000
   xdscope diagnose config_dump.json clusters.txt stats.txt
   xdscope diagnose bug-report.tar.gz
 
 Exit status: 0 no check failed, 1 a check failed, 2 a source could not be read.")]
 pub struct Args {
-    /// An admin URL, pod/NAME, deploy/NAME, a file, a folder, an archive, or - for stdin
-    #[arg(required = true, value_name = "SOURCE")]
+    /// An admin URL, pod/NAME, NAME.NAMESPACE, deploy/NAME, a file, a folder, an archive, or - for
+    /// stdin [default: every pod with a proxy that -n and -l select]
+    #[arg(required_unless_present_any = ["namespace", "selector"], value_name = "SOURCE")]
     sources: Vec<String>,
+    /// Check every pod with this label; takes any selector of kubectl's, and may be repeated
+    #[arg(short = 'l', long, conflicts_with = "sources", value_name = "KEY=VALUE")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    selector: Vec<String>,
     /// The report's format
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
@@ -47,6 +54,8 @@ pub struct Args {
     rotation_overdue_ratio: f64,
     #[command(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    istiod: IstiodOptions,
 }
 
 fn parse_time(text: &str) -> Result<Millis, &'static str> {
@@ -60,7 +69,11 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args) -> Result<Status> {
     let need = Need::Checks { interval: args.interval };
-    let mut gathered = source::gather(&args.sources, &args.source, need);
+    let mut gathered = match args.sources.as_slice() {
+        [] => source::gather_pods(&args.selector, &args.source, need),
+        sources => source::gather(sources, &args.source, need),
+    };
+    restart::ask_about_pods(&mut gathered.proxies, &args.istiod, &args.source);
     for proxy in gathered.proxies.iter_mut().filter(|p| matches!(p.origin, source::Origin::Saved)) {
         proxy.taken = args.at.or(proxy.taken);
     }

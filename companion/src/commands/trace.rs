@@ -20,8 +20,8 @@ use super::exit::Status;
 Nothing is sent to the target.
 Exit status: 0 the chain is whole, 1 it is broken, 2 it could not be followed.")]
 pub struct Args {
-    /// One proxy (an admin URL, pod/NAME, deploy/NAME, files, a folder, an archive, or - for
-    /// stdin), and last the TARGET: http://host:port/path, https://host or tcp://ip:port
+    /// One proxy (an admin URL, pod/NAME, NAME.NAMESPACE, deploy/NAME, files, a folder, an archive,
+    /// or - for stdin), and last the TARGET: http://host:port/path, https://host or tcp://ip:port
     // One list, because clap allows no flag between a list and a positional that follows it.
     #[arg(required = true, value_name = "SOURCE")]
     operands: Vec<String>,

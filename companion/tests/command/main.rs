@@ -1,6 +1,7 @@
 //! The built command on its own, with no Envoy.
 
 mod budgets;
+mod cluster;
 mod diff;
 mod generated;
 mod manifest;

@@ -66,8 +66,11 @@ impl Istiod {
 
     /// What istiod generates for a connected proxy, whether or not that accepts it.
     pub fn config_for(&self, proxy_id: &str) -> Result<Value> {
-        let dump = http::get(&format!("{MONITORING}/debug/config_dump?proxyID={proxy_id}"))?;
-        Ok(serde_json::from_str(&dump)?)
+        Ok(serde_json::from_str(&self.debug_page(&format!("config_dump?proxyID={proxy_id}"))?)?)
+    }
+
+    pub fn debug_page(&self, page: &str) -> Result<String> {
+        http::get(&format!("{MONITORING}/debug/{page}"))
     }
 
     /// Makes a change, and waits for the push that follows it.

@@ -3,6 +3,7 @@
 
 pub mod downloads;
 pub mod istiod;
+mod kubelet;
 pub mod kubernetes;
 pub mod load;
 pub mod network;
@@ -16,7 +17,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::command::{repository, xdscope};
+use crate::command::{binary, repository, xdscope};
 use downloads::Downloads;
 use istiod::Istiod;
 use kubernetes::Kubernetes;
@@ -98,6 +99,17 @@ impl Mesh {
     /// Returns once istiod has pushed the change.
     pub fn delete(&self, yaml: &str) -> Result<()> {
         self.istiod.await_push(|| self.kubernetes.feed("delete", yaml).map(drop))
+    }
+
+    /// The command, with a kubectl that reaches istiod and these proxies. The arguments are split
+    /// at spaces.
+    pub fn xdscope(&self, arguments: &str, proxies: &[&Proxy]) -> Result<Command> {
+        let path = kubelet::stand_in(&self.folder, &self.kubernetes, proxies)?;
+        let mut command = program(binary(), &self.folder);
+        command.args(arguments.split_whitespace()).env("PATH", path);
+        // In the mesh's own folder, `POD.NAMESPACE` would name the folder of that proxy's files.
+        command.current_dir(self.folder.join("kubelet"));
+        Ok(command)
     }
 
     pub fn istioctl(&self, arguments: &str) -> Command {

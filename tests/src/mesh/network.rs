@@ -98,6 +98,11 @@ impl Host {
         join(&home).and(result)
     }
 
+    /// The path by which `nsenter` enters this host.
+    pub(super) fn namespace_path(&self) -> String {
+        format!("/proc/{}/fd/{}", std::process::id(), self.namespace.as_raw_fd())
+    }
+
     /// Sends the connections that `matching` selects to a local port, ahead of every other rule.
     pub fn redirect(&self, matching: &str, port: u16) -> Result<()> {
         self.iptables("--insert", &format!("{matching} -j REDIRECT --to-ports {port}"))

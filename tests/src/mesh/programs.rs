@@ -1,12 +1,13 @@
 //! The programs and files that `scripts/test-istio` provides.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, Result};
 
 /// A program that sees none of the user's clusters, proxies or credentials.
-pub fn program(name: &str, folder: &Path) -> Command {
+pub fn program(name: impl AsRef<OsStr>, folder: &Path) -> Command {
     let mut command = Command::new(name);
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
     command.current_dir(folder).env("HOME", folder).env("KUBECONFIG", folder.join("kubeconfig"));

@@ -35,7 +35,11 @@ impl Cluster {
 
     fn diagnose(&self, arguments: &[&str]) -> Result<Report> {
         let path = format!("{}:/usr/bin:/bin", self.0.path().display());
-        Report::from(command("diagnose -o json --interval 100ms").args(arguments).env("PATH", path))
+        Report::from(
+            command("diagnose -o json --interval 100ms --no-istiod")
+                .args(arguments)
+                .env("PATH", path),
+        )
     }
 
     fn calls(&self) -> Vec<String> {

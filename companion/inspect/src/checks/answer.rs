@@ -36,11 +36,23 @@ pub struct Answer {
     pub findings: Vec<Finding>,
     /// The command to run, or the change to make.
     pub next: Option<String>,
+    /// Whether the question does not arise for this source, so that reports leave it out.
+    pub is_withdrawn: bool,
 }
 
 impl Answer {
     pub(super) fn new(blame: Blame) -> Self {
-        Self { blame, verdict: Verdict::Pass, findings: Vec::new(), next: None }
+        Self {
+            blame,
+            verdict: Verdict::Pass,
+            findings: Vec::new(),
+            next: None,
+            is_withdrawn: false,
+        }
+    }
+
+    pub fn withdraw(&mut self) {
+        self.is_withdrawn = true;
     }
 
     pub fn add(&mut self, verdict: Verdict, subject: &str, message: impl Into<String>) {

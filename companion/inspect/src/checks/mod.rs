@@ -30,6 +30,7 @@ pub mod inventory;
 pub mod jwks_placeholder;
 pub mod listener_rejected;
 pub mod proxy_info;
+pub mod restart_safe;
 pub mod route_config_missing;
 pub mod route_empty_subset;
 pub mod route_missing_cluster;
@@ -55,6 +56,7 @@ pub static ALL: &[&Check] = &[
     &control_path::CHECK,
     &config_rejected::CHECK,
     &listener_rejected::CHECK,
+    &restart_safe::CHECK,
     &warming::CHECK,
     &jwks_placeholder::CHECK,
     &secret_expiry::CHECK,

@@ -19,7 +19,7 @@ pub struct Report<'a> {
 pub fn diagnose(evidence: &Evidence, overdue_ratio: f64) -> Report<'_> {
     let facts = Facts::of(evidence, overdue_ratio);
     let checks = checks::ALL.iter().map(|check| Judged { check, answer: check.run(&facts) });
-    Report { evidence, checks: checks.collect() }
+    Report { evidence, checks: checks.filter(|judged| !judged.answer.is_withdrawn).collect() }
 }
 
 impl Report<'_> {

@@ -17,6 +17,7 @@ pub use change::{Change, Comparison, Edit, Field, Presence};
 pub use digest::digest;
 pub use fields::compare_resource;
 pub use identities::Identities;
+pub use objects::within as objects_within;
 pub use resources::compare;
 
 use crate::source;

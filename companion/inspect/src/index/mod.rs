@@ -13,7 +13,7 @@ pub use filters::{Filter, filter_chains, istio_source};
 pub use resource::{Kind, Resource, State};
 
 use crate::json::Json;
-use crate::source::{ConfigText, Evidence};
+use crate::source::{ConfigText, Evidence, KeptText};
 use scan::Place;
 
 /// It holds the proxy's dumps unpacked, so make one for a proxy and drop it before the next.
@@ -33,7 +33,11 @@ struct Shelf {
 
 impl Index {
     pub fn of(evidence: &Evidence) -> Self {
-        let dumps: Vec<ConfigText> = evidence.config_texts.iter().map(|kept| kept.open()).collect();
+        Self::of_dumps(&evidence.config_texts)
+    }
+
+    pub fn of_dumps(dumps: &[KeptText]) -> Self {
+        let dumps: Vec<ConfigText> = dumps.iter().map(KeptText::open).collect();
         let mut shelves = BTreeMap::<Kind, Shelf>::new();
         for (dump, text) in dumps.iter().enumerate() {
             for place in scan::places(text.as_str()) {

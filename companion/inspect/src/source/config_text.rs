@@ -1,12 +1,12 @@
 //! The text of a config dump, which is kept so that the index can be built from it.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A config dump's JSON, inside the text that it was found in.
 #[derive(Clone)]
 pub struct ConfigText {
-    pub text: Rc<String>,
+    pub text: Arc<String>,
     pub range: Range<usize>,
 }
 
@@ -18,7 +18,7 @@ impl ConfigText {
 
 impl From<String> for ConfigText {
     fn from(text: String) -> Self {
-        Self { range: 0..text.len(), text: Rc::new(text) }
+        Self { range: 0..text.len(), text: Arc::new(text) }
     }
 }
 

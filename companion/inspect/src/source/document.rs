@@ -1,8 +1,7 @@
 //! Recognises documents by their content.
 
 use std::borrow::Cow;
-use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
@@ -12,6 +11,7 @@ use xdscope_core::admin::{dump, hosts};
 
 use super::config_text::{ConfigText, KeptText};
 use super::evidence::Evidence;
+use super::istiod::{self, SavedAnswer};
 use super::own_series::OwnSeries;
 use super::{agent_log, certs, clusters, cut, egctl, endpoints, fragments, split, yaml, ztunnel};
 use crate::json::Json;
@@ -38,7 +38,7 @@ patterns! {
 /// Every document in `bytes`. None at all means that it is some other kind of file.
 /// A live proxy's answers have no label.
 pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Evidence>> {
-    let text = Rc::new(decode(bytes));
+    let text = Arc::new(decode(bytes));
     let head =
         &text[..(0..=MAX_PREAMBLE_BYTES).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)];
     ensure!(
@@ -135,7 +135,11 @@ fn read_from_yaml(label: &str, config: ConfigText, yaml: &str) -> Result<Option<
 fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
     // A whole dump is the only large document. Knowing it by its first key saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
-    if starts_as_dump && let Some(evidence) = read_dump(&config)? {
+    if starts_as_dump && let Some(mut evidence) = read_dump(&config)? {
+        // Envoy dates each resource, and istiod none.
+        if evidence.latest_mention.is_none() && istiod::is_config(Json::new(config.as_str())) {
+            evidence.saved_answer = Some(SavedAnswer::Config);
+        }
         return Ok(Some(evidence));
     }
     let json = Json::new(config.as_str());
@@ -144,6 +148,8 @@ fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
     let first_item = json.items().next().unwrap_or_default().object();
     if ztunnel::recognises(&object, &first_item) {
         return Err(ztunnel::IsZtunnel.into());
+    } else if let Some(listed) = istiod::statuses(json).filter(|listed| !listed.is_empty()) {
+        evidence.saved_answer = Some(SavedAnswer::Statuses(listed));
     } else if object.has("cluster_statuses") {
         evidence = Evidence::of_clusters(clusters::from_json(object.get("cluster_statuses")));
     } else if first_item.has("host_statuses") || first_item.has("added_via_api") {

@@ -11,6 +11,7 @@ use super::agent_log::AgentLog;
 use super::config_text::KeptText;
 use super::coverage;
 use super::endpoints::ClusterStatus;
+use super::istiod::{Answers, SavedAnswer};
 use super::origin::Origin;
 use super::own_series::OwnSeries;
 
@@ -56,6 +57,10 @@ pub struct Evidence {
     pub has_every_cluster: bool,
     /// The cluster at which a saved `/clusters` ends, if it shows no hosts.
     pub last_without_hosts: Option<String>,
+    /// `None` where istiod was neither asked about the proxy nor quoted.
+    pub istiod: Option<Answers>,
+    /// Set on a document of istiod's, until the proxy that it is about is found.
+    pub saved_answer: Option<SavedAnswer>,
 }
 
 impl Evidence {

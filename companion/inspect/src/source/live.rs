@@ -55,9 +55,11 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
         add(&mut evidence, "/certs");
     }
     let Need::Checks { interval } = need else {
-        add(&mut evidence, "/listeners");
-        add(&mut evidence, "/stats");
-        add(&mut evidence, "/clusters");
+        if need == Need::Trace {
+            add(&mut evidence, "/listeners");
+            add(&mut evidence, "/stats");
+            add(&mut evidence, "/clusters");
+        }
         return Ok(evidence);
     };
     add(&mut evidence, "/server_info");

@@ -8,4 +8,6 @@ pub enum Need {
     Checks { interval: Duration },
     /// A live proxy is read once, with its endpoints' metadata.
     Trace,
+    /// Only a live proxy's dump and certificates are read.
+    Config,
 }

@@ -1,5 +1,7 @@
 //! Where evidence came from, which decides the commands that a report suggests.
 
+pub const ISTIO_CONTAINER: &str = "istio-proxy";
+
 #[derive(Clone, Debug, Default)]
 pub enum Origin {
     #[default]
@@ -17,7 +19,7 @@ pub struct PodOptions {
     #[arg(long)]
     pub context: Option<String>,
     /// The proxy's container
-    #[arg(short, long, default_value = "istio-proxy")]
+    #[arg(short, long, default_value = ISTIO_CONTAINER)]
     pub container: String,
     /// Reach a pod's admin by forwarding this port: for an Envoy that has no pilot-agent
     #[arg(long, value_name = "PORT")]

@@ -1,18 +1,14 @@
-//! A proxy in Kubernetes, reached through `kubectl`. No shell is involved.
+//! A proxy in Kubernetes, reached through `kubectl`.
 
-use std::io::{BufRead as _, BufReader, Read};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
-use xdscope_core::admin::without_key_material;
+use anyhow::{Error, Result, anyhow};
 
 use super::admin::Admin;
-use super::budget::MAX_DOCUMENT_BYTES;
 use super::evidence::Evidence;
+use super::kubectl::{Kubectl, Running, is_kubernetes_name};
 use super::need::Need;
-use super::origin::{Origin, Pod, PodOptions};
+use super::origin::{ISTIO_CONTAINER, Origin, Pod, PodOptions};
 use super::{document, live};
 
 const POD_KINDS: [&str; 3] = ["pod", "pods", "po"];
@@ -26,16 +22,9 @@ const WORKLOAD_KINDS: [&str; 8] = [
     "ds",
     "daemonset",
 ];
-
-/// Ends the process when dropped.
-struct Kubectl(Child);
-
-impl Drop for Kubectl {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
+/// How the names of saved files end. A mistyped one must not be taken for `POD.NAMESPACE`.
+const FILE_ENDINGS: [&str; 13] =
+    ["bak", "dump", "gz", "json", "log", "out", "prom", "tar", "tgz", "txt", "yaml", "yml", "zip"];
 
 impl Pod {
     /// `None` when the source does not name a Kubernetes workload.
@@ -52,6 +41,45 @@ impl Pod {
                  digits, '-' and '.', as `kubectl get pods` shows them"
             )),
         })
+    }
+
+    /// istioctl's spelling, `POD.NAMESPACE`. `None` when the source does not look like that.
+    pub(super) fn parse_dotted(source: &str, options: &PodOptions) -> Option<Result<Self>> {
+        let (name, namespace) = source.rsplit_once('.')?;
+        let is_namespace = is_kubernetes_name(namespace)
+            && namespace.contains(char::is_alphabetic)
+            && !FILE_ENDINGS.contains(&namespace);
+        if !is_kubernetes_name(name) || !is_namespace {
+            return None;
+        }
+        let options = PodOptions { namespace: Some(namespace.to_owned()), ..options.clone() };
+        Self::parse(&format!("pod/{name}"), &options)
+    }
+
+    /// A pod whose proxy is Istio's.
+    pub fn sidecar(name: &str, namespace: &str, context: Option<&str>) -> Result<Self> {
+        let options = PodOptions {
+            namespace: Some(namespace.to_owned()),
+            context: context.map(str::to_owned),
+            container: ISTIO_CONTAINER.to_owned(),
+            admin_port: None,
+        };
+        Self::parse(&format!("pod/{name}"), &options).expect("`pod/` names a pod")
+    }
+
+    /// Istio's container has an agent, even when its admin is reached without it.
+    pub fn has_agent(&self) -> bool {
+        self.options.admin_port.is_none() || self.options.container == ISTIO_CONTAINER
+    }
+
+    /// Its dump, certificates and log.
+    pub fn read_config(self, timeout: Duration) -> Result<Evidence> {
+        let mut errors = Vec::new();
+        let evidence = self.read(timeout, Need::Config, &mut errors);
+        match evidence.filter(|evidence| !evidence.config_texts.is_empty()) {
+            Some(evidence) => Ok(evidence.settled()),
+            None => Err(errors.swap_remove(0)),
+        }
     }
 
     /// Where admin cannot be reached, the log alone may still say why.
@@ -72,10 +100,11 @@ impl Pod {
         // These two only add detail: old agents have no such flag, and logs may be forbidden.
         let wants_log = evidence.is_some() || need != Need::Trace;
         let container = self.options.container.as_str();
-        let log = wants_log
-            .then(|| self.run(&["logs", &self.resource, "-c", container, "--tail=5000"], timeout));
+        let log = wants_log.then(|| {
+            self.kubectl(timeout).run(&["logs", &self.resource, "-c", container, "--tail=5000"])
+        });
         let has_agent = evidence.is_some() && self.options.admin_port.is_none();
-        let metrics = (has_agent && need != Need::Trace)
+        let metrics = (has_agent && matches!(need, Need::Checks { .. }))
             .then(|| self.ask_agent(&["--debug-port=15020", "GET", "stats/prometheus"], timeout));
         for bytes in log.into_iter().chain(metrics).flatten() {
             for part in document::read("", bytes).into_iter().flatten() {
@@ -107,83 +136,18 @@ impl Pod {
 
     fn ask_agent(&self, request: &[&str], timeout: Duration) -> Result<Vec<u8>> {
         let exec = ["exec", &self.resource, "-c", &self.options.container];
-        self.run(&[&exec[..], &["--", "pilot-agent", "request"], request].concat(), timeout)
+        self.kubectl(timeout).run(&[&exec[..], &["--", "pilot-agent", "request"], request].concat())
     }
 
-    fn spawn(&self, arguments: &[&str]) -> Result<Kubectl> {
-        let (own, remote) = arguments
-            .split_at(arguments.iter().position(|a| *a == "--").unwrap_or(arguments.len()));
-        let mut command = Command::new("kubectl");
-        command.args(own);
-        command.args(self.options.namespace.iter().flat_map(|namespace| ["-n", namespace]));
-        command.args(self.options.context.iter().map(|context| format!("--context={context}")));
-        command.args(remote).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = command.spawn().map_err(|error| {
-            anyhow!("kubectl did not start ({error}); put it on PATH, or name saved files")
-        })?;
-        Ok(Kubectl(child))
+    fn kubectl(&self, timeout: Duration) -> Kubectl<'_> {
+        let PodOptions { namespace, context, .. } = &self.options;
+        let advice = "check the name, -n and --context, and for a proxy that is not Istio's give \
+                      --admin-port and -c";
+        Kubectl { namespace: namespace.as_deref(), context: context.as_deref(), timeout, advice }
     }
 
-    fn run(&self, arguments: &[&str], timeout: Duration) -> Result<Vec<u8>> {
-        let mut kubectl = self.spawn(arguments)?;
-        let complaints = read_in_background(kubectl.0.stderr.take(), 64 << 10);
-        let output = read_in_background(kubectl.0.stdout.take(), MAX_DOCUMENT_BYTES + 1);
-        let Ok(output) = output.recv_timeout(timeout) else {
-            bail!("kubectl gave no whole answer in time; check the cluster, or raise --timeout");
-        };
-        ensure!(
-            output.len() as u64 <= MAX_DOCUMENT_BYTES,
-            "the answer is over the limit of {} MiB; save it in parts",
-            MAX_DOCUMENT_BYTES >> 20
-        );
-        if !kubectl.0.wait()?.success() {
-            return Err(failure(&complaints));
-        }
-        Ok(output)
+    fn forward(&self, port: u16, timeout: Duration) -> Result<(Running, Admin)> {
+        let (forwarding, local) = self.kubectl(timeout).forward(&self.resource, port)?;
+        Ok((forwarding, Admin::new(&format!("127.0.0.1:{local}"), timeout)?))
     }
-
-    fn forward(&self, port: u16, timeout: Duration) -> Result<(Kubectl, Admin)> {
-        let ports = format!(":{port}");
-        let mut kubectl =
-            self.spawn(&["port-forward", &self.resource, &ports, "--address=127.0.0.1"])?;
-        let complaints = read_in_background(kubectl.0.stderr.take(), 64 << 10);
-        let stdout = kubectl.0.stdout.take().context("kubectl has no stdout")?;
-        let (sender, announced) = channel();
-        // It logs each connection as well, and would die of a closed pipe.
-        std::thread::spawn(move || {
-            for line in BufReader::new(stdout).lines().map_while(Result::ok) {
-                let address = line.strip_prefix("Forwarding from 127.0.0.1:");
-                let port = address.and_then(|rest| rest.split(' ').next()?.parse::<u16>().ok());
-                port.map(|port| sender.send(port));
-            }
-        });
-        let local = (announced.recv_timeout(timeout).map_err(|_| failure(&complaints)))
-            .with_context(|| format!("cannot forward port {port} of {}", self.resource))?;
-        Ok((kubectl, Admin::new(&format!("127.0.0.1:{local}"), timeout)?))
-    }
-}
-
-fn is_kubernetes_name(name: &str) -> bool {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '.';
-    name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(allowed)
-}
-
-fn read_in_background(pipe: Option<impl Read + Send + 'static>, limit: u64) -> Receiver<Vec<u8>> {
-    let (sender, receiver) = channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        pipe.map(|pipe| pipe.take(limit).read_to_end(&mut bytes));
-        sender.send(bytes)
-    });
-    receiver
-}
-
-fn failure(complaints: &Receiver<Vec<u8>>) -> Error {
-    let said = complaints.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
-    let said = String::from_utf8_lossy(&said).split_whitespace().collect::<Vec<_>>().join(" ");
-    anyhow!(
-        "kubectl failed: {}; check the name, -n and --context, and for a proxy that is not \
-         Istio's give --admin-port and -c",
-        without_key_material(&said)
-    )
 }

@@ -40,6 +40,12 @@ pub struct Files {
 }
 
 impl Files {
+    /// Takes out what istiod wrote, which must not be grouped as if a proxy had.
+    pub fn take_istiods_answers(&mut self) -> Vec<Evidence> {
+        let is_answer = |document: &mut Evidence| document.saved_answer.is_some();
+        self.loose.extract_if(.., is_answer).chain(self.members.extract_if(.., is_answer)).collect()
+    }
+
     pub fn finish(self, errors: &mut Vec<Error>) -> Vec<Evidence> {
         errors.extend(self.errors);
         let mut proxies = group::by_proxy(self.loose);

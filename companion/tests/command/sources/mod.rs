@@ -7,5 +7,5 @@ pub mod capture;
 mod logs;
 mod other_proxies;
 mod partial;
-mod report;
+pub mod report;
 mod saved;

@@ -1,0 +1,106 @@
+//! Compares a proxy's listeners, route tables and clusters with those that istiod would send.
+
+use std::collections::HashMap;
+
+use xdscope_core::coverage::Document;
+
+use super::unapplied::{Standing, Unapplied, config_type};
+use crate::diff::{Identities, compare_resource};
+use crate::index::{Index, Kind, State};
+use crate::json::Json;
+use crate::rejections;
+use crate::source::agent_log::Event;
+use crate::source::istiod::ProxyStatus;
+use crate::source::{Evidence, refusal};
+
+/// Extensions are left out, because the agent rewrites them on their way. Endpoints change too
+/// often. For both, istiod's last error is all there is to go by.
+pub const KINDS: [Kind; 3] = [Kind::Listener, Kind::RouteConfig, Kind::Cluster];
+
+/// Only a whole dump shows that the proxy lacks a resource.
+pub fn is_comparable(evidence: &Evidence) -> bool {
+    let documents = [Document::Listeners, Document::Routes, Document::Clusters];
+    documents.iter().all(|document| evidence.snapshot.coverage(*document).is_whole())
+}
+
+pub struct Versions<'a> {
+    pub evidence: &'a Evidence,
+    /// What the proxy has.
+    pub running: &'a Index,
+    /// What istiod would send.
+    pub wanted: &'a Index,
+    pub status: Option<&'a ProxyStatus>,
+}
+
+impl<'a> Versions<'a> {
+    pub fn unapplied(&self, kind: Kind) -> Vec<Unapplied> {
+        let (mut accepted, mut found) = (self.accepted(kind), Vec::new());
+        let explanations = self.explanations(kind);
+        for wanted in self.wanted.active(kind) {
+            let bodies = [accepted.remove(wanted.name).unwrap_or_default(), wanted.body];
+            let Some(edit) = compare_resource(kind, bodies, &Identities::default()) else {
+                continue;
+            };
+            let reason = explanations.get(wanted.name).or(explanations.get("")).cloned();
+            let standing = self.standing(kind, reason.is_some());
+            let field = edit.fields.into_iter().next().map(|field| field.path);
+            let bare = Unapplied::new(kind, wanted.name, standing);
+            found.push(Unapplied { objects: edit.objects, reason, field, ..bare });
+        }
+        // A route table lingers while its listener drains. istioctl's lists, which come with no
+        // bootstrap, do not say which resources are static.
+        if kind != Kind::RouteConfig && self.evidence.snapshot.bootstrap.is_some() {
+            let mut left_over: Vec<&str> = accepted.into_keys().collect();
+            left_over.sort_unstable();
+            let standing =
+                if self.is_in_flight(kind) { Standing::InFlight } else { Standing::Undelivered };
+            found.extend(left_over.into_iter().map(|name| Unapplied::new(kind, name, standing)));
+        }
+        found
+    }
+
+    /// The latest version of each resource that the proxy accepted over xDS, serving or warming.
+    fn accepted(&self, kind: Kind) -> HashMap<&'a str, Json<'a>> {
+        let refused: Vec<&str> =
+            rejections::half_applied(self.evidence).map(|c| &*c.name).collect();
+        let in_state = |state| self.running.all(kind).filter(move |one| one.state == state);
+        let warming = in_state(State::Warming).filter(|one| !refused.contains(&one.name));
+        in_state(State::Active).chain(warming).map(|one| (one.name, one.body)).collect()
+    }
+
+    /// Envoy's reasons by resource. Under the empty name is the latest, for those that were held
+    /// back by the same update. istiod forgets a reason at the next push; the log does not.
+    fn explanations(&self, kind: Kind) -> HashMap<String, String> {
+        let log = self.evidence.log.as_ref();
+        let logged = log.map_or(&[][..], |log| log.all(Event::Rejected(config_type(kind))));
+        let logged = logged.iter().filter(|entry| entry.at >= self.evidence.started);
+        let last_error = self.status.and_then(|status| status.error(config_type(kind)));
+        let dumped = self.running.all(kind).filter(|one| one.state == State::Rejected);
+        let oldest_first = (logged.map(|entry| (entry.subject.clone(), entry.text.clone())))
+            .chain(last_error.map(|error| (error.resource.clone(), error.reason.clone())))
+            .chain(dumped.map(|one| {
+                (one.name.to_owned(), refusal::summarise(&one.entry.get("details").text()).text)
+            }));
+        oldest_first.flat_map(|(name, why)| [(String::new(), why.clone()), (name, why)]).collect()
+    }
+
+    fn is_in_flight(&self, kind: Kind) -> bool {
+        self.status.is_some_and(|status| status.in_flight.contains(&config_type(kind)))
+    }
+
+    fn standing(&self, kind: Kind, has_reason: bool) -> Standing {
+        // A stock proxy has no such counter for route tables.
+        let rejections = match kind {
+            Kind::Listener => self.evidence.stat("listener_manager.lds.update_rejected"),
+            Kind::Cluster => self.evidence.stat("cluster_manager.cds.update_rejected"),
+            _ => None,
+        };
+        if self.is_in_flight(kind) {
+            Standing::InFlight
+        } else if rejections == Some(0) && !has_reason {
+            Standing::Undelivered
+        } else {
+            Standing::Refused
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Puts together all that istiod's answers show to be amiss.
+
+use super::config::{self, Versions};
+use super::secrets;
+use super::unapplied::{Standing, Unapplied, kind_of};
+use crate::diff::objects_within;
+use crate::index::{Index, Kind};
+use crate::source::Evidence;
+use crate::source::istiod::{Answers, LastError};
+
+/// `running` is the index of `evidence`.
+pub fn unapplied(evidence: &Evidence, running: &Index, answers: &Answers) -> Vec<Unapplied> {
+    let status = answers.status.as_ref();
+    let config = answers.config.as_ref().filter(|_| config::is_comparable(evidence));
+    let mut found = secrets::refused(evidence, running, status);
+    if let Some(config) = config {
+        let wanted = &Index::of_dumps(std::slice::from_ref(config));
+        let versions = Versions { evidence, running, wanted, status };
+        found.extend(secrets::gone(evidence, running, wanted));
+        found.extend(config::KINDS.into_iter().flat_map(|kind| versions.unapplied(kind)));
+    }
+    // Where the proxy runs just what istiod would send, an error is about something withdrawn.
+    let is_judged = |kind| match kind {
+        Kind::Secret => evidence.snapshot.secrets.is_some(),
+        _ => config.is_some() && config::KINDS.contains(&kind),
+    };
+    for error in status.iter().flat_map(|status| &status.errors) {
+        let kind = kind_of(error.config_type).filter(|kind| !is_judged(*kind));
+        found.extend(kind.map(|kind| from_error(kind, error, running)));
+    }
+    if let Some(confirmed) = &answers.confirmed {
+        for fleeting in found.iter_mut().filter(|one| !confirmed.contains(&one.key())) {
+            fleeting.standing = Standing::InFlight;
+        }
+    }
+    found
+}
+
+/// The version that the proxy still runs is the only clue to the object behind the new one. A
+/// route table has too many objects for that to help.
+fn from_error(kind: Kind, error: &LastError, running: &Index) -> Unapplied {
+    let cluster = running.get(kind, &error.resource).filter(|_| kind == Kind::Cluster);
+    Unapplied {
+        objects: cluster.map(|cluster| objects_within(cluster.body)).unwrap_or_default(),
+        reason: Some(error.reason.clone()),
+        ..Unapplied::new(kind, &error.resource, Standing::Refused)
+    }
+}

@@ -1,0 +1,7 @@
+//! `diagnose` on many pods and with istiod's answers, through a stand-in for kubectl or from files.
+
+mod asking;
+mod documents;
+mod many_pods;
+mod saved_answers;
+mod stand_in;
