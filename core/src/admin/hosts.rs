@@ -6,7 +6,7 @@ use super::error::Error;
 use crate::collections::Map;
 use crate::snapshot::Hosts;
 
-/// Longer lines are read in pieces, which then match nothing.
+/// This bounds memory. A longer line is read in pieces, none of which looks like a valid line.
 const MAX_LINE_BYTES: u64 = 64 * 1024;
 
 impl Hosts {
@@ -79,7 +79,7 @@ pub fn listener_addresses(input: &mut dyn BufRead) -> Result<Vec<(String, String
     for_each_line(input, &mut |line| {
         has_text |= !line.is_empty();
         let line = String::from_utf8_lossy(line);
-        // In `::_80::[::]:80` both sides hold the separator.
+        // An IPv6 listener has `::` in both its name and its address, as in `::_80::[::]:80`.
         let split = line.rfind("::[").or_else(|| line.rfind("::"));
         if let Some((name, address)) = split.and_then(|at| line.split_at_checked(at)) {
             listeners.push((name.to_owned(), address.trim_start_matches(':').to_owned()));

@@ -98,14 +98,15 @@ impl Documents {
         self.get(source).is_some_and(|held| held.is_up == Some(false))
     }
 
-    /// A number that differs whenever the document may; `None` if nothing tells.
+    /// A number that changes whenever the document may have. It is `None` if nothing tells.
     pub fn stamp(&self, source: Source) -> Option<u64> {
         let stamp = match source {
             Source::Bootstrap => 0,
             Source::Certs => secret_rejected::stamp(&self.snapshot)?,
             _ => self.pushes.stamp(source, self.snapshot.stats.as_ref()?)?,
         };
-        // Tables with a `|` in their name are asked for only while a listener uses one.
+        // Tables with a `|` in their name are asked for only while a listener uses one, so a
+        // reading from before that began is outdated.
         let with_bars = source == Source::Routes && contents::routes_have_bars(&self.snapshot);
         Some(if with_bars { !stamp } else { stamp })
     }
@@ -157,7 +158,8 @@ impl Documents {
         }
     }
 
-    /// Holds every slice against counters that were asked for at `asked`.
+    /// Compares every slice with counters that were asked for at `asked`. A slice that they show
+    /// to be unchanged counts as read at that moment, and any other as outdated since then.
     pub fn confirm(&mut self, asked: Now) {
         for source in Source::LIGHT.into_iter().chain(Source::COSTLY) {
             let stamp = self.stamp(source);

@@ -23,7 +23,7 @@ pub struct Health {
     pub retry_overflow: Option<u64>,
 }
 
-/// A run of failures with no settled spell between them.
+/// A run of failures between which the channel never worked for as long as [`SETTLED`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Episode {
     began: Millis,
@@ -34,12 +34,13 @@ pub struct Episode {
 }
 
 impl Episode {
-    /// Notes a failure; `flaps` of the streams that ended had been served.
+    /// Notes a failure. `flaps` is how many of the streams that ended had been served first.
     pub fn fail(episode: &mut Option<Self>, flaps: u64, now: Now) {
         let fresh = Self { began: now.steady, last_failure: 0, broken: None, flaps: 0 };
         let episode = episode.get_or_insert(fresh);
         episode.last_failure = now.steady;
-        // A look after a recovery may hold many failures, but only ones in a row are flapping.
+        // The first poll after an outage can find many failures at once. Flapping means failures in
+        // several polls, so one poll never adds enough to reach it.
         episode.flaps = episode.flaps.saturating_add(flaps.min(FLAPS.saturating_sub(1)));
     }
 

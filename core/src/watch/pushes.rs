@@ -63,7 +63,7 @@ impl Pushes {
         }
     }
 
-    /// A number that differs whenever the document may. `None` for those that no counter tracks.
+    /// A number that changes whenever the document may have. It is `None` if no counter tracks it.
     pub fn stamp(&self, source: Source, stats: &Stats) -> Option<u64> {
         let clusters = || fingerprint(stats, "cluster_manager", &CLUSTER_STATS);
         let listeners = || fingerprint(stats, "listener_manager", &LISTENER_STATS);

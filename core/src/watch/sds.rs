@@ -23,9 +23,9 @@ pub struct SdsSample {
 pub struct SdsChannel {
     ever_answered: bool,
     previous: Option<HostCounters>,
-    /// Probes since `previous`: Envoy counts them among the streams.
+    /// The probes sent since `previous`. Envoy counts them as streams, so they are subtracted.
     probes: u64,
-    /// When a stream was last reopened, while none has been seen to stay.
+    /// When a stream was last reopened. It is cleared as soon as an open stream is seen.
     streams_failing: Option<Millis>,
     reconnects: u64,
     episode: Option<Episode>,
@@ -46,7 +46,7 @@ impl SdsChannel {
         let reopened = started.min(ended);
         self.reconnects = self.reconnects.saturating_add(reopened);
         if reopened > 0 {
-            // One restart of the agent reopens every stream once; that is one flap.
+            // A restart of the agent reopens every stream, so any number counts as one flap.
             Episode::fail(&mut self.episode, 1, now);
             self.streams_failing = Some(now.steady);
         }
@@ -60,7 +60,8 @@ impl SdsChannel {
         let in_use = sample.in_use == Some(true);
         // A server that was never there and that nothing needs is no fault.
         let Some(answered) = sample.answered.filter(|_| self.ever_answered || in_use) else {
-            // If something did need it, the outage that is being shown must be ended.
+            // An outage may be showing from when a secret did need it. One last verdict sets its
+            // duration to zero, because a series cannot be removed.
             let ended = self.episode.take_if(|_| sample.in_use == Some(false));
             return Health { up: ended.map(|_| false), ..Health::default() };
         };

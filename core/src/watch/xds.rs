@@ -70,6 +70,7 @@ impl XdsChannel {
         }
 
         self.stream_seen = self.stream_seen.or(Some(now.steady)).filter(|_| active);
+        // Without the cluster's stats, Envoy's pause between attempts looks like an open stream.
         let unseen_pause = if sample.streams.is_none() { MAX_BACKOFF } else { 0 };
         let proven = STREAM_PROVEN.saturating_add(unseen_pause);
         if self.stream_seen.is_some_and(|seen| now.since(seen) >= proven) {
@@ -89,7 +90,8 @@ impl XdsChannel {
         }
     }
 
-    /// The counters hold a past whose order is lost, so only plain cases get a verdict.
+    /// Judges the first sample. Its counters do not tell whether a failure or an update came last,
+    /// so there is a verdict only where the order makes no difference.
     fn begin(&mut self, sample: XdsSample, totals: Totals, active: bool, now: Now) {
         let last_update = sample.subscriptions.unwrap_or_default().accepted_at;
         let recent = now.unix.saturating_sub(last_update) < RECENT_UPDATE;
@@ -114,7 +116,8 @@ impl XdsChannel {
         let started = rise(|t| t.streams.hosts.rq_total);
         if failures > 0 {
             self.stream_seen = None;
-            // With both in one interval, the update may be the old stream's last.
+            // An update in the same interval may have come on the stream that then failed, so it
+            // counts only if every new stream has been answered.
             let new_stream_answered = rise(|t| t.streams.answered) >= started;
             self.works = Some(updates > 0 && active && new_stream_answered);
             Episode::fail(&mut self.episode, failures.min(updates), now);
@@ -125,7 +128,7 @@ impl XdsChannel {
             _ if active => Some(true),
             (true, false) => Some(true),
             (false, true) => Some(false),
-            // Both in one interval: the state changed.
+            // One connection was made and another failed, so the socket has changed its state.
             (true, true) => Some(self.socket_up == Some(false)),
             (false, false) => self.socket_up,
         };
