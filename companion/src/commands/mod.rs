@@ -13,6 +13,7 @@ mod module;
 mod prometheus;
 mod push;
 mod serve;
+mod snapshot;
 mod trace;
 
 use std::process::ExitCode;
@@ -58,6 +59,8 @@ enum Command {
     Trace(trace::Args),
     /// Show how the config of two proxies, or of one at two times, differs
     Diff(diff::Args),
+    /// Save a proxy in one file for a ticket, with its secrets hidden
+    Snapshot(snapshot::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -82,5 +85,6 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Diagnose(args) => diagnose::run(args),
         Command::Trace(args) => trace::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Snapshot(args) => snapshot::run(args),
     }
 }

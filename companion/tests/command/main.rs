@@ -10,5 +10,6 @@ mod references;
 mod refusals;
 mod run;
 mod serve;
+mod snapshot;
 mod sources;
 mod trace;

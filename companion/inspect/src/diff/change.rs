@@ -46,6 +46,8 @@ pub struct Edit {
     pub fields: Vec<Field>,
     /// How many more fields differ than are listed.
     pub unlisted_fields: usize,
+    /// The paths of fields that a snapshot hides, and that cannot be compared without its key.
+    pub incomparable: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]

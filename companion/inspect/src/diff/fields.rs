@@ -9,6 +9,7 @@ use super::change::{Edit, Field};
 use super::digest::digest;
 use super::identities::Identities;
 use super::{items, objects, shown, spelling};
+use crate::hidden;
 use crate::index::Kind;
 use crate::json::{Json, Object};
 use crate::routes::owner::Owner;
@@ -25,6 +26,15 @@ type Pair<'a> = [Json<'a>; 2];
 
 /// `None` where the two mean the same. Where one is absent, the edit has objects and no fields.
 pub fn compare_resource(kind: Kind, bodies: Pair<'_>, identities: &Identities) -> Option<Edit> {
+    compare_hidden_too(kind, bodies, identities).filter(|edit| is_change(edit, bodies))
+}
+
+pub fn is_change(edit: &Edit, bodies: Pair<'_>) -> bool {
+    !edit.fields.is_empty() || !bodies.iter().all(|body| body.exists())
+}
+
+/// The same, but also gives an edit that has no change and only fields that cannot be compared.
+pub fn compare_hidden_too(kind: Kind, bodies: Pair<'_>, identities: &Identities) -> Option<Edit> {
     let mut walk = Walk { identities, path: String::new(), depth: 0, edit: Edit::default() };
     if !bodies.iter().all(|body| body.exists()) {
         walk.edit.objects = bodies.into_iter().flat_map(objects::within).collect();
@@ -33,7 +43,6 @@ pub fn compare_resource(kind: Kind, bodies: Pair<'_>, identities: &Identities) -
     } else {
         let noise = noise_of(kind, &bodies[0].get("name").text());
         walk.members(bodies.map(Json::object), noise, Context::default());
-        walk.edit.fields.first()?;
     }
     let mut edit = walk.edit;
     edit.objects.sort();
@@ -119,13 +128,19 @@ impl Walk<'_> {
         }
     }
 
-    fn means_the_same(&self, values: Pair<'_>) -> bool {
+    fn means_the_same(&mut self, values: Pair<'_>) -> bool {
         let [a, b] = values.map(Json::text);
         match values.map(Json::is_string) {
             _ if !values.iter().all(|value| value.exists()) => false,
+            [true, true] if REDACTED.iter().any(|mark| a == *mark || b == *mark) => true,
+            [true, true] if hidden::is_hidden(&a) || hidden::is_hidden(&b) => {
+                hidden::are_equal(&a, &b).unwrap_or_else(|| {
+                    self.edit.incomparable.push(self.path.clone());
+                    true
+                })
+            }
             [true, true] => {
-                REDACTED.iter().any(|mark| a == *mark || b == *mark)
-                    || self.identities.mirrored(&a) == b
+                self.identities.mirrored(&a) == b
                     || object_path(&a).is_some_and(|path| object_path(&b) == Some(path))
             }
             // A number may be written as 100, 100.0 or "100".

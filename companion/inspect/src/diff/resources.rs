@@ -2,11 +2,14 @@
 
 use super::change::{Change, Comparison, Presence};
 use super::endpoints;
-use super::fields::compare_resource;
+use super::fields::{compare_hidden_too, is_change};
 use super::identities::Identities;
 use super::side::{Shelf, Side};
 use crate::index::{Kind, Resource, State};
+use crate::listing;
 use crate::source::Evidence;
+
+const INCOMPARABLE_SHOWN: usize = 5;
 
 /// In the order in which a request meets them.
 const KINDS: [Kind; 7] = [
@@ -23,6 +26,7 @@ pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
     let sides = [Side::new('A', a), Side::new('B', b)];
     let identities = Identities::of((a, &sides[0].index), (b, &sides[1].index));
     let (mut compared, mut changes, mut notes) = (Vec::new(), Vec::new(), releases(a, b));
+    let mut incomparable = Vec::new();
     for kind in KINDS {
         let blind: Vec<char> =
             sides.iter().filter(|side| !side.shows(kind)).map(|side| side.letter).collect();
@@ -32,13 +36,20 @@ pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
             }
             ([], _) => {
                 let shelves = sides.each_ref().map(|side| side.shelf(kind));
-                compared.push((kind, compare_shelves(kind, shelves, &identities, &mut changes)));
+                compared.push((
+                    kind,
+                    compare_shelves(kind, shelves, &identities, &mut changes, &mut incomparable),
+                ));
             }
             ([letter], _) => {
                 notes.push(format!("not compared: {}, which {letter} lacks", kind.plural()));
             }
             _ => {}
         }
+    }
+    if !incomparable.is_empty() {
+        let fields = listing::first(&incomparable, INCOMPARABLE_SHOWN);
+        notes.push(format!("not comparable without the key that hid them in a snapshot: {fields}"));
     }
     let lacks_a_cluster = |presence| {
         changes.iter().any(|change| change.kind == Kind::Cluster && change.presence == presence)
@@ -71,6 +82,7 @@ fn compare_shelves(
     [a, mut b]: [Shelf<'_>; 2],
     identities: &Identities,
     changes: &mut Vec<Change>,
+    incomparable: &mut Vec<String>,
 ) -> usize {
     let mut unmatched = std::mem::take(&mut b.serving);
     let mut count = 0;
@@ -84,7 +96,9 @@ fn compare_shelves(
         };
         count += 1;
         let bodies = versions.map(|version| version.map(|one| one.body).unwrap_or_default());
-        if let Some(edit) = compare_resource(kind, bodies, identities) {
+        let Some(edit) = compare_hidden_too(kind, bodies, identities) else { return };
+        incomparable.extend(edit.incomparable.iter().map(|path| format!("{name} {path}")));
+        if is_change(&edit, bodies) {
             let remark = held_back('A', &a, name).or_else(|| held_back('B', &b, name));
             changes.push(Change { kind, name: name.to_owned(), presence, remark, edit });
         }

@@ -86,7 +86,9 @@ fn write(line: &mut String, shared_key: &str, value: Json<'_>, skipped: usize) {
 }
 
 fn text(shared_key: &str, text: &str, skipped: usize) -> String {
-    if shared_key == "inlineBytes" {
+    if crate::hidden::is_hidden(text) {
+        HIDDEN.to_owned()
+    } else if shared_key == "inlineBytes" {
         let bytes = STANDARD.decode(text).unwrap_or_default();
         let described = certificates(&String::from_utf8_lossy(&bytes));
         described.unwrap_or_else(|| format!("({} bytes)", bytes.len()))

@@ -52,7 +52,7 @@ pub fn of(route: &Object<'_>, host: &Object<'_>) -> Option<StandIn> {
     let body = response.get("body");
     if body.exists() {
         let text = body.get("inline_string").text();
-        let is_replaced = REPLACEMENT_BODIES.iter().any(|start| text.starts_with(start));
+        let is_replaced = is_replacement_body(&text);
         let cause = format!("the control plane found {subject} invalid, and replaced it");
         return is_replaced.then_some(StandIn { status, cause, is_certain: true });
     }
@@ -72,6 +72,10 @@ pub fn of(route: &Object<'_>, host: &Object<'_>) -> Option<StandIn> {
         _ => return None,
     };
     Some(StandIn { status, cause, is_certain })
+}
+
+pub fn is_replacement_body(text: &str) -> bool {
+    REPLACEMENT_BODIES.iter().any(|start| text.starts_with(start))
 }
 
 /// Why a route names this cluster, if it is one that the control plane never meant to send.

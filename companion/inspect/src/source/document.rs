@@ -13,6 +13,7 @@ use super::config_text::{ConfigText, KeptText};
 use super::evidence::Evidence;
 use super::istiod::{self, SavedAnswer};
 use super::own_series::OwnSeries;
+use super::part::{self, Part};
 use super::{agent_log, certs, clusters, cut, egctl, endpoints, fragments, split, yaml, ztunnel};
 use crate::json::Json;
 use crate::time::parse_timestamp;
@@ -69,6 +70,13 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Evidence>> {
         let mut listing = read_lines(&lines);
         if let Some(saved) = listing.as_mut().filter(|_| !label.is_empty()) {
             cut::doubt_last_cluster(&lines, saved);
+        }
+        if let Some(listing) = &mut listing {
+            let pieces =
+                pieces.lines.into_iter().map(|range| ConfigText { text: text.clone(), range });
+            listing
+                .parts
+                .push(Part::Lines { file: part::file_of(label), pieces: pieces.collect() });
         }
         documents.extend(listing);
         documents.extend(agent_log::parse(&lines).into_iter().map(|(pod, log)| Evidence {
@@ -132,7 +140,13 @@ fn read_from_yaml(label: &str, config: ConfigText, yaml: &str) -> Result<Option<
     read_json(label, cut::without_last_section(dump).into())
 }
 
-fn read_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
+fn read_json(label: &str, text: ConfigText) -> Result<Option<Evidence>> {
+    let evidence = recognise_json(label, text.clone())?;
+    let parts = vec![Part::Json { file: part::file_of(label), text }];
+    Ok(evidence.map(|evidence| Evidence { parts, ..evidence }))
+}
+
+fn recognise_json(label: &str, config: ConfigText) -> Result<Option<Evidence>> {
     // A whole dump is the only large document. Knowing it by its first key saves a pass over it.
     let starts_as_dump = STARTS_AS_DUMP.is_match(config.as_str());
     if starts_as_dump && let Some(mut evidence) = read_dump(&config)? {

@@ -14,6 +14,7 @@ use super::endpoints::ClusterStatus;
 use super::istiod::{Answers, SavedAnswer};
 use super::origin::Origin;
 use super::own_series::OwnSeries;
+use super::part::Part;
 
 /// An earlier reading of a live proxy's counters.
 #[derive(Default)]
@@ -47,6 +48,8 @@ pub struct Evidence {
     pub log: Option<AgentLog>,
     /// The dumps, and parts of dumps, that an `Index` is built from.
     pub config_texts: Vec<KeptText>,
+    /// Empty once the evidence has been gathered, unless it is for a snapshot.
+    pub parts: Vec<Part>,
     /// From `/clusters`, by name. The snapshot's `hosts` are the sums of these.
     pub clusters: BTreeMap<String, ClusterStatus>,
     /// The pod that a document's wrapping names, where it has one.
@@ -103,6 +106,17 @@ impl Evidence {
             && !(has_config || node.is_some() || hosts.is_some() || secrets.is_some())
     }
 
+    /// Sets the counters aside as an earlier reading, to make room for the next.
+    pub(super) fn begin_sample(&mut self) {
+        self.parts.push(Part::NextSample);
+        self.earlier.push(Sample {
+            own_series: std::mem::take(&mut self.own_series),
+            stats: self.snapshot.stats.take(),
+            hosts: self.snapshot.hosts.take(),
+            clusters: std::mem::take(&mut self.clusters),
+        });
+    }
+
     /// Adds what `part` knows. Where both know a thing, what is here already stands.
     pub(super) fn absorb(&mut self, part: Self) {
         let (ours, theirs) = (&mut self.snapshot, part.snapshot);
@@ -142,6 +156,7 @@ impl Evidence {
         // present.
         self.log = self.log.take().into_iter().chain(part.log).max_by_key(|log| log.ends);
         self.last_without_hosts = self.last_without_hosts.take().or(part.last_without_hosts);
+        self.parts.extend(part.parts);
         self.config_texts.extend(part.config_texts);
         self.clusters.extend(part.clusters);
         self.pod = self.pod.take().or(part.pod);

@@ -55,6 +55,7 @@ enum Live<'a> {
 pub fn gather(sources: &[String], options: &SourceOptions, need: Need) -> Gathered {
     let mut gathered = Gathered::default();
     let mut files = saved::Files::default();
+    files.keeps_documents = need.keeps_documents();
     let mut live = Vec::new();
     for source in sources {
         if source == "-" {
@@ -108,6 +109,9 @@ impl Gathered {
         let are_many = live.len() > MAX_UNPACKED;
         let read = parallel::map(live, "reading proxies", options.parallel.into(), |source| {
             let (mut evidence, errors) = source.read(options.timeout, need);
+            if let Some(evidence) = evidence.as_mut().filter(|_| !need.keeps_documents()) {
+                evidence.parts.clear();
+            }
             let dumps = evidence.iter_mut().flat_map(|evidence| &mut evidence.config_texts);
             dumps.filter(|_| are_many).for_each(KeptText::pack);
             (evidence, errors)

@@ -8,7 +8,7 @@ use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::snapshot::SecretContent;
 
 use super::document;
-use super::evidence::{Evidence, Sample};
+use super::evidence::Evidence;
 use super::need::Need;
 
 /// The traffic filter writes its counters this often, so closer samples would show no change.
@@ -23,7 +23,7 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
         Ok(documents.with_context(|| format!("cannot read {path} of {label}"))?.pop())
     };
     // An endpoint's metadata picks its transport socket, and so the secrets that it needs.
-    let dump = if need == Need::Trace { "/config_dump?include_eds" } else { "/config_dump" };
+    let dump = if need.follows_requests() { "/config_dump?include_eds" } else { "/config_dump" };
     let mut evidence = fetch(dump)?.with_context(|| {
         format!(
             "cannot read {label}: its /config_dump is not Envoy's; check that this is the admin \
@@ -54,9 +54,11 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
     if hides_certificates(&evidence) {
         add(&mut evidence, "/certs");
     }
-    let Need::Checks { interval } = need else {
+    if need.follows_requests() {
+        add(&mut evidence, "/listeners");
+    }
+    let Some(interval) = need.interval() else {
         if need == Need::Trace {
-            add(&mut evidence, "/listeners");
             add(&mut evidence, "/stats");
             add(&mut evidence, "/clusters");
         }
@@ -73,13 +75,7 @@ pub fn read(get: Get<'_>, label: &str, need: Need, errors: &mut Vec<Error>) -> R
         if evidence.earlier.len() >= wanted {
             return Ok(evidence);
         }
-        let snapshot = &mut evidence.snapshot;
-        evidence.earlier.push(Sample {
-            own_series: std::mem::take(&mut evidence.own_series),
-            stats: snapshot.stats.take(),
-            hosts: snapshot.hosts.take(),
-            clusters: std::mem::take(&mut evidence.clusters),
-        });
+        evidence.begin_sample();
         let pause = if has_failures { interval.max(COUNTERS_WRITTEN_EVERY) } else { interval };
         std::thread::sleep(pause.saturating_sub(began.elapsed()));
     }

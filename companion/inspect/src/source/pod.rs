@@ -104,7 +104,7 @@ impl Pod {
             self.kubectl(timeout).run(&["logs", &self.resource, "-c", container, "--tail=5000"])
         });
         let has_agent = evidence.is_some() && self.options.admin_port.is_none();
-        let metrics = (has_agent && matches!(need, Need::Checks { .. }))
+        let metrics = (has_agent && need.interval().is_some())
             .then(|| self.ask_agent(&["--debug-port=15020", "GET", "stats/prometheus"], timeout));
         for bytes in log.into_iter().chain(metrics).flatten() {
             for part in document::read("", bytes).into_iter().flatten() {

@@ -7,13 +7,14 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
+use xdscope_console::text;
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
 use super::damage::{self, Damaged};
 use super::evidence::Evidence;
 use super::gzip::{self, Gunzip};
 use super::ztunnel::IsZtunnel;
-use super::{document, group};
+use super::{document, group, snapshot_file};
 
 /// Layers of gzip and tar. A `.tar.gz` is two.
 const MAX_LAYERS: usize = 4;
@@ -31,6 +32,9 @@ pub struct Files {
     loose: Vec<Evidence>,
     /// From folders and archives, where each folder is a proxy.
     members: Vec<Evidence>,
+    /// Each is all of one proxy, and is joined to nothing.
+    snapshots: Vec<Evidence>,
+    pub keeps_documents: bool,
     errors: Vec<Error>,
     pub passed_over: Vec<Error>,
     files_seen: usize,
@@ -50,6 +54,7 @@ impl Files {
         errors.extend(self.errors);
         let mut proxies = group::by_proxy(self.loose);
         proxies.extend(group::by_folder(self.members));
+        proxies.extend(self.snapshots);
         proxies
     }
 
@@ -74,7 +79,9 @@ impl Files {
     }
 
     fn read_source(&mut self, label: &str, read: impl FnOnce(&mut Self) -> Result<()>) {
-        let outcomes = |files: &Self| files.loose.len() + files.members.len() + files.errors.len();
+        let outcomes = |files: &Self| {
+            files.loose.len() + files.members.len() + files.snapshots.len() + files.errors.len()
+        };
         let (before, passed_over) = (outcomes(self), self.passed_over.len());
         self.files_seen = 0;
         let result = read(self).and_then(|()| {
@@ -134,12 +141,13 @@ impl Files {
     fn read_file(&mut self, label: &str, reader: &mut dyn Read, is_member: bool) -> Result<()> {
         self.budget = Rc::default();
         let mut reader = Metered { reader, budget: self.budget.clone(), expands: false };
-        let before = (self.members.len(), self.errors.len());
+        let before = (self.members.len(), self.errors.len(), self.snapshots.len());
         let read = self.unpack(label, &mut reader, is_member, 0);
         // A checksum comes at the end, so what was read before it failed may be wrong anywhere.
         if read.as_ref().is_err_and(Error::is::<Damaged>) {
             self.members.truncate(before.0);
             self.errors.truncate(before.1);
+            self.snapshots.truncate(before.2);
         }
         read
     }
@@ -185,6 +193,14 @@ impl Files {
             is_member || !bytes.is_empty(),
             "it is empty; check that the command that wrote it worked"
         );
+        if let Some(read) = snapshot_file::read(label, &text::to_utf8(&bytes)) {
+            let read = read.map(|mut evidence| {
+                self.make_room(&mut evidence);
+                self.snapshots.push(evidence);
+            });
+            self.note_failure(label, read);
+            return Ok(());
+        }
         match document::read(label, bytes) {
             Ok(documents) => self.keep(documents, is_member),
             // An ambient mesh's bug report has a ztunnel for each node, beside its Envoys.
@@ -197,13 +213,21 @@ impl Files {
     }
 
     fn keep(&mut self, mut documents: Vec<Evidence>, is_member: bool) {
-        for text in documents.iter_mut().flat_map(|document| &mut document.config_texts) {
+        documents.iter_mut().for_each(|document| self.make_room(document));
+        if is_member { &mut self.members } else { &mut self.loose }.extend(documents);
+    }
+
+    /// Drops or packs the text of a document that has been read.
+    fn make_room(&mut self, document: &mut Evidence) {
+        if !self.keeps_documents {
+            document.parts.clear();
+        }
+        for text in &mut document.config_texts {
             if self.plain_bytes > MAX_PLAIN_BYTES {
                 text.pack();
             }
             self.plain_bytes += text.plain_bytes();
         }
-        if is_member { &mut self.members } else { &mut self.loose }.extend(documents);
     }
 
     fn read_tar(&mut self, label: &str, reader: &mut dyn Read, layers: usize) -> Result<()> {

@@ -3,6 +3,7 @@
 use heck::ToSnakeCase as _;
 
 use super::request::Request;
+use crate::hidden;
 use crate::json::{Json, Object};
 use crate::matchers::{Match, all, fold, regex_matches, string_matches};
 
@@ -126,6 +127,9 @@ pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
 fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
     let kind = key.to_snake_case();
     let argument = rule.get(&kind);
+    if hidden::is_within(argument.source()) || hidden::is_hidden(value) {
+        return Err("a value that the snapshot hides".to_owned());
+    }
     let text = argument.text();
     Ok(match kind.trim_end_matches("_match") {
         "string" => string_matches(&argument.object(), value)?,
@@ -154,7 +158,7 @@ fn query_matches(rule: &Object<'_>, query: &str) -> Match {
     match (parameters.find(|(key, _)| *key == name), rule.get("present_match").flag()) {
         (found, Some(wants_present)) => Ok(found.is_some() == wants_present),
         (Some((_, value)), None) if rule.has("string_match") => {
-            string_matches(&rule.get("string_match").object(), value)
+            value_matches(rule, "string_match", value)
         }
         (found, None) => Ok(found.is_some()),
     }

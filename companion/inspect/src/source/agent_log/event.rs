@@ -1,9 +1,13 @@
-//! What a log can show, and what ends each failure.
+//! What a log can show, and what ends each failure. Snapshots store these types under these names.
 
+use serde::{Deserialize, Serialize};
 use xdscope_core::time::Millis;
 
+use crate::source::config_type::{self, ConfigType};
+
 /// A type of config is `cds`, `lds`, `rds`, `eds`, `sds` or `ecds`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Event {
     Ready,
     NotReady,
@@ -21,11 +25,11 @@ pub enum Event {
     /// SDS failed for the secret that is the subject or, with no subject, for a whole stream.
     SecretFailed,
     WasmFallback,
-    Accepted(&'static str),
+    Accepted(#[serde(deserialize_with = "config_type::deserialize")] ConfigType),
     /// The subject is the resource, where Envoy names it.
-    Rejected(&'static str),
+    Rejected(#[serde(deserialize_with = "config_type::deserialize")] ConfigType),
     /// Envoy gave up waiting for its first config of this type, and went on without.
-    FetchTimedOut(&'static str),
+    FetchTimedOut(#[serde(deserialize_with = "config_type::deserialize")] ConfigType),
 }
 
 impl Event {
@@ -41,7 +45,8 @@ impl Event {
 }
 
 /// How much a line says about the cause of a failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Detail {
     /// It only announces another try.
     Retry,
@@ -51,7 +56,7 @@ pub(super) enum Detail {
 }
 
 /// One event or, for a failure that repeats, the whole run of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     /// When it was last logged.
     pub at: Option<Millis>,

@@ -19,8 +19,8 @@ const LETTERS_COMPARED: usize = 24;
 #[derive(Clone, Debug, Default)]
 pub struct AgentLog {
     /// The latest run of each subject, oldest first.
-    runs: BTreeMap<Event, Vec<Entry>>,
-    entries: usize,
+    pub(super) runs: BTreeMap<Event, Vec<Entry>>,
+    pub(super) entries: usize,
     /// The time of the last entry.
     pub ends: Option<Millis>,
     pub(super) is_istio: bool,

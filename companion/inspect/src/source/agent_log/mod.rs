@@ -7,12 +7,14 @@ mod classify;
 mod event;
 mod format;
 mod history;
+mod stored;
 mod wrapping;
 
 use std::collections::BTreeMap;
 
 pub use event::{Entry, Event};
 pub use history::AgentLog;
+pub use stored::StoredLog;
 
 use format::{Format, Record};
 

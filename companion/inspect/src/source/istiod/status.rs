@@ -1,8 +1,10 @@
 //! istiod's `/debug/syncz`, which says how each connected proxy answered its latest pushes.
 
+use serde::{Deserialize, Serialize};
 use xdscope_core::time::Millis;
 
 use crate::json::{Json, Object};
+use crate::source::config_type::{self, ConfigType};
 use crate::source::refusal;
 use crate::time::parse_timestamp;
 
@@ -16,7 +18,8 @@ const TYPES: [(&str, &str); 6] = [
     ("TypedExtensionConfig", "ecds"),
 ];
 
-#[derive(Clone, Debug, Default)]
+/// Snapshots store this, with its fields under these names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProxyStatus {
     /// `POD.NAMESPACE`
     pub proxy: String,
@@ -24,15 +27,17 @@ pub struct ProxyStatus {
     pub cluster: String,
     pub errors: Vec<LastError>,
     /// The types whose latest push it has neither accepted nor rejected yet.
-    pub in_flight: Vec<&'static str>,
+    #[serde(deserialize_with = "config_type::deserialize_list")]
+    pub in_flight: Vec<ConfigType>,
     pub last_push: Option<Millis>,
 }
 
 /// Why a proxy rejected the latest push of one type. Any later push that it accepts clears this.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LastError {
     /// Such as `rds`.
-    pub config_type: &'static str,
+    #[serde(deserialize_with = "config_type::deserialize")]
+    pub config_type: ConfigType,
     /// Empty where Envoy does not name it.
     pub resource: String,
     /// On one short line, and with no key material.

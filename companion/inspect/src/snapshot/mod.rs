@@ -1,0 +1,78 @@
+//! `snapshot`: writes all that the other commands read of one proxy to a file, less its secrets.
+
+mod redactor;
+mod rules;
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use regex::Regex;
+
+use self::redactor::Redactor;
+use crate::hidden::Key;
+use crate::source::agent_log::StoredLog;
+use crate::source::istiod::Answers;
+use crate::source::snapshot_file::{SnapshotFile, StoredAnswers, StoredPart, VERSION};
+use crate::source::{ConfigText, Evidence, Part};
+
+pub struct Written {
+    pub gzip: Vec<u8>,
+    /// How many different values were replaced with hashes.
+    pub hidden_values: usize,
+}
+
+/// `evidence` must have been gathered for [`Need::Snapshot`](crate::source::Need::Snapshot).
+pub fn write(evidence: &Evidence, key: &Key) -> Result<Written> {
+    let mut redactor = Redactor::new(key);
+    let mut parts = Vec::new();
+    for part in &evidence.parts {
+        parts.push(match part {
+            Part::Json { file, text } => {
+                StoredPart::Json { file: file.clone(), document: redactor.document(text.as_str())? }
+            }
+            Part::Lines { file, pieces } => {
+                StoredPart::Lines { file: file.clone(), text: listings(pieces) }
+            }
+            Part::NextSample => StoredPart::NextSample,
+        });
+    }
+    // Messages come last, so that every hidden value that they may quote is known by then.
+    let istiod =
+        evidence.istiod.as_ref().map(|answers| store(answers, &mut redactor)).transpose()?;
+    let log = evidence.log.as_ref().map(|log| StoredLog::new(log, &|text| redactor.message(text)));
+    let file =
+        SnapshotFile { xdscope_snapshot: VERSION, taken: evidence.taken, parts, log, istiod };
+
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    serde_json::to_writer(std::io::BufWriter::new(&mut gzip), &file)?;
+    Ok(Written { gzip: gzip.finish()?, hidden_values: redactor.hidden_values() })
+}
+
+/// The lines of stats, `/clusters` and `/listeners`. A saved file may have a log among them.
+fn listings(pieces: &[ConfigText]) -> String {
+    static LISTING: LazyLock<Regex> = LazyLock::new(|| {
+        let stat = r"\S+: [0-9]+\s*$";
+        let series = r"[a-zA-Z_]\w*(\{.*\})? [0-9.e+\-]+( [0-9]+)?\s*$";
+        Regex::new(&format!(r"^({stat}|{series}|\S*::)")).expect("a valid pattern")
+    });
+    let lines = pieces.iter().flat_map(|piece| piece.as_str().lines());
+    lines.filter(|line| LISTING.is_match(line)).flat_map(|line| [line, "\n"]).collect()
+}
+
+fn store(answers: &Answers, redactor: &mut Redactor<'_>) -> Result<StoredAnswers> {
+    let config = answers.config.as_ref().map(|config| redactor.document(config.open().as_str()));
+    let mut status = answers.status.clone();
+    for error in status.iter_mut().flat_map(|status| &mut status.errors) {
+        error.reason = redactor.message(&error.reason);
+    }
+    let confirmed = answers.confirmed.as_ref();
+    Ok(StoredAnswers {
+        config: config.transpose()?,
+        status,
+        confirmed: confirmed
+            .map(|all| all.iter().map(|(kind, name)| ((*kind).to_owned(), name.clone())).collect()),
+        obstacle: answers.obstacle.clone(),
+    })
+}
