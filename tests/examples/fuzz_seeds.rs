@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use base64::Engine as _;
 use serde_json::{Value, json};
 use xdscope_sandbox::sidecar::Options;
+use xdscope_scenarios::command::repository;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, new_control};
 use xdscope_scenarios::scale::{AdminTap, ok};
@@ -66,6 +67,15 @@ fn main() -> Result<()> {
     let policy = json!({"permissions": [permission], "principals": [principal]});
     let rules = json!({"rules": {"policies": {"ns[a]-policy[b]-rule[0]": policy}}});
     save("policy", "rules", rules.to_string().as_bytes())?;
+
+    let saved = repository().join("companion/inspect/tests/saved/restart");
+    let read = |name: &str| std::fs::read(saved.join(format!("{name}.json")));
+    let answers = ["sidecar-dump", "sidecar-bad-route", "sidecar-bad-route-syncz"].map(read);
+    save("diagnose", "istiod", &answers.into_iter().collect::<Result<Vec<_>, _>>()?.concat())?;
+    save("cluster_answers", "syncz", &read("sidecar-bad-route-syncz")?)?;
+    let pods =
+        br#"{"items":[{"metadata":{"name":"a","namespace":"b"},"status":{"phase":"Pending"}}]}"#;
+    save("cluster_answers", "pods", pods)?;
 
     let secret = sidecar.control.authority.workload_secret(0, 60)?;
     let pem = secret["tls_certificate"]["certificate_chain"]["inline_string"]

@@ -12,6 +12,7 @@ mod manifests;
 mod objects;
 mod outages;
 mod overlap;
+mod restart;
 mod secrets;
 mod shop;
 mod target_ref;

@@ -30,6 +30,8 @@ pub struct Versions<'a> {
     /// What istiod would send.
     pub wanted: &'a Index,
     pub status: Option<&'a ProxyStatus>,
+    /// Whether a second look will clear whatever was only late.
+    pub is_seen_twice: bool,
 }
 
 impl<'a> Versions<'a> {
@@ -42,7 +44,11 @@ impl<'a> Versions<'a> {
                 continue;
             };
             let reason = explanations.get(wanted.name).or(explanations.get("")).cloned();
-            let standing = self.standing(kind, reason.is_some());
+            // A push of something else must not excuse a resource that is known to be rejected.
+            let standing = match self.is_seen_twice && explanations.contains_key(wanted.name) {
+                true => Standing::Refused,
+                false => self.standing(kind, reason.is_some()),
+            };
             let field = edit.fields.into_iter().next().map(|field| field.path);
             let bare = Unapplied::new(kind, wanted.name, standing);
             found.push(Unapplied { objects: edit.objects, reason, field, ..bare });

@@ -15,7 +15,8 @@ pub fn unapplied(evidence: &Evidence, running: &Index, answers: &Answers) -> Vec
     let mut found = secrets::refused(evidence, running, status);
     if let Some(config) = config {
         let wanted = &Index::of_dumps(std::slice::from_ref(config));
-        let versions = Versions { evidence, running, wanted, status };
+        let is_seen_twice = answers.confirmed.is_some();
+        let versions = Versions { evidence, running, wanted, status, is_seen_twice };
         found.extend(secrets::gone(evidence, running, wanted));
         found.extend(config::KINDS.into_iter().flat_map(|kind| versions.unapplied(kind)));
     }

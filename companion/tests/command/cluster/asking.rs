@@ -44,6 +44,22 @@ fn a_rejection_that_is_still_there_at_the_second_look_fails() -> Result<()> {
 }
 
 #[test]
+fn an_unanswered_push_excuses_a_difference_unless_the_log_shows_that_resource_rejected()
+-> Result<()> {
+    let cluster = cluster("istiods")?;
+    cluster.write(WANTED, &as_istiods(&with_rule(&dump("web-1"))))?;
+    cluster.write("istiod-canary/syncz", &syncz(&["web-1"], CLUSTER, Push::InFlight))?;
+    cluster.diagnose("web-1.shop")?.shows(&["restart_safe pass"])?;
+    let entry = format!(
+        "2026-12-26T09:02:17.000000Z\twarning\tenvoy config\tdelta config for \
+         type.googleapis.com/envoy.config.{CLUSTER} rejected: Error adding/updating cluster(s) \
+         {PAY}: bad ring\n"
+    );
+    cluster.write("web-1/log", &entry)?;
+    cluster.diagnose("web-1.shop")?.shows(&[&format!("restart_safe fail {PAY}")])
+}
+
+#[test]
 fn a_push_that_lands_between_the_two_looks_is_no_failure() -> Result<()> {
     let cluster = cluster("istiods")?;
     let edited = with_rule(&dump("web-1"));

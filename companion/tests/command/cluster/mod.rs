@@ -3,5 +3,6 @@
 mod asking;
 mod documents;
 mod many_pods;
+mod real_answers;
 mod saved_answers;
 mod stand_in;
