@@ -78,7 +78,9 @@ impl Pod {
         let evidence = self.read(timeout, Need::Config, &mut errors);
         match evidence.filter(|evidence| !evidence.config_texts.is_empty()) {
             Some(evidence) => Ok(evidence.settled()),
-            None => Err(errors.swap_remove(0)),
+            None => Err(errors.into_iter().next().unwrap_or_else(|| {
+                anyhow!("its /config_dump holds no config; check that the container is Envoy's")
+            })),
         }
     }
 
