@@ -29,6 +29,7 @@ fn a_two_minute_certificate_that_is_not_renewed_is_overdue_before_it_expires() -
 #[test]
 fn of_two_roots_the_one_that_the_chain_ends_in_counts_and_else_the_latest() -> Result<()> {
     const EXPIRING: &str = "XdscopeCertificateExpiring";
+    const NOT_TRUSTED: &str = "XdscopeRootNotTrusted";
     let (old, new) = (Authority::expiring_in(3 * DAY)?, Authority::expiring_in(900 * DAY)?);
     let control = new_control(Options::default())?;
     control.put_secret(&root_secret(&[&new, &old]))?;
@@ -37,16 +38,17 @@ fn of_two_roots_the_one_that_the_chain_ends_in_counts_and_else_the_latest() -> R
         let expiry = format!("secret_expiry_timestamp_seconds{{secret=ROOTCA}} = {}", root.expires);
         sidecar.expect(SEEN_WITHIN, &[&expiry])
     };
-    // The first certificate is from a third authority.
+    // The first certificate is from a third authority, which the proxy itself does not trust.
     root_is(&new)?;
-    alerts.only_ever(&[])?;
+    alerts.expect(&["RootNotTrusted = 2"], || Ok(()))?;
+    alerts.only_ever(&[NOT_TRUSTED])?;
 
     sidecar.control.put_secret(&old.workload_secret(-60, DAY)?)?;
     root_is(&old)?;
     alerts.warn(EXPIRING, "ROOTCA, which has 2d")?;
     sidecar.control.put_secret(&new.workload_secret(-60, DAY)?)?;
     root_is(&new)?;
-    alerts.clear_after(&[EXPIRING])
+    alerts.clear_after(&[NOT_TRUSTED, EXPIRING])
 }
 
 #[test]

@@ -9,6 +9,7 @@ use xdscope_sandbox::sidecar::Options;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::faults::{add_clashing_listener, add_duplicate_domain, wait_for_nack};
 use xdscope_scenarios::install::{Watched, manifest, new_control, with_wider_stats};
+use xdscope_xds::server::Fault;
 
 use crate::monitored::{
     Alerts, FOUND_WITHIN, LOADS_WITHIN, SEEN_WITHIN, monitored, monitored_with,
@@ -129,11 +130,20 @@ fn the_printed_stats_matcher_shows_rds_eds_ecds_and_sds_rejections() -> Result<(
 
     sidecar.control.push(|mesh| *mesh = good)?;
     sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-60, DAY)?)?;
+    // Each rejection was counted against all resources of its type. Those that were never at fault
+    // get no update, so where there are several the repair is certain only after a reconnect.
+    let unsure = ["check_known{check=config_rejected_eds} = 0", "config_rejected{type=rds} = 0"];
+    sidecar.expect(FOUND_WITHIN, &unsure)?;
+    sidecar.control.ads.cut_streams(Fault::None);
     let mended = all_are(&sidecar, 0)?;
-    // Envoy counted it against every cluster.
     assert!(mended.sum("config_rejections_total{type=eds}") <= Some(2.0), "{mended}");
     alerts.warn(RECENTLY, "eds")?;
-    alerts.clear_after(&[REJECTED, RECENTLY])
+    alerts.clear_after_some_of(&[
+        REJECTED,
+        RECENTLY,
+        "XdscopeSecretRejected",
+        "XdscopeCheckUnknown",
+    ])
 }
 
 #[test]
