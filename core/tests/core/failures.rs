@@ -70,7 +70,7 @@ impl Logged<'_> {
     fn exchange(&self) -> Exchange {
         let mut tally = Tally::default();
         self.record(&mut tally, Traffic::All);
-        tally.flush(&ListenerTable::default(), 0, 0, at(0)).remove(0)
+        tally.flush(&ListenerTable::default(), 0, 0, at(0)).pop().unwrap()
     }
 
     fn reason(&self) -> &'static str {

@@ -8,8 +8,8 @@ use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::mesh::proxy::Proxy;
 
 /// The default rules wait for minutes, and these for seconds.
-const HURRIED: &str =
-    "--for 1s --channel-down 5s --warming 5s --stale-after 20s --failure-window 30s";
+const HURRIED: &str = "--for 1s --channel-down 5s --warming 5s --stale-after 20s";
+pub const FAILURE_WINDOW_SECONDS: u64 = 30;
 
 pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
     let relabel: Vec<Value> = serde_json::from_value(xdscope_yaml("prometheus relabel")?)?;
@@ -17,5 +17,8 @@ pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
         prometheus::job((host.ip, 15020).into(), &workload.namespace, &workload.name, &relabel)
     };
     let jobs: Vec<Value> = proxies.iter().map(|proxy| job(proxy)).collect();
-    Alerts::start(&jobs, Rules::generate(&format!("-n shop {HURRIED}"))?)
+    Alerts::start(
+        &jobs,
+        Rules::generate(&format!("-n shop {HURRIED} --failure-window {FAILURE_WINDOW_SECONDS}s"))?,
+    )
 }

@@ -1,7 +1,7 @@
 //! Mistakes in Istio's config that fail traffic, each of which must page.
 
 use std::net::SocketAddr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -25,6 +25,9 @@ const OUTAGES: [(&str, &str); 5] = [
     ("strict.shop.svc.cluster.local", "reset"),
     ("busy.shop.svc.cluster.local", "overflow"),
 ];
+
+const NO_SERVICE_PAGE: [&str; 2] =
+    ["LostEndpointsFailingTraffic is absent", "ServiceFailingTraffic is absent"];
 
 /// An HTTP service that is served at `endpoint`, or else by the workloads labelled `app=api`.
 fn service(host: &str, endpoint: Option<SocketAddr>) -> String {
@@ -114,15 +117,15 @@ fn a_caller_that_restarts_goes_on_paging_for_lost_endpoints_or_a_rejected_route_
     alerts.expect_while(SOON, &[&lost], || call(&web, 503))?;
     let paged = Instant::now();
     web.start()?;
-    // The new proxy never saw the endpoints, so in the end only the symptom is left.
-    let symptom =
-        format!("ServiceFailingTraffic{{service={},reason=no_healthy_upstream}} = 1", API.host);
-    alerts.expect_while(SOON, &[&symptom, "LostEndpointsFailingTraffic is absent"], || {
-        call(&web, 503)
-    })?;
+    // The new proxy never saw the endpoints, so only its failures can keep the page going.
+    while paged.elapsed().as_secs() < alerts::FAILURE_WINDOW_SECONDS + 15 {
+        wait::until(SOON, || call(&web, 503))?;
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    web.expect(0, &["cluster_lost_endpoints is absent"])?;
     assert_eq!(alerts.fewest_pages_since(paged)?, 1.0);
     mesh.kubernetes.kubectl("label pod api -n shop --overwrite app=api")?;
-    alerts.expect_while(SOON, &["ServiceFailingTraffic is absent"], || call(&web, 200))?;
+    alerts.expect_while(SOON, &NO_SERVICE_PAGE, || call(&web, 200))?;
 
     let twin = json!({"name": "twin", "domains": [API.host]});
     let mistake =
