@@ -128,7 +128,7 @@ fn without_the_served_certificates_a_refusal_is_unknown() {
 fn the_served_certificates_are_read_again_only_when_a_secret_changes() {
     let stamp = |secret: Value| secret_rejected::stamp(&holding(&[secret]));
     assert_eq!(stamp(chain("tls", SHOP)), stamp(chain("tls", SHOP)));
-    assert_ne!(stamp(chain("tls", SHOP)), stamp(chain("tls", SHOP_RENEWED)));
+    assert!(stamp(chain("tls", SHOP)) != stamp(chain("tls", SHOP_RENEWED)));
     assert_eq!(stamp(roots("ROOTCA", &[ROOT])), None);
 }
 

@@ -149,7 +149,10 @@ fn timestamps_read_as_they_were_written() {
         let since_1970 = Duration::new(seconds, nanos);
         let exact = humantime::format_rfc3339_nanos(UNIX_EPOCH + since_1970).to_string();
         assert_eq!(parse_timestamp(&exact), Some(since_1970.as_millis() as u64));
-        assert_eq!(parse_timestamp(&format!("{}Z", &exact[..19])), Some(seconds * 1_000));
+        assert_eq!(
+            parse_timestamp(&format!("{}Z", exact.get(..19).unwrap())),
+            Some(seconds * 1_000)
+        );
     });
     assert_eq!(parse_timestamp("1970-01-01T00:00:01.5+00:00"), Some(1_500));
     for text in ["", "2026-02-29T00:00:00Z", "2026-01-01T24:00:00Z", "2026-01-01T00:00:00+02:00"] {
