@@ -79,8 +79,10 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         } else {
             let message = format!("{cluster} is not among the files, which may lack some");
             answer.add(Verdict::Unknown, &cluster, message);
-            answer.advise(hints::admin(facts.evidence, "config_dump"));
         }
+    }
+    if answer.verdict == Verdict::Unknown {
+        answer.advise(hints::admin(facts.evidence, "config_dump"));
     }
 }
 
@@ -126,33 +128,24 @@ fn called(object: &Object<'_>) -> Option<String> {
 
 /// What to call an extension, and what it does when its cluster is absent.
 fn consequence(extension: &Object<'_>) -> (String, Verdict, &'static str) {
+    use Verdict::{Fail, Warn};
     // A TypedStruct keeps the real type beside the settings.
     let type_url = extension.get("type_url").or(extension.get("@type")).text();
     let flag = |key| extension.get(key).or(extension.get("value").get(key)).is_true();
-    let is = |part: &str| type_url.contains(part);
-    let fails_open = flag("failure_mode_allow");
-    let (caller, verdict, outcome) = match () {
-        _ if is("ext_authz") && fails_open => {
-            ("ext_authz", Verdict::Warn, "requests pass unchecked")
-        }
-        _ if is("ext_authz") => {
-            ("ext_authz", Verdict::Fail, "every request that it checks is denied")
-        }
-        _ if is("jwt_authn") => {
-            ("a JWT provider", Verdict::Fail, "no JWKS comes and its tokens get 401")
-        }
-        _ if is("oauth2") => ("the OAuth2 filter", Verdict::Fail, "nobody can sign in"),
-        _ if is("ext_proc") && !fails_open => ("ext_proc", Verdict::Fail, "its requests get 500"),
-        _ if is("rate") && flag("failure_mode_deny") => {
-            ("the rate limit filter", Verdict::Fail, "every request that it checks is refused")
-        }
-        _ if is("rate") => ("the rate limit filter", Verdict::Warn, "no limit is enforced"),
-        _ if is("access_log") || is("accesslog") => {
-            ("an access log", Verdict::Warn, "its entries are lost")
-        }
-        _ if is(".trace") => ("tracing", Verdict::Warn, "its spans are lost"),
-        _ => (type_url.rsplit('.').next().unwrap_or_default(), Verdict::Warn, "those calls fail"),
+    let (allows, denies) = (flag("failure_mode_allow"), flag("failure_mode_deny"));
+    let type_name = type_url.rsplit('.').next().unwrap_or_default();
+    let (caller, verdict, outcome) = match type_name {
+        "ExtAuthz" | "ExtAuthzPerRoute" if allows => ("ext_authz", Warn, "requests pass unchecked"),
+        "ExtAuthz" | "ExtAuthzPerRoute" => ("ext_authz", Fail, "all that it checks is denied"),
+        "JwtAuthentication" => ("a JWT provider", Fail, "no JWKS comes and its tokens get 401"),
+        "OAuth2" => ("the OAuth2 filter", Fail, "nobody can sign in"),
+        "ExternalProcessor" if !allows => ("ext_proc", Fail, "its requests get 500"),
+        "RateLimit" if denies => ("the rate limit filter", Fail, "all that it checks is refused"),
+        "RateLimit" => ("the rate limit filter", Warn, "no limit is enforced"),
+        _ if type_name.contains("AccessLog") => ("an access log", Warn, "its entries are lost"),
+        _ if type_url.contains(".trace") => ("tracing", Warn, "its spans are lost"),
+        "" => ("a filter", Warn, "those calls fail"),
+        other => (other, Warn, "those calls fail"),
     };
-    let caller = if caller.is_empty() { "a filter" } else { caller };
     (caller.to_owned(), verdict, outcome)
 }

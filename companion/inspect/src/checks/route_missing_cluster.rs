@@ -69,8 +69,10 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         } else {
             let message = format!("{cluster} is not among the files, which may lack some");
             answer.add(Verdict::Unknown, cluster, message);
-            answer.advise(hints::admin(evidence, "config_dump"));
         }
+    }
+    if answer.verdict == Verdict::Unknown {
+        answer.advise(hints::admin(evidence, "config_dump"));
     }
     if !answer.findings.is_empty() {
         return;

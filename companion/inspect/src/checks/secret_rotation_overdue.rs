@@ -65,7 +65,6 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         let undated = expires.is_none() || evidence.as_of().is_none();
         if undated && is_workload_secret(secret) {
             answer.add(Verdict::Unknown, secret, format!("{secret}: its age was not seen"));
-            answer.advise(hints::admin(evidence, "certs"));
         } else if *rotation_overdue {
             let message =
                 format!("{secret} is well past the point at which it is normally renewed");
@@ -74,7 +73,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             answer.add(Verdict::Pass, secret, format!("{secret} is not overdue"));
         }
     }
-    if answer.findings.is_empty() {
+    if answer.verdict == Verdict::Unknown {
+        answer.advise(hints::admin(evidence, "certs"));
+    } else if answer.findings.is_empty() {
         answer.pass(CHECK.healthy);
     }
 }
