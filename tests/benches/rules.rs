@@ -1,7 +1,8 @@
 //! The CPU time that a real Prometheus takes to evaluate every rule once, for 2,000 proxies.
 //!
 //! Each made-up target gives its whole history in one scrape, so that Prometheus does nothing but
-//! evaluate rules while it is measured. Give the path of another rule file to compare with it.
+//! evaluate rules while it is measured. Arguments: `healthy` or `outage` picks one mesh, and the
+//! path of another rule file compares with it.
 
 use std::fmt::Write as _;
 use std::io::{BufRead as _, BufReader, Write as _};
@@ -21,7 +22,7 @@ const PROXIES_EACH: usize = 20;
 /// The services that each proxy calls.
 const SERVICES: usize = 20;
 const SCRAPE_SECONDS: usize = 30;
-const INTERVAL_SECONDS: u64 = 30;
+const INTERVAL_SECONDS: u64 = 45;
 const MEASURED_PASSES: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,7 +92,7 @@ fn history(mesh: Mesh, namespace: usize, now: u64) -> Result<String> {
     let mut text = String::new();
     for number in 0..PROXIES_EACH {
         let target = format!(r#"namespace="team-{namespace}",pod="web-{number}""#);
-        for at in (now - 330..now + 270).step_by(SCRAPE_SECONDS) {
+        for at in (now - 330..now + 300).step_by(SCRAPE_SECONDS) {
             for (name, tag, value) in sidecar(mesh, number, at) {
                 writeln!(text, r#"{name}{{{target},tag="{tag}"}} {value} {at}000"#)?;
             }
@@ -151,24 +152,33 @@ fn measure(mesh: Mesh, rules: &str) -> Result<(f64, usize)> {
 
     std::thread::sleep(Duration::from_secs(INTERVAL_SECONDS));
     let before = own_metric(&prometheus, "process_cpu_seconds_total")?;
-    let missed = own_metric(&prometheus, "prometheus_rule_group_iterations_missed_total")?;
+    let evaluations = || own_metric(&prometheus, "prometheus_rule_evaluations_total");
+    let evaluated_before = evaluations()?;
     std::thread::sleep(Duration::from_secs(INTERVAL_SECONDS * MEASURED_PASSES));
     let spent = own_metric(&prometheus, "process_cpu_seconds_total")? - before;
+    let passes = (evaluations()? - evaluated_before)
+        / own_metric(&prometheus, "prometheus_rule_group_rules")?;
     ensure!(
-        own_metric(&prometheus, "prometheus_rule_group_iterations_missed_total")? == missed,
-        "a group missed its turn, so the figure would be too low; run this on a quieter machine"
+        passes >= 0.95 * MEASURED_PASSES as f64,
+        "only {passes:.1} passes ran, so the figure would be wrong; run this on a quieter machine"
     );
     let failures = own_metric(&prometheus, "prometheus_rule_evaluation_failures_total")?;
     ensure!(failures == 0.0, "{failures} evaluations failed");
     let pages = prometheus.query(r#"ALERTS{severity="critical", alertstate="firing"}"#)?;
-    Ok((spent / MEASURED_PASSES as f64, pages.0.len()))
+    Ok((spent / passes, pages.0.len()))
 }
 
 fn main() -> Result<()> {
     let ours = xdscope("prometheus rules --for 10s")?;
-    let other = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let other = other.map(std::fs::read_to_string).transpose()?;
-    for (mesh, expected_pages) in [(Mesh::Healthy, 0), (Mesh::Outage, 2)] {
+    let meshes = [("healthy", Mesh::Healthy, 0), ("outage", Mesh::Outage, 2)];
+    let arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+    let (picked, files): (Vec<_>, Vec<_>) =
+        arguments.partition(|argument| meshes.iter().any(|(name, ..)| name == argument));
+    let other = files.first().map(std::fs::read_to_string).transpose()?;
+    for (name, mesh, expected_pages) in meshes {
+        if !picked.is_empty() && !picked.iter().any(|one| one == name) {
+            continue;
+        }
         let (seconds, pages) = measure(mesh, &ours)?;
         println!("{mesh:?}: {seconds:.2} s of CPU for each pass, and {pages} pages");
         ensure!(pages == expected_pages, "expected {expected_pages} pages");

@@ -45,6 +45,8 @@ fn broken_sidecar() -> Result<Watched> {
         mesh.add_virtual_host(virtual_host("pay", vec![route("", "/", "absent")]));
     })?;
     sidecar.expect(60, &["listener_rejected > 0", "route_missing_cluster > 0"])?;
+    assert!(sidecar.outbound(DB)?.echo().is_err());
+    sidecar.expect(30, &["failures_total{reason=no_healthy_upstream} > 0"])?;
     sidecar.control.push(|mesh| put(&mut mesh.clusters, eds_cluster("endless")))?;
     let findings = ["warming_seconds > 0", "secret_rotation_overdue > 0"];
     sidecar.expect(60, &findings)?;
@@ -83,6 +85,16 @@ fn every_panel_has_data_and_the_same_series_packed_or_unpacked() -> Result<()> {
         };
         wait::until(40, same_series).with_context(|| panel["title"].to_string())?;
     }
+    let failures = panels(&dashboard).find(|panel| panel["title"] == "Failures").unwrap();
+    let failures = with_variables(&failures["targets"][0]["expr"]);
+    wait::until(40, || {
+        let shown = packed.query(&failures)?;
+        ensure!(
+            shown.0.iter().any(|line| line.label("reason") == "no_healthy_upstream"),
+            "{shown}"
+        );
+        Ok(())
+    })?;
     for (variable, value) in [(1, "shop"), (2, "web-1")] {
         let query = with_variables(&dashboard["templating"]["list"][variable]["query"]);
         let arguments = query.strip_prefix("label_values(").and_then(|rest| rest.strip_suffix(')'));

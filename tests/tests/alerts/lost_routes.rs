@@ -65,6 +65,6 @@ fn many_workloads_that_lose_their_routes_are_one_page_and_a_warning_for_each_nam
         timeline.add(&target, NO_ROUTE, from_onset(60));
         timeline.expect_any(10, &["NamespaceLostRoutes"], &format!("namespace=team-{number}"));
     }
-    timeline.expect_pages(9..=10, &[firing("ShrunkRoutesFailingTraffic", "critical", "")]);
+    timeline.expect_pages([10], &[firing("ShrunkRoutesFailingTraffic", "critical", "")]);
     timeline.check("")
 }

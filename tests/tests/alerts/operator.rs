@@ -1,21 +1,25 @@
 //! The PodMonitor, turned into a scrape job as the operator would.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::Watched;
 
 fn in_prometheus_spelling(rules: &Value) -> Result<Value> {
     let text = rules.to_string();
-    assert!(!text.contains("_label"), "the operator would drop a field of {text}");
+    let has_snake_case = text.contains(r#"_label":"#) || text.contains(r#"_labels":"#);
+    assert!(!has_snake_case, "the operator would drop a field of {text}");
     Ok(serde_json::from_str(&text.replace("Label", "_label"))?)
 }
 
 #[test]
 fn the_pod_monitor_keeps_only_our_series_and_unpacks_them() -> Result<()> {
-    let monitor = xdscope_yaml("prometheus podmonitor -n shop -l app=web --pod-label pod_name")?;
+    let monitor = xdscope_yaml(
+        "prometheus podmonitor -n shop -l app=web --pod-label pod_name --keep-labels team",
+    )?;
     assert_eq!(monitor["spec"]["selector"], json!({"matchLabels": {"app": "web"}}));
     assert_eq!(monitor["spec"]["namespaceSelector"], json!({"matchNames": ["shop"]}));
 
@@ -23,8 +27,11 @@ fn the_pod_monitor_keeps_only_our_series_and_unpacks_them() -> Result<()> {
     let endpoint = &monitor["spec"]["podMetricsEndpoints"][0];
     let target = sidecar.stats_address()?;
     let job = |pod: &str, params: &Value| -> Result<Value> {
-        let discovered =
-            json!({"__meta_kubernetes_namespace": "shop", "__meta_kubernetes_pod_name": pod});
+        let mut discovered = json!({"__meta_kubernetes_namespace": "shop", "__meta_kubernetes_pod_name": pod, "__meta_kubernetes_pod_label_team": "data"});
+        // The second pod has a label named `tag`, so Prometheus renames ours.
+        if pod == "unfiltered" {
+            discovered["tag"] = "v1".into();
+        }
         Ok(json!({
             "job_name": pod,
             "metrics_path": endpoint["path"],
@@ -43,6 +50,11 @@ fn the_pod_monitor_keeps_only_our_series_and_unpacks_them() -> Result<()> {
             "channel_up{namespace=shop,pod_name=unfiltered,channel=xds-grpc,tag=} = 1",
         ],
     )?;
+    let roots = r#"xdscope_trust_root_info{team="data", root!="", tag="", exported_tag=""}"#;
+    wait::until(60, || {
+        ensure!(prometheus.query(roots)?.0.len() == 2, "a job has not unpacked the root");
+        Ok(())
+    })?;
     let others = prometheus.query(r#"{pod_name!="", __name__!~"xdscope_.*|up|scrape_.*"}"#)?;
     assert!(others.0.is_empty(), "{others}");
     let dropped =

@@ -126,8 +126,8 @@ fn with_no_share_a_sustained_rate_pages_and_a_burst_or_a_trickle_does_not() -> R
     timeline.add(&target, &series, from_onset(3));
     let target = caller(&mut timeline, "burst", "web", 0);
     timeline.add(&target, &series, |minute| Some(minute + if minute > ONSET { 9_000 } else { 0 }));
-    timeline.expect_pages(12..=END, &[pay_page("ServiceFailingTraffic", "sustained", "timeout")]);
-    (0..12).for_each(|at| timeline.expect_none(at, &["ServiceFailingTraffic"], "cluster=burst"));
+    timeline.expect_pages(13..=END, &[pay_page("ServiceFailingTraffic", "sustained", "timeout")]);
+    (0..13).for_each(|at| timeline.expect_none(at, &["ServiceFailingTraffic"], "cluster=burst"));
     timeline.check("")
 }
 
@@ -161,6 +161,8 @@ fn two_reasons_that_take_turns_and_both_ends_of_a_failure_are_one_page() -> Resu
     let target = caller(&mut timeline, "east", "web", 1);
     timeline.add(&target, &failures(PAY, "reset"), |at| Some((at + 1) / 2 * 100));
     timeline.add(&target, &failures(PAY, "timeout"), |at| Some(at / 2 * 100));
+    let other_domain = PAY.replace("cluster.local", "clusterset.local");
+    timeline.add(&target, &failures(&other_domain, "reset"), steadily(60));
     let inbound = failures("inbound|8080||", "connect_failed");
     for server in ["pay-7c9d5b8f44-x2k9z", "ledger-0"] {
         let target = timeline.proxy_at(format!("cluster=east,namespace=bank,pod={server}"));
@@ -172,6 +174,14 @@ fn two_reasons_that_take_turns_and_both_ends_of_a_failure_are_one_page() -> Resu
     let pages = [
         pay_page("ServiceFailingTraffic", "east", "reset"),
         firing("ServiceFailingTraffic", "critical", ledger),
+        firing(
+            "ServiceFailingTraffic",
+            "critical",
+            &ledger.replace(
+                "inbound:ledger.bank,reason=connect_failed",
+                "pay.bank.svc.clusterset.local,reason=reset",
+            ),
+        ),
     ];
     timeline.expect_pages(3..=END, &pages);
     timeline.check("")
@@ -227,10 +237,10 @@ fn what_a_cap_has_left_unnamed_is_never_joined_and_pages_only_at_a_sustained_rat
         "cluster=route,namespace=bank,service=virtualservice:pay.bank,reason=no_cluster",
     ];
     timeline.expect_pages(
-        12..=END,
+        13..=END,
         &pages.map(|labels| firing("ServiceFailingTraffic", "critical", labels)),
     );
     let names = ["ServiceFailingTraffic", "LostEndpointsFailingTraffic"];
-    (0..12).for_each(|minute| timeline.expect_none(minute, &names, "cluster=burst|successes"));
+    (0..13).for_each(|minute| timeline.expect_none(minute, &names, "cluster=burst|successes"));
     timeline.check("")
 }

@@ -4,20 +4,15 @@ use xdscope_core::metrics::catalog::*;
 use xdscope_core::metrics::{Label, Metric};
 
 use super::panel::Grid;
-use crate::promql::{ProxyLabels, SERVICE, Selection, unpack};
+use super::queries::{
+    BAD_CERTIFICATES, BROKEN_ROUTES, FAILURE_LABELS, ROOTS, failures, rate_by, together,
+};
+use crate::promql::{SERVICE, Selection};
 use crate::rules::{WORKLOAD_SECRETS, opt_in_checks};
 use crate::settings::AlertSettings;
 
 fn above_zero(metric: &Metric) -> String {
     Selection::of(metric).that_are("> 0")
-}
-
-/// A counter's rate for each value of `labels`, counting a proxy that is scraped twice once.
-pub fn rate_by(proxy: &ProxyLabels, labels: &[&str], counter: &Selection) -> String {
-    let rates = counter.map(|counter| format!("rate({counter}[$__rate_interval])"));
-    let rates = unpack(&rates, labels);
-    let scrapes = format!("sum by ({}, job, instance) ({rates})", proxy.and(labels));
-    format!("sum by ({}) (max by ({}) ({scrapes}))", labels.join(", "), proxy.and(labels))
 }
 
 pub fn add(grid: &mut Grid, settings: &AlertSettings) {
@@ -53,29 +48,27 @@ pub fn add(grid: &mut Grid, settings: &AlertSettings) {
     }
     let requests = rate_by(proxy, &[Label::Outcome.name()], &Selection::of(&REQUESTS));
     grid.graph("Requests by outcome", "reqps", &[Label::Outcome.name()], &requests);
-    let failures = Selection::of(&FAILURES);
-    let reason = [Label::Reason.name()];
-    grid.graph("Failures by reason", "ops", &reason, &rate_by(proxy, &reason, &failures));
-    let failing = rate_by(proxy, &[Label::ClusterName.name(), Label::Reason.name()], &failures);
-    grid.table("Failing clusters", Some(("Rate", "ops")), &format!("topk(50, {failing})"));
+    grid.graph("Failures", "ops", FAILURE_LABELS, &failures(proxy, Selection::of));
 
     let firing = r#"ALERTS{alertname=~"Xdscope.*", alertstate="firing"}"#;
     let firing = format!("count by (alertname, severity, {proxy}, {SERVICE}) ({firing})");
     grid.table("Firing alerts", Some(("Resources", "none")), &firing);
     let outages = proxy.each(&[Label::Channel.name()], &above_zero(&CHANNEL_DOWN_SECONDS));
     grid.table("Longest outages", Some(("Down for", "s")), &format!("topk(50, {outages})"));
+    let proxies_with = |metric: &Metric| count_by(metric.labels, &above_zero(metric));
     for (title, metric) in [
         ("Rejected listeners", &LISTENER_REJECTED),
         ("Resources stuck warming", &WARMING_SECONDS),
-        ("Routes to missing clusters", &ROUTE_MISSING_CLUSTER),
-        ("Missing route tables", &ROUTE_CONFIG_MISSING),
         ("Clusters that lost their endpoints", &CLUSTER_LOST_ENDPOINTS),
-        ("Refused certificates", &SECRET_REJECTED),
-        ("Certificates not valid yet", &SECRET_NOT_BEFORE),
-        ("Trusted roots", &TRUST_ROOT_INFO),
-        ("Issuing roots", &ISSUING_ROOT_INFO),
     ] {
-        grid.table(title, Some(("Proxies", "none")), &count_by(metric.labels, &above_zero(metric)));
+        grid.table(title, Some(("Proxies", "none")), &proxies_with(metric));
+    }
+    for (title, kinds) in [
+        ("Routes that lead nowhere", BROKEN_ROUTES),
+        ("Certificates in trouble", BAD_CERTIFICATES),
+        ("Roots", ROOTS),
+    ] {
+        grid.table(title, Some(("Proxies", "none")), &together(kinds, proxies_with));
     }
     let expiries = Selection::of(&SECRET_EXPIRY).without(Label::Secret, WORKLOAD_SECRETS);
     let left =

@@ -3,6 +3,7 @@
 mod fleet;
 mod panel;
 mod proxy;
+mod queries;
 
 use serde_json::{Value, json};
 use xdscope_core::metrics::catalog::BUILD_INFO;

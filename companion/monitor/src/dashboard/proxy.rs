@@ -3,8 +3,10 @@
 use xdscope_core::metrics::catalog::*;
 use xdscope_core::metrics::{Label, Metric};
 
-use super::fleet::rate_by;
 use super::panel::Grid;
+use super::queries::{
+    BAD_CERTIFICATES, BROKEN_ROUTES, FAILURE_LABELS, ROOTS, failures, rate_by, together,
+};
 use crate::promql::{ProxyLabels, Selection, equals, unpack};
 
 pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
@@ -41,10 +43,10 @@ pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
         ("Reconnects", "ops", Label::Channel.name(), &CHANNEL_RECONNECTS),
         ("Requests", "reqps", Label::Outcome.name(), &REQUESTS),
         ("Connections", "ops", Label::Outcome.name(), &CONNECTIONS),
-        ("Failures", "ops", Label::Reason.name(), &FAILURES),
     ] {
         grid.graph(title, unit, &[label], &rate_by(proxy, &[label], &of(counter)));
     }
+    grid.graph("Failures here", "ops", FAILURE_LABELS, &failures(proxy, of));
 
     let left = of(&SECRET_EXPIRY).map(|at| format!("({at} > 0) - time()"));
     grid.table("Certificates", Some(("Time left", "s")), &by(&SECRET_EXPIRY, &left));
@@ -58,14 +60,17 @@ pub fn add(grid: &mut Grid, proxy: &ProxyLabels) {
     ];
     let routes = format!("topk(50, {})", rate_by(proxy, &labels, &of(&REQUESTS)));
     grid.table("Busiest routes", Some(("Rate", "reqps")), &routes);
+    for (title, kinds) in [
+        ("Routes that lead nowhere here", BROKEN_ROUTES),
+        ("Certificates in trouble here", BAD_CERTIFICATES),
+        ("Roots here", ROOTS),
+    ] {
+        grid.table(title, None, &together(kinds, |metric| by(metric, &of(metric).that_are("> 0"))));
+    }
     for (title, metric, comparison) in [
         ("Checks that cannot see", &CHECK_KNOWN, "== 0"),
         ("Admin documents that cannot be read", &SOURCE_UP, "== 0"),
         ("Listeners rejected here", &LISTENER_REJECTED, "> 0"),
-        ("Clusters missing here", &ROUTE_MISSING_CLUSTER, "> 0"),
-        ("Route tables missing here", &ROUTE_CONFIG_MISSING, "> 0"),
-        ("Certificates refused here", &SECRET_REJECTED, "> 0"),
-        ("Roots trusted here", &TRUST_ROOT_INFO, "> 0"),
         ("Endpoints lost here", &CLUSTER_LOST_ENDPOINTS, "> 0"),
         ("Channels", &CHANNEL_INFO, "> 0"),
         ("Listener inventory", &LISTENER_INFO, "> 0"),

@@ -252,11 +252,11 @@ panels:
     type: prometheus
     uid: ${datasource}
 - type: timeseries
-  title: Failures by reason
+  title: Failures
   targets:
   - refId: A
-    expr: sum by (reason) (max by (namespace, pod, cluster, reason) (sum by (namespace, pod, cluster, reason, job, instance) (label_replace(label_replace(label_replace(rate(xdscope_failures_total[$__rate_interval]), "tag", "$1", "exported_tag", "(.+)"), "reason", "$1", "exported_reason", "(.+)"), "reason", "$1", "tag", "(?:.*,)?reason=([^,]*).*|.*=.*"))))
-    legendFormat: "{{reason}}"
+    expr: topk(20, sum by (reason, cluster_name) (max by (namespace, pod, cluster, reason, cluster_name) (sum by (namespace, pod, cluster, reason, cluster_name, job, instance) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(rate(xdscope_failures_total[$__rate_interval]), "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "reason", "$1", "exported_reason", "(.+)"), "reason", "$1", "tag", "(?:.*,)?reason=([^,]*).*|.*=.*"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"))))) or on () label_replace(label_replace(0 * count(xdscope_successes_counted), "reason", "no failure", "", ""), "cluster_name", "anywhere", "", "")
+    legendFormat: "{{reason}} {{cluster_name}}"
   fieldConfig:
     defaults:
       unit: ops
@@ -266,33 +266,6 @@ panels:
     x: 0
     "y": 13
     w: 8
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Failing clusters
-  targets:
-  - refId: A
-    expr: topk(50, sum by (cluster_name, reason) (max by (namespace, pod, cluster, cluster_name, reason) (sum by (namespace, pod, cluster, cluster_name, reason, job, instance) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(rate(xdscope_failures_total[$__rate_interval]), "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"), "reason", "$1", "exported_reason", "(.+)"), "reason", "$1", "tag", "(?:.*,)?reason=([^,]*).*|.*=.*")))))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: ops
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Rate
-  id: 12
-  gridPos:
-    x: 8
-    "y": 13
-    w: 12
     h: 8
   datasource:
     type: prometheus
@@ -315,10 +288,10 @@ panels:
         Value: false
       renameByName:
         Value: Resources
-  id: 13
+  id: 12
   gridPos:
-    x: 0
-    "y": 21
+    x: 8
+    "y": 13
     w: 12
     h: 8
   datasource:
@@ -342,9 +315,9 @@ panels:
         Value: false
       renameByName:
         Value: Down for
-  id: 14
+  id: 13
   gridPos:
-    x: 12
+    x: 0
     "y": 21
     w: 12
     h: 8
@@ -369,10 +342,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 15
+  id: 14
   gridPos:
-    x: 0
-    "y": 29
+    x: 12
+    "y": 21
     w: 12
     h: 8
   datasource:
@@ -396,64 +369,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 16
-  gridPos:
-    x: 12
-    "y": 29
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Routes to missing clusters
-  targets:
-  - refId: A
-    expr: count by (route_config, cluster_name, virtual_service) (max by (namespace, pod, cluster, route_config, cluster_name, virtual_service) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_route_missing_cluster > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"), "virtual_service", "$1", "exported_virtual_service", "(.+)"), "virtual_service", "$1", "tag", "(?:.*,)?virtual_service=([^,]*).*|.*=.*")))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Proxies
-  id: 17
+  id: 15
   gridPos:
     x: 0
-    "y": 37
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Missing route tables
-  targets:
-  - refId: A
-    expr: count by (route_config) (max by (namespace, pod, cluster, route_config) (label_replace(label_replace(label_replace(xdscope_route_config_missing > 0, "tag", "$1", "exported_tag", "(.+)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*")))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Proxies
-  id: 18
-  gridPos:
-    x: 12
-    "y": 37
+    "y": 29
     w: 12
     h: 8
   datasource:
@@ -477,118 +396,91 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
+  id: 16
+  gridPos:
+    x: 12
+    "y": 29
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
+  title: Routes that lead nowhere
+  targets:
+  - refId: A
+    expr: label_replace(count by (route_config, cluster_name, virtual_service) (max by (namespace, pod, cluster, route_config, cluster_name, virtual_service) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_route_missing_cluster > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"), "virtual_service", "$1", "exported_virtual_service", "(.+)"), "virtual_service", "$1", "tag", "(?:.*,)?virtual_service=([^,]*).*|.*=.*"))), "state", "cluster missing", "", "") or label_replace(count by (route_config) (max by (namespace, pod, cluster, route_config) (label_replace(label_replace(label_replace(xdscope_route_config_missing > 0, "tag", "$1", "exported_tag", "(.+)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*"))), "state", "route table missing", "", "")
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: Proxies
+  id: 17
+  gridPos:
+    x: 0
+    "y": 37
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
+  title: Certificates in trouble
+  targets:
+  - refId: A
+    expr: label_replace(count by (secret) (max by (namespace, pod, cluster, secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_rotation_overdue > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*"))), "state", "overdue", "", "") or label_replace(count by (secret) (max by (namespace, pod, cluster, secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_rejected > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*"))), "state", "refused", "", "") or label_replace(count by (secret) (max by (namespace, pod, cluster, secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_not_before_timestamp_seconds > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*"))), "state", "not valid yet", "", "")
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: Proxies
+  id: 18
+  gridPos:
+    x: 12
+    "y": 37
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
+  title: Roots
+  targets:
+  - refId: A
+    expr: label_replace(count by (root) (max by (namespace, pod, cluster, root) (label_replace(label_replace(label_replace(xdscope_trust_root_info > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*"))), "state", "trusted", "", "") or label_replace(count by (root) (max by (namespace, pod, cluster, root) (label_replace(label_replace(label_replace(xdscope_issuing_root_info > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*"))), "state", "issuing", "", "")
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: Proxies
   id: 19
   gridPos:
     x: 0
     "y": 45
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Refused certificates
-  targets:
-  - refId: A
-    expr: count by (secret) (max by (namespace, pod, cluster, secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_rejected > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*")))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Proxies
-  id: 20
-  gridPos:
-    x: 12
-    "y": 45
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Certificates not valid yet
-  targets:
-  - refId: A
-    expr: count by (secret) (max by (namespace, pod, cluster, secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_not_before_timestamp_seconds > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*")))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Proxies
-  id: 21
-  gridPos:
-    x: 0
-    "y": 53
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Trusted roots
-  targets:
-  - refId: A
-    expr: count by (root) (max by (namespace, pod, cluster, root) (label_replace(label_replace(label_replace(xdscope_trust_root_info > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*")))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Proxies
-  id: 22
-  gridPos:
-    x: 12
-    "y": 53
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Issuing roots
-  targets:
-  - refId: A
-    expr: count by (root) (max by (namespace, pod, cluster, root) (label_replace(label_replace(label_replace(xdscope_issuing_root_info > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*")))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: false
-      renameByName:
-        Value: Proxies
-  id: 23
-  gridPos:
-    x: 0
-    "y": 61
     w: 12
     h: 8
   datasource:
@@ -612,10 +504,10 @@ panels:
         Value: false
       renameByName:
         Value: Time left
-  id: 24
+  id: 20
   gridPos:
     x: 12
-    "y": 61
+    "y": 45
     w: 12
     h: 8
   datasource:
@@ -639,10 +531,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 25
+  id: 21
   gridPos:
     x: 0
-    "y": 69
+    "y": 53
     w: 12
     h: 8
   datasource:
@@ -651,10 +543,10 @@ panels:
 - type: row
   title: Proxy $namespace/$pod
   collapsed: false
-  id: 26
+  id: 22
   gridPos:
     x: 0
-    "y": 77
+    "y": 61
     w: 24
     h: 1
 - type: stat
@@ -672,10 +564,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 27
+  id: 23
   gridPos:
     x: 0
-    "y": 78
+    "y": 62
     w: 4
     h: 4
   datasource:
@@ -696,10 +588,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 28
+  id: 24
   gridPos:
     x: 4
-    "y": 78
+    "y": 62
     w: 4
     h: 4
   datasource:
@@ -720,10 +612,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 29
+  id: 25
   gridPos:
     x: 8
-    "y": 78
+    "y": 62
     w: 4
     h: 4
   datasource:
@@ -744,10 +636,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 30
+  id: 26
   gridPos:
     x: 12
-    "y": 78
+    "y": 62
     w: 4
     h: 4
   datasource:
@@ -768,10 +660,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 31
+  id: 27
   gridPos:
     x: 16
-    "y": 78
+    "y": 62
     w: 4
     h: 4
   datasource:
@@ -792,10 +684,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 32
+  id: 28
   gridPos:
     x: 20
-    "y": 78
+    "y": 62
     w: 4
     h: 4
   datasource:
@@ -811,10 +703,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 33
+  id: 29
   gridPos:
     x: 0
-    "y": 82
+    "y": 66
     w: 8
     h: 8
   datasource:
@@ -830,10 +722,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 34
+  id: 30
   gridPos:
     x: 8
-    "y": 82
+    "y": 66
     w: 8
     h: 8
   datasource:
@@ -849,10 +741,10 @@ panels:
     defaults:
       unit: s
       min: 0
-  id: 35
+  id: 31
   gridPos:
     x: 16
-    "y": 82
+    "y": 66
     w: 8
     h: 8
   datasource:
@@ -868,10 +760,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 36
+  id: 32
   gridPos:
     x: 0
-    "y": 90
+    "y": 74
     w: 8
     h: 8
   datasource:
@@ -887,10 +779,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 37
+  id: 33
   gridPos:
     x: 8
-    "y": 90
+    "y": 74
     w: 8
     h: 8
   datasource:
@@ -906,10 +798,10 @@ panels:
     defaults:
       unit: s
       min: 0
-  id: 38
+  id: 34
   gridPos:
     x: 16
-    "y": 90
+    "y": 74
     w: 8
     h: 8
   datasource:
@@ -925,10 +817,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 39
+  id: 35
   gridPos:
     x: 0
-    "y": 98
+    "y": 82
     w: 8
     h: 8
   datasource:
@@ -944,10 +836,10 @@ panels:
     defaults:
       unit: reqps
       min: 0
-  id: 40
+  id: 36
   gridPos:
     x: 8
-    "y": 98
+    "y": 82
     w: 8
     h: 8
   datasource:
@@ -963,29 +855,29 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 41
+  id: 37
   gridPos:
     x: 16
-    "y": 98
+    "y": 82
     w: 8
     h: 8
   datasource:
     type: prometheus
     uid: ${datasource}
 - type: timeseries
-  title: Failures
+  title: Failures here
   targets:
   - refId: A
-    expr: sum by (reason) (max by (namespace, pod, cluster, reason) (sum by (namespace, pod, cluster, reason, job, instance) (label_replace(label_replace(label_replace(rate(xdscope_failures_total{namespace="$namespace", pod="$pod"}[$__rate_interval]), "tag", "$1", "exported_tag", "(.+)"), "reason", "$1", "exported_reason", "(.+)"), "reason", "$1", "tag", "(?:.*,)?reason=([^,]*).*|.*=.*"))))
-    legendFormat: "{{reason}}"
+    expr: topk(20, sum by (reason, cluster_name) (max by (namespace, pod, cluster, reason, cluster_name) (sum by (namespace, pod, cluster, reason, cluster_name, job, instance) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(rate(xdscope_failures_total{namespace="$namespace", pod="$pod"}[$__rate_interval]), "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "reason", "$1", "exported_reason", "(.+)"), "reason", "$1", "tag", "(?:.*,)?reason=([^,]*).*|.*=.*"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"))))) or on () label_replace(label_replace(0 * count(xdscope_successes_counted{namespace="$namespace", pod="$pod"}), "reason", "no failure", "", ""), "cluster_name", "anywhere", "", "")
+    legendFormat: "{{reason}} {{cluster_name}}"
   fieldConfig:
     defaults:
       unit: ops
       min: 0
-  id: 42
+  id: 38
   gridPos:
     x: 0
-    "y": 106
+    "y": 90
     w: 8
     h: 8
   datasource:
@@ -1009,10 +901,10 @@ panels:
         Value: false
       renameByName:
         Value: Time left
-  id: 43
+  id: 39
   gridPos:
     x: 8
-    "y": 106
+    "y": 90
     w: 12
     h: 8
   datasource:
@@ -1036,10 +928,10 @@ panels:
         Value: false
       renameByName:
         Value: Age
-  id: 44
+  id: 40
   gridPos:
     x: 0
-    "y": 114
+    "y": 98
     w: 12
     h: 8
   datasource:
@@ -1063,9 +955,90 @@ panels:
         Value: false
       renameByName:
         Value: Rate
-  id: 45
+  id: 41
   gridPos:
     x: 12
+    "y": 98
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
+  title: Routes that lead nowhere here
+  targets:
+  - refId: A
+    expr: label_replace(max by (route_config, cluster_name, virtual_service) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_route_missing_cluster{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"), "virtual_service", "$1", "exported_virtual_service", "(.+)"), "virtual_service", "$1", "tag", "(?:.*,)?virtual_service=([^,]*).*|.*=.*")), "state", "cluster missing", "", "") or label_replace(max by (route_config) (label_replace(label_replace(label_replace(xdscope_route_config_missing{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*")), "state", "route table missing", "", "")
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: true
+      renameByName:
+        Value: Value
+  id: 42
+  gridPos:
+    x: 0
+    "y": 106
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
+  title: Certificates in trouble here
+  targets:
+  - refId: A
+    expr: label_replace(max by (secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_rotation_overdue{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*")), "state", "overdue", "", "") or label_replace(max by (secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_rejected{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*")), "state", "refused", "", "") or label_replace(max by (secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_not_before_timestamp_seconds{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*")), "state", "not valid yet", "", "")
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: true
+      renameByName:
+        Value: Value
+  id: 43
+  gridPos:
+    x: 12
+    "y": 106
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
+  title: Roots here
+  targets:
+  - refId: A
+    expr: label_replace(max by (root) (label_replace(label_replace(label_replace(xdscope_trust_root_info{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*")), "state", "trusted", "", "") or label_replace(max by (root) (label_replace(label_replace(label_replace(xdscope_issuing_root_info{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*")), "state", "issuing", "", "")
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: true
+      renameByName:
+        Value: Value
+  id: 44
+  gridPos:
+    x: 0
     "y": 114
     w: 12
     h: 8
@@ -1090,10 +1063,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 46
+  id: 45
   gridPos:
-    x: 0
-    "y": 122
+    x: 12
+    "y": 114
     w: 12
     h: 8
   datasource:
@@ -1117,9 +1090,9 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 47
+  id: 46
   gridPos:
-    x: 12
+    x: 0
     "y": 122
     w: 12
     h: 8
@@ -1144,118 +1117,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 48
-  gridPos:
-    x: 0
-    "y": 130
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Clusters missing here
-  targets:
-  - refId: A
-    expr: max by (route_config, cluster_name, virtual_service) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_route_missing_cluster{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*"), "cluster_name", "$1", "exported_cluster_name", "(.+)"), "cluster_name", "$1", "tag", "(?:.*,)?cluster_name=([^,]*).*|.*=.*"), "virtual_service", "$1", "exported_virtual_service", "(.+)"), "virtual_service", "$1", "tag", "(?:.*,)?virtual_service=([^,]*).*|.*=.*"))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: true
-      renameByName:
-        Value: Value
-  id: 49
+  id: 47
   gridPos:
     x: 12
-    "y": 130
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Route tables missing here
-  targets:
-  - refId: A
-    expr: max by (route_config) (label_replace(label_replace(label_replace(xdscope_route_config_missing{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "route_config", "$1", "exported_route_config", "(.+)"), "route_config", "$1", "tag", "(?:.*,)?route_config=([^,]*).*|.*=.*"))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: true
-      renameByName:
-        Value: Value
-  id: 50
-  gridPos:
-    x: 0
-    "y": 138
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Certificates refused here
-  targets:
-  - refId: A
-    expr: max by (secret) (label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_secret_rejected{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "secret", "$1", "exported_secret", "(.+)"), "secret", "$1", "tag", "(?:.*,)?secret=([^,]*).*|.*=.*"))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: true
-      renameByName:
-        Value: Value
-  id: 51
-  gridPos:
-    x: 12
-    "y": 138
-    w: 12
-    h: 8
-  datasource:
-    type: prometheus
-    uid: ${datasource}
-- type: table
-  title: Roots trusted here
-  targets:
-  - refId: A
-    expr: max by (root) (label_replace(label_replace(label_replace(xdscope_trust_root_info{namespace="$namespace", pod="$pod"} > 0, "tag", "$1", "exported_tag", "(.+)"), "root", "$1", "exported_root", "(.+)"), "root", "$1", "tag", "(?:.*,)?root=([^,]*).*|.*=.*"))
-    instant: true
-    format: table
-  fieldConfig:
-    defaults:
-      unit: none
-  transformations:
-  - id: organize
-    options:
-      excludeByName:
-        Time: true
-        Value: true
-      renameByName:
-        Value: Value
-  id: 52
-  gridPos:
-    x: 0
-    "y": 146
+    "y": 122
     w: 12
     h: 8
   datasource:
@@ -1279,10 +1144,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 53
+  id: 48
   gridPos:
-    x: 12
-    "y": 146
+    x: 0
+    "y": 130
     w: 12
     h: 8
   datasource:
@@ -1306,10 +1171,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 54
+  id: 49
   gridPos:
-    x: 0
-    "y": 154
+    x: 12
+    "y": 130
     w: 12
     h: 8
   datasource:
@@ -1333,10 +1198,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 55
+  id: 50
   gridPos:
-    x: 12
-    "y": 154
+    x: 0
+    "y": 138
     w: 12
     h: 8
   datasource:
@@ -1360,10 +1225,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 56
+  id: 51
   gridPos:
-    x: 0
-    "y": 162
+    x: 12
+    "y": 138
     w: 12
     h: 8
   datasource:
@@ -1387,10 +1252,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 57
+  id: 52
   gridPos:
-    x: 12
-    "y": 162
+    x: 0
+    "y": 146
     w: 12
     h: 8
   datasource:

@@ -2,6 +2,7 @@
 
 use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
 use xdscope_core::metrics::{Label, Metric, OVERFLOW};
+use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_core::traffic::outcome::Outcome;
 
 use crate::promql::{PACKED, Seconds, Selection, exported, extract, unpack, with_label};
@@ -13,8 +14,13 @@ pub const FAILED_TRAFFIC: &str = "xdscope:failed_traffic";
 pub const FAILURES_BY_REASON: &str = "xdscope:failures";
 /// The same for the later half of the window.
 pub const RECENT_FAILURES: &str = "xdscope:failures:recent";
-/// Successes by proxy and cluster, recorded only for the proxies that also have failures.
-pub const SUCCESSES: &str = "xdscope:successes";
+/// Successes by proxy and cluster, recorded only for the proxies whose failures could page. These
+/// can still be many, so the other rules read the next two.
+const ALL_SUCCESSES: &str = "xdscope:successes";
+/// Those in a cluster that also has failures, or that a cap has left unnamed.
+pub const SUCCESSES: &str = "xdscope:successes:beside_failures";
+/// Their sum for each proxy.
+pub const PROXY_SUCCESSES: &str = "xdscope:successes:proxy";
 /// Successes by cluster over all proxies, recorded only for the clusters that also have failures.
 pub const FLEET_SUCCESSES: &str = "xdscope:successes:fleet";
 
@@ -31,6 +37,11 @@ pub fn half_window(book: &RuleBook<'_>) -> Seconds {
 }
 
 pub fn add(book: &mut RuleBook<'_>) {
+    add_failures(book);
+    add_successes(book);
+}
+
+fn add_failures(book: &mut RuleBook<'_>) {
     let (proxy, window, half) = (book.proxy, book.settings.failure_window, half_window(book));
     let labels = [OUTCOME, CLUSTER_NAME, Label::VirtualService.name()];
     let failed = by_outcome(book, NOWHERE_TO_GO, &labels, &|counter| book.risen(counter));
@@ -56,12 +67,22 @@ pub fn add(book: &mut RuleBook<'_>) {
         })
     };
     book.record(RECENT_FAILURES, &by_reason(book, &recent));
+}
 
+fn add_successes(book: &mut RuleBook<'_>) {
+    let proxy = book.proxy;
+    let harmless = [Class::Denial, Class::Other].into_iter().flat_map(Reason::of_class);
+    let harmless = harmless.map(Reason::name).collect::<Vec<_>>().join("|");
+    let could_page = format!(r#"{FAILURES_BY_REASON}{{{REASON}!~"{harmless}"}}"#);
     // A series that did not rise is kept, because it shows that this proxy counts successes.
-    let on_failing = |counter: &Selection| {
-        format!("{} and on ({proxy}) {FAILURES_BY_REASON}", book.increase(counter))
-    };
-    book.record(SUCCESSES, &by_outcome(book, SUCCEEDED, &[CLUSTER_NAME], &on_failing));
+    let on_failing =
+        |counter: &Selection| format!("{} and on ({proxy}) {could_page}", book.increase(counter));
+    book.record(ALL_SUCCESSES, &by_outcome(book, SUCCEEDED, &[CLUSTER_NAME], &on_failing));
+    let beside_failures =
+        format!("{ALL_SUCCESSES} and on ({}) {FAILURES_BY_REASON}", proxy.and(&[CLUSTER_NAME]));
+    let unnamed = format!(r#"{ALL_SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}}"#);
+    book.record(SUCCESSES, &format!("{beside_failures} or {unnamed}"));
+    book.record(PROXY_SUCCESSES, &format!("sum by ({}) ({ALL_SUCCESSES})", proxy.keeping(&[])));
     book.record(FLEET_SUCCESSES, &fleet_successes(book));
 }
 

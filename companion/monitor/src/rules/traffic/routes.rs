@@ -9,7 +9,7 @@ use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_inspect::alerts::{Page, Runbook};
 use xdscope_inspect::checks::{inventory, route_config_missing};
 
-use super::counts::{FAILURES_BY_REASON, REASON, SUCCESSES};
+use super::counts::{FAILURES_BY_REASON, PROXY_SUCCESSES, REASON};
 use crate::promql::{Seconds, WORKLOAD};
 use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
 use crate::rules::condition::record_of;
@@ -55,7 +55,7 @@ pub fn add(book: &mut RuleBook<'_>) {
     let reasons: Vec<&str> = Reason::of_class(Class::Unrouted).map(Reason::name).collect();
     let unrouted = format!(r#"{FAILURES_BY_REASON}{{{REASON}=~"{}"}}"#, reasons.join("|"));
     book.record(UNROUTED, &by_proxy(&unrouted));
-    book.record(ROUTED, &by_proxy(SUCCESSES));
+    book.record(ROUTED, &by_proxy(&format!("{PROXY_SUCCESSES} and on ({proxy}) {UNROUTED}")));
     book.record(FAILING, &failing(book));
     book.record(FAILING_SINCE, &format!("{FAILING_SINCE} and {FAILING} or {FAILING} * 0 + time()"));
 

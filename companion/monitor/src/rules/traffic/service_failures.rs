@@ -7,8 +7,8 @@ use xdscope_core::traffic::outcome::Outcome;
 use xdscope_inspect::checks::{cluster_lost_endpoints, route_missing_cluster};
 
 use super::counts::{
-    CLUSTER_NAME, FAILED_TRAFFIC, FAILURES_BY_REASON, FLEET_SUCCESSES, REASON, RECENT_FAILURES,
-    SUCCESSES, half_window,
+    CLUSTER_NAME, FAILED_TRAFFIC, FAILURES_BY_REASON, FLEET_SUCCESSES, PROXY_SUCCESSES, REASON,
+    RECENT_FAILURES, SUCCESSES, half_window,
 };
 use crate::promql::{SERVICE, WORKLOAD, with_label, with_service};
 use crate::rules::book::RuleBook;
@@ -109,7 +109,7 @@ fn with_share(book: &RuleBook<'_>) -> String {
     let counted = book.latest_of(SUCCESSES_COUNTED.name);
     // An older module does not say whether it counts successes, so having any must show it.
     let comparable = format!(
-        r#"{named} and on ({proxy}) ({counted} or {SUCCESSES}) unless on ({proxy}) {SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}} > 0 or {named} and on ({cluster}) {SUCCESSES} > 0"#
+        r#"{named} and on ({proxy}) ({counted} or {PROXY_SUCCESSES}) unless on ({proxy}) {SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}} > 0 or {named} and on ({cluster}) {SUCCESSES} > 0"#
     );
     // A cluster that is known to be absent or empty fails all its traffic, whatever was counted.
     let lost = record_of(&cluster_lost_endpoints::ALERT.notice);

@@ -9,7 +9,7 @@ use xdscope_inspect::checks::{cluster_lost_endpoints, route_missing_cluster};
 
 use super::counts::REASON;
 use super::service_failures::{FAILING, FAILING_SINCE, INBOUND, UNNAMED, VIRTUAL_SERVICE, overdue};
-use crate::promql::{SERVICE, Seconds, extract};
+use crate::promql::{SERVICE, Seconds, WORKLOAD, extract};
 use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
 use crate::rules::condition::record_of;
 
@@ -108,11 +108,15 @@ fn record(book: &mut RuleBook<'_>) {
 
     // Both ends see some failures. If the callers page for a workload's service, it does not.
     let overdue = overdue(book);
+    // The name is made in two steps, because hosts in several domains can share it.
+    let hosts = format!(r#"{FAILING_SINCE}{{{SERVICE}=~".+[.]svc[.].+"}} and {overdue}"#);
+    let workloads = extract(&hosts, WORKLOAD, SERVICE, "(.+)[.]svc[.].+");
     let seen_by_callers = format!(
-        r#"label_replace({MAIN_REASON}{{{SERVICE}=~".+[.]svc[.].+"}} and on ({service}) {overdue}, "{SERVICE}", "{INBOUND}$1", "{SERVICE}", "(.+)[.]svc[.].+")"#
+        r#"label_replace(group by ({}) ({workloads}), "{SERVICE}", "{INBOUND}$1", "{WORKLOAD}", "(.+)")"#,
+        proxy.in_cluster(&[WORKLOAD])
     );
     let paging = format!(
-        r#"{MAIN_REASON}{{{SERVICE}!~"{PASSTHROUGH}"}} and on ({service}) {overdue} unless on ({service}) group by ({service}) ({seen_by_callers})"#
+        r#"{MAIN_REASON}{{{SERVICE}!~"{PASSTHROUGH}"}} and on ({service}) {overdue} unless on ({service}) {seen_by_callers}"#
     );
     let paging = extract(&paging, &proxy.namespace, SERVICE, ".+[.]([^.]+)[.]svc[.].+");
     let after_workload = format!("(?:{INBOUND}|{UNNAMED}|{VIRTUAL_SERVICE}).*[.]([^.]+)");
