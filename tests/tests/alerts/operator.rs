@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use xdscope_sandbox::prometheus::Prometheus;
 use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope_yaml;
-use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::Watched;
 
 fn in_prometheus_spelling(rules: &Value) -> Result<Value> {
@@ -43,18 +42,19 @@ fn the_pod_monitor_keeps_only_our_series_and_unpacks_them() -> Result<()> {
     };
     let prometheus =
         Prometheus::start(&[job("web", &endpoint["params"])?, job("unfiltered", &json!({}))?], "")?;
-    prometheus.expect(
-        60,
-        &[
-            "channel_up{namespace=shop,pod_name=web,channel=xds-grpc,tag=} = 1",
-            "channel_up{namespace=shop,pod_name=unfiltered,channel=xds-grpc,tag=} = 1",
-        ],
-    )?;
-    let roots = r#"xdscope_trust_root_info{team="data", root!="", tag="", exported_tag=""}"#;
-    wait::until(60, || {
-        ensure!(prometheus.query(roots)?.0.len() == 2, "a job has not unpacked the root");
-        Ok(())
-    })?;
+    let unpacked = r#"namespace="shop", team="data", tag="", exported_tag="""#;
+    for pod in ["web", "unfiltered"] {
+        for (metric, label) in
+            [("channel_up", r#"channel="xds-grpc""#), ("trust_root_info", r#"root!="""#)]
+        {
+            let query =
+                format!(r#"xdscope_{metric}{{{label}, pod_name="{pod}", {unpacked}}} == 1"#);
+            wait::until(60, || {
+                ensure!(prometheus.query(&query)?.0.len() == 1, "expected one series for {query}");
+                Ok(())
+            })?;
+        }
+    }
     let others = prometheus.query(r#"{pod_name!="", __name__!~"xdscope_.*|up|scrape_.*"}"#)?;
     assert!(others.0.is_empty(), "{others}");
     let dropped =
