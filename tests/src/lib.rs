@@ -8,6 +8,7 @@ pub mod faults;
 pub mod fixture_crates;
 pub mod fuzzing;
 pub mod install;
+pub mod made_up;
 #[cfg(target_os = "linux")]
 pub mod mesh;
 mod names;

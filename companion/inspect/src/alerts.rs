@@ -35,6 +35,8 @@ pub enum Signal {
     VirtualHostsShrunk,
     /// Another proxy has a certificate from a root that this one does not trust.
     RootNotTrusted,
+    /// Its config has not been that of most of its replicas for the `drift_for` setting.
+    DiffersFromReplicas,
 }
 
 /// What people are told about a fault. In a summary, `<label>` stands for that label's value.

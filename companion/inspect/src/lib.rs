@@ -13,7 +13,7 @@ mod hints;
 mod hosts;
 pub mod index;
 pub mod json;
-mod listing;
+pub mod listing;
 pub mod matchers;
 pub mod panic;
 pub mod parallel;

@@ -1,8 +1,9 @@
-//! What Prometheus, Alertmanager and Grafana need.
+//! What Prometheus, Alertmanager and Grafana need, and the commands that ask Prometheus.
 //!
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod alertmanager;
+pub mod api;
 pub mod dashboard;
 pub mod docs;
 pub mod labels;
@@ -11,4 +12,7 @@ pub mod promql;
 pub mod rules;
 pub mod settings;
 pub mod stats_matcher;
+pub mod status;
 pub mod targets;
+pub mod wait;
+mod wording;

@@ -5,6 +5,7 @@ use xdscope_console::names;
 use xdscope_console::scope::Scope;
 
 use crate::promql::ProxyLabels;
+use crate::rules::REVISION_HASH;
 use crate::{labels, targets};
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -65,6 +66,8 @@ pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectAr
         rule["regex"] = "(.+)".into();
         rule
     }));
+    // The drift alert needs it to tell a StatefulSet's old pods from its new ones.
+    relabelings.push(copy(&format!("__meta_kubernetes_pod_label_{REVISION_HASH}"), REVISION_HASH));
     let keep_ours = json!({"action": "keep", "source_labels": ["__name__"], "regex": "xdscope_.*"});
     let metric_relabelings = [keep_ours].into_iter().chain(labels::relabel_rules());
     let endpoint = json!({

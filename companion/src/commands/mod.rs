@@ -14,7 +14,9 @@ mod prometheus;
 mod push;
 mod serve;
 mod snapshot;
+mod status;
 mod trace;
+mod wait;
 
 use std::process::ExitCode;
 
@@ -61,6 +63,10 @@ enum Command {
     Diff(diff::Args),
     /// Save a proxy in one file for a ticket, with its secrets hidden
     Snapshot(snapshot::Args),
+    /// Ask Prometheus which proxies are sick right now, and of what
+    Status(status::Args),
+    /// Wait until an edit has reached every proxy that runs the object
+    Wait(wait::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -86,5 +92,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Trace(args) => trace::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Snapshot(args) => snapshot::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Wait(args) => wait::run(args),
     }
 }

@@ -105,18 +105,26 @@ impl Host {
 
     /// Sends the connections that `matching` selects to a local port, ahead of every other rule.
     pub fn redirect(&self, matching: &str, port: u16) -> Result<()> {
-        self.iptables("--insert", &format!("{matching} -j REDIRECT --to-ports {port}"))
+        self.iptables(
+            "-t nat --insert OUTPUT",
+            &format!("{matching} -j REDIRECT --to-ports {port}"),
+        )
+    }
+
+    /// From here on nothing arrives from this port, and no connection to it is closed.
+    pub fn drop_packets_from(&self, port: u16) -> Result<()> {
+        self.iptables("--append INPUT", &format!("--sport {port} -j DROP"))
     }
 
     fn nat(&self, rule: &str) -> Result<()> {
-        self.iptables("--append", rule)
+        self.iptables("-t nat --append OUTPUT", rule)
     }
 
     fn iptables(&self, action: &str, rule: &str) -> Result<()> {
         let mut command = Command::new("iptables");
         // The legacy backend's usual lock belongs to the real root.
         command.env("XTABLES_LOCKFILE", crate::command::repository().join("build/xtables.lock"));
-        command.args(["--wait", "-t", "nat", action, "OUTPUT", "-p", "tcp"]).args(rule.split(' '));
+        command.arg("--wait").args(action.split(' ')).args(["-p", "tcp"]).args(rule.split(' '));
         self.enter(|| succeed(&mut command).map(drop))
     }
 }

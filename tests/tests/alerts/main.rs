@@ -4,6 +4,7 @@
 mod alertmanager;
 mod conditions;
 mod dashboard;
+mod drift;
 mod faults;
 mod fleet;
 mod hot_restart;
@@ -11,6 +12,7 @@ mod lost_routes;
 mod operator;
 mod promtool;
 mod reaching;
+mod rollup;
 mod scope;
 mod services;
 mod settings;

@@ -173,6 +173,14 @@ impl Timeline {
             .push(json!({"expr": query, "eval_time": format!("{at}s"), "exp_samples": samples}));
     }
 
+    /// At this time the query gives these series, each as its labels and its value, and no others.
+    pub fn expect_series(&mut self, time: i64, query: &str, series: &[(&str, i64)]) {
+        let sample = |(labels, value): &(&str, i64)| json!({"labels": braces(pairs(labels)), "value": value});
+        let samples: Vec<Value> = series.iter().map(sample).collect();
+        let at = format!("{}s", time * self.step);
+        self.queries.push(json!({"expr": query, "eval_time": at, "exp_samples": samples}));
+    }
+
     fn expect_among(&mut self, query: &str, time: i64, alerts: &[Firing]) {
         let at = format!("{}s", time * self.step);
         let sample = |alert: &Firing| {

@@ -12,6 +12,11 @@ const HURRIED: &str = "--for 1s --channel-down 5s --warming 5s --stale-after 20s
 pub const FAILURE_WINDOW_SECONDS: u64 = 30;
 
 pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
+    watch_with(proxies, "")
+}
+
+/// `settings` are further flags for the rules.
+pub fn watch_with(proxies: &[&Proxy], settings: &str) -> Result<Alerts> {
     let relabel: Vec<Value> = serde_json::from_value(xdscope_yaml("prometheus relabel")?)?;
     let job = |Proxy { host, workload, .. }: &Proxy| {
         prometheus::job((host.ip, 15020).into(), &workload.namespace, &workload.name, &relabel)
@@ -19,6 +24,8 @@ pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
     let jobs: Vec<Value> = proxies.iter().map(|proxy| job(proxy)).collect();
     Alerts::start(
         &jobs,
-        Rules::generate(&format!("-n shop {HURRIED} --failure-window {FAILURE_WINDOW_SECONDS}s"))?,
+        Rules::generate(&format!(
+            "-n shop {HURRIED} {settings} --failure-window {FAILURE_WINDOW_SECONDS}s"
+        ))?,
     )
 }

@@ -6,6 +6,7 @@ mod control_plane;
 mod delivery;
 mod diagnose;
 mod downloads;
+mod fleet;
 mod gate;
 mod lifecycle;
 mod manifests;

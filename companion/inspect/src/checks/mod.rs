@@ -25,6 +25,7 @@ pub mod control_path;
 pub mod endpoint_failing;
 pub mod failures_total;
 pub mod filter_missing_cluster;
+pub mod fingerprints;
 pub mod inbound_service;
 pub mod inventory;
 pub mod jwks_placeholder;
@@ -83,7 +84,7 @@ pub static ALL: &[&Check] = &[
 
 /// The alerts of checks that compare a proxy with its own past or with others. `diagnose` sees one
 /// proxy at one moment, so it has no such check.
-static ONLY_ALERTED: &[&[&Alert]] = &[inventory::ALERTS];
+static ONLY_ALERTED: &[&[&Alert]] = &[inventory::ALERTS, fingerprints::ALERTS];
 
 /// Each check's alerts, in the order of the runbook.
 pub fn alerts() -> impl Iterator<Item = &'static [&'static Alert]> {

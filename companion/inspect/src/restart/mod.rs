@@ -14,4 +14,4 @@ pub use ask::{IstiodOptions, ask_about_pods, sends_object, unapplied_in_pod};
 pub use config::is_comparable;
 pub use judgement::unapplied;
 pub use secrets::unvouched;
-pub use unapplied::{Standing, Unapplied};
+pub use unapplied::{Standing, Unapplied, config_type};

@@ -1,9 +1,12 @@
-//! The Grafana dashboard: the fleet, then one proxy. Only its list of alerts needs the rules.
+//! The Grafana dashboard: who is sick, the fleet, then one proxy. Only its lists of problems and of
+//! alerts need the rules.
 
+mod changes;
 mod fleet;
 mod panel;
 mod proxy;
 mod queries;
+mod status;
 
 use serde_json::{Value, json};
 use xdscope_core::metrics::catalog::BUILD_INFO;
@@ -13,8 +16,11 @@ use super::settings::AlertSettings;
 
 pub fn build(settings: &AlertSettings) -> Value {
     let mut grid = Grid::default();
+    grid.row("Who is sick?");
+    status::add(&mut grid, &settings.proxy());
     grid.row("Fleet");
     fleet::add(&mut grid, settings);
+    changes::add(&mut grid, &settings.proxy());
     grid.row("Proxy $namespace/$pod");
     proxy::add(&mut grid, &settings.proxy());
 
@@ -34,6 +40,7 @@ pub fn build(settings: &AlertSettings) -> Value {
             variable("namespace", format!("label_values({loaded}, {namespace})")),
             variable("pod", format!(r#"label_values({loaded}{{{namespace}="$namespace"}}, {pod})"#)),
         ]},
+        "annotations": {"list": [changes::marks(&settings.proxy())]},
         "panels": grid.into_panels(),
     })
 }

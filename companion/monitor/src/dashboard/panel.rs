@@ -66,6 +66,13 @@ impl Grid {
         self.place(12, 8, panel);
     }
 
+    /// Sorts the table that was added last by one of its columns.
+    pub fn sort_by(&mut self, column: &str, descending: bool) {
+        if let Some(table) = self.panels.last_mut() {
+            table["options"] = json!({"sortBy": [{"displayName": column, "desc": descending}]});
+        }
+    }
+
     fn place(&mut self, width: u32, height: u32, mut panel: Value) {
         if self.x + width > GRID_WIDTH {
             (self.x, self.y) = (0, self.y + std::mem::take(&mut self.line_height));

@@ -72,6 +72,14 @@ impl ProxyLabels {
         )
     }
 
+    /// One series for each proxy that istiod's series name, and these labels. Their `node` is
+    /// `pod.namespace`, and their own pod and namespace are istiod's.
+    pub fn of_istiod_node(&self, series: &str, labels: &[&str]) -> String {
+        let nodes = format!("group by ({}, node) ({series})", self.in_cluster(labels));
+        let with_pod = extract(&nodes, &self.pod, "node", "(.*)[.][^.]*");
+        extract(&with_pod, &self.namespace, "node", ".*[.]([^.]*)")
+    }
+
     /// Adds `workload`: the pod's name, less the suffixes by which Kubernetes tells replicas apart.
     /// A target that is only an address gets the name of its namespace.
     pub fn with_workload(&self, series: &str) -> String {

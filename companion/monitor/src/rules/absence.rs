@@ -6,6 +6,7 @@ use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::Condition;
+use super::problem::Rank;
 use crate::targets;
 
 pub static NOTICE: Notice = Notice {
@@ -62,5 +63,5 @@ pub fn add(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
         let namespace = proxy.in_cluster(&[&proxy.namespace]);
         series += &format!(" and on ({namespace}) (max_over_time({loaded}[1h]) or {heartbeat})");
     }
-    Condition::new(book, &NOTICE, series).add(book);
+    Condition { rank: Rank::Unseen, ..Condition::new(book, &NOTICE, series) }.add(book);
 }

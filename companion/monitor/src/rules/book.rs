@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use xdscope_inspect::alerts::{Page, Runbook};
 
+use super::problem::Problem;
 use crate::promql::{ProxyLabels, Seconds};
 use crate::settings::AlertSettings;
 
@@ -72,13 +73,16 @@ pub struct RuleBook<'a> {
     pub proxy: &'a ProxyLabels,
     /// In the order in which they were added.
     pub entries: Vec<Entry>,
+    /// What the roll-up shows of each proxy.
+    pub problems: Vec<Problem>,
     groups: Vec<Vec<Value>>,
     block: Vec<Value>,
 }
 
 impl<'a> RuleBook<'a> {
     pub fn new(settings: &'a AlertSettings, proxy: &'a ProxyLabels) -> Self {
-        Self { settings, proxy, entries: Vec::new(), groups: Vec::new(), block: Vec::new() }
+        let (entries, problems, groups, block) = Default::default();
+        Self { settings, proxy, entries, problems, groups, block }
     }
 
     /// Puts the rules that `add` writes into one group, so that each sees what those before it

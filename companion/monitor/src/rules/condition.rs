@@ -12,6 +12,7 @@ use xdscope_inspect::alerts::{Fleet, Notice, Subject};
 
 use super::book::{Advice, Entry, RuleBook, Severity, firing};
 use super::fleet::GONE;
+use super::problem::{Problem, Rank};
 use crate::promql::{SERVICE, Seconds};
 
 /// The proxies that an alert reports as having no heartbeat. Their gauges are frozen.
@@ -57,6 +58,7 @@ pub struct Condition {
     /// One series for each proxy and resource that has the fault.
     pub series: String,
     pub wait: Seconds,
+    pub rank: Rank,
     /// Operands such as `on (pod) other`, which match the series that cannot be trusted.
     pub blinded_by: Vec<String>,
     /// An operand of the same kind, which matches the series that another alert speaks for.
@@ -73,6 +75,7 @@ impl Condition {
             notice,
             series,
             wait: book.settings.r#for,
+            rank: if notice.fleet == Fleet::Warns { Rank::Warning } else { Rank::Fault },
             blinded_by: Vec::new(),
             replaced_by: None,
             fleet_members: record_of(notice),
@@ -120,6 +123,22 @@ impl Condition {
         }
         book.record(&record, &series);
         book.record(&since, &format!("{timer} or {record} * 0 + time()"));
+        self.add_to_rollup(book);
+    }
+
+    fn add_to_rollup(&self, book: &mut RuleBook<'_>) {
+        let notice = self.notice;
+        let series = match &self.replaced_by {
+            Some(other) => format!("{} unless {other}", record_of(notice)),
+            None => record_of(notice),
+        };
+        // One proxy's fault is with a cluster, even where a fleet's is with the service.
+        let resource = match notice.subject {
+            Subject::Service => vec![Label::ClusterName.name()],
+            _ => subject_of(notice),
+        };
+        let next = notice.runbook.commands[0];
+        book.problems.push(Problem { name: notice.name, rank: self.rank, series, resource, next });
     }
 
     pub fn alert(&self, book: &mut RuleBook<'_>) {

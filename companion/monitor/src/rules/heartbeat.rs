@@ -6,6 +6,7 @@ use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 use super::book::RuleBook;
 use super::condition::{Condition, REPORTED_STALE, record_of};
 use super::fleet::UNSCRAPED;
+use super::problem::Rank;
 
 pub static NOTICE: Notice = Notice {
     name: "Stale",
@@ -56,5 +57,6 @@ pub fn add(book: &mut RuleBook<'_>) {
         proxy.each(&[], &book.latest_of(BUILD_INFO.name))
     );
     let series = format!("{old} or {missed_scrape} or {unmoving} or {never_polled}");
-    Condition::new(book, &NOTICE, series).add_reported_as(book, REPORTED_STALE);
+    Condition { rank: Rank::Unseen, ..Condition::new(book, &NOTICE, series) }
+        .add_reported_as(book, REPORTED_STALE);
 }

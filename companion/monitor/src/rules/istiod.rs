@@ -1,9 +1,11 @@
 //! Rejections as istiod counts them. A stock proxy keeps no count of rejected route tables.
 
 use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::LAST_POLL;
 use xdscope_inspect::alerts::Runbook;
 
 use super::book::{Advice, Entry, RuleBook, Severity};
+use super::problem::{Problem, Rank};
 use crate::promql::{extract, with_label};
 
 pub const NAME: &str = "IstiodConfigRejected";
@@ -38,6 +40,7 @@ pub fn add(book: &mut RuleBook<'_>) {
     };
     let by_proxy = TYPES_BY_PROXY
         .map(|name| with_label(&risen(&format!("pilot_xds_{name}_reject")), r#type, name));
+    add_to_rollup(book, &by_proxy.join(" or "));
     // The node is `pod.namespace`. The series' own namespace is istiod's.
     let by_proxy = extract(&by_proxy.join(" or "), &proxy.namespace, "node", ".*[.]([^.]+)|.*");
     let of_type = proxy.in_cluster(&[r#type]);
@@ -55,4 +58,17 @@ pub fn add(book: &mut RuleBook<'_>) {
         advice: Advice::Section(&RUNBOOK),
     };
     book.alert(entry, &series, book.settings.r#for);
+}
+
+/// istiod's counters outlive the pods that they name, so only proxies that still report are shown.
+fn add_to_rollup(book: &mut RuleBook<'_>, rejections: &str) {
+    let (proxy, resource) = (book.proxy, vec![Label::Type.name()]);
+    let series = format!(
+        "{} * on ({proxy}) group_left ({}) topk by ({proxy}) (1, {})",
+        proxy.of_istiod_node(rejections, &resource),
+        proxy.kept.join(", "),
+        proxy.each(&[], LAST_POLL.name)
+    );
+    let next = RUNBOOK.commands[0];
+    book.problems.push(Problem { name: NAME, rank: Rank::Warning, series, resource, next });
 }

@@ -12,7 +12,9 @@ mod heartbeat;
 mod inhibitions;
 mod invalid_settings;
 mod istiod;
+mod problem;
 mod reading;
+pub mod rollup;
 mod signals;
 mod signing;
 mod traffic;
@@ -22,10 +24,13 @@ use serde_json::Value;
 use xdscope_console::scope::Scope;
 use xdscope_inspect::checks;
 
+pub use self::absence::NOTICE as ABSENT;
 use self::book::RuleBook;
 pub use self::book::{Advice, Entry, Severity, alert_name};
+pub use self::heartbeat::NOTICE as STALE;
 pub use self::inhibitions::{Inhibition, inhibitions};
-pub use self::signals::WORKLOAD_SECRETS;
+pub use self::problem::{Problem, Rank};
+pub use self::signals::{REVISION_HASH, WORKLOAD_SECRETS};
 pub use self::unknown::opt_in_checks;
 use crate::settings::AlertSettings;
 
@@ -38,11 +43,25 @@ pub fn build(settings: &AlertSettings, scope: Option<&Scope>) -> Value {
 
 /// Every alert, in the order of the runbook.
 pub fn entries() -> Vec<Entry> {
+    read_default_book(|book| book.entries)
+}
+
+/// Everything that the roll-up can say of a proxy.
+pub fn problems() -> Vec<Problem> {
+    read_default_book(|book| book.problems)
+}
+
+/// The recorded series that lists the proxies that should run xdscope, and do not.
+pub fn absent_proxies() -> String {
+    condition::record_of(&ABSENT)
+}
+
+fn read_default_book<T>(read: impl FnOnce(RuleBook<'_>) -> T) -> T {
     let settings = AlertSettings::default();
     let proxy = settings.proxy();
     let mut book = RuleBook::new(&settings, &proxy);
     write(&mut book, None);
-    book.entries
+    read(book)
 }
 
 pub fn alert_names() -> Vec<String> {
@@ -66,4 +85,5 @@ fn write(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
         book.block(add);
     }
     traffic::add(book);
+    book.block(rollup::add);
 }

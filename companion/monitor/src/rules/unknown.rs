@@ -8,6 +8,7 @@ use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 use super::book::RuleBook;
 use super::condition::{Condition, REPORTED_UNKNOWN, record_of};
 use super::fleet::UNSCRAPED;
+use super::problem::Rank;
 use crate::promql::Selection;
 
 pub static NOTICE: Notice = Notice {
@@ -68,6 +69,6 @@ pub fn add(book: &mut RuleBook<'_>) {
     let missed_scrape = format!("{} >= 0 and on ({proxy}) {UNSCRAPED}", record_of(&NOTICE));
     let series = format!("{always} or {opt_in} or {missed_scrape}");
     let condition = Condition::new(book, &NOTICE, series).while_fresh(book);
-    Condition { wait: book.settings.unknown_for, ..condition }
+    Condition { wait: book.settings.unknown_for, rank: Rank::Unseen, ..condition }
         .add_reported_as(book, REPORTED_UNKNOWN);
 }

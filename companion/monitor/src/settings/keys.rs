@@ -67,6 +67,8 @@ alert_settings! {
     r#for: Seconds = Seconds::minutes(2) => WAIT,
     /// The same, for a check that cannot see
     unknown_for: Seconds = Seconds::minutes(10) => WAIT,
+    /// The same, for a replica whose config differs; at least six scrape intervals
+    drift_for: Seconds = Seconds::minutes(5) => DURATION,
     /// The age of a stale heartbeat; at least three poll intervals
     stale_after: Seconds = Seconds::minutes(2) => DURATION,
     /// The length of an outage that counts

@@ -30,14 +30,98 @@ templating:
     query: label_values(xdscope_build_info{namespace="$namespace"}, pod)
     refresh: 2
     sort: 1
+annotations:
+  list:
+  - name: Config changes
+    datasource:
+      type: prometheus
+      uid: ${datasource}
+    enable: true
+    iconColor: purple
+    expr: 1000 * min by (kind, name) (max by (namespace, pod, cluster, kind, name) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_object_changed_timestamp_seconds > 0 and on (namespace, pod, cluster) ((xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} unless xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} == xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} offset $__interval) and on (namespace, pod, cluster) xdscope_config_fingerprint offset $__interval), "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "kind", "$1", "exported_kind", "(.+)"), "kind", "$1", "tag", "(?:.*,)?kind=([^,]*).*|.*=.*"), "name", "$1", "exported_name", "(.+)"), "name", "$1", "tag", "(?:.*,)?name=([^,]*).*|.*=.*")) and on (namespace, pod, cluster, kind, name) group by (namespace, pod, cluster, kind, name) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace((xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} unless xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} == xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} offset $__interval) and on (namespace, pod, cluster) xdscope_config_fingerprint offset $__interval, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "kind", "$1", "exported_kind", "(.+)"), "kind", "$1", "tag", "(?:.*,)?kind=([^,]*).*|.*=.*"), "name", "$1", "exported_name", "(.+)"), "name", "$1", "tag", "(?:.*,)?name=([^,]*).*|.*=.*")) or on (namespace, pod, cluster, kind, name) group by (namespace, pod, cluster, kind, name) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace((xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} unless xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} == xdscope_object_fingerprint{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} offset $__interval) and on (namespace, pod, cluster) xdscope_config_fingerprint offset $__interval, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "kind", "$1", "exported_kind", "(.+)"), "kind", "$1", "tag", "(?:.*,)?kind=([^,]*).*|.*=.*"), "name", "$1", "exported_name", "(.+)"), "name", "$1", "tag", "(?:.*,)?name=([^,]*).*|.*=.*")) * time())
+    step: 1m
+    useValueForTime: true
+    titleFormat: "{{kind}} {{name}} changed"
+    tagKeys: kind,name
 panels:
 - type: row
-  title: Fleet
+  title: Who is sick?
   collapsed: false
   id: 1
   gridPos:
     x: 0
     "y": 0
+    w: 24
+    h: 1
+- type: table
+  title: Problems, worst first
+  targets:
+  - refId: A
+    expr: sort_desc(count by (rank, problem, resource) (group by (namespace, pod, cluster, rank, problem, resource) (xdscope:proxy_status)))
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: Proxies
+  id: 2
+  gridPos:
+    x: 0
+    "y": 1
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+  options:
+    sortBy:
+    - displayName: rank
+      desc: false
+- type: table
+  title: Proxies with a problem
+  targets:
+  - refId: A
+    expr: bottomk(500, time() - min by (namespace, pod, cluster, rank, problem, resource) (xdscope:proxy_status{problem!="None"}))
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: s
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: For
+  id: 3
+  gridPos:
+    x: 12
+    "y": 1
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+  options:
+    sortBy:
+    - displayName: rank
+      desc: false
+- type: row
+  title: Fleet
+  collapsed: false
+  id: 4
+  gridPos:
+    x: 0
+    "y": 9
     w: 24
     h: 1
 - type: stat
@@ -55,10 +139,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 2
+  id: 5
   gridPos:
     x: 0
-    "y": 1
+    "y": 10
     w: 4
     h: 4
   datasource:
@@ -81,10 +165,10 @@ panels:
           value: null
         - color: red
           value: 1
-  id: 3
+  id: 6
   gridPos:
     x: 4
-    "y": 1
+    "y": 10
     w: 4
     h: 4
   datasource:
@@ -107,10 +191,10 @@ panels:
           value: null
         - color: red
           value: 1
-  id: 4
+  id: 7
   gridPos:
     x: 8
-    "y": 1
+    "y": 10
     w: 4
     h: 4
   datasource:
@@ -133,10 +217,10 @@ panels:
           value: null
         - color: red
           value: 1
-  id: 5
+  id: 8
   gridPos:
     x: 12
-    "y": 1
+    "y": 10
     w: 4
     h: 4
   datasource:
@@ -159,10 +243,10 @@ panels:
           value: null
         - color: red
           value: 1
-  id: 6
+  id: 9
   gridPos:
     x: 16
-    "y": 1
+    "y": 10
     w: 4
     h: 4
   datasource:
@@ -185,10 +269,10 @@ panels:
           value: null
         - color: red
           value: 1
-  id: 7
+  id: 10
   gridPos:
     x: 20
-    "y": 1
+    "y": 10
     w: 4
     h: 4
   datasource:
@@ -204,10 +288,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 8
+  id: 11
   gridPos:
     x: 0
-    "y": 5
+    "y": 14
     w: 8
     h: 8
   datasource:
@@ -223,10 +307,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 9
+  id: 12
   gridPos:
     x: 8
-    "y": 5
+    "y": 14
     w: 8
     h: 8
   datasource:
@@ -242,10 +326,10 @@ panels:
     defaults:
       unit: reqps
       min: 0
-  id: 10
+  id: 13
   gridPos:
     x: 16
-    "y": 5
+    "y": 14
     w: 8
     h: 8
   datasource:
@@ -261,10 +345,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 11
+  id: 14
   gridPos:
     x: 0
-    "y": 13
+    "y": 22
     w: 8
     h: 8
   datasource:
@@ -288,10 +372,10 @@ panels:
         Value: false
       renameByName:
         Value: Resources
-  id: 12
+  id: 15
   gridPos:
     x: 8
-    "y": 13
+    "y": 22
     w: 12
     h: 8
   datasource:
@@ -315,10 +399,10 @@ panels:
         Value: false
       renameByName:
         Value: Down for
-  id: 13
+  id: 16
   gridPos:
     x: 0
-    "y": 21
+    "y": 30
     w: 12
     h: 8
   datasource:
@@ -342,10 +426,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 14
+  id: 17
   gridPos:
     x: 12
-    "y": 21
+    "y": 30
     w: 12
     h: 8
   datasource:
@@ -369,10 +453,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 15
+  id: 18
   gridPos:
     x: 0
-    "y": 29
+    "y": 38
     w: 12
     h: 8
   datasource:
@@ -396,10 +480,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 16
+  id: 19
   gridPos:
     x: 12
-    "y": 29
+    "y": 38
     w: 12
     h: 8
   datasource:
@@ -423,10 +507,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 17
+  id: 20
   gridPos:
     x: 0
-    "y": 37
+    "y": 46
     w: 12
     h: 8
   datasource:
@@ -450,10 +534,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 18
+  id: 21
   gridPos:
     x: 12
-    "y": 37
+    "y": 46
     w: 12
     h: 8
   datasource:
@@ -477,10 +561,10 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 19
+  id: 22
   gridPos:
     x: 0
-    "y": 45
+    "y": 54
     w: 12
     h: 8
   datasource:
@@ -504,10 +588,10 @@ panels:
         Value: false
       renameByName:
         Value: Time left
-  id: 20
+  id: 23
   gridPos:
     x: 12
-    "y": 45
+    "y": 54
     w: 12
     h: 8
   datasource:
@@ -531,22 +615,53 @@ panels:
         Value: false
       renameByName:
         Value: Proxies
-  id: 21
+  id: 24
   gridPos:
     x: 0
-    "y": 53
+    "y": 62
     w: 12
     h: 8
   datasource:
     type: prometheus
     uid: ${datasource}
+- type: table
+  title: Latest changes
+  targets:
+  - refId: A
+    expr: bottomk(50, time() - quantile by (kind, name) (0.5, max by (namespace, pod, cluster, kind, name) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_object_changed_timestamp_seconds{tag!~"(.*,)?name=(__overflow__)(,.*)?", exported_tag!~"(.*,)?name=(__overflow__)(,.*)?", name!~"__overflow__", exported_name!~"__overflow__"} > 0, "tag", "$1", "exported_tag", "(.+)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "tag", "$1.$2", "tag", "(.*)%2E(.*)"), "kind", "$1", "exported_kind", "(.+)"), "kind", "$1", "tag", "(?:.*,)?kind=([^,]*).*|.*=.*"), "name", "$1", "exported_name", "(.+)"), "name", "$1", "tag", "(?:.*,)?name=([^,]*).*|.*=.*"))))
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: s
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: Age
+  id: 25
+  gridPos:
+    x: 12
+    "y": 62
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+  options:
+    sortBy:
+    - displayName: Age
+      desc: false
 - type: row
   title: Proxy $namespace/$pod
   collapsed: false
-  id: 22
+  id: 26
   gridPos:
     x: 0
-    "y": 61
+    "y": 70
     w: 24
     h: 1
 - type: stat
@@ -564,10 +679,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 23
+  id: 27
   gridPos:
     x: 0
-    "y": 62
+    "y": 71
     w: 4
     h: 4
   datasource:
@@ -588,10 +703,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 24
+  id: 28
   gridPos:
     x: 4
-    "y": 62
+    "y": 71
     w: 4
     h: 4
   datasource:
@@ -612,10 +727,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 25
+  id: 29
   gridPos:
     x: 8
-    "y": 62
+    "y": 71
     w: 4
     h: 4
   datasource:
@@ -636,10 +751,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 26
+  id: 30
   gridPos:
     x: 12
-    "y": 62
+    "y": 71
     w: 4
     h: 4
   datasource:
@@ -660,10 +775,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 27
+  id: 31
   gridPos:
     x: 16
-    "y": 62
+    "y": 71
     w: 4
     h: 4
   datasource:
@@ -684,10 +799,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 28
+  id: 32
   gridPos:
     x: 20
-    "y": 62
+    "y": 71
     w: 4
     h: 4
   datasource:
@@ -703,10 +818,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 29
+  id: 33
   gridPos:
     x: 0
-    "y": 66
+    "y": 75
     w: 8
     h: 8
   datasource:
@@ -722,10 +837,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 30
+  id: 34
   gridPos:
     x: 8
-    "y": 66
+    "y": 75
     w: 8
     h: 8
   datasource:
@@ -741,10 +856,10 @@ panels:
     defaults:
       unit: s
       min: 0
-  id: 31
+  id: 35
   gridPos:
     x: 16
-    "y": 66
+    "y": 75
     w: 8
     h: 8
   datasource:
@@ -760,10 +875,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 32
+  id: 36
   gridPos:
     x: 0
-    "y": 74
+    "y": 83
     w: 8
     h: 8
   datasource:
@@ -779,10 +894,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 33
+  id: 37
   gridPos:
     x: 8
-    "y": 74
+    "y": 83
     w: 8
     h: 8
   datasource:
@@ -798,10 +913,10 @@ panels:
     defaults:
       unit: s
       min: 0
-  id: 34
+  id: 38
   gridPos:
     x: 16
-    "y": 74
+    "y": 83
     w: 8
     h: 8
   datasource:
@@ -817,10 +932,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 35
+  id: 39
   gridPos:
     x: 0
-    "y": 82
+    "y": 91
     w: 8
     h: 8
   datasource:
@@ -836,10 +951,10 @@ panels:
     defaults:
       unit: reqps
       min: 0
-  id: 36
+  id: 40
   gridPos:
     x: 8
-    "y": 82
+    "y": 91
     w: 8
     h: 8
   datasource:
@@ -855,10 +970,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 37
+  id: 41
   gridPos:
     x: 16
-    "y": 82
+    "y": 91
     w: 8
     h: 8
   datasource:
@@ -874,10 +989,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 38
+  id: 42
   gridPos:
     x: 0
-    "y": 90
+    "y": 99
     w: 8
     h: 8
   datasource:
@@ -901,10 +1016,10 @@ panels:
         Value: false
       renameByName:
         Value: Time left
-  id: 39
+  id: 43
   gridPos:
     x: 8
-    "y": 90
+    "y": 99
     w: 12
     h: 8
   datasource:
@@ -928,10 +1043,10 @@ panels:
         Value: false
       renameByName:
         Value: Age
-  id: 40
+  id: 44
   gridPos:
     x: 0
-    "y": 98
+    "y": 107
     w: 12
     h: 8
   datasource:
@@ -955,10 +1070,10 @@ panels:
         Value: false
       renameByName:
         Value: Rate
-  id: 41
+  id: 45
   gridPos:
     x: 12
-    "y": 98
+    "y": 107
     w: 12
     h: 8
   datasource:
@@ -982,10 +1097,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 42
+  id: 46
   gridPos:
     x: 0
-    "y": 106
+    "y": 115
     w: 12
     h: 8
   datasource:
@@ -1009,10 +1124,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 43
+  id: 47
   gridPos:
     x: 12
-    "y": 106
+    "y": 115
     w: 12
     h: 8
   datasource:
@@ -1036,10 +1151,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 44
+  id: 48
   gridPos:
     x: 0
-    "y": 114
+    "y": 123
     w: 12
     h: 8
   datasource:
@@ -1063,10 +1178,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 45
+  id: 49
   gridPos:
     x: 12
-    "y": 114
+    "y": 123
     w: 12
     h: 8
   datasource:
@@ -1090,10 +1205,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 46
+  id: 50
   gridPos:
     x: 0
-    "y": 122
+    "y": 131
     w: 12
     h: 8
   datasource:
@@ -1117,10 +1232,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 47
+  id: 51
   gridPos:
     x: 12
-    "y": 122
+    "y": 131
     w: 12
     h: 8
   datasource:
@@ -1144,10 +1259,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 48
+  id: 52
   gridPos:
     x: 0
-    "y": 130
+    "y": 139
     w: 12
     h: 8
   datasource:
@@ -1171,10 +1286,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 49
+  id: 53
   gridPos:
     x: 12
-    "y": 130
+    "y": 139
     w: 12
     h: 8
   datasource:
@@ -1198,10 +1313,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 50
+  id: 54
   gridPos:
     x: 0
-    "y": 138
+    "y": 147
     w: 12
     h: 8
   datasource:
@@ -1225,10 +1340,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 51
+  id: 55
   gridPos:
     x: 12
-    "y": 138
+    "y": 147
     w: 12
     h: 8
   datasource:
@@ -1252,10 +1367,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 52
+  id: 56
   gridPos:
     x: 0
-    "y": 146
+    "y": 155
     w: 12
     h: 8
   datasource:

@@ -26,6 +26,10 @@ spec:
       sourceLabels:
       - __meta_kubernetes_pod_name
       targetLabel: pod
+    - action: replace
+      sourceLabels:
+      - __meta_kubernetes_pod_label_controller_revision_hash
+      targetLabel: controller_revision_hash
     metricRelabelings:
     - action: keep
       sourceLabels:

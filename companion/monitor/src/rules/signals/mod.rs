@@ -1,5 +1,6 @@
 //! Turns the alerts that the checks declare into conditions.
 
+mod drift;
 mod expiry;
 mod outage;
 mod rejection;
@@ -8,6 +9,7 @@ mod shrinking;
 
 use xdscope_inspect::alerts::{Alert, Fleet, Signal, Subject};
 
+pub use self::drift::REVISION_HASH;
 pub use self::expiry::WORKLOAD_SECRETS;
 pub use self::shrinking::ROUTING_SIZE;
 use super::book::RuleBook;
@@ -26,6 +28,7 @@ pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert) {
         Signal::LiesAhead(at) => format!("{} - time() > 0", book.timestamp(at, &Selection::of(at))),
         Signal::VirtualHostsShrunk => shrinking::series(book),
         Signal::RootNotTrusted => roots::series(book),
+        Signal::DiffersFromReplicas => return drift::add(book, alert),
         Signal::ChannelDown => return outage::add(book, alert),
         Signal::LatestUpdateRejected => return rejection::add_latest(book, alert),
         Signal::EarlierUpdateRejected => return rejection::add_earlier(book, alert),

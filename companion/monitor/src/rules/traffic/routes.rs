@@ -13,6 +13,7 @@ use super::counts::{FAILURES_BY_REASON, PROXY_SUCCESSES, REASON};
 use crate::promql::{Seconds, WORKLOAD};
 use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
 use crate::rules::condition::record_of;
+use crate::rules::problem::{Problem, Rank};
 use crate::rules::signals::ROUTING_SIZE;
 
 const LOST: &str = "LostRoutesFailingTraffic";
@@ -64,6 +65,13 @@ pub fn add(book: &mut RuleBook<'_>) {
         format!("count by ({cluster}) ({}) >= {}", overdue(book), book.settings.fleet_proxies);
     book.record(PAGING, &format!("{many} or on ({cluster}) {}", overdue(book)));
     alert(book);
+    book.problems.push(Problem {
+        name: LOST,
+        rank: Rank::Outage,
+        series: format!("{UNROUTED} and on ({}) {FAILING}", proxy.in_namespace(&[WORKLOAD])),
+        resource: vec![WORKLOAD],
+        next: RUNBOOK.commands[0],
+    });
 }
 
 fn overdue(book: &RuleBook<'_>) -> String {

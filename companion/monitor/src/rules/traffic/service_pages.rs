@@ -12,6 +12,7 @@ use super::service_failures::{FAILING, FAILING_SINCE, INBOUND, UNNAMED, VIRTUAL_
 use crate::promql::{SERVICE, Seconds, WORKLOAD, extract};
 use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
 use crate::rules::condition::record_of;
+use crate::rules::problem::{Problem, Rank};
 
 const UNEXPLAINED: &str = "ServiceFailingTraffic";
 const IN_NAMESPACE: &str = "NamespaceFailingTraffic";
@@ -94,6 +95,18 @@ pub fn add(book: &mut RuleBook<'_>) {
     // This rule must run after the other two, but its entry heads their section of the runbook.
     book.entries[first_entry..].rotate_right(1);
     warn_callers(book);
+    add_to_rollup(book);
+}
+
+/// A known cause has a line of its own there, so the failures go by one name.
+fn add_to_rollup(book: &mut RuleBook<'_>) {
+    for (name, rank, matches) in
+        [(UNEXPLAINED, Rank::Outage, "!~"), (IN_NAMESPACE, Rank::Warning, "=~")]
+    {
+        let series = format!(r#"{FAILING}{{{SERVICE}{matches}"{PASSTHROUGH}"}}"#);
+        let (resource, next) = (vec![SERVICE, REASON], RUNBOOK.commands[0]);
+        book.problems.push(Problem { name, rank, series, resource, next });
+    }
 }
 
 fn record(book: &mut RuleBook<'_>) {

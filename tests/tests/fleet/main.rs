@@ -1,0 +1,6 @@
+//! `status` and `wait`, against made-up proxies in a real Prometheus.
+
+mod access;
+mod run;
+mod status;
+mod wait;

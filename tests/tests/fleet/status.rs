@@ -1,0 +1,128 @@
+//! Who is sick?
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use xdscope_sandbox::certificates::unix_now;
+use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_sandbox::wait;
+use xdscope_scenarios::command::xdscope;
+use xdscope_scenarios::made_up::{self, Pod};
+
+use crate::run::{Ran, run};
+
+const HEARTBEAT: &str = "xdscope_last_poll_timestamp_seconds";
+
+fn status(prometheus: &Prometheus, flags: &str) -> Result<Ran> {
+    run(&format!("status --prometheus {} {flags}", prometheus.address))
+}
+
+fn shop(pod: &str) -> Pod {
+    Pod::watched(&format!("namespace=shop,pod={pod}"))
+}
+
+fn mixed_fleet() -> Vec<Pod> {
+    let cart = "cluster_name=outbound|80||cart.shop.svc.cluster.local";
+    let mut pods = vec![
+        shop("fine-1"),
+        Pod::watched("namespace=calm,pod=fine-2"),
+        (shop("web-1").has("xdscope_successes_counted", 1))
+            .has_at(
+                &format!("xdscope_failures_total{{direction=outbound,{cart},reason=tls}}"),
+                |now| now,
+            )
+            .has("xdscope_config_rejected{type=cds}", 1),
+        shop("odd;\u{1b}[2J").has(&format!("xdscope_cluster_lost_endpoints{{{cart}}}"), 1),
+        shop("frozen").has(HEARTBEAT, unix_now() - 600),
+        shop("blind").has("xdscope_check_known{check=fingerprints}", 0),
+        shop("quiet-1"),
+        Pod::bare("namespace=istio-system,pod=istiod")
+            .has("pilot_xds_rds_reject{node=quiet-1.shop}", 1)
+            .has("pilot_xds_rds_reject{node=long-gone.shop}", 1),
+        Pod::unwatched("namespace=shop,pod=bare"),
+    ];
+    let refusing = "xdscope_listener_rejected{listener=0.0.0.0_80,reason=other}";
+    pods.extend((1..=4).map(|number| shop(&format!("api-{number}")).has(refusing, 1)));
+    pods
+}
+
+#[test]
+fn problems_come_worst_first_and_unseen_proxies_are_counted_apart() -> Result<()> {
+    let rules = xdscope("prometheus rules --stale-after 15s")?;
+    let prometheus = made_up::scrape(mixed_fleet(), unix_now(), "1s", &rules)?;
+    let expected = json!([
+        ["ServiceFailingTraffic", "cart.shop.svc.cluster.local tls", 1],
+        ["ConfigRejected", "cds", 1],
+        ["ListenerRejected", "0.0.0.0_80 other", 4],
+        ["EndpointsLost", "outbound|80||cart.shop.svc.cluster.local", 1],
+        ["IstiodConfigRejected", "rds", 1],
+        ["Absent", "", 1],
+        ["CheckUnknown", "fingerprints", 1],
+        ["Stale", "", 1],
+    ]);
+    let report = wait::until(120, || {
+        let report = status(&prometheus, "-o json")?.json()?;
+        let line = |one: &Value| json!([one["problem"], one["resource"], one["count"]]);
+        let lines: Value = report["problems"].as_array().into_iter().flatten().map(line).collect();
+        ensure!(lines == expected, "{lines}");
+        Ok(report)
+    })?;
+    let counts =
+        json!({"total": 12, "healthy": 2, "sick": 7, "absent": 1, "stale": 1, "unknown": 1});
+    assert_eq!(report["proxies"], counts);
+    assert_eq!(report["problems"][0]["proxies"], json!([{"namespace": "shop", "pod": "web-1"}]));
+
+    let Ran { code, stdout, .. } = status(&prometheus, "")?;
+    assert_eq!(code, 1);
+    let line = stdout.lines().find(|line| line.contains("ListenerRejected")).unwrap();
+    assert!(line.contains("api-1.shop, api-2.shop, api-3.shop and 1 more"), "{stdout}");
+    assert!(line.ends_with("xdscope diagnose pod/api-1 -n shop"), "{stdout}");
+    assert!(
+        stdout.contains(r"pod/'odd;\u{1b}[2J' -n shop") && !stdout.contains('\u{1b}'),
+        "{stdout}"
+    );
+
+    let calm = status(&prometheus, "-n calm")?;
+    let all_well = "1 proxy: 1 healthy, 0 sick, 0 absent, 0 stale, 0 unknown\n";
+    assert_eq!((calm.code, calm.stdout.as_str()), (0, all_well));
+    for (flags, complaint) in [("-n shpo", "knows no proxy"), ("--pod-label name", "--pod-label")] {
+        let ran = status(&prometheus, flags)?;
+        assert!(ran.code == 2 && ran.stderr.contains(complaint), "{ran:?}");
+    }
+    the_dashboard_opens_on(&prometheus, &report)
+}
+
+fn the_dashboard_opens_on(prometheus: &Prometheus, report: &Value) -> Result<()> {
+    let dashboard: Value = serde_json::from_str(&xdscope("prometheus dashboard")?)?;
+    let table = prometheus.query(dashboard["panels"][1]["targets"][0]["expr"].as_str().unwrap())?;
+    let problems = report["problems"].as_array().unwrap();
+    assert_eq!(table.0.len(), problems.len() + 1, "one more row counts the healthy: {table}");
+    for problem in problems {
+        let row = table.0.iter().find(|row| problem["problem"] == row.label("problem")).unwrap();
+        assert_eq!(problem["resource"], row.label("resource"));
+        assert_eq!(problem["count"].as_f64(), Some(row.value));
+    }
+    Ok(())
+}
+
+#[test]
+fn rules_that_are_missing_failing_or_have_no_proxies_never_pass() -> Result<()> {
+    let failing =
+        r#"groups: [{name: a, rules: [{record: "xdscope:twice", expr: "{pod='web'} * 1"}]}]"#;
+    let rules = xdscope("prometheus rules")?;
+    let servers = [
+        (vec![shop("web")], "", "rules are not loaded"),
+        (vec![shop("web")], failing, "the rule xdscope:twice fails"),
+        (vec![], &rules, "knows no proxy"),
+    ]
+    .map(|(pods, rules, complaint)| (made_up::scrape(pods, unix_now(), "1s", rules), complaint));
+    for (prometheus, complaint) in servers {
+        let prometheus = prometheus?;
+        wait::until(90, || {
+            let ran = status(&prometheus, "")?;
+            assert!(ran.code == 2 && ran.stdout.is_empty(), "{ran:?}");
+            ensure!(ran.stderr.contains(complaint), "{ran:?}");
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
