@@ -84,10 +84,10 @@ pub fn get(cluster: &str, path: &str) -> Option<u32> {
     hostcalls::dispatch_http_call(cluster, headers, None, Vec::new(), timeout).ok()
 }
 
-/// Whether the response being handled is a 200. It must have headers: otherwise this traps.
-pub fn callout_succeeded() -> bool {
+/// The status of the response being handled. It must have headers: otherwise this traps.
+pub fn callout_status() -> Vec<u8> {
     let status = hostcalls::get_map_value_bytes(MapType::HttpCallResponseHeaders, ":status");
-    status.ok().flatten().is_some_and(|status| status == b"200")
+    status.ok().flatten().unwrap_or_default()
 }
 
 /// The body of the response being handled, copied a piece at a time: linear memory never shrinks.

@@ -78,13 +78,14 @@ impl Poller {
     }
 
     pub fn http_answered(&mut self, driver: Driver<'_>, token: u32, headers: usize, size: usize) {
-        let succeeded = headers > 0 && host::callout_succeeded();
-        self.self_test.answered(token, succeeded);
+        let status = if headers > 0 { host::callout_status() } else { Vec::new() };
+        self.self_test.answered(token, status == b"200");
         if self.expects(token) {
             let mut body = CalloutBody { position: 0, size };
-            let answer = match headers {
-                0 => Answer::None,
-                _ if succeeded => Answer::Ok { bytes: size as u64, body: &mut body },
+            let answer = match status.as_slice() {
+                b"200" => Answer::Ok { bytes: size as u64, body: &mut body },
+                // Envoy makes these up itself, after a timeout, a reset or a failed connect.
+                b"" | b"502" | b"503" | b"504" => Answer::None,
                 _ => Answer::Refused,
             };
             self.watcher.answer(answer, host::now);

@@ -103,7 +103,7 @@ fn the_metrics_page_is_the_catalog() -> Result<()> {
         .replace("{reasons}", &code_list(REASONS.map(|(reason, _)| reason)))
         .replace(
             "{sources}",
-            &code_list(Source::LIGHT.into_iter().chain(Source::COSTLY).map(Source::name)),
+            &code_list(Source::EACH_POLL.into_iter().chain(Source::AFTER_A_PUSH).map(Source::name)),
         );
     assert_current("docs/metrics.md", &page)
 }

@@ -58,7 +58,11 @@ pub fn stamp(snapshot: &Snapshot) -> Option<u64> {
         parts.extend([hash::stable(secret.name.as_bytes()), secret.updated.unwrap_or_default()]);
     }
     parts.extend(leaves(snapshot).map(|(_, leaf)| leaf.identity()));
-    Some(parts.into_iter().fold(0, |stamp, part| hash::stable(&(stamp ^ part).to_le_bytes())))
+    // A certificate comes into use, with no change of its own, once nothing waits for its roots.
+    let warming = snapshot.warming_secrets.iter().flatten();
+    parts.extend(warming.map(|secret| !hash::stable(secret.name.as_bytes())));
+    // A sum, because the order of the dump must not count.
+    Some(parts.into_iter().fold(0, |sum, part| sum.wrapping_add(hash::pair(0, part))))
 }
 
 /// Static secrets are left out, because Envoy keeps those even when nothing uses them.

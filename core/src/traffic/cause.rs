@@ -3,7 +3,7 @@
 use super::attributes::{Attribute, integer};
 use super::failure::Reason;
 use super::flag;
-use super::outcome::{Ending, Outcome};
+use super::outcome::{Ending, Outcome, PLUGIN_FAILED};
 
 /// A client that leaves sooner than this may simply have changed its mind.
 const LONG_CONNECT_NANOS: u64 = 500_000_000;
@@ -79,7 +79,7 @@ fn local_failure(Ending { details, flags, status, .. }: Ending<'_>) -> Reason {
         _ if has(flag::FI) => Reason::FaultInjected,
         _ if has(flag::RLSE) => Reason::PolicyUnavailable,
         _ if has(flag::OM | flag::DO | flag::UDO) => Reason::Overflow,
-        _ if has(flag::NFCF) => Reason::ProxyError,
+        _ if has(flag::NFCF) || details == PLUGIN_FAILED => Reason::ProxyError,
         // A client can provoke a 5xx this way, such as a 501 for an unknown transfer encoding.
         _ if has(flag::DPE) => Reason::BadRequest,
         // An idle stream gets 504 when the endpoint is the silent side, and 408 when the client is.

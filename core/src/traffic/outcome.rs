@@ -20,6 +20,8 @@ pub enum Outcome {
 
 /// The response details when the upstream's answer went through whole.
 pub const VIA_UPSTREAM: &str = "via_upstream";
+/// The details when a failed Wasm plugin refuses a request. It sets no flag, and a gRPC call gets 200.
+pub(super) const PLUGIN_FAILED: &str = "wasm_fail_stream";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ending<'a> {
@@ -70,6 +72,7 @@ impl Outcome {
             _ if has(flag::UH) => Self::NoHealthyUpstream,
             _ if has(flag::UPSTREAM_FAILURE) => Self::UpstreamFailure,
             _ if has(flag::DC | flag::DR) || details.contains("remote_reset") => Self::ClientGone,
+            _ if details == PLUGIN_FAILED => Self::Other,
             Some(_) if direct => Self::DirectResponse,
             Some(100..400) if flags == 0 && !details.contains("reset") => Self::DirectResponse,
             None if flags == 0 => forwarded,

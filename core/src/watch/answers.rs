@@ -54,6 +54,9 @@ impl Exchange<'_> {
         if part.is_budgeted(source) {
             self.schedule.charge(took, now);
         }
+        if part == Part::OneCluster {
+            self.reader.failing.pause_after(took, now);
+        }
         if part.slice_index().is_some() {
             let bytes = self.documents.get(source).map_or(0, |held| held.slices.bytes());
             if let Some(fetched) = failure.or(is_read.then_some(Fetched::Read { bytes, is_first }))
@@ -121,7 +124,7 @@ impl Exchange<'_> {
         let source = self.request.source;
         let known = Known { source, snapshot: sample, extras: &self.documents.extras };
         let names = known.names_in(&NameRange::default());
-        let bytes = self.schedule.predicted_bytes(source, self.reader.scale);
+        let bytes = self.reader.cluster_bytes(self.schedule);
         let count = self.reader.slice_bytes(source).and_then(|each| bytes.checked_div(each));
         let slices = self.reader.slicing.by_sample(&names, count.unwrap_or(0).saturating_add(1));
         if let Some(held) = find_mut(&mut self.documents.held, source).filter(|_| !names.is_empty())

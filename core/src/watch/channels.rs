@@ -92,8 +92,11 @@ impl Channels {
 
     pub fn judge(&mut self, documents: &Documents, memory: &mut Memory, now: Now) {
         let snapshot = &documents.snapshot;
-        self.streams_unseen =
-            self.needs_hosts(snapshot) && documents.freshness(Source::ChannelHosts).is_none();
+        // Without the secrets, nothing tells whether an SDS channel should have streams at all.
+        let is_use_unknown =
+            uses_secrets(snapshot).is_none() && self.sds_indices().next().is_some();
+        self.streams_unseen = is_use_unknown
+            || (self.needs_hosts(snapshot) && documents.freshness(Source::ChannelHosts).is_none());
         self.health = snapshot.stats.as_ref().map(|stats| {
             let judge = |(channel, answered): (&Channel, &Option<bool>)| {
                 let (name, streams) = (channel.name.clone(), channel.counters(stats));

@@ -68,7 +68,8 @@ pub struct Documents {
 impl Default for Documents {
     fn default() -> Self {
         let (snapshot, extras, pushes) = Default::default();
-        let held = Source::LIGHT.into_iter().chain(Source::COSTLY).map(Held::new).collect();
+        let held =
+            Source::EACH_POLL.into_iter().chain(Source::AFTER_A_PUSH).map(Held::new).collect();
         Self { snapshot, extras, pushes, held, config_changed: false }
     }
 }
@@ -161,7 +162,7 @@ impl Documents {
     /// Compares every slice with counters that were asked for at `asked`. A slice that they show
     /// to be unchanged counts as read at that moment, and any other as outdated since then.
     pub fn confirm(&mut self, asked: Now) {
-        for source in Source::LIGHT.into_iter().chain(Source::COSTLY) {
+        for source in Source::EACH_POLL.into_iter().chain(Source::AFTER_A_PUSH) {
             let stamp = self.stamp(source);
             let Some(held) = self.get_mut(source) else { continue };
             for reading in held.slices.readings_mut() {

@@ -80,6 +80,12 @@ impl FailingClusters {
         kept != before || kept != self.followed.len()
     }
 
+    /// Keeps these requests to a twentieth of the main thread's time. They go before the slices,
+    /// which they would otherwise starve on a slow proxy.
+    pub fn pause_after(&mut self, took: Millis, now: Now) {
+        self.not_before = self.not_before.max(now.after(took.saturating_mul(20).min(FOLLOWED_FOR)));
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.followed.iter().map(|cluster| cluster.name.clone()).collect()
     }

@@ -84,7 +84,7 @@ impl Pushes {
                 )
             }
             Source::Subscriptions => self.pushes,
-            Source::Endpoints => mix(self.host_changes, clusters()),
+            Source::EndpointConfigs => mix(self.host_changes, clusters()),
             _ => return None,
         })
     }

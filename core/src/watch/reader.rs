@@ -91,12 +91,12 @@ impl Reader {
         schedule: &Schedule,
         now: Now,
     ) -> Result<Request, Millis> {
-        let hosts_have_changed = documents.is_outdated(Source::Endpoints);
+        let hosts_have_changed = documents.is_outdated(Source::EndpointConfigs);
         if let Some(range) = self.failing.next(&documents.snapshot, hosts_have_changed, now) {
-            return Ok(Request { source: Source::Endpoints, part: Part::OneCluster, range });
+            return Ok(Request { source: Source::EndpointConfigs, part: Part::OneCluster, range });
         }
         let (mut chosen, mut next_due) = (None::<Turn>, Millis::MAX);
-        for source in Source::COSTLY {
+        for source in Source::AFTER_A_PUSH {
             let Some(turn) = self.turn(source, documents, schedule) else { continue };
             if turn.due > now.steady {
                 next_due = next_due.min(turn.due);
@@ -118,14 +118,24 @@ impl Reader {
         // Without the counters, nothing shows whether the other documents are still right.
         if source.is_vital() {
             documents.lose_all_but_bootstrap();
+        }
+        // The names that the clusters are cut at may have been lost, or never have come.
+        if source.is_vital() || source == Source::Clusters {
             self.sampled_at = 0;
         }
+    }
+
+    /// The expected size of all clusters. A stored size may be of a reading that was cut short, or
+    /// of an earlier release's masked one, so the first guess is the least that is assumed.
+    pub fn cluster_bytes(&self, schedule: &Schedule) -> u64 {
+        let (units, guess) = self.scale.units(Source::Clusters);
+        schedule.predicted_bytes(Source::Clusters, self.scale).max(units.saturating_mul(guess))
     }
 
     /// Whether there are so many more clusters than are known that their slices must be cut anew.
     fn needs_sample(&self, snapshot: &Snapshot, schedule: &Schedule) -> bool {
         let known = snapshot.clusters.as_ref().map_or(0, Vec::len) as u64;
-        let predicted = schedule.predicted_bytes(Source::Clusters, self.scale);
+        let predicted = self.cluster_bytes(schedule);
         self.scale.clusters / 2 >= known.max(self.sampled_at)
             && self.slice_bytes(Source::Clusters).is_some_and(|target| predicted > target)
     }
@@ -135,7 +145,7 @@ impl Reader {
         let (held, stamp) = (documents.get(source)?, documents.stamp(source));
         let needs_sample = self.needs_sample(&documents.snapshot, schedule);
         let waits = source.prerequisite().is_some_and(|it| documents.freshness(it).is_none())
-            || (source == Source::Endpoints && needs_sample);
+            || (source == Source::EndpointConfigs && needs_sample);
         let is_still_too_big = stamp.is_some() && held.too_big_at == stamp;
         if waits || is_still_too_big {
             return None;

@@ -41,7 +41,7 @@ impl Scale {
         match source {
             Source::Listeners => (self.listeners, 10_000),
             Source::ListenerAddresses | Source::ListenerStates => (self.listeners, 150),
-            Source::Routes | Source::Endpoints => (self.clusters, 1_500),
+            Source::Routes | Source::EndpointConfigs => (self.clusters, 1_500),
             Source::Clusters => (self.clusters, 3_000),
             Source::Certs => (self.clusters, 700),
             Source::ChannelHosts if !self.filters_clusters => {
@@ -69,7 +69,7 @@ impl Scale {
     /// measured time says as much about the load on the node as about the document.
     pub fn rest(self, source: Source, bytes: u64) -> Millis {
         let rest = match source {
-            Source::Endpoints => (bytes / 100).min(ENDPOINTS_REST).max(bytes / 200),
+            Source::EndpointConfigs => (bytes / 100).min(ENDPOINTS_REST).max(bytes / 200),
             Source::Clusters => self.clusters.saturating_mul(12),
             Source::Listeners => self.listeners.saturating_mul(20).saturating_add(self.clusters),
             Source::Routes | Source::Subscriptions => self.clusters.saturating_mul(3),
@@ -81,7 +81,7 @@ impl Scale {
     /// How much of a finding's wait for a series is let off, so that rest and wait together stay
     /// under a minute. Nothing is lost by that, as the slice is not read again during the wait.
     pub fn head_start(self, endpoint_bytes: u64) -> Millis {
-        let rest = self.rest(Source::Endpoints, endpoint_bytes).min(ENDPOINTS_REST);
+        let rest = self.rest(Source::EndpointConfigs, endpoint_bytes).min(ENDPOINTS_REST);
         rest.saturating_add(SHORTEST_WAIT).saturating_sub(ENDPOINTS_REST)
     }
 }

@@ -125,7 +125,7 @@ impl Schedule {
         now: Now,
     ) {
         let mut pace = self.pace(source);
-        let is_light = Source::LIGHT.contains(&source);
+        let is_light = Source::EACH_POLL.contains(&source);
         // One slow answer may only have waited behind a push, so the faster of the last two counts.
         let cost = took.min(std::mem::replace(&mut pace.last_took, took));
         let share = match fetched {

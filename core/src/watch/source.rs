@@ -27,8 +27,10 @@ pub enum Source {
     Listeners,
     Routes,
     Clusters,
+    /// `/clusters` as a whole. The watcher reads the same from `EndpointConfigs`, which can be sliced.
     Endpoints,
     Certs,
+    EndpointConfigs,
 }
 
 /// Documents that the checks do not need, and that therefore have no place in a [`Snapshot`].
@@ -42,7 +44,7 @@ pub struct Extras {
 
 impl Source {
     /// In the order of a poll.
-    pub const LIGHT: [Self; 9] = [
+    pub const EACH_POLL: [Self; 9] = [
         Self::Bootstrap,
         Self::Stats,
         Self::ListenerAddresses,
@@ -54,6 +56,20 @@ impl Source {
         Self::ChannelHosts,
     ];
     /// Those that grow with the mesh. They are read only after a push, and may wait for their turn.
+    pub const AFTER_A_PUSH: [Self; 5] =
+        [Self::Subscriptions, Self::Listeners, Self::Routes, Self::Clusters, Self::EndpointConfigs];
+
+    /// The two lists as release 0.1.0 published them, for programs that were written against it.
+    pub const LIGHT: [Self; 8] = [
+        Self::Bootstrap,
+        Self::Stats,
+        Self::ListenerAddresses,
+        Self::ListenerStates,
+        Self::WarmingClusters,
+        Self::Secrets,
+        Self::WarmingSecrets,
+        Self::ChannelHosts,
+    ];
     pub const COSTLY: [Self; 5] =
         [Self::Subscriptions, Self::Listeners, Self::Routes, Self::Clusters, Self::Endpoints];
 
@@ -72,7 +88,7 @@ impl Source {
             Self::Listeners => "listeners",
             Self::Routes => "routes",
             Self::Clusters => "clusters",
-            Self::Endpoints => "endpoints",
+            Self::Endpoints | Self::EndpointConfigs => "endpoints",
         }
     }
 
@@ -87,7 +103,7 @@ impl Source {
             Self::Listeners => Document::Listeners,
             Self::Routes => Document::Routes,
             Self::Clusters => Document::Clusters,
-            Self::Endpoints => Document::Endpoints,
+            Self::EndpointConfigs => Document::Endpoints,
             _ => return None,
         })
     }
@@ -98,7 +114,7 @@ impl Source {
             Self::Bootstrap => None,
             Self::Stats => Some(Self::Bootstrap),
             Self::Routes => Some(Self::Listeners),
-            Self::Endpoints => Some(Self::Clusters),
+            Self::EndpointConfigs => Some(Self::Clusters),
             _ => Some(Self::Stats),
         }
     }
@@ -109,7 +125,7 @@ impl Source {
         match self {
             Self::Clusters => Some(256 * 1024),
             Self::Listeners | Self::Routes => Some(384 * 1024),
-            Self::Endpoints => Some(512 * 1024),
+            Self::EndpointConfigs => Some(512 * 1024),
             _ => None,
         }
     }
@@ -156,7 +172,8 @@ impl Source {
             Self::Listeners => "/config_dump?resource=dynamic_listeners&mask=active_state",
             Self::Routes => "/config_dump?resource=dynamic_route_configs",
             Self::Clusters => "/config_dump?resource=dynamic_active_clusters",
-            Self::Endpoints => "/config_dump?include_eds&mask=static_endpoint_configs,dynamic_endpoint_configs",
+            Self::Endpoints => "/clusters",
+            Self::EndpointConfigs => "/config_dump?include_eds&mask=static_endpoint_configs,dynamic_endpoint_configs",
         }
         .to_owned()
     }
@@ -185,12 +202,13 @@ impl Source {
             Self::Secrets => snapshot.secrets = Some(dump::secrets(body)?),
             Self::WarmingSecrets => snapshot.warming_secrets = Some(dump::warming_secrets(body)?),
             Self::Certs => snapshot.served_certificates = Some(certs::served(body)?),
+            Self::Endpoints => snapshot.hosts = Some(hosts::clusters(&mut lines(body))?),
             Self::ChannelHosts => extras.channel_hosts = Some(hosts::clusters(&mut lines(body))?),
             Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut lines(body))),
             Self::Listeners => snapshot.listeners = Some(dump::listeners(WithDigests(body))?.0),
             Self::Routes => snapshot.route_configs = Some(dump::route_configs(WithDigests(body))?),
             Self::Clusters => read_clusters(body, snapshot)?,
-            Self::Endpoints => read_endpoints(body, snapshot)?,
+            Self::EndpointConfigs => read_endpoints(body, snapshot)?,
         }
         Ok(())
     }
@@ -211,7 +229,8 @@ impl Source {
             Self::Listeners => snapshot.listeners = None,
             Self::Routes => snapshot.route_configs = None,
             Self::Clusters => snapshot.clusters = None,
-            Self::Endpoints => snapshot.endpoint_configs = None,
+            Self::Endpoints => snapshot.hosts = None,
+            Self::EndpointConfigs => snapshot.endpoint_configs = None,
         }
     }
 }

@@ -127,7 +127,7 @@ impl Watcher {
         self.next_poll = now.after(
             settings.poll_interval.saturating_sub(tenth).saturating_add(jitter.unwrap_or(0)),
         );
-        self.tasks.extend_from_slice(&Source::LIGHT.map(Task::ReadLight));
+        self.tasks.extend_from_slice(&Source::EACH_POLL.map(Task::ReadLight));
         self.tasks.extend_from_slice(&[
             Task::PlanProbes,
             Task::JudgeChannels,
@@ -182,7 +182,7 @@ impl Watcher {
             Source::ChannelHosts => {
                 // Unfiltered, the answer grows with the endpoints, so those are counted first.
                 let is_size_known = self.reader.scale.filters_clusters
-                    || documents.freshness(Source::Endpoints).is_some();
+                    || documents.freshness(Source::EndpointConfigs).is_some();
                 if !is_size_known || !self.channels.needs_hosts(&documents.snapshot) {
                     return None;
                 }
@@ -222,7 +222,7 @@ impl Watcher {
     fn publish(&mut self, end_of_poll: bool, settings: &Settings, now: Now) -> Step {
         self.documents.update_coverage(now);
         let endpoint_bytes =
-            self.documents.get(Source::Endpoints).map_or(0, |it| it.slices.bytes());
+            self.documents.get(Source::EndpointConfigs).map_or(0, |it| it.slices.bytes());
         self.publisher.findings.head_start = self.reader.scale.head_start(endpoint_bytes);
         self.publisher.findings.one_moment = self.documents.one_moment();
         self.publisher.warnings.append(&mut self.reader.warnings);

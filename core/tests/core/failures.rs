@@ -105,6 +105,7 @@ fn each_ending_has_its_reason() {
             "policy_unavailable",
         ),
         (http(503, "", "wasm_fail_stream"), "proxy_error"),
+        (http(200, "", "wasm_fail_stream"), "proxy_error"),
         (http(500, "NFCF", "filter_config_not_found"), "proxy_error"),
     ] {
         assert_eq!(logged.reason(), reason, "{logged:?}");

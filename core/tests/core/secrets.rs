@@ -130,6 +130,9 @@ fn the_served_certificates_are_read_again_only_when_a_secret_changes() {
     assert_eq!(stamp(chain("tls", SHOP)), stamp(chain("tls", SHOP)));
     assert!(stamp(chain("tls", SHOP)) != stamp(chain("tls", SHOP_RENEWED)));
     assert_eq!(stamp(roots("ROOTCA", &[ROOT])), None);
+    let mut waiting = holding(&[chain("tls", SHOP)]);
+    waiting.warming_secrets = Some(vec![Warming { name: "roots".into(), ..Warming::default() }]);
+    assert!(secret_rejected::stamp(&waiting) != stamp(chain("tls", SHOP)));
 }
 
 #[check]

@@ -88,6 +88,8 @@ fn absent_clusters_and_secrets_are_named_before_traffic_meets_them() -> Result<(
         "RouteMissingCluster",
         "MissingClusterFailingTraffic",
         "StuckWarming",
+        // The gateway has one replica, which counts as its whole fleet.
+        "FleetStuckWarming",
     ])?;
     web.ensure_unharmed()?;
     edge.ensure_unharmed()

@@ -85,7 +85,10 @@ fn a_change_of_root_warns_only_while_a_pod_does_not_trust_the_root_of_another() 
     web.expect(SOON, &WATCHING)?;
     let alerts = alerts::watch(&[&web, &api])?;
     alerts.prometheus.expect(SOON, &["trust_root_info = 4", "issuing_root_info = 2"])?;
-    assert_eq!(alerts.prometheus.query("group by (root) (xdscope_issuing_root_info)")?.0.len(), 2);
+    assert_eq!(
+        alerts.prometheus.query("group by (root, tag) (xdscope_issuing_root_info)")?.0.len(),
+        2
+    );
     alerts.expect_throughout(5, &["RootNotTrusted is absent"])?;
 
     restart_istiod(&mut mesh, &new, &[&new])?;
