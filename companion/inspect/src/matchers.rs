@@ -2,6 +2,7 @@
 
 use regex::bytes::RegexBuilder;
 
+use crate::hidden;
 use crate::json::{Json, Object};
 
 /// Whether it matches, or else what could not be evaluated.
@@ -36,6 +37,9 @@ pub fn fold(text: &str, ignores_case: bool) -> String {
 }
 
 pub fn string_matches(rule: &Object<'_>, value: &str) -> Match {
+    if rule.members().any(|(_, wanted)| hidden::is_within(wanted.source())) {
+        return Err("a value that the snapshot hides".to_owned());
+    }
     if rule.has("safe_regex") {
         return regex_matches(rule.get("safe_regex"), value);
     }
@@ -67,5 +71,17 @@ pub fn regex_matches(matcher: Json<'_>, text: &str) -> Match {
     match regex {
         Ok(regex) if !differs && text.is_ascii() => Ok(regex.is_match(text.as_bytes())),
         _ => Err("a regular expression, or text, that only RE2 can judge".to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hidden_value_neither_matches_nor_fails_to() {
+        let against = |rule| string_matches(&Json::new(rule).object(), "a");
+        assert!(against(r#"{"exact": "xdscope-hidden:id:hash"}"#).is_err());
+        assert_eq!(against(r#"{"exact": "b"}"#), Ok(false));
     }
 }

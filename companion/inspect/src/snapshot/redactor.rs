@@ -22,9 +22,26 @@ const SHORTEST_QUOTED: usize = 6;
 /// What Envoy and istiod put in place of a key, as a string and as bytes.
 const REDACTED: [&str; 2] = ["[redacted]", "W3JlZGFjdGVkXQ=="];
 
+/// How errors quote config. A rejected value is in no dump, so only its place gives it away.
+static QUOTATIONS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    [
+        // A field, in protobuf's text format or in JSON.
+        r#"(?<before>(?:value|_code|inline_string|inline_bytes|exact|password|token)"?: ?)"(?:[^"\\]|\\.)*"?"#,
+        // A header's value that is no valid format string.
+        r"(?<before>Incorrect configuration: )(?s:.*?)(?<after>\. Couldn't find valid command|\z)",
+        // Lua names a script by its first line, and quotes the word at which it stopped.
+        r#"(?<before>\[string )".*?(?:"(?<after>\]:[0-9]+:)|(?m:$))"#,
+        r"(?<before>\]:[0-9]+: .*? near )'.*",
+        r"(?<before>\bBearer )\S{8,}",
+    ]
+    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+});
+
 pub struct Redactor<'a> {
     key: &'a Key,
     hidden: BTreeSet<String>,
+    /// The node's ids, which the file shows.
+    node_ids: BTreeSet<String>,
     output: String,
 }
 
@@ -38,7 +55,7 @@ struct Place<'a> {
 
 impl<'a> Redactor<'a> {
     pub fn new(key: &'a Key) -> Self {
-        Self { key, hidden: BTreeSet::new(), output: String::new() }
+        Self { key, hidden: BTreeSet::new(), node_ids: BTreeSet::new(), output: String::new() }
     }
 
     pub fn hidden_values(&self) -> usize {
@@ -52,13 +69,13 @@ impl<'a> Redactor<'a> {
 
     /// An error message, less the values that it quotes from the config.
     pub fn message(&self, text: &str) -> String {
-        static QUOTED_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"((?:value|_code|exact|password|token)"?: ?)"(?:[^"\\]|\\.)*"?"#)
-                .expect("a valid pattern")
-        });
-        let mut text = QUOTED_FIELD.replace_all(text, "$1(hidden)").into_owned();
+        let mut text = text.to_owned();
+        for quotation in QUOTATIONS.iter() {
+            text = quotation.replace_all(&text, "${before}(hidden)${after}").into_owned();
+        }
         for value in self.hidden.iter().rev().filter(|value| value.len() >= SHORTEST_QUOTED) {
-            if text.contains(value) {
+            // A label often repeats the workload's name, which a message needs to name a resource.
+            if text.contains(value) && !self.node_ids.iter().any(|id| id.contains(value)) {
                 text = text.replace(value, "(hidden)");
             }
         }
@@ -73,6 +90,9 @@ impl<'a> Redactor<'a> {
             self.push_string(&self.key.hide(value.source()));
         } else if value.is_object() {
             let object = value.object();
+            if place.key == "node" {
+                self.node_ids.insert(object.get("id").text().into_owned());
+            }
             self.output.push('{');
             for (position, (key, member)) in object.members().enumerate() {
                 self.output.push_str(if position == 0 { "" } else { "," });
@@ -142,4 +162,73 @@ fn public_web_keys(text: &str) -> Option<String> {
     let set: serde_json::Value = serde_json::from_str(text).ok()?;
     let is_public = |key: &serde_json::Value| key.get("d").or(key.get("k")).is_none();
     set["keys"].as_array()?.iter().all(is_public).then(|| text.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn redacted(document: &Value) -> String {
+        let key = Key::new(b"key");
+        Redactor::new(&key).document(&document.to_string()).unwrap().get().to_owned()
+    }
+
+    #[test]
+    fn a_credential_is_hidden_in_each_shape_that_config_gives_it() {
+        let input = json!({"typed_config": {"header_name": "authorization"}});
+        for config in [
+            json!({"filterContext": {"a": "CANARY"}}),
+            json!({"check_settings": {"context_extensions": {"a": "CANARY"}}}),
+            json!({"http_health_check": {"send": {"text": "CANARY"}}}),
+            json!({"added_tlvs": [{"value": "CANARY"}]}),
+            json!({"script": "CANARY", "api_keys": ["CANARY"]}),
+            json!({"uri": "https://example.com/keys?v=1&sig=CANARY"}),
+            json!({"name": "x-auth-key", "string_match": {"exact": "CANARY"}}),
+            json!({"name": "x-team", "exact_match": "Bearer CANARY-123"}),
+            json!({"name": "authorization", "safe_regex_match": {"regex": "CANARY"}}),
+            json!({"input": input, "value_match": {"exact": "CANARY"}}),
+        ] {
+            assert!(!redacted(&config).contains("CANARY"), "{config}");
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_credential_is_kept() {
+        let config = json!([
+            {"name": ":authority", "string_match": {"exact": "shop"}},
+            {"name": "x-auth-role", "string_match": {"exact": "admin"}},
+            {"value_prefix": "Bearer ", "uri": "https://example.com/keys?v=1"},
+            {"code": {"local": {"filename": "a.wasm"}}},
+        ]);
+        assert_eq!(redacted(&config), config.to_string());
+    }
+
+    #[test]
+    fn an_error_keeps_its_cause_and_loses_the_rejected_value_that_it_quotes() {
+        let key = Key::new(b"key");
+        for (error, kept) in [
+            (
+                "Incorrect configuration: CANARY 1%. Couldn't find valid command at position 8",
+                "Incorrect configuration: (hidden). Couldn't find valid command at position 8",
+            ),
+            (
+                r#"script load error: [string "k = t["CANARY"]..."]:3: '=' expected near 'CANARY'"#,
+                "script load error: [string (hidden)]:3: '=' expected near (hidden)",
+            ),
+            (r#"body { inline_string: "CANARY" }"#, "body { inline_string: (hidden) }"),
+            ("bad value Bearer CANARY-123 here", "bad value Bearer (hidden) here"),
+        ] {
+            assert_eq!(Redactor::new(&key).message(error), kept);
+        }
+    }
+
+    #[test]
+    fn a_label_that_repeats_the_pods_name_does_not_blank_a_resource_in_an_error() {
+        let metadata = json!({"LABELS": {"app": "checkout"}, "OWN": "CANARY"});
+        let node = json!({"id": "sidecar~10.0.0.1~checkout-1.shop~shop", "metadata": metadata});
+        let text = redacted(&json!({"node": node, "details": "no cluster checkout_log, CANARY"}));
+        assert!(text.contains("no cluster checkout_log, (hidden)"), "{text}");
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::json::Object;
+use crate::json::{Json, Object};
 
 /// What becomes of the strings under a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +25,16 @@ pub enum Treatment {
 }
 
 /// Keys are compared in lower case and without underscores, as they come in two spellings.
-const SECRET_KEYS: [&str; 20] = [
+const SECRET_KEYS: [&str; 24] = [
+    "addedtlvs",
     "configuration",
     "configyaml",
+    "contextextensions",
     "credentials",
     "defaultsourcecode",
     "environmentvariables",
     "filterconfig",
+    "filtercontext",
     "genericsecret",
     "inlinebytes",
     "inlinecode",
@@ -43,12 +46,15 @@ const SECRET_KEYS: [&str; 20] = [
     "pluginconfig",
     "privatekey",
     "privatekeyprovider",
+    "send",
     "sessionticketkeys",
     "sourcecode",
     "sourcecodes",
 ];
 const CERTIFICATE_KEYS: [&str; 4] =
     ["certificatechain", "trustbundle", "trustbundles", "trustedca"];
+const CREDENTIAL_WORDS: &str =
+    "authorization|cookie|token|secret|passw|credential|api.?key|access.?key";
 /// The node's metadata that only names the proxy.
 const NAMING_METADATA: [&str; 9] = [
     "CLUSTER_ID",
@@ -89,18 +95,20 @@ pub fn of_member(key: &str, object: &Object<'_>, above: &str, inherited: Treatme
 }
 
 fn may_be_credential(plain: &str, key: &str, object: &Object<'_>) -> bool {
-    static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "authorization|cookie|token|secret|passw|credential|api.?key|access.?key";
-        Regex::new(&format!("(?i){words}")).expect("a valid pattern")
-    });
-    let is_text = || object.members().any(|(own, value)| own == key && value.is_string());
+    static CREDENTIAL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!("(?i){CREDENTIAL_WORDS}")).expect("a valid pattern"));
+    let holds_text = |value: Json<'_>| value.items().next().unwrap_or(value).is_string();
+    let is_text = || object.members().any(|(own, value)| own == key && holds_text(value));
     match plain {
         // A header that is set, gRPC metadata and a query parameter all have this shape.
         "value" | "rawvalue" => object.has("key") && is_text(),
-        "defaultvalue" => is_text(),
+        "defaultvalue" | "script" | "code" => is_text(),
         // A route or a policy may compare a header with the very token that it expects.
-        "stringmatch" | "exactmatch" | "prefixmatch" | "suffixmatch" | "containsmatch" => {
-            CREDENTIAL.is_match(&object.get("name").text())
+        "stringmatch" | "exactmatch" | "prefixmatch" | "suffixmatch" | "containsmatch"
+        | "saferegexmatch" | "regexmatch" => carries_credential(&object.get("name").text()),
+        "valuematch" => {
+            let input = object.get("input").get("typed_config");
+            carries_credential(&input.get("header_name").or(input.get("query_param")).text())
         }
         // An extension's own field, such as `client_secret`. A secret's name is no secret.
         _ => {
@@ -112,11 +120,21 @@ fn may_be_credential(plain: &str, key: &str, object: &Object<'_>) -> bool {
     }
 }
 
-/// Whether a string is a secret wherever it stands: a key, a JWT or a URL with a password.
+/// Whether a header or a query parameter is named like one that holds a credential.
+fn carries_credential(name: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("(?i){CREDENTIAL_WORDS}|(^|[-_])(key|auth|sig|signature)$"))
+            .expect("a valid pattern")
+    });
+    NAME.is_match(name)
+}
+
+/// Whether a string is a secret wherever it stands: a key, a token or a URL with a credential.
 pub fn looks_secret(text: &str) -> bool {
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"PRIVATE KEY-----|\beyJ[\w-]{8,}\.eyJ|://[^/@\s]+:[^/@\s]+@")
-            .expect("a valid pattern")
+        let token = r"\beyJ[\w-]{8,}\.eyJ|^Bearer \S{8,}$";
+        let url = r"://[^/@\s]+:[^/@\s]+@|://\S*[?&](?i-u:[\w-]*(key|token|secret|password|sig|signature))=";
+        Regex::new(&format!("PRIVATE KEY-----|{token}|{url}")).expect("a valid pattern")
     });
     SECRET.is_match(text)
 }
