@@ -224,3 +224,24 @@ fn plain_envoys_stream_is_not_failing_after_an_update_a_long_silence_or_a_routin
     assert!(!stands(envoy(0, REFUSED) + &envoy(1, "lds: add/update listener 'http'")));
     assert!(!stands(envoy(0, "StreamAggregatedResources gRPC config stream to xds closed: 13, ")));
 }
+
+#[test]
+fn an_agents_fatal_line_is_its_exit_and_a_filters_critical_line_is_not() {
+    let after = |line: &str| {
+        read(&format!("{}2026-01-31T09:00:01.000000Z\t{line}\n", agent(&["Proxy role"])))
+    };
+    let fatal = after("fatal\tinvalid prometheus scrape configuration");
+    assert_eq!(text_of(&fatal, Event::Exited), "invalid prometheus scrape configuration");
+    assert!(after("critical\tenvoy lua a.cc:1\tscript log: hello").latest(Event::Exited).is_none());
+}
+
+#[test]
+fn an_older_agents_numbered_stream_to_istiod_is_seen_to_fail() {
+    let ended = |side: &str| {
+        read(&agent(&[&format!(
+            "xdsproxy\t{side} [3] terminated with unexpected error no such host"
+        )]))
+    };
+    assert!(text_of(&ended("upstream"), Event::XdsFailed).ends_with("no such host"));
+    assert!(ended("downstream").latest(Event::XdsFailed).is_none());
+}

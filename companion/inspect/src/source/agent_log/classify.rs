@@ -82,6 +82,7 @@ patterns! {
     STREAM_CLOSED = r"gRPC config stream(?: to (\S+))? closed(?: since [^:]*)?: ([0-9]+),? ?(.*)";
     SECRET_FAILED = r"resource:(\S+) (failed to generate secret .*)|failed to generate secret for (\S+): (.*)";
     SECRET_SENT = r"(?:read certificate from file|SDS: PUSH).*resource[=:](\S+)";
+    NUMBERED_STREAM = r"\bupstream \[[0-9]+\] ";
     BOILERPLATE = r"rpc error: code = [A-Za-z]+ desc = |connection error: desc = |upstream connect error or disconnect/reset before headers\. ";
 }
 
@@ -196,6 +197,8 @@ fn without_reset_details(reason: &str) -> String {
 }
 
 fn phrase(line: &str) -> Option<Meaning> {
+    // Older agents put the stream's number in the middle of the sentence.
+    let line = NUMBERED_STREAM.replace(line, "upstream ");
     let (at, event) =
         PHRASES.iter().find_map(|(phrase, event)| Some((line.find(phrase)?, *event)))?;
     // The agent's streams are numbered in a label, which would make one cause look like many.

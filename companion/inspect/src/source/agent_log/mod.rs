@@ -39,7 +39,7 @@ struct Reader {
     /// The last entry, which further lines may still belong to.
     open: Option<Record>,
     is_a_proxys: bool,
-    /// A line with no time or level, such as a command prints when it ends on an error.
+    /// What the agent printed as it ended: a `fatal` entry, or a line with no time or level.
     last_words: Option<String>,
 }
 
@@ -98,7 +98,16 @@ impl Reader {
         self.is_a_proxys |= is_the_agents || record.format == Format::Envoy;
         let meaning = classify::classify(&record);
         self.log.is_istio |= record.format == Format::Istio && (is_the_agents || meaning.is_some());
-        let Some(meaning) = meaning else { return };
+        let Some(meaning) = meaning else {
+            // The agent ends after any line at its `fatal` level, whatever the words.
+            if record.is_critical
+                && record.format == Format::Istio
+                && !record.message.starts_with("envoy")
+            {
+                self.last_words = record.message.lines().next().map(str::to_owned);
+            }
+            return;
+        };
         if matches!(meaning.event, Event::XdsSocketFailed | Event::XdsFailed)
             && let Some(cluster) = classify::xds_cluster(&record.message)
         {
