@@ -122,7 +122,8 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
         );
         return chain.undecided(Kind::Listener, "", why);
     }
-    match catch_all {
+    // A listener that is marked as outbound never gets what arrives at the pod.
+    match catch_all.filter(|listener| listener.get("traffic_direction").text() != wrong_way) {
         Some(listener) => {
             arrive(listener, format!("no listener of its own for port {}", request.port))
         }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use xdscope_core::checks::{secret_not_before, secret_rejected, secrets};
+use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
 
+use crate::certificates::{self, Trust};
 use crate::index::{Index, Kind, State};
 use crate::source::Evidence;
 use crate::time::time;
@@ -44,6 +46,7 @@ impl<'a> SecretStates<'a> {
         {
             by_name.insert(name, (early, format!("it is not valid until {}", date(start))));
         }
+        by_name.extend(untrusted_identity(index));
         for refused in secret_rejected::find(snapshot) {
             by_name.insert(
                 refused.secret,
@@ -79,6 +82,22 @@ impl<'a> SecretStates<'a> {
             }
             None => unseen(),
         }
+    }
+}
+
+/// The workload's certificate, if the mesh's roots, which its peers have too, did not sign it.
+fn untrusted_identity(index: &Index) -> Option<(&str, (Verdict, String))> {
+    let secrets = || index.active(Kind::Secret);
+    let identity = secrets().find(|secret| is_workload_secret(secret.name))?;
+    let bundles = secrets().filter(|secret| is_mesh_trust_bundle(secret.name));
+    let roots: Vec<_> = bundles.map(|bundle| bundle.body).collect();
+    match certificates::trust(identity.body, &roots) {
+        Trust::Untrusted { issuer, .. } if !roots.is_empty() => {
+            let why =
+                format!("its CA \"{issuer}\" is not among the mesh's roots, so mutual TLS fails");
+            Some((identity.name, (Verdict::Fail, why)))
+        }
+        _ => None,
     }
 }
 

@@ -135,3 +135,29 @@ fn a_cluster_that_the_log_shows_rejected_is_missing_for_that_reason() {
     proxy.trace("http://pay/").ends("broken", "cluster").says("MinimumRingSize");
     assert_eq!(proxy.trace("http://cart/").link("cluster")["verdict"], "pass");
 }
+
+#[test]
+fn a_workload_certificate_that_the_meshs_roots_did_not_sign_is_not_shown_as_sound() {
+    let mut proxy = Proxy::saved("plain-client");
+    let tls = json!({"tls_certificate_sds_secret_configs": [{"name": "default"}]});
+    proxy.cluster("outbound|80||pay.shop.svc.cluster.local")["transport_socket"] =
+        json!({"name": "envoy.transport_sockets.tls", "typed_config": {"common_tls_context": tls}});
+    let pem = || rcgen::generate_simple_self_signed(["mesh".to_owned()]).unwrap().cert.pem();
+    let own = pem();
+    let trusting = |root: &str| {
+        let secrets = [
+            json!({"name": "default", "tls_certificate": {"certificate_chain": {"inline_string": own}}}),
+            json!({"name": "ROOTCA", "validation_context": {"trusted_ca": {"inline_string": root}}}),
+        ];
+        let entries = secrets.map(|secret| json!({"name": secret["name"], "secret": secret}));
+        let mut proxy = proxy.clone();
+        let kind = "type.googleapis.com/envoy.admin.v3.SecretsConfigDump";
+        let sections = proxy.dump["configs"].as_array_mut().unwrap();
+        sections.retain(|section| section["@type"] != kind);
+        sections.push(json!({"@type": kind, "dynamic_active_secrets": entries}));
+        proxy.trace("http://pay/").text
+    };
+    let (untrusted, trusted) = (trusting(&pem()), trusting(&own));
+    assert!(untrusted.contains("breaks at the secret"), "{untrusted}");
+    assert!(trusted.contains("The chain is whole"), "{trusted}");
+}

@@ -159,3 +159,12 @@ fn a_secret_that_envoy_rejected_or_that_is_not_valid_yet_is_marked() {
     let early = gateway.replacing(r#""last_updated":"2026"#, r#""last_updated":"2016"#);
     early.trace("https://www.example.com:8443/").warns_at("secret").says("not valid until");
 }
+
+#[test]
+fn an_inbound_request_does_not_leave_by_the_outbound_listener_when_its_own_is_absent() {
+    let mut proxy = Proxy::sidecar();
+    proxy.listener("virtualOutbound")["traffic_direction"] = json!("OUTBOUND");
+    proxy.list("dynamic_listeners").retain(|entry| entry["name"] != "virtualInbound");
+    let text = proxy.trace("--inbound http://web:8080/").text;
+    assert!(text.contains("breaks at the listener"), "{text}");
+}
