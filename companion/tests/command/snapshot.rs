@@ -70,7 +70,7 @@ fn dump_with_secrets(header: &str, has_key_in_chain: bool) -> String {
         }}},
         {"name": "jwt", "typed_config": {"providers": {"p": {"local_jwks": {"inline_string": r#"{"keys": [{"k": "CANARY"}]}"#}}}}},
         {"name": "authz", "typedConfig": {"grpcService": {"initialMetadata": [{"key": "a", "value": "CANARY"}]}}},
-        {"name": "own", "typed_config": {"client_secret": "CANARY", "url": "https://me:CANARY@example.com/"}},
+        {"name": "own", "typed_config": {"client_secret": "CANARY", "api_token": {"value": "CANARY"}, "url": "https://me:CANARY@example.com/"}},
     ]);
     let route = json!({
         "match": {"prefix": "/", "headers": [{"name": "X-Api-Key", "string_match": {"exact": "CANARY"}}]},

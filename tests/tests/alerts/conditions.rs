@@ -9,8 +9,10 @@ use crate::promtool::{BEATING, HEARTBEAT, ONE, SCRAPES, Samples, Timeline, alert
 
 /// The faults whose cause is shared, so that their page names no namespace.
 const PAGE_ONCE: [&str; 2] = ["ChannelDown", "RotationOverdue"];
-/// The alerts that have no twin by proxy. Each has its tests in another file.
-const WITHOUT_TWIN: [&str; 9] = [
+/// The alerts that follow from no single proxy's fault. Each has its tests in another file.
+const TESTED_ELSEWHERE: [&str; 11] = [
+    "ConfigDrift",
+    "FleetConfigDrift",
     "ServiceFailingTraffic",
     "LostEndpointsFailingTraffic",
     "MissingClusterFailingTraffic",
@@ -159,7 +161,7 @@ fn a_healthy_stock_sidecar_with_no_push_for_hours_fires_nothing() -> Result<()> 
 
 #[test]
 fn only_alerts_that_name_no_proxy_page_and_none_is_left_untested() -> Result<()> {
-    let mut tested: BTreeSet<String> = WITHOUT_TWIN.map(|name| format!("Xdscope{name}")).into();
+    let mut tested: BTreeSet<String> = TESTED_ELSEWHERE.map(|name| format!("Xdscope{name}")).into();
     tested.extend(PAGE_ONCE.map(|name| format!("XdscopeNamespace{name}")));
     for Fault { name, .. } in FAULTS {
         tested.extend([format!("Xdscope{name}"), format!("XdscopeFleet{name}")]);

@@ -110,3 +110,18 @@ fn a_frozen_fingerprint_is_reported_as_unknown_and_not_as_drift() -> Result<()> 
         .expect(14, &[firing("CheckUnknown", "warning", &format!("{blind},check=fingerprints"))]);
     timeline.check("")
 }
+
+#[test]
+fn many_drifting_replicas_are_one_alert_for_their_namespace() -> Result<()> {
+    let mut timeline = Timeline::new(&[Form::Packed], 16);
+    for number in 0..13 {
+        replica(
+            &mut timeline,
+            &format!("web-{number}"),
+            pushed_at(if number < 6 { 99 } else { 2 }),
+        );
+    }
+    timeline.expect(6, &[]);
+    timeline.expect(16, &[firing("FleetConfigDrift", "warning", "namespace=shop,type=rds")]);
+    timeline.check("")
+}

@@ -56,7 +56,8 @@ fn a_full_inventory_crowds_out_no_finding() -> Result<()> {
         20,
         &[
             "route_missing_cluster = 8",
-            "route_missing_cluster{cluster_name=__overflow__} = 3",
+            // The fifth place is kept for a fault that fails traffic.
+            "route_missing_cluster{cluster_name=__overflow__} = 4",
             "cluster_info = 28",
             "secret_expiry_timestamp_seconds{secret=default} > 0",
         ],

@@ -87,6 +87,8 @@ pub fn of_member(key: &str, object: &Object<'_>, above: &str, inherited: Treatme
             "localjwks" => Treatment::WebKeys,
             "body" => Treatment::Body,
             "metadata" if above == "node" => Treatment::NodeMetadata,
+            // An extension may wrap its secret, as in `client_secret: {value: ...}`.
+            "value" if carries_credential(above) => Treatment::Hidden,
             "details" => Treatment::Message,
             _ if may_be_credential(plain, key, object) => Treatment::Hidden,
             _ => Treatment::Ordinary,
