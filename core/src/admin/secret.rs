@@ -86,13 +86,27 @@ impl SpiffeValidator {
     }
 }
 
+/// Istio appends its whole trust bundle to a workload's chain. A root that issued nothing in the
+/// chain, such as the other one during a change of root, has no bearing on it.
+fn without_other_roots(mut chain: Vec<Certificate>) -> Vec<Certificate> {
+    let all = chain.clone();
+    let is_used = |root: &Certificate| {
+        let mut links = all.iter().filter(|link| !link.is_self_issued());
+        all.first() == Some(root) || links.any(|link| link.is_issued_by(root))
+    };
+    chain.retain(|certificate| !certificate.is_self_issued() || is_used(certificate));
+    chain
+}
+
 impl From<WireSecret> for Secret {
     fn from(wire: WireSecret) -> Self {
         let ValidationContext { trusted_ca, custom_validator_config } = wire.validation_context;
         let spiffe = custom_validator_config.typed_config;
         let is_spiffe = spiffe.trust_bundles.is_some() || !spiffe.trust_domains.items.is_empty();
         let content = match (wire.tls_certificate.certificate_chain, trusted_ca) {
-            (Some(chain), _) => chain.certificates().map(SecretContent::Chain),
+            (Some(chain), _) => {
+                chain.certificates().map(without_other_roots).map(SecretContent::Chain)
+            }
             _ if is_spiffe => spiffe.roots().map(SecretContent::Roots),
             (None, Some(roots)) => roots.certificates().map(SecretContent::Roots),
             (None, None) => Some(SecretContent::NoCertificate),

@@ -179,3 +179,13 @@ fn the_issuing_root_is_among_the_trusted_ones_exactly_when_its_key_is_trusted() 
         assert_eq!(trusted.iter().any(|root| root.fingerprint() == issuing), is_trusted);
     }
 }
+
+#[check]
+fn another_root_at_the_end_of_a_chain_is_neither_its_issuer_nor_its_start() {
+    let alone = holding(&[chain("default", WORKLOAD)]);
+    let appended = chain("default", &[WORKLOAD, ROOT, NEXT_ROOT].concat());
+    let snapshot = holding(&[appended, roots("ROOTCA", &[ROOT, NEXT_ROOT])]);
+    assert_eq!(trust_roots::issuing(&snapshot), trust_roots::issuing(&alone));
+    assert_eq!(expiry(&snapshot, "ROOTCA"), Some(day(100)));
+    assert_eq!(secret_not_before::find(&snapshot, day(0)), []);
+}
