@@ -2,6 +2,7 @@
 
 mod compile;
 mod indirect_calls;
+mod stamp;
 mod trim;
 
 #[path = "../src/deploy/capabilities.rs"]
@@ -23,9 +24,12 @@ fn main() -> Result<()> {
     // One folder beside the profiles' own, so that they all share one build of the module.
     let target = out.ancestors().nth(4).unwrap_or(&out).join("xdscope-module");
     let compiled = compile::modules(workspace, &target)?;
-    for file in ["xdscope_filter.wasm", "xdscope_traffic_only.wasm"] {
-        std::fs::write(out.join(file), finish(&std::fs::read(compiled.join(file))?)?)?;
-    }
+    let (whole, traffic_only) = ("xdscope_filter.wasm", "xdscope_traffic_only.wasm");
+    let finished = |file: &str| finish(&std::fs::read(compiled.join(file))?);
+    let mut module = finished(whole)?;
+    println!("cargo::rustc-env=XDSCOPE_MODULE_ID={}", stamp::with_its_id(&mut module)?);
+    std::fs::write(out.join(whole), module)?;
+    std::fs::write(out.join(traffic_only), finished(traffic_only)?)?;
     Ok(())
 }
 

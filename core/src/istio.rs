@@ -69,6 +69,17 @@ pub fn is_passthrough(cluster: &str) -> bool {
     cluster == "PassthroughCluster" || cluster.starts_with("InboundPassthroughCluster")
 }
 
+/// Whether a cluster carries HBONE tunnels: those that end at this proxy, or those that it opens.
+pub fn carries_tunnels(cluster: &str) -> bool {
+    matches!(
+        cluster,
+        "main_internal"
+            | "connect_originate"
+            | "inner_connect_originate"
+            | "outer_connect_originate"
+    )
+}
+
 /// The namespace in `<service>.<namespace>.svc.<domain>`.
 pub fn namespace_of_host(host: &str) -> Option<&str> {
     let (before, _) = host.split_once(".svc.")?;

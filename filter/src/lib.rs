@@ -4,6 +4,7 @@
 
 mod failing;
 mod host;
+mod module_id;
 mod observer;
 mod poller;
 mod root;

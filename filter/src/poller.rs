@@ -6,14 +6,15 @@ use std::cell::RefCell;
 use xdscope_core::lease::{Candidate, Lease};
 use xdscope_core::metrics::Kind;
 use xdscope_core::metrics::catalog::{SERIES_DROPPED, SETTINGS_VALID};
+use xdscope_core::plugin::Install;
 use xdscope_core::settings::Settings;
 use xdscope_core::time::{Millis, Now};
 use xdscope_core::traffic::attributes;
-use xdscope_core::watch::{Answer, Publication, Step, Watcher};
+use xdscope_core::watch::{Answer, Identity, Publication, Step, Watcher};
 
 use crate::host::{self, CalloutBody, Probe};
 use crate::thread::{self, SelfTest};
-use crate::{failing, shared};
+use crate::{failing, module_id, shared};
 
 /// The longest time between two ticks of a root context.
 pub const TICK: Millis = 1_000;
@@ -57,11 +58,11 @@ impl Poller {
     pub fn tick(
         &mut self,
         driver: Driver<'_>,
-        own_cluster: &str,
+        install: &Install,
         settings_valid: bool,
         now: Now,
     ) -> Millis {
-        if let Some(wait) = self.self_test.run(own_cluster, now) {
+        if let Some(wait) = self.self_test.run(&install.listener_name(), now) {
             return wait;
         }
         if !self.hold_lease(now) || self.driver.is_some_and(|other| other != driver.context_id) {
@@ -71,6 +72,8 @@ impl Poller {
         if self.driver.replace(driver.context_id).is_none() || lost_callout {
             self.awaiting = None;
             self.watcher.restart();
+            self.watcher.identity =
+                Some(Identity { install: install.scope.clone(), module: module_id::read() });
         }
         host::set_metric(&SETTINGS_VALID.series(&[]), Kind::Gauge, settings_valid.into());
         self.watcher.note_failures(&failing::take(), now);

@@ -84,13 +84,8 @@ impl RootContext for Root {
         if id.role.watches() {
             let wait = poller::with(|poller| {
                 if claims.install_wins(claim, now) && claims.is_newest(claim) {
-                    let own_cluster = id.install.listener_name();
-                    return poller.tick(
-                        self.driver(),
-                        &own_cluster,
-                        claims.settings_valid(claim),
-                        now,
-                    );
+                    let settings_valid = claims.settings_valid(claim);
+                    return poller.tick(self.driver(), &id.install, settings_valid, now);
                 }
                 poller.stand_down(self.context_id);
                 TICK

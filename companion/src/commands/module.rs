@@ -4,7 +4,7 @@ use anyhow::Result;
 use xdscope_console::output;
 
 use super::exit::Status;
-use crate::deploy::module::{BYTES, sha256};
+use crate::deploy::module::{BYTES, ID, sha256};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,6 +19,6 @@ pub fn run(args: Args) -> Result<Status> {
     } else {
         output::write_file(&args.output, BYTES)?;
     }
-    output::note(format!("{} bytes, sha256 {}", BYTES.len(), sha256(BYTES)));
+    output::note(format!("{} bytes, sha256 {}, module id {ID}", BYTES.len(), sha256(BYTES)));
     Ok(Status::Fine)
 }

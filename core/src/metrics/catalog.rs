@@ -129,6 +129,8 @@ catalog! {
         "1, with the node id taken apart.";
     BUILD_INFO: BuildInfo = "build_info", Gauge, Exempt, [version],
         "1, with the module's version.";
+    INSTALL_INFO: InstallInfo = "install_info", Gauge, Exempt, [install, module, traffic],
+        "1 for the install that won on this proxy, with the id of its module and its `traffic` setting. Earlier ones read 0.";
     LAST_POLL: LastPoll = "last_poll_timestamp_seconds", Gauge, Exempt, [],
         "Heartbeat: when admin last answered the watcher. A dead VM leaves healthy-looking gauges.";
     SOURCE_UP: SourceUp = "source_up", Gauge, Exempt, [source],

@@ -84,6 +84,24 @@ fn ending_to_count(
     (proxied && (mode == Traffic::All || outcome.is_failure())).then_some((outcome, reason))
 }
 
+/// What passes through a tunnel is counted on another listener, so the tunnel is left out, however
+/// it ends. One that could not be opened is counted, as it may be the only sign of the failure.
+fn is_opened_tunnel(
+    protocol: Protocol,
+    cluster: &[u8],
+    outcome: Option<Outcome>,
+    read: &dyn Fn(Attribute) -> Vec<u8>,
+) -> bool {
+    str::from_utf8(cluster).is_ok_and(istio::carries_tunnels)
+        && match protocol {
+            Protocol::Http => integer(&read(Attribute::ResponseCode)) == 200,
+            Protocol::Tcp => {
+                !outcome.is_some_and(Outcome::is_failure)
+                    || integer(&read(Attribute::ResponseSize)) > 0
+            }
+        }
+}
+
 #[derive(Debug, Default)]
 pub struct Tally {
     recent: Map<Key, Exchange>,
@@ -114,6 +132,9 @@ impl Tally {
             if ending.is_none() {
                 return;
             }
+        }
+        if is_opened_tunnel(protocol, &cluster, ending.map(|(outcome, _)| outcome), &read) {
+            return;
         }
         let key = Key {
             // Route names may be empty or repeated, so the metadata is part of the key.

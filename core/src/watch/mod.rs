@@ -32,4 +32,5 @@ pub mod xds;
 
 pub use answers::Answer;
 pub use publish::Publication;
+pub use status::Identity;
 pub use watcher::{Step, Watcher};

@@ -7,6 +7,7 @@ use super::fingerprints::Fingerprints;
 use super::memory::{History, Memory};
 use super::report::Report;
 use super::source::Source;
+use super::status::Identity;
 use super::{inventory, status};
 use crate::checks::Remembered;
 use crate::metrics::catalog::CLUSTER_LOST_ENDPOINTS;
@@ -41,6 +42,7 @@ pub struct State<'a> {
     pub memory: &'a mut Memory,
     pub history: &'a mut History,
     pub channels: &'a Channels,
+    pub identity: Option<&'a Identity>,
 }
 
 impl Publisher {
@@ -52,7 +54,7 @@ impl Publisher {
         settings: &Settings,
         now: Now,
     ) -> Publication {
-        let State { documents, memory, history, channels } = state;
+        let State { documents, memory, history, channels, identity } = state;
         let config_changed = end_of_poll && std::mem::take(&mut documents.config_changed);
         let snapshot = &documents.snapshot;
         let mut publication = Publication::default();
@@ -60,6 +62,9 @@ impl Publisher {
             Report { ledger: &mut history.ledger, warnings: &mut self.warnings, settings, now };
 
         status::identity(&mut report, snapshot);
+        if let Some(identity) = identity {
+            status::install(&mut report, identity);
+        }
         channels.report(&mut report);
         status::config(&mut report, documents, &mut memory.rejections);
         status::counts(&mut report, snapshot);

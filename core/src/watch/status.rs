@@ -9,9 +9,18 @@ use crate::checks::config_rejected::{self, CONFIG_TYPES};
 use crate::checks::listener_rejected;
 use crate::collections::Map;
 use crate::metrics::LabelSet as _;
-use crate::metrics::catalog::BUILD_INFO;
 use crate::metrics::catalog::series::*;
+use crate::metrics::catalog::{BUILD_INFO, INSTALL_INFO};
 use crate::snapshot::Snapshot;
+
+/// On whose behalf the watcher runs.
+#[derive(Debug)]
+pub struct Identity {
+    /// The install's scope, which is empty outside Istio.
+    pub install: String,
+    /// The id that the build wrote into this module.
+    pub module: String,
+}
 
 pub fn config(
     report: &mut Report<'_>,
@@ -97,6 +106,13 @@ pub fn counts(report: &mut Report<'_>, snapshot: &Snapshot) {
     report.set(Resources { r#type: "secret", state: "active" }, active);
     let warming = snapshot.warming_secrets.as_ref().map(|secrets| secrets.len() as u64);
     report.set(Resources { r#type: "secret", state: "warming" }, warming);
+}
+
+pub fn install(report: &mut Report<'_>, Identity { install, module }: &Identity) {
+    let traffic = report.settings.traffic.name();
+    let mut installs = report.family(&INSTALL_INFO);
+    installs.add(&InstallInfo { install, module, traffic }.values(), 1);
+    installs.finish();
 }
 
 pub fn identity(report: &mut Report<'_>, snapshot: &Snapshot) {

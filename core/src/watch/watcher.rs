@@ -9,6 +9,7 @@ use super::publish::{Publication, Publisher, State};
 use super::reader::Reader;
 use super::request::Request;
 use super::source::Source;
+use super::status::Identity;
 use crate::checks::channels::Channel;
 use crate::hash;
 use crate::settings::Settings;
@@ -51,6 +52,7 @@ enum InFlight {
 pub struct Watcher {
     pub memory: Memory,
     pub history: History,
+    pub identity: Option<Identity>,
     documents: Documents,
     reader: Reader,
     publisher: Publisher,
@@ -231,6 +233,7 @@ impl Watcher {
             memory: &mut self.memory,
             history: &mut self.history,
             channels: &self.channels,
+            identity: self.identity.as_ref(),
         };
         Step::Publish(self.publisher.publish(state, end_of_poll, settings, now))
     }

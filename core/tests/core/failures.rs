@@ -113,6 +113,29 @@ fn each_ending_has_its_reason() {
 }
 
 #[check]
+fn an_hbone_tunnel_is_counted_only_if_it_could_not_be_opened() {
+    let late_reset = "upstream_reset_after_response_started{...}";
+    let carried =
+        |logged: Logged<'static>| logged.with(Attribute::ResponseSize, 9_u64.to_le_bytes());
+    for (cluster, logged, is_counted) in [
+        ("main_internal", http(200, "", "via_upstream"), false),
+        ("main_internal", http(200, "DC", "downstream_remote_disconnect"), false),
+        ("main_internal", http(200, "UC", late_reset), false),
+        ("connect_originate", tcp(""), false),
+        ("outer_connect_originate", carried(tcp("UR")), false),
+        ("main_internal", http(403, "", "rbac_access_denied_matched_policy[none]"), true),
+        ("main_internal", http(503, "UF", "upstream_reset_before_response_started{...}"), true),
+        ("connect_originate", tcp("UF URX"), true),
+        ("outbound|80||main_internal", http(200, "", "via_upstream"), true),
+    ] {
+        let mut tally = Tally::default();
+        let logged = Logged { cluster, ..logged };
+        logged.record(&mut tally, Traffic::All);
+        assert_eq!(!tally.is_empty(), is_counted, "{logged:?}");
+    }
+}
+
+#[check]
 fn what_only_looks_like_an_outage_is_not_one() {
     for (logged, reason) in [
         (http(503, "URX", "via_upstream"), "none"),

@@ -80,4 +80,5 @@ pub fn add(grid: &mut Grid, settings: &AlertSettings) {
         PROXY_INFO.name,
     );
     grid.table("Versions", Some(("Proxies", "none")), &versions);
+    grid.table("Installs", Some(("Proxies", "none")), &proxies_with(&INSTALL_INFO));
 }
