@@ -28,6 +28,15 @@ pub fn namespace(text: &str) -> Result<String> {
     Ok(text.to_owned())
 }
 
+pub fn revision(text: &str) -> Result<String> {
+    ensure!(
+        namespace(text).is_ok(),
+        "no Istio revision has such a name; use one that istiod's pods have as their label \
+         istio.io/rev, such as 1-31-0"
+    );
+    Ok(text.to_owned())
+}
+
 pub fn object_name(text: &str) -> Result<String> {
     ensure!(
         is_subdomain(text),

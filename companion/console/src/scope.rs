@@ -53,7 +53,7 @@ impl TargetRef {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Scope {
     /// Where the resources are put.
     pub namespace: String,
@@ -61,6 +61,8 @@ pub struct Scope {
     pub mesh_wide: bool,
     pub labels: BTreeMap<String, String>,
     pub target_ref: Option<TargetRef>,
+    /// The one Istio revision whose istiod is to read the install. Otherwise every one does.
+    pub revision: Option<String>,
 }
 
 impl ScopeArgs {
@@ -102,6 +104,7 @@ impl ScopeArgs {
             mesh_wide: in_root,
             labels,
             target_ref: self.target_ref.clone(),
+            revision: None,
         })
     }
 }
@@ -117,24 +120,32 @@ impl Scope {
         (!parts.is_empty()).then(|| digest[..4].iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
-    /// No two scopes share a name: a namespace cannot hold a dot.
+    /// No two scopes that can reach one proxy share a name: a namespace cannot hold a dot.
+    ///
+    /// Labels and a revision both narrow a scope, and the name then decides between them. It sorts
+    /// first with both, then with labels, then with a revision.
     pub fn install(&self) -> Install {
         let base = if self.mesh_wide { "mesh.wide" } else { &self.namespace };
         let breadth = 2 * u8::from(self.mesh_wide);
-        match self.narrowing() {
-            Some(hash) => Install { breadth, scope: format!("{base}.{hash}") },
-            None => Install { breadth: breadth + 1, scope: base.to_owned() },
-        }
+        let scope = match (self.narrowing(), &self.revision) {
+            (Some(hash), Some(revision)) => format!("{base}-rev-{revision}.{hash}"),
+            (Some(hash), None) => format!("{base}.{hash}"),
+            (None, Some(revision)) => format!("{base}.rev-{revision}"),
+            (None, None) => return Install { breadth: breadth + 1, scope: base.to_owned() },
+        };
+        Install { breadth, scope }
     }
 
     /// A Kubernetes object's metadata. `suffix` tells apart several objects of one kind.
     pub fn metadata(&self, suffix: &str) -> Value {
         let narrowing = self.narrowing().map(|hash| format!("-{hash}")).unwrap_or_default();
-        json!({
-            "name": format!("xdscope{narrowing}{suffix}"),
-            "namespace": self.namespace,
-            "labels": {"app.kubernetes.io/name": "xdscope"},
-        })
+        let mut name = format!("xdscope{narrowing}{suffix}");
+        let mut labels = json!({"app.kubernetes.io/name": "xdscope"});
+        if let Some(revision) = &self.revision {
+            name += &format!("-rev-{revision}");
+            labels["istio.io/rev"] = revision.as_str().into();
+        }
+        json!({"name": name, "namespace": self.namespace, "labels": labels})
     }
 
     /// The start of a spec. Istio's kinds differ in what they call the selector and its labels.
@@ -158,9 +169,10 @@ impl std::fmt::Display for Scope {
             None => write!(f, "proxies labelled {}", labels.join(","))?,
         }
         if self.mesh_wide {
-            write!(f, " in the whole mesh")
+            write!(f, " in the whole mesh")?;
         } else {
-            write!(f, " in namespace {}", self.namespace)
+            write!(f, " in namespace {}", self.namespace)?;
         }
+        self.revision.iter().try_for_each(|revision| write!(f, ", under Istio revision {revision}"))
     }
 }

@@ -1,12 +1,16 @@
-//! The Prometheus operator's objects.
+//! The Kubernetes objects that the Prometheus operator and Grafana's sidecar read.
 
 use serde_json::{Map, Value, json};
 use xdscope_console::names;
 use xdscope_console::scope::Scope;
 
+use crate::alertmanager::{self, Spelling};
 use crate::promql::ProxyLabels;
 use crate::rules::REVISION_HASH;
 use crate::{labels, targets};
+
+/// Grafana's sidecar loads the ConfigMaps that have this label, unless it was told another.
+const GRAFANA_LABEL: &str = "grafana_dashboard";
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Kubernetes object")]
@@ -21,10 +25,19 @@ pub struct ObjectArgs {
 
 impl ObjectArgs {
     pub fn is_given(&self) -> bool {
-        self.object_namespace.is_some() || !self.object_label.is_empty()
+        self.object_namespace.is_some() || self.has_labels()
     }
 
-    fn object(&self, kind: &str, scope: Option<&Scope>, spec: Value) -> Value {
+    pub fn has_labels(&self) -> bool {
+        !self.object_label.is_empty()
+    }
+
+    fn object(&self, version: &str, kind: &str, scope: Option<&Scope>, spec: Value) -> Value {
+        let api_version = format!("monitoring.coreos.com/{version}");
+        json!({"apiVersion": api_version, "kind": kind, "metadata": self.metadata(scope), "spec": spec})
+    }
+
+    fn metadata(&self, scope: Option<&Scope>) -> Value {
         let unscoped = json!({"name": "xdscope", "labels": {"app.kubernetes.io/name": "xdscope"}});
         let mut metadata = scope.map_or(unscoped, |scope| scope.metadata(""));
         if let Some(namespace) = &self.object_namespace {
@@ -37,12 +50,29 @@ impl ObjectArgs {
         for (key, value) in &self.object_label {
             metadata["labels"][key] = value.as_str().into();
         }
-        json!({"apiVersion": "monitoring.coreos.com/v1", "kind": kind, "metadata": metadata, "spec": spec})
+        metadata
     }
 }
 
 pub fn prometheus_rule(rule_file: Value, scope: Option<&Scope>, object: &ObjectArgs) -> Value {
-    object.object("PrometheusRule", scope, rule_file)
+    object.object("v1", "PrometheusRule", scope, rule_file)
+}
+
+/// Without a receiver it has only the inhibit rules. The operator puts an AlertmanagerConfig's route
+/// before all others, so one that led nowhere would take the alerts from the default receiver.
+pub fn alertmanager_config(proxy: &ProxyLabels, object: &ObjectArgs) -> Value {
+    let spec = json!({"inhibitRules": alertmanager::inhibit_rules(proxy, Spelling::Operator)});
+    object.object("v1alpha1", "AlertmanagerConfig", None, spec)
+}
+
+pub fn dashboard_config_map(dashboard: &Value, object: &ObjectArgs) -> Value {
+    let mut metadata = object.metadata(None);
+    metadata["name"] = "xdscope-dashboard".into();
+    if metadata["labels"].get(GRAFANA_LABEL).is_none() {
+        metadata["labels"][GRAFANA_LABEL] = "1".into();
+    }
+    let data = json!({"xdscope.json": dashboard.to_string()});
+    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
 }
 
 pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectArgs) -> Value {
@@ -79,7 +109,7 @@ pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectAr
         "metricRelabelings": metric_relabelings.map(in_operator_spelling).collect::<Vec<_>>(),
     });
     let spec = json!({"namespaceSelector": namespaces, "selector": selector, "podMetricsEndpoints": [endpoint]});
-    object.object("PodMonitor", scope, spec)
+    object.object("v1", "PodMonitor", scope, spec)
 }
 
 fn in_operator_spelling(rule: Value) -> Map<String, Value> {

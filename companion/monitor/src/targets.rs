@@ -30,6 +30,12 @@ pub fn pod_label_matchers(scope: &Scope) -> Option<Vec<String>> {
     scope.labels.iter().map(matcher).collect()
 }
 
+/// An expression for the [`witnesses`] that say that their proxy is running.
+pub fn live_witnesses(scope: Option<&Scope>, proxy: &ProxyLabels) -> String {
+    let live = witnesses(scope, proxy).into_iter().map(|witness| format!("{witness} > 0"));
+    live.collect::<Vec<_>>().join(" or ")
+}
+
 /// Selectors of series that show a proxy in the scope, with xdscope or without.
 pub fn witnesses(scope: Option<&Scope>, proxy: &ProxyLabels) -> Vec<String> {
     let namespaced = scope.filter(|scope| !scope.mesh_wide);

@@ -7,7 +7,7 @@ use super::exit::Status;
 use crate::deploy::delivery::{Delivery, DeliveryArgs};
 use crate::deploy::extension::Extension;
 use crate::deploy::reach::{OlderProxies, Reach};
-use crate::deploy::{config_map, envoy_filter, wasm_plugin};
+use crate::deploy::{config_map, envoy_filter, module, server_side, wasm_plugin};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,13 @@ pub struct Args {
     /// The value of ISTIO_META_XDSCOPE that opts an older proxy in [default: made from the scope]
     #[arg(long, value_name = "ID", value_parser = names::install_id)]
     install_id: Option<String>,
-    /// Also print a ConfigMap that holds the module, and the pod annotations that mount it
+    /// Carry the module in the EnvoyFilter; apply it with --server-side
+    #[arg(long, conflicts_with_all = ["module_url", "module_file", "configmap"])]
+    inline: bool,
+    /// Install only for the proxies of this Istio revision, which is not a revision tag
+    #[arg(long, value_name = "REV", value_parser = names::revision)]
+    revision: Option<String>,
+    /// Also print a ConfigMap that holds the module, for sidecars to mount; --inline is safer
     #[arg(long, conflicts_with = "module_url")]
     configmap: bool,
     /// A Secret with the registry's credentials; not for an EnvoyFilter
@@ -43,7 +49,7 @@ enum Kind {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let scope = args.scope.resolve()?;
+    let scope = Scope { revision: args.revision.clone(), ..args.scope.resolve()? };
     let loaded = args.settings.load()?;
     ensure!(
         loaded.chose_traffic || !args.scope.mesh_wide,
@@ -52,20 +58,27 @@ pub fn run(args: Args) -> Result<Status> {
     );
     let delivery = match args.delivery.resolve()? {
         Delivery::Inline if args.configmap => Delivery::file(config_map::DEFAULT_PATH)?,
-        Delivery::Inline => bail!(
-            "the proxies need somewhere to get the module; add --module-url, --module-file or --configmap"
+        Delivery::Inline if !args.inline => bail!(
+            "the proxies need somewhere to get the module; add --inline, which needs nothing else, \
+             or --module-url or --module-file"
         ),
         delivery => delivery,
     };
     let extension = Extension { install: scope.install(), settings: loaded.settings, delivery };
     let install_id = args.install_id.clone().unwrap_or_else(|| extension.install.scope.clone());
-    let reach = Reach { older_proxies: args.older_proxies, install_id };
+    let reach = Reach {
+        older_proxies: args.older_proxies,
+        install_id,
+        sidecars_only: args.configmap && args.kind == Kind::EnvoyFilter,
+    };
 
+    let mut resources = resources(&args, &extension, &scope, &reach)?;
     let mut documents = Vec::new();
     if let (true, Delivery::File(path)) = (args.configmap, &extension.delivery) {
         documents.push(config_map::render(&scope, path)?);
+        resources.iter_mut().for_each(server_side::require);
     }
-    documents.push(yaml::render_all(&resources(&args, &extension, &scope, &reach)?)?);
+    documents.push(yaml::render_all(&resources)?);
     output::print(documents.join("---\n"))?;
     explain(&args, &extension, &scope, &reach);
     Ok(Status::Fine)
@@ -111,34 +124,55 @@ fn resources(
 /// Says who is reached, and what it will cost them.
 fn explain(args: &Args, extension: &Extension, scope: &Scope, reach: &Reach) {
     output::note(format!("This reaches {scope}.\n{reach}"));
+    output::note(format!(
+        "They will report xdscope_install_info with install={} and module={}.",
+        extension.install.scope,
+        module::ID
+    ));
     if extension.observes_traffic() {
         output::note(
             "Adding the traffic filters closes open TCP connections once, after the drain time, as \
              does removing them; --traffic off does not.",
         );
     }
-    if extension.observes_traffic() && scope.target_ref.is_some() && args.kind == Kind::EnvoyFilter
-    {
-        output::note(
-            "On a waypoint, an EnvoyFilter also counts the tunnels that carry the traffic; use \
-             --kind trafficextension or wasmplugin there, or --traffic off.",
-        );
-    }
-    match (&extension.delivery, args.kind) {
-        (Delivery::File(path), _) => output::note(format!(
+    match &extension.delivery {
+        Delivery::Inline => explain_inline(extension, scope),
+        Delivery::File(path) => output::note(format!(
             "Mount {path} in every selected pod first: a proxy without it rejects the extension \
              update, other teams' plugins included."
         )),
-        (_, Kind::WasmPlugin | Kind::TrafficExtension) => {
-            output::note(
-                "With this kind, a new pod waits for the module's download before it is ready.",
-            );
-        }
-        _ => {}
+        Delivery::Download { .. } if args.kind != Kind::EnvoyFilter => output::note(
+            "With this kind, a new pod waits for the module's download before it is ready.",
+        ),
+        Delivery::Download { .. } => {}
     }
     if args.configmap {
-        output::note(
-            "Use `kubectl apply --server-side`: the ConfigMap is too big for a plain apply's annotation.",
-        );
+        output::note(if reach.sidecars_only {
+            "Gateways are left out, as they ignore the annotations that mount it."
+        } else {
+            "Select no gateway: it ignores the annotations that mount it, and this kind cannot leave it out."
+        });
+        output::note("--inline needs no mount, and reaches gateways too.");
+    }
+    if args.configmap || args.inline {
+        output::note("Use `kubectl apply --server-side`: the module is too big for a plain apply.");
+    }
+}
+
+fn explain_inline(extension: &Extension, scope: &Scope) {
+    if extension.observes_traffic() {
+        output::note(format!(
+            "Inline code takes {} kB of a proxy's memory for each filter chain. For proxies that \
+             see more than about 50 TCP services and HTTP ports, use --module-url.",
+            module::TRAFFIC_ONLY.len() / 1_000
+        ));
+    }
+    if scope.mesh_wide {
+        output::note(format!(
+            "Warning: istiod will send {} kB to each of these proxies when it connects, and again \
+             whenever any EnvoyFilter changes. Beyond about 200 proxies for each istiod replica, \
+             use --module-url.",
+            extension.inline_bytes() / 1_000
+        ));
     }
 }

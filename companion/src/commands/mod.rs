@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and errors printed in one place.
 
 mod bootstrap;
+mod chart;
 mod choice;
 mod completions;
 mod demo;
@@ -41,6 +42,8 @@ enum Command {
     Demo(demo::Args),
     /// Print the Istio resources that install xdscope
     Manifest(manifest::Args),
+    /// Write a Helm chart that carries the module
+    Chart(chart::Args),
     /// Write the Wasm module that this binary carries
     Module(module::Args),
     /// Publish the module as an image that Istio accepts
@@ -81,6 +84,7 @@ fn dispatch(command: Command) -> Result<Status> {
     match command {
         Command::Demo(args) => demo::run(args),
         Command::Manifest(args) => manifest::run(args),
+        Command::Chart(args) => chart::run(args),
         Command::Module(args) => module::run(args),
         Command::Push(args) => push::run(args),
         Command::Prometheus(args) => prometheus::run(args),

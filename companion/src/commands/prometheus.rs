@@ -7,10 +7,16 @@ use xdscope_monitor::{alertmanager, dashboard, labels, rules, stats_matcher, tar
 
 use super::exit::Status;
 
+/// The `--kind` that is no Kubernetes object.
+const FILE: &str = "file";
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     what: What,
+    /// Escape the output's braces, so that it can be a file in a Helm chart's templates/
+    #[arg(long, global = true, help_heading = "Options")]
+    escape_for_helm: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -18,13 +24,13 @@ enum What {
     /// Alerts, as a rule file or a PrometheusRule
     Rules(RulesArgs),
     /// The Alertmanager grouping and inhibition that go with the alerts
-    Alertmanager(LabelArgs),
+    Alertmanager(AlertmanagerArgs),
     /// metric_relabel_configs that unpack the labels, as a YAML list
     Relabel,
     /// A PodMonitor that keeps only xdscope's series
     Podmonitor(PodMonitorArgs),
-    /// A Grafana dashboard, as JSON
-    Dashboard(LabelArgs),
+    /// A Grafana dashboard, as JSON or a ConfigMap
+    Dashboard(DashboardArgs),
     /// An optional proxyStatsMatcher that shows RDS, EDS, ECDS and SDS rejections
     StatsMatcher,
 }
@@ -32,21 +38,14 @@ enum What {
 #[derive(clap::Args)]
 struct RulesArgs {
     /// A plain rule file, or the Prometheus operator's object
-    #[arg(long, value_enum, default_value = "file", ignore_case = true)]
-    kind: Kind,
+    #[arg(long, default_value = FILE, value_parser = [FILE, "prometheusrule"], ignore_case = true)]
+    kind: String,
     #[command(flatten)]
     scope: ScopeArgs,
     #[command(flatten)]
     object: ObjectArgs,
     #[command(flatten)]
     settings: AlertArgs,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
-#[value(rename_all = "lower")]
-enum Kind {
-    File,
-    PrometheusRule,
 }
 
 #[derive(clap::Args)]
@@ -59,36 +58,85 @@ struct PodMonitorArgs {
     settings: LabelArgs,
 }
 
+#[derive(clap::Args)]
+struct AlertmanagerArgs {
+    /// Alertmanager's own config, or the inhibit rules as the Prometheus operator's object
+    #[arg(long, default_value = FILE, value_parser = [FILE, "alertmanagerconfig"], ignore_case = true)]
+    kind: String,
+    #[command(flatten)]
+    object: ObjectArgs,
+    #[command(flatten)]
+    settings: LabelArgs,
+}
+
+#[derive(clap::Args)]
+struct DashboardArgs {
+    /// Plain JSON, or a ConfigMap for Grafana's sidecar
+    #[arg(long, default_value = FILE, value_parser = [FILE, "configmap"], ignore_case = true)]
+    kind: String,
+    #[command(flatten)]
+    object: ObjectArgs,
+    #[command(flatten)]
+    settings: LabelArgs,
+}
+
 pub fn run(args: Args) -> Result<Status> {
-    output::print(match args.what {
+    let text = match args.what {
         What::Rules(args) => render_rules(&args)?,
-        What::Alertmanager(settings) => {
-            let config = alertmanager::build(&settings.load()?.proxy());
-            yaml::comment(alertmanager::EXPLANATION) + &yaml::render(&config)?
-        }
+        What::Alertmanager(args) => render_alertmanager(&args)?,
         What::Relabel => yaml::render(&labels::relabel_rules().into())?,
         What::Podmonitor(args) => render_pod_monitor(&args)?,
-        What::Dashboard(settings) => format!("{:#}\n", dashboard::build(&settings.load()?)),
+        What::Dashboard(args) => render_dashboard(&args)?,
         What::StatsMatcher => {
             yaml::comment(stats_matcher::EXPLANATION) + &yaml::render(&stats_matcher::build())?
         }
-    })?;
+    };
+    output::print(if args.escape_for_helm { text.replace("{{", "{{`{{`}}") } else { text })?;
     Ok(Status::Fine)
 }
 
-fn render_rules(args: &RulesArgs) -> Result<String> {
+/// Whether `--kind` asks for a Kubernetes object, whose kind would be `object_kind`.
+fn wants_object(kind: &str, object: &ObjectArgs, object_kind: &str) -> Result<bool> {
+    let wants_object = !kind.eq_ignore_ascii_case(FILE);
     ensure!(
-        args.kind == Kind::PrometheusRule || !args.object.is_given(),
-        "a rule file has no namespace or labels; add --kind prometheusrule, or leave out \
+        wants_object || !object.is_given(),
+        "a plain file has no namespace or labels; add --kind {object_kind}, or leave out \
          --object-namespace and --object-label"
     );
+    Ok(wants_object)
+}
+
+fn render_alertmanager(args: &AlertmanagerArgs) -> Result<String> {
+    let proxy = args.settings.load()?.proxy();
+    if wants_object(&args.kind, &args.object, "alertmanagerconfig")? {
+        return yaml::render(&operator::alertmanager_config(&proxy, &args.object));
+    }
+    Ok(yaml::comment(alertmanager::EXPLANATION) + &yaml::render(&alertmanager::build(&proxy))?)
+}
+
+fn render_dashboard(args: &DashboardArgs) -> Result<String> {
+    let dashboard = dashboard::build(&args.settings.load()?);
+    if wants_object(&args.kind, &args.object, "configmap")? {
+        return yaml::render(&operator::dashboard_config_map(&dashboard, &args.object));
+    }
+    Ok(format!("{dashboard:#}\n"))
+}
+
+fn render_rules(args: &RulesArgs) -> Result<String> {
+    let wants_object = wants_object(&args.kind, &args.object, "prometheusrule")?;
     let scope = targets::resolve(&args.scope)?;
     let file = rules::build(&args.settings.load()?, scope.as_ref());
     output::note(explain_absence(scope.as_ref()));
-    yaml::render(&match args.kind {
-        Kind::File => file,
-        Kind::PrometheusRule => operator::prometheus_rule(file, scope.as_ref(), &args.object),
-    })
+    if !wants_object {
+        return yaml::render(&file);
+    }
+    if !args.object.has_labels() {
+        output::note(
+            "kube-prometheus-stack ignores a PrometheusRule that lacks its label; for that, add \
+             --object-label release=<the name of its Helm release>.",
+        );
+    }
+    yaml::render(&operator::prometheus_rule(file, scope.as_ref(), &args.object))
 }
 
 fn explain_absence(scope: Option<&Scope>) -> String {

@@ -22,7 +22,7 @@ use crate::deploy::delivery::Delivery;
 use crate::deploy::envoy_filter;
 use crate::deploy::extension::Extension;
 use crate::deploy::module;
-use crate::deploy::reach::{OlderProxies, Reach};
+use crate::deploy::reach::Reach;
 
 const PATIENCE_SECONDS: u64 = 45;
 
@@ -194,17 +194,12 @@ fn hurried_rules() -> Result<String> {
 
 /// What `xdscope manifest -n shop --poll-interval 1s` gives.
 fn manifest() -> serde_json::Value {
-    let scope = Scope {
-        namespace: "shop".to_owned(),
-        mesh_wide: false,
-        labels: [].into(),
-        target_ref: None,
-    };
+    let scope = Scope { namespace: "shop".to_owned(), ..Scope::default() };
     let extension = Extension {
         install: scope.install(),
         settings: Settings { poll_interval: 1_000, ..Settings::default() },
         delivery: Delivery::File(MODULE_FILE.to_owned()),
     };
-    let reach = Reach { older_proxies: OlderProxies::OptIn, install_id: scope.install().scope };
+    let reach = Reach { install_id: scope.install().scope, ..Reach::default() };
     envoy_filter::build(&extension, &scope, &reach)
 }

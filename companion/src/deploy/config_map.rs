@@ -1,4 +1,4 @@
-//! The module in a ConfigMap, for clusters with no registry.
+//! The module in a ConfigMap that sidecars mount.
 
 use anyhow::{Result, ensure};
 use base64::Engine as _;
@@ -7,7 +7,7 @@ use serde_json::json;
 use xdscope_console::scope::Scope;
 use xdscope_console::yaml;
 
-use super::module;
+use super::{module, server_side};
 
 pub const DEFAULT_PATH: &str = "/etc/xdscope/xdscope.wasm";
 
@@ -16,7 +16,12 @@ pub fn render(scope: &Scope, path: &str) -> Result<String> {
     ensure!(
         !scope.mesh_wide,
         "--configmap cannot serve a mesh-wide install, as pods mount only their own namespace's \
-         ConfigMaps; install with -n for each namespace, or use --module-url"
+         ConfigMaps; install with -n for each namespace, or use --inline or --module-url"
+    );
+    ensure!(
+        scope.target_ref.is_none(),
+        "--configmap cannot serve --target-ref: gateways and waypoints ignore the annotations that \
+         mount it, and would reject their extensions, other teams' included; use --inline"
     );
     let (folder, file) = path.rsplit_once('/').unwrap_or_default();
     let is_key = !file.starts_with('.')
@@ -34,12 +39,13 @@ pub fn render(scope: &Scope, path: &str) -> Result<String> {
         "sidecar.istio.io/userVolume": volume.to_string(),
         "sidecar.istio.io/userVolumeMount": mount.to_string(),
     }}))?;
-    let config_map = yaml::render(&json!({
+    let mut config_map = json!({
         "apiVersion": "v1",
         "kind": "ConfigMap",
         "metadata": metadata,
         "binaryData": {file: STANDARD.encode(module::BYTES)},
-    }))?;
+    });
+    server_side::request(&mut config_map);
     let heading = "Every selected pod must mount the module. Add to its template's metadata:";
-    Ok(yaml::comment(&format!("{heading}\n{annotations}")) + &config_map)
+    Ok(yaml::comment(&format!("{heading}\n{annotations}")) + &yaml::render(&config_map)?)
 }

@@ -4,20 +4,19 @@ use serde_json::{Value, json};
 use xdscope_console::scope::Scope;
 use xdscope_core::plugin::Role;
 
+use super::delivery::Delivery;
 use super::extension::Extension;
 use super::reach::Reach;
 use super::references::{filter_reference, over_ads, watcher_cluster, watcher_listener};
+use super::server_side;
 
 /// After patches of the default priority, so that the HTTP filter ends up before theirs.
-const PRIORITY: i32 = 100;
+pub const PRIORITY: i32 = 100;
 
 pub fn build(extension: &Extension, scope: &Scope, reach: &Reach) -> Value {
-    // istiod sends these only to proxies that refer to them, so they need no gate.
-    let mut patches: Vec<Value> = (extension.resources().into_iter())
-        .map(|value| json!({"applyTo": "EXTENSION_CONFIG", "patch": {"operation": "ADD", "value": value}}))
-        .collect();
+    let mut patches = extension_patches(extension);
     for proxy in reach.proxy_matches(scope.target_ref.is_some()) {
-        patches.extend(proxy_patches(extension).into_iter().map(|mut patch| {
+        patches.extend(proxy_patches(extension, reach).into_iter().map(|mut patch| {
             if let Some(proxy) = &proxy {
                 patch["match"]["proxy"] = proxy.clone();
             }
@@ -27,43 +26,58 @@ pub fn build(extension: &Extension, scope: &Scope, reach: &Reach) -> Value {
     let mut spec = scope.spec("workloadSelector", "labels");
     spec["priority"] = PRIORITY.into();
     spec["configPatches"] = patches.into();
-    json!({
+    let mut filter = json!({
         "apiVersion": "networking.istio.io/v1alpha3",
         "kind": "EnvoyFilter",
         "metadata": scope.metadata(""),
         "spec": spec,
-    })
+    });
+    if extension.delivery == Delivery::Inline {
+        server_side::request(&mut filter);
+    }
+    filter
 }
 
-fn proxy_patches(extension: &Extension) -> Vec<Value> {
+/// istiod sends these only to proxies that refer to them, so they need no gate.
+pub fn extension_patches(extension: &Extension) -> Vec<Value> {
+    (extension.resources().into_iter())
+        .map(|value| json!({"applyTo": "EXTENSION_CONFIG", "patch": {"operation": "ADD", "value": value}}))
+        .collect()
+}
+
+/// The patches that make a proxy refer to the extension, before any gate on its version.
+pub fn proxy_patches(extension: &Extension, reach: &Reach) -> Vec<Value> {
     let install = &extension.install;
     let reference = |role| filter_reference(install, role, &over_ads());
     let patch = |apply_to: &str, matching: Value, operation: &str, value: Value| json!({"applyTo": apply_to, "match": matching, "patch": {"operation": operation, "value": value}});
-    let in_filter = |name: &str| {
+    let in_filter = |context: &str, name: &str| {
         let name = format!("envoy.filters.network.{name}");
-        json!({"context": "ANY", "listener": {"filterChain": {"filter": {"name": name}}}})
+        json!({"context": context, "listener": {"filterChain": {"filter": {"name": name}}}})
     };
-    let mut patches = vec![
-        patch(
-            "LISTENER",
-            json!({"context": "ANY"}),
+    // ANY would add a sidecar's cluster twice, and a waypoint takes only inbound ones.
+    let (listener_contexts, cluster_contexts): (&[&str], &[&str]) = if reach.sidecars_only {
+        (&["SIDECAR_OUTBOUND", "SIDECAR_INBOUND"], &["SIDECAR_INBOUND"])
+    } else {
+        (&["ANY"], &["SIDECAR_INBOUND", "GATEWAY"])
+    };
+    let listener = watcher_listener(install, reference(Role::Watcher));
+    let mut patches =
+        vec![patch("LISTENER", json!({"context": listener_contexts[0]}), "ADD", listener)];
+    for context in cluster_contexts {
+        patches.push(patch(
+            "CLUSTER",
+            json!({"context": context}),
             "ADD",
-            watcher_listener(install, reference(Role::Watcher)),
-        ),
-        // ANY would add a sidecar's cluster twice, and a waypoint takes only inbound ones.
-        patch("CLUSTER", json!({"context": "SIDECAR_INBOUND"}), "ADD", watcher_cluster(install)),
-        patch("CLUSTER", json!({"context": "GATEWAY"}), "ADD", watcher_cluster(install)),
-    ];
-    if extension.observes_traffic() {
+            watcher_cluster(install),
+        ));
+    }
+    for context in listener_contexts.iter().filter(|_| extension.observes_traffic()) {
+        let (http, tcp) =
+            (in_filter(context, "http_connection_manager"), in_filter(context, "tcp_proxy"));
         patches.extend([
             // First, so that it also sees the requests that a later filter answers.
-            patch(
-                "HTTP_FILTER",
-                in_filter("http_connection_manager"),
-                "INSERT_FIRST",
-                reference(Role::Http),
-            ),
-            patch("NETWORK_FILTER", in_filter("tcp_proxy"), "INSERT_BEFORE", reference(Role::Tcp)),
+            patch("HTTP_FILTER", http, "INSERT_FIRST", reference(Role::Http)),
+            patch("NETWORK_FILTER", tcp, "INSERT_BEFORE", reference(Role::Tcp)),
         ]);
     }
     patches

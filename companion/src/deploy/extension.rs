@@ -32,9 +32,16 @@ impl Extension {
 
     /// The `TypedExtensionConfig` of each role in use.
     pub fn resources(&self) -> Vec<Value> {
-        let roles = Self::ALL_ROLES.into_iter();
-        let in_use = roles.filter(|role| *role == Role::Watcher || self.observes_traffic());
-        in_use.map(|role| self.resource(role)).collect()
+        self.roles().map(|role| self.resource(role)).collect()
+    }
+
+    /// How much code a proxy is sent when the delivery is inline.
+    pub fn inline_bytes(&self) -> usize {
+        self.roles().map(|role| inline_code(role).len()).sum()
+    }
+
+    fn roles(&self) -> impl Iterator<Item = Role> {
+        Self::ALL_ROLES.into_iter().filter(|role| *role == Role::Watcher || self.observes_traffic())
     }
 
     /// Also valid as a filter, in config that does not use ECDS.
@@ -70,8 +77,7 @@ impl Extension {
     fn code(&self, role: Role) -> Value {
         match &self.delivery {
             Delivery::Inline => {
-                let bytes = if role.watches() { module::BYTES } else { module::TRAFFIC_ONLY };
-                json!({"local": {"inline_bytes": STANDARD.encode(bytes)}})
+                json!({"local": {"inline_bytes": STANDARD.encode(inline_code(role))}})
             }
             Delivery::File(path) => json!({"local": {"filename": path}}),
             // The agent ignores the cluster. Other teams' plugins wait out the timeout with ours.
@@ -80,4 +86,8 @@ impl Extension {
             }),
         }
     }
+}
+
+fn inline_code(role: Role) -> &'static [u8] {
+    if role.watches() { module::BYTES } else { module::TRAFFIC_ONLY }
 }

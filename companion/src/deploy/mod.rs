@@ -10,4 +10,5 @@ pub mod image;
 pub mod module;
 pub mod reach;
 pub mod references;
+pub mod server_side;
 pub mod wasm_plugin;

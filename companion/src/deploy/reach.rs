@@ -1,4 +1,5 @@
-//! Keeps the patches away from proxies that a first Wasm load could crash.
+//! Keeps the patches away from proxies that they could harm: those that a first Wasm load could
+//! crash, and those that cannot have the module.
 
 use serde_json::{Value, json};
 
@@ -21,10 +22,12 @@ pub enum OlderProxies {
     None,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Reach {
     pub older_proxies: OlderProxies,
     pub install_id: String,
+    /// Leaves gateways out.
+    pub sidecars_only: bool,
 }
 
 impl Reach {

@@ -36,7 +36,10 @@ pub fn build(
             ),
         },
         Delivery::Inline => {
-            bail!("a {kind:?} cannot hold the module; add --module-url or --module-file")
+            bail!(
+                "a {kind:?} cannot hold the module; use --inline with --kind envoyfilter, or add \
+                 --module-url or --module-file"
+            )
         }
     };
     let layers = [(Role::HttpAndWatcher, "HTTP", ""), (Role::TcpAndWatcher, "NETWORK", "-tcp")];

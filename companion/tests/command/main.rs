@@ -3,6 +3,7 @@
 mod budgets;
 mod cluster;
 mod diff;
+mod documented;
 mod generated;
 mod manifest;
 mod module;

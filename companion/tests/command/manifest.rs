@@ -1,10 +1,13 @@
 //! What `xdscope manifest` prints.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use base64::Engine as _;
 use serde_json::{Value, json};
 use xdscope::deploy::image::Image;
 use xdscope::deploy::module;
+use xdscope_core::plugin::RootId;
 use xdscope_sandbox::mesh::Mesh;
 use xdscope_sandbox::patches;
 
@@ -96,6 +99,49 @@ fn each_delivery_is_pinned_by_its_own_digest() -> Result<()> {
     let held = base64::engine::general_purpose::STANDARD
         .decode(config_map["binaryData"]["xdscope.wasm"].as_str().unwrap())?;
     assert_eq!(held, written);
+    Ok(())
+}
+
+#[test]
+fn inline_carries_the_module_and_warns_only_when_it_is_mesh_wide() -> Result<()> {
+    let watcher = extension_resources(&manifest("-n shop --inline")?).swap_remove(0);
+    let code = &watcher["typed_config"]["config"]["vm_config"]["code"]["local"]["inline_bytes"];
+    let held = base64::engine::general_purpose::STANDARD.decode(code.as_str().unwrap())?;
+    assert_eq!(held, module::BYTES);
+
+    let said = |flags| command(&format!("manifest {flags}")).output().map(|o| stderr(&o));
+    assert!(said("--mesh-wide --traffic off --inline")?.contains("Warning: istiod will send"));
+    for quiet in ["-n shop --inline", "--mesh-wide --traffic off --module-url oci://h.io/x"] {
+        assert!(!said(quiet)?.contains("Warning"), "{quiet}");
+    }
+    assert!(said("-n shop --inline")?.contains("--server-side"));
+    Ok(())
+}
+
+#[test]
+fn installs_for_revisions_share_no_name_and_the_narrowest_wins() -> Result<()> {
+    let narrowest_first = [
+        "-n shop -l app=web --revision 1-31",
+        "-n shop -l app=web",
+        "-n shop --revision 1-31",
+        "-n shop --revision 1-32",
+        "-n shop",
+        "--mesh-wide -l app=web --revision 1-31",
+        "--mesh-wide -l app=web",
+        "--mesh-wide --revision 1-31",
+        "--mesh-wide",
+    ];
+    let (mut objects, mut installs) = (BTreeSet::new(), Vec::new());
+    for flags in narrowest_first {
+        let printed = manifest(&format!("{flags} --module-file /m.wasm --traffic all"))?;
+        let metadata = &printed["metadata"];
+        let revision = flags.split_once("--revision ").map(|(_, revision)| revision);
+        assert_eq!(metadata["labels"]["istio.io/rev"].as_str(), revision);
+        assert!(objects.insert(format!("{}/{}", metadata["namespace"], metadata["name"])));
+        let config = extension_resources(&printed)[0]["typed_config"]["config"].take();
+        installs.push(RootId::parse(config["root_id"].as_str().unwrap()).install);
+    }
+    assert!(installs.is_sorted_by(|narrower, wider| narrower < wider), "{installs:?}");
     Ok(())
 }
 

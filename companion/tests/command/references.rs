@@ -27,6 +27,7 @@ fn references_and_the_watchers_listener_and_cluster_are_as_released() -> Result<
     assert_eq!(references(&released).len(), 10);
     for flags in [
         "--module-file xdscope.wasm",
+        "--inline",
         "--module-url https://example.com/m.wasm --traffic failures --poll-interval 9s",
         "--module-url oci://example.com/m:2 --max-series 7 --admin-cluster other",
     ] {

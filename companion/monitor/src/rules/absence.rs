@@ -20,7 +20,7 @@ pub static NOTICE: Notice = Notice {
             shows no xdscope metric. Its traffic is unaffected, and nothing watches it.",
         commands: &[
             "kubectl logs NAME -n NS -c istio-proxy | grep -i wasm",
-            "istioctl proxy-config listeners NAME.NS | grep xdscope",
+            "istioctl proxy-config listeners NAME.NS -o json | grep -c xdscope # 0 if no install reaches it",
             "kubectl get envoyfilters,wasmplugins -A -l app.kubernetes.io/name=xdscope",
         ],
         fixes: &[
@@ -39,12 +39,8 @@ const EXPECTED: &str = "xdscope:expected";
 
 pub fn add(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
     let (proxy, grace) = (book.proxy, book.settings.stale_after);
-    let witnesses: Vec<String> =
-        targets::witnesses(scope, proxy).iter().map(|witness| format!("{witness} > 0")).collect();
-    book.record(
-        EXPECTED,
-        &format!("group by ({}) ({})", proxy.keeping(&[]), witnesses.join(" or ")),
-    );
+    let witnesses = targets::live_witnesses(scope, proxy);
+    book.record(EXPECTED, &format!("group by ({}) ({witnesses})", proxy.keeping(&[])));
 
     // A new pod is given time to load the module, or a busy fleet would always have some without.
     let settled = format!(

@@ -17,7 +17,7 @@ pub static NOTICE: Notice = Notice {
             uses the default.",
         commands: &[
             "kubectl logs NAME -n NS -c istio-proxy | grep -i xdscope",
-            "xdscope manifest -n NS --module-url URL --config FILE # says what is wrong",
+            "xdscope manifest -n NS --inline --config FILE > /dev/null # says what is wrong",
         ],
         fixes: &[
             "Generate the manifest again with the binary whose module is deployed, and do not \

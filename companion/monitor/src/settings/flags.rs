@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value};
-use xdscope_console::settings::{self, ALERTS_SECTION, SettingsArgs};
+use xdscope_console::settings::{self, ALERTS_SECTION, Loaded, SettingsArgs};
 
 use super::form::LABELS;
 use super::keys::{AlertSettings, KEYS, Key};
@@ -26,10 +26,16 @@ impl<const LABELS_ONLY: bool> AlertArgs<LABELS_ONLY> {
         KEYS.iter().filter(|key| !LABELS_ONLY || key.names_labels())
     }
 
-    pub fn load(&self) -> Result<AlertSettings> {
+    /// The rest of the file, which is the module's settings.
+    pub fn load_module_settings(&self) -> Result<Loaded> {
         let mut module = SettingsArgs::default();
         module.config.clone_from(&self.config);
-        let three_polls = Seconds(module.load()?.settings.poll_interval.div_ceil(1_000) * 3);
+        module.load()
+    }
+
+    pub fn load(&self) -> Result<AlertSettings> {
+        let poll_interval = self.load_module_settings()?.settings.poll_interval;
+        let three_polls = Seconds(poll_interval.div_ceil(1_000) * 3);
         let mut loaded = AlertSettings::default();
         loaded.stale_after = loaded.stale_after.max(three_polls);
 

@@ -1,0 +1,61 @@
+{{- $scope := include "xdscope.scope" . | fromJson -}}
+{{- $settings := include "xdscope.settings" . -}}
+{{- $facts := include "xdscope.part" (list . "facts") | fromJson -}}
+{{- $parts := include "xdscope.part" (list . "envoyfilter")
+    | replace ":0:@INSTALL@" (printf ":%s:@INSTALL@" $scope.breadth)
+    | replace "@INSTALL@" $scope.install
+    | replace "@ID@" (default $scope.install .Values.installId)
+    | fromJson -}}
+{{- $chosen := ternary $parts.withoutTraffic $parts.withTraffic (eq (fromJson $settings).traffic "off") -}}
+
+{{- $url := default "" .Values.module.url -}}
+{{- $sha256 := ternary $facts.imageDigest $facts.moduleSha256 (hasPrefix "oci://" $url) -}}
+{{- if and (hasPrefix "oci://" $url) (contains "@" $url) (not (hasSuffix (printf "@sha256:%s" $sha256) $url)) -}}
+  {{- fail (printf "module.url names another image than this chart's, whose digest is sha256:%s; use that, or a tag" $sha256) -}}
+{{- end -}}
+
+{{- $patches := list -}}
+{{- range $chosen.extensions -}}
+  {{- $config := .patch.value.typed_config.config -}}
+  {{- $_ := set $config.configuration "value" $settings -}}
+  {{- if $url -}}
+    {{- $_ := set $config.vm_config.code.remote.http_uri "uri" $url -}}
+    {{- $_ := set $config.vm_config.code.remote "sha256" $sha256 -}}
+  {{- else -}}
+    {{- $file := ternary "xdscope.wasm" "traffic-only.wasm" (hasPrefix "watcher:" $config.root_id) -}}
+    {{- $_ := set $config.vm_config "code" (dict "local" (dict "inline_bytes" ($.Subcharts.parts.Files.Get $file | b64enc))) -}}
+  {{- end -}}
+  {{- $patches = append $patches . -}}
+{{- end -}}
+{{- range $gate := index $parts.gates .Values.olderProxies (ternary "selector" "gateway" (empty $scope.gateway)) -}}
+  {{- range deepCopy $chosen.proxy -}}
+    {{- if $gate -}}
+      {{- $_ := set .match "proxy" $gate -}}
+    {{- end -}}
+    {{- $patches = append $patches . -}}
+  {{- end -}}
+{{- end -}}
+apiVersion: networking.istio.io/v1alpha3
+kind: EnvoyFilter
+metadata:
+  name: {{ $scope.installName }}
+  namespace: {{ quote $scope.namespace }}
+  labels:
+    app.kubernetes.io/name: xdscope
+    {{- with .Values.revision }}
+    istio.io/rev: {{ quote . }}
+    {{- end }}
+  {{- if not $url }}
+  annotations: {{- toYaml $parts.inlineAnnotations | nindent 4 }}
+  {{- end }}
+spec:
+  {{- with $scope.gateway }}
+  targetRefs:
+    - {group: gateway.networking.k8s.io, kind: Gateway, name: {{ quote . }}}
+  {{- end }}
+  {{- with $scope.labels }}
+  workloadSelector:
+    labels: {{- toYaml . | nindent 6 }}
+  {{- end }}
+  priority: {{ $parts.priority }}
+  configPatches: {{- toYaml $patches | nindent 4 }}
