@@ -5,11 +5,13 @@ SHELL := bash
 XDSCOPE := target/release/xdscope
 OLD_ENVOY := 1.36.4
 NEW_ENVOY := 1.40.2
+# Those of Istio 1.30 and 1.31.
+MIDDLE_ENVOYS := 1.38.2 1.39.3
 
-.PHONY: help build wasm-targets demo run test test-istio lint generate bench soak fuzz dist
+.PHONY: help build wasm-targets demo run test test-envoys test-istio lint generate bench soak fuzz dist
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 wasm-targets:
 	@for target in wasm32-wasip1 wasm32-unknown-unknown; do \
@@ -32,6 +34,9 @@ run: build ## Run the module in a plain Envoy through func-e
 
 test: build ## Run every test, with the scenarios on Envoy 1.36 and 1.40
 	@scripts/test $(OLD_ENVOY) $(NEW_ENVOY)
+
+test-envoys: build ## Run the filter's scenarios on Envoy 1.38 and 1.39, for which CI has no time
+	@scripts/test --filter-only $(MIDDLE_ENVOYS)
 
 test-istio: build ## Run the scenarios under a real API server, istiod and pilot-agent
 	@scripts/test-istio $(OLD_ENVOY) $(NEW_ENVOY)

@@ -1,5 +1,5 @@
 //! Start-up to ready under a real istiod, at 2,000 clusters and 400 listeners, against no filter.
-//! `scripts/test-istio OLD NEW --bench` runs it; `ROUNDS` sets how often.
+//! `scripts/test-istio OLD NEW --bench startup` runs it; `ROUNDS` sets how often.
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};

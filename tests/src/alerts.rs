@@ -22,7 +22,7 @@ fn short(alert: &str) -> &str {
 }
 
 /// The text of a rule file.
-pub struct Rules(String);
+pub struct Rules(pub String);
 
 impl Rules {
     /// What `xdscope prometheus rules` prints with these flags.

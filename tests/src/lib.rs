@@ -13,5 +13,6 @@ pub mod made_up;
 pub mod mesh;
 mod names;
 pub mod plain;
+pub mod released;
 pub mod scale;
 pub mod usage;

@@ -9,10 +9,11 @@ use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::upstream;
 
 use super::network::{CONTROL_PLANE, Network};
-use crate::fixture_crates;
+use crate::{fixture_crates, released};
 
 pub const MODULE: &str = "/xdscope.wasm";
 pub const NEXT_MODULE: &str = "/xdscope-next.wasm";
+pub const RELEASED_MODULE: &str = "/xdscope-released.wasm";
 pub const EMPTY_MODULE: &str = "/empty.wasm";
 pub const OTHER_TEAMS_MODULE: &str = "/stamp.wasm";
 pub const HANGING: &str = "/hanging.wasm";
@@ -66,6 +67,7 @@ fn answer(connection: &mut Connection) -> Result<()> {
     let (status, body) = match head.split(' ').nth(1).unwrap_or_default() {
         MODULE => ("200 OK", module::BYTES.to_vec()),
         NEXT_MODULE => ("200 OK", next_module()),
+        RELEASED_MODULE => ("200 OK", released::module()?),
         EMPTY_MODULE => ("200 OK", EMPTY.clone()),
         OTHER_TEAMS_MODULE => ("200 OK", STAMPER.concat()),
         HANGING => return Ok(connection.0.read_to_end(&mut Vec::new()).map(drop)?),

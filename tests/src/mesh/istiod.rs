@@ -51,6 +51,17 @@ impl Istiod {
         .context("istiod did not start")
     }
 
+    /// Replaces it with the istiod of another revision, to which the proxies then connect.
+    pub fn become_revision(&mut self, revision: &str) -> Result<()> {
+        self.kill();
+        self.command.env("REVISION", revision);
+        self.start_again()
+    }
+
+    pub fn process_id(&self) -> Result<u32> {
+        Ok(self.process.as_ref().context("istiod is not running")?.id())
+    }
+
     pub fn kill(&mut self) {
         self.process = None;
     }

@@ -17,7 +17,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::command::{binary, repository, xdscope};
+use crate::command::{binary, repository, succeed, xdscope};
 use downloads::Downloads;
 use istiod::Istiod;
 use kubernetes::Kubernetes;
@@ -74,7 +74,7 @@ impl Mesh {
     /// another source, the module over HTTP.
     pub fn manifest(&self, flags: &str) -> Result<String> {
         let mut flags = flags.to_owned();
-        if !flags.contains("--module-") {
+        if !flags.contains("--module-") && !flags.contains("--inline") {
             flags += &format!(" --module-url {}", self.downloads.url(downloads::MODULE));
         }
         if !flags.contains("--poll-interval") {
@@ -84,7 +84,12 @@ impl Mesh {
     }
 
     pub fn install(&self, flags: &str) -> Result<()> {
-        self.apply(&self.manifest(flags)?)
+        let manifest = self.manifest(flags)?;
+        if flags.contains("--inline") {
+            self.apply_on_server(&manifest)
+        } else {
+            self.apply(&manifest)
+        }
     }
 
     pub fn uninstall(&self, flags: &str) -> Result<()> {
@@ -96,6 +101,11 @@ impl Mesh {
         self.istiod.await_push(|| self.kubernetes.apply(yaml))
     }
 
+    /// Like `apply`, for objects that hold the module.
+    pub fn apply_on_server(&self, yaml: &str) -> Result<()> {
+        self.istiod.await_push(|| self.kubernetes.feed("apply --server-side", yaml).map(drop))
+    }
+
     /// Returns once istiod has pushed the change.
     pub fn delete(&self, yaml: &str) -> Result<()> {
         self.istiod.await_push(|| self.kubernetes.feed("delete", yaml).map(drop))
@@ -104,12 +114,29 @@ impl Mesh {
     /// The command, with a kubectl that reaches istiod and these proxies. The arguments are split
     /// at spaces.
     pub fn xdscope(&self, arguments: &str, proxies: &[&Proxy]) -> Result<Command> {
+        let mut command = self.with_kubelet(binary(), proxies)?;
+        command.args(arguments.split_whitespace());
+        Ok(command)
+    }
+
+    /// A line for the shell, which finds `xdscope` and such a kubectl.
+    pub fn shell(&self, line: &str, proxies: &[&Proxy]) -> Result<Command> {
+        let mut command = self.with_kubelet("sh".into(), proxies)?;
+        command.args(["-c", &format!(r#"PATH=$PATH:${{0%/*}}; {line}"#)]).arg(binary());
+        Ok(command)
+    }
+
+    fn with_kubelet(&self, name: PathBuf, proxies: &[&Proxy]) -> Result<Command> {
         let path = kubelet::stand_in(&self.folder, &self.kubernetes, proxies)?;
-        let mut command = program(binary(), &self.folder);
-        command.args(arguments.split_whitespace()).env("PATH", path);
+        let mut command = program(name, &self.folder);
+        command.env("PATH", path);
         // In the mesh's own folder, `POD.NAMESPACE` would name the folder of that proxy's files.
         command.current_dir(self.folder.join("kubelet"));
         Ok(command)
+    }
+
+    pub fn helm(&self, arguments: &str) -> Result<String> {
+        succeed(program("helm", &self.folder).args(arguments.split_whitespace()))
     }
 
     pub fn istioctl(&self, arguments: &str) -> Command {

@@ -174,6 +174,20 @@ impl Proxy {
         Ok(value.map_or(Ok(0), str::parse)?)
     }
 
+    /// How often a listener has been added, replaced or removed.
+    pub fn listener_changes(&self) -> Result<u64> {
+        let stat = |change| self.stat(&format!("listener_manager.listener_{change}"));
+        ["added", "modified", "removed"].into_iter().map(stat).sum()
+    }
+
+    pub fn envoy_process_id(&self) -> Result<u32> {
+        let agent = self.agent.as_ref().context("it was stopped")?.id();
+        let threads = std::fs::read_dir(format!("/proc/{agent}/task"))?.flatten();
+        let mut children =
+            threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children")));
+        children.find_map(|id| id.trim().parse().ok()).context("the agent has no child")
+    }
+
     /// Port 15020 is the agent's merged scrape, and 15090 is Envoy's own.
     pub fn scrape(&self, port: u16) -> Result<Scrape> {
         Ok(Scrape::parse(&http::get(&format!("http://{}:{port}/stats/prometheus", self.host.ip))?))

@@ -1,14 +1,15 @@
 //! Installing into a running proxy, twice over, and removing again.
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use xdscope::deploy::module;
 use xdscope_console::yaml;
 use xdscope_sandbox::mesh::{DB, SERVICE_IP};
-use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::sidecar::{Control, Options};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, manifest, new_control};
+use xdscope_scenarios::released;
 use xdscope_xds::resources::Kind;
 
 #[test]
@@ -45,7 +46,7 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
     let vms = "wasm.envoy.wasm.runtime.v8.active";
     let vms_with_one_module = sidecar.envoy.stat(vms)?;
     // A custom section makes other bytes, and so other VMs, of the same program.
-    let module = [xdscope::deploy::module::BYTES, b"\0\x02\x01x"].concat();
+    let module = [module::BYTES, b"\0\x02\x01x"].concat();
     std::fs::write(sidecar.control.folder().join(xdscope_sandbox::sidecar::MODULE_FILE), module)?;
     sidecar.reconfigure("--poll-interval 1s --traffic failures")?;
     wait::until(30, || {
@@ -76,21 +77,22 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
 
 #[test]
 fn an_upgrade_from_the_first_release_closes_no_connection_under_any_delivery() -> Result<()> {
-    let released = include_str!("../../../companion/tests/command/released/namespace.yaml");
-    let mut control = new_control(Options::default())?;
-    control.mesh.envoy_filters = yaml::parse_all(released)?;
+    let mut control = Control::new(Options::default(), &released::module()?)?;
+    control.mesh.envoy_filters =
+        yaml::parse_all(include_str!("../../../companion/tests/command/released/namespace.yaml"))?;
+    std::fs::write(control.folder().join("next.wasm"), module::BYTES)?;
     let mut sidecar = Watched(control.launch()?);
-    sidecar.expect(40, &["channel_up = 2"])?;
+    sidecar.expect(40, &["channel_up = 2", "install_info is absent"])?;
     let mut open = sidecar.outbound(DB)?;
     open.echo()?;
 
-    let from_file = manifest("--poll-interval 1s")?;
-    let inline = with_inline_code(&from_file)?;
-    for (requests, upgrade) in (1..).zip([from_file, inline]) {
+    let won = format!("install_info{{install=shop,module={}}} = 1", module::ID);
+    for (requests, delivery) in (1..).zip(["--module-file next.wasm", "--inline"]) {
+        let upgrade = xdscope_yaml(&format!("manifest -n shop --poll-interval 1s {delivery}"))?;
         sidecar.control.push(|mesh| mesh.envoy_filters = vec![upgrade])?;
         let beat = sidecar.metrics()?.sum("last_poll_timestamp_seconds").unwrap();
         // Longer than the drain time.
-        sidecar.expect(40, &[&format!("last_poll_timestamp_seconds > {}", beat + 6.0)])?;
+        sidecar.expect(40, &[&format!("last_poll_timestamp_seconds > {}", beat + 6.0), &won])?;
         open.echo()?;
         assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
         sidecar.expect(20, &[&format!("requests_total{{listener=0.0.0.0_80}} = {requests}")])?;
@@ -98,18 +100,6 @@ fn an_upgrade_from_the_first_release_closes_no_connection_under_any_delivery() -
     assert_eq!(sidecar.envoy.stat("listener_manager.listener_modified")?, 0);
     assert_eq!(sidecar.control.rejections(), [""; 0]);
     Ok(())
-}
-
-/// The manifest with the code that `xdscope extension` puts inline, which is two modules.
-fn with_inline_code(manifest: &Value) -> Result<Value> {
-    const CODE: &str = "/typed_config/config/vm_config/code";
-    let (mut manifest, inline) = (manifest.clone(), xdscope_yaml("extension")?);
-    let patches = manifest["spec"]["configPatches"].as_array_mut().unwrap();
-    for (patch, resource) in patches.iter_mut().zip(inline["resources"].as_array().unwrap()) {
-        *patch["patch"]["value"].pointer_mut(CODE).unwrap() =
-            resource.pointer(CODE).unwrap().clone();
-    }
-    Ok(manifest)
 }
 
 #[test]
@@ -121,6 +111,7 @@ fn of_two_installs_the_narrower_wins_and_nothing_counts_twice() -> Result<()> {
     control.mesh.envoy_filters = vec![mesh_wide, manifest("--poll-interval 1s --inventory off")?];
     let mut sidecar = Watched(control.launch()?);
     sidecar.expect(30, &["check_known{check=inventory} = 1"])?;
+    sidecar.expect(30, &["install_info{install=shop,traffic=all} = 1", "install_info = 1"])?;
     (0..30).try_for_each(|_| sidecar.outbound(SERVICE_IP)?.get("cart", "/").map(drop))?;
     sidecar.expect(20, &["requests_total = 30"])?;
     sidecar.expect_throughout(4, &["requests_total = 30", "cluster_info is quiet"])?;
@@ -128,6 +119,7 @@ fn of_two_installs_the_narrower_wins_and_nothing_counts_twice() -> Result<()> {
 
     sidecar.control.push(|mesh| _ = mesh.envoy_filters.pop())?;
     sidecar.expect(40, &["cluster_info > 0"])?;
+    sidecar.expect(30, &["install_info{install=mesh.wide} = 1", "install_info = 1"])?;
     sidecar.outbound(SERVICE_IP)?.get("cart", "/")?;
     sidecar.expect(20, &["requests_total = 31"]).map(drop)
 }

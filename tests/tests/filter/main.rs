@@ -13,3 +13,4 @@ mod packaging;
 mod plain_envoy;
 mod slices;
 mod traffic;
+mod tunnels;

@@ -24,6 +24,8 @@ fn the_archive_is_complete_and_works_outside_the_checkout() -> Result<()> {
         "xdscope",
         "xdscope.wasm",
         "LICENSE",
+        "chart/Chart.yaml",
+        "chart/charts/parts/xdscope.wasm",
         "completions/xdscope.bash",
         "envoyfilter-manifests/workload.yaml",
     ] {

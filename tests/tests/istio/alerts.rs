@@ -17,15 +17,15 @@ pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
 
 /// `settings` are further flags for the rules.
 pub fn watch_with(proxies: &[&Proxy], settings: &str) -> Result<Alerts> {
+    let window = format!("--failure-window {FAILURE_WINDOW_SECONDS}s");
+    watch_by(proxies, Rules::generate(&format!("-n shop {HURRIED} {settings} {window}"))?)
+}
+
+pub fn watch_by(proxies: &[&Proxy], rules: Rules) -> Result<Alerts> {
     let relabel: Vec<Value> = serde_json::from_value(xdscope_yaml("prometheus relabel")?)?;
     let job = |Proxy { host, workload, .. }: &Proxy| {
         prometheus::job((host.ip, 15020).into(), &workload.namespace, &workload.name, &relabel)
     };
     let jobs: Vec<Value> = proxies.iter().map(|proxy| job(proxy)).collect();
-    Alerts::start(
-        &jobs,
-        Rules::generate(&format!(
-            "-n shop {HURRIED} {settings} --failure-window {FAILURE_WINDOW_SECONDS}s"
-        ))?,
-    )
+    Alerts::start(&jobs, rules)
 }

@@ -10,7 +10,7 @@ use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::registry::{Access, PASSWORD, Registry, USER};
-use xdscope_scenarios::mesh::workload::Workload;
+use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
 use crate::shop::{self, API, DB, SOON, WATCHING};
 
@@ -102,9 +102,17 @@ fn from_a_registry_with_a_password(mesh: &Mesh) -> Result<()> {
 }
 
 fn from_a_config_map(mesh: &Mesh) -> Result<()> {
-    let flags = "-n shop -l app=mounted --configmap --module-file /var/lib/xdscope/xdscope.wasm";
+    let edge = Workload::named("edge").kind(Kind::Gateway).label("mounts", "yes");
+    let mut edge = mesh.run(edge)?;
+    let flags = "-n shop -l mounts=yes --configmap --module-file /var/lib/xdscope/xdscope.wasm";
     let manifest = mesh.manifest(flags)?;
-    mesh.istiod.await_push(|| mesh.kubernetes.feed("apply --server-side", &manifest).map(drop))?;
+    // An EnvoyFilter without its ConfigMap would have every selected proxy reject its extensions.
+    std::fs::write(mesh.folder.join("kustomization.yaml"), "resources: [input.yaml]")?;
+    ensure!(mesh.kubernetes.apply(&manifest).is_err(), "a plain apply took the ConfigMap");
+    ensure!(mesh.kubernetes.kubectl("apply -k .").is_err(), "so did Kustomize");
+    let left = mesh.kubernetes.kubectl("get --ignore-not-found -o name -f input.yaml")?;
+    ensure!(left.is_empty(), "a refused apply left {left}");
+    mesh.apply_on_server(&manifest)?;
 
     // Does what the injector and the kubelet would with the annotations in the comment.
     let comment = manifest.lines().map_while(|line| line.strip_prefix("# ")).skip(1);
@@ -119,11 +127,13 @@ fn from_a_config_map(mesh: &Mesh) -> Result<()> {
     let folder = mount["mountPath"].as_str().context("the mount has no path")?;
     let stored = mesh.kubernetes.kubectl(&format!("get configmap {name} -n shop -o json"))?;
     let stored: Value = serde_json::from_str(&stored)?;
-    let mut proxy = mesh.create(Workload::named("mounted"))?;
+    let mut proxy = mesh.create(Workload::named("mounted").label("mounts", "yes"))?;
     for (file, text) in stored["binaryData"].as_object().context("the ConfigMap is empty")? {
         let bytes = STANDARD.decode(text.as_str().unwrap_or_default())?;
         proxy.write_file(&format!("{folder}/{file}"), &bytes)?;
     }
     proxy.start()?;
-    ensure_reports(proxy)
+    ensure_reports(proxy)?;
+    ensure!(!shop::is_patched(&edge)?, "it reached a gateway, which has no such mount");
+    edge.ensure_unharmed()
 }

@@ -9,19 +9,7 @@ use xdscope_scenarios::mesh::load::Load;
 use xdscope_scenarios::mesh::proxy::{DRAIN_SECONDS, Proxy};
 use xdscope_scenarios::mesh::workload::Workload;
 
-use crate::shop::{self, API, DB, SOON, WATCHING};
-
-const ROUTED: &str = "requests_total{outcome=routed}";
-
-fn await_rise(proxy: &Proxy, selector: &str) -> Result<()> {
-    let so_far = proxy.metrics()?.sum(selector).unwrap_or_default();
-    proxy.expect(SOON, &[&format!("{selector} > {so_far}")]).map(drop)
-}
-
-fn listener_changes(proxy: &Proxy) -> Result<u64> {
-    let changes = ["added", "modified", "removed"];
-    changes.iter().map(|change| proxy.stat(&format!("listener_manager.listener_{change}"))).sum()
-}
+use crate::shop::{self, API, DB, ROUTED, SOON, WATCHING, await_rise};
 
 fn await_stat(proxy: &Proxy, name: &str, holds: impl Fn(u64) -> bool) -> Result<()> {
     wait::until(SOON, || {
@@ -65,7 +53,7 @@ fn install_changes_and_removal_fail_no_request_and_changes_close_no_connection()
     let proxies = [&client, &server, &old];
     let mut connections = [client.connect(DB)?, old.connect(DB)?];
     connections.iter_mut().try_for_each(|connection| connection.echo())?;
-    let before = proxies.map(|proxy| listener_changes(proxy).ok());
+    let before = proxies.map(|proxy| proxy.listener_changes().ok());
 
     mesh.install("-n shop --traffic failures --inventory off")?;
     for proxy in proxies {
@@ -86,7 +74,7 @@ fn install_changes_and_removal_fail_no_request_and_changes_close_no_connection()
     }
     client.expect_throughout(DRAIN_SECONDS + 2, &WATCHING)?;
     connections.iter_mut().try_for_each(|connection| connection.echo())?;
-    let after = proxies.map(|proxy| listener_changes(proxy).ok());
+    let after = proxies.map(|proxy| proxy.listener_changes().ok());
     ensure!(before == after, "listeners changed: from {before:?} to {after:?}");
 
     mesh.uninstall("-n shop")?;

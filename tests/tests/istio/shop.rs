@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 use xdscope_sandbox::wait;
+use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::load::Target;
 use xdscope_scenarios::mesh::proxy::Proxy;
 
 /// Served by workloads labelled `app=api`.
 pub const API: Target = Target { host: "api.shop.svc.cluster.local", address: "127.96.1.1:80" };
+/// The same service, through a gateway that is asked from its own host.
+pub const API_AT_GATEWAY: Target = Target { address: "127.0.0.1:8081", ..API };
 /// Served by workloads labelled `app=billing`.
 pub const BILLING: Target =
     Target { host: "billing.shop.svc.cluster.local", address: "127.96.1.3:80" };
@@ -40,4 +43,11 @@ pub fn await_route(from: &Proxy, target: Target) -> Result<()> {
 /// Whether istiod has put any install's patches into the proxy's listeners.
 pub fn is_patched(proxy: &Proxy) -> Result<bool> {
     Ok(proxy.admin("/config_dump?resource=dynamic_listeners")?.contains("xdscope"))
+}
+
+pub const ROUTED: &str = "requests_total{outcome=routed}";
+
+pub fn await_rise(proxy: &Proxy, selector: &str) -> Result<()> {
+    let so_far = proxy.metrics()?.sum(selector).unwrap_or_default();
+    proxy.expect(SOON, &[&format!("{selector} > {so_far}")]).map(drop)
 }
