@@ -29,7 +29,10 @@ fn main() -> Result<()> {
     std::fs::write(out.join("envoy.descriptors"), set.encode_to_vec())?;
 
     keep_services_and_their_imports(&mut set);
-    Ok(tonic_prost_build::configure().include_file("api.rs").compile_fds(set)?)
+    Ok(tonic_prost_build::configure()
+        .build_server(false)
+        .include_file("api.rs")
+        .compile_fds(set)?)
 }
 
 /// A descriptor set lists each file after its imports, so one pass from the end finds them all.

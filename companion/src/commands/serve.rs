@@ -1,3 +1,5 @@
+mod spool;
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -5,9 +7,11 @@ use xdscope_console::settings::SettingsArgs;
 use xdscope_console::{output, signals};
 use xdscope_core::settings::Settings;
 use xdscope_xds::address::Address;
+use xdscope_xds::limits::Limits;
 use xdscope_xds::resources::Kind;
 use xdscope_xds::server::{Server, Verdict};
 
+use self::spool::Spool;
 use super::exit::Status;
 use crate::deploy::delivery::Delivery;
 use crate::deploy::extension::Extension;
@@ -15,6 +19,8 @@ use crate::deploy::extension::Extension;
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:18000";
 const FILE_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 const MAX_REASON_CHARS: usize = 2_000;
+/// File descriptors that connections may not take, so that the settings file can always be read.
+const RESERVED_FILES: u64 = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,12 +36,34 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let delivery = args.module_file.as_deref().map_or(Ok(Delivery::Inline), Delivery::file)?;
-    let mut extension = Extension::plain(args.settings.load()?.settings, delivery);
+    let extension = Extension::plain(args.settings.load()?.settings, delivery);
     signals::catch()?;
-    let mut server = Server::new(args.listen, print_verdict);
+    // Clients decide how much there is to print, so nothing here may wait for a reader.
+    let notes = Spool::start("stderr", output::note, output::note);
+    let verdicts = Spool::start("stdout", |line| drop(output::print(line + "\n")), notes.sender());
+    let served = serve(&args, extension, &verdicts, &notes);
+    if let Err(error) = &served {
+        notes.send(format!("xdscope: {error:#}"));
+    }
+    verdicts.drain();
+    notes.drain();
+    Ok(served.map_or(Status::CouldNotRun, |()| Status::Fine))
+}
+
+fn serve(args: &Args, mut extension: Extension, verdicts: &Spool, notes: &Spool) -> Result<()> {
+    let limits = Limits { connections: connection_limit(), ..Limits::default() };
+    let print = verdicts.sender();
+    let on_verdict = move |verdict| print(verdict_line(verdict));
+    let mut server = Server::with_limits(args.listen.clone(), limits, on_verdict, notes.sender());
     offer(&server, &extension)?;
     server.start()?;
-    output::note(format!("Serving ADS and ECDS on {}", server.address()));
+    notes.send(format!("Serving ADS and ECDS on {}", server.address()));
+    if limits.connections < Limits::default().connections {
+        let limit = limits.connections;
+        notes.send(format!(
+            "There are file descriptors for {limit} connections; raise `ulimit -n` for more"
+        ));
+    }
 
     // The file is read again and again, which also follows editors and ConfigMaps that replace it.
     let read =
@@ -54,13 +82,20 @@ pub fn run(args: Args) -> Result<Status> {
             Ok(settings) => {
                 extension.settings = settings.clone();
                 offer(&server, &extension)?;
-                output::note(format!("Serving new settings: {}", settings.to_json()));
+                notes.send(format!("Serving new settings: {}", settings.to_json()));
             }
-            Err(error) => output::note(format!("Keeping the last good settings: {error}")),
+            Err(error) => notes.send(format!("Keeping the last good settings: {error}")),
         }
         handled = current;
     }
-    Ok(Status::Fine)
+    Ok(())
+}
+
+/// Raises the soft limit on open files, which is often 1,024, and returns what fits under it.
+fn connection_limit() -> usize {
+    let wanted = Limits::default().connections as u64 + RESERVED_FILES;
+    let files = rlimit::increase_nofile_limit(wanted).map_or(wanted, |files| files.min(wanted));
+    files.saturating_sub(RESERVED_FILES).max(1) as usize
 }
 
 /// Every role is offered in every traffic mode: a proxy that refers to one must hear of `off`.
@@ -69,14 +104,13 @@ fn offer(server: &Server, extension: &Extension) -> Result<()> {
     server.update(|offered| offered.set(Kind::Extension, &resources))
 }
 
-fn print_verdict(verdict: Verdict) {
+fn verdict_line(verdict: Verdict) -> String {
     let Verdict { node, kind, version, rejection } = verdict;
-    let line = match rejection {
+    match rejection {
         None => format!("ACK node={node:?} type={kind:?} version={version}"),
         Some(reason) => {
             let reason: String = reason.chars().take(MAX_REASON_CHARS).collect();
             format!("NACK node={node:?} type={kind:?} version={version} reason={reason:?}")
         }
-    };
-    let _ = output::print(line + "\n");
+    }
 }

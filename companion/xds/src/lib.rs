@@ -3,14 +3,23 @@
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod address;
-/// The discovery services and their messages, generated from Envoy's descriptors.
+/// The discovery services' messages and clients, generated from Envoy's descriptors.
 #[allow(clippy::all)]
 pub mod api {
     include!(concat!(env!("OUT_DIR"), "/api.rs"));
 }
 pub mod config;
+mod connection;
+mod inbox;
+pub mod limits;
+mod listener;
+mod memory;
+mod outbox;
+mod refusal;
 pub mod resources;
 pub mod server;
 mod services;
 mod session;
+mod stream;
 pub mod transcode;
+mod wire;

@@ -9,6 +9,7 @@ use serde_json::Value;
 use xdscope_core::hash;
 
 use crate::transcode;
+use crate::wire::Body;
 
 /// In the order that a push must follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +61,7 @@ impl Kind {
 #[derive(Debug)]
 pub struct Resource {
     pub version: u64,
-    pub body: Any,
+    pub(crate) body: Body,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -78,7 +79,8 @@ impl Resources {
         let version = hash::stable(json.to_string().as_bytes());
         if self.of_kind(kind).get(name).is_none_or(|held| held.version != version) {
             let value = transcode::to_protobuf(kind.type_url(), json)?;
-            let body = Any { type_url: kind.type_url().to_owned(), value };
+            let body =
+                Body::new(name, version, Any { type_url: kind.type_url().to_owned(), value });
             self.0
                 .entry(kind)
                 .or_default()

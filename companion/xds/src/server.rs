@@ -3,21 +3,22 @@
 use std::os::unix::fs::FileTypeExt as _;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow};
+use tokio::net::TcpStream;
 use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, watch};
 use tokio_stream::wrappers::UnixListenerStream;
 use tonic::transport::server::TcpIncoming;
 
 use crate::address::Address;
+use crate::limits::{Limits, MAX_STREAMS, SHARED_BYTES};
+use crate::listener::{self, UNNAMED};
+use crate::refusal::Refusals;
 use crate::resources::Resources;
 pub use crate::services::Fault;
-use crate::services::{self, Shared};
+use crate::services::Shared;
 pub use crate::session::Verdict;
-
-pub const MAX_STREAMS: usize = 4_096;
 
 pub struct Server {
     address: Address,
@@ -26,13 +27,27 @@ pub struct Server {
 }
 
 impl Server {
-    /// A server that does not listen until [`Server::start`].
+    /// A server that does not listen until [`Server::start`]. `on_verdict` is given every ACK and
+    /// NACK on a thread that serves clients, so it must not block.
     pub fn new(address: Address, on_verdict: impl Fn(Verdict) + Send + Sync + 'static) -> Self {
+        Self::with_limits(address, Limits::default(), on_verdict, drop)
+    }
+
+    /// `on_refusal` is given a line for the operator, and must not block either.
+    pub fn with_limits(
+        address: Address,
+        limits: Limits,
+        on_verdict: impl Fn(Verdict) + Send + Sync + 'static,
+        on_refusal: impl Fn(String) + Send + Sync + 'static,
+    ) -> Self {
         let shared = Shared {
             resources: watch::Sender::default(),
             fault: watch::Sender::new(Fault::None),
+            limits,
             streams: Arc::new(Semaphore::new(MAX_STREAMS)),
+            memory: Arc::new(Semaphore::new(SHARED_BYTES)),
             on_verdict: Box::new(on_verdict),
+            refusals: Refusals::new(on_refusal),
         };
         Self { address, shared: Arc::new(shared), runtime: None }
     }
@@ -47,11 +62,7 @@ impl Server {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let entered = runtime.enter();
-        let router = tonic::transport::Server::builder()
-            // Frees the streams of peers that have gone without closing.
-            .http2_keepalive_interval(Some(Duration::from_secs(30)))
-            .max_concurrent_streams(256)
-            .add_routes(services::routes(self.shared.clone()));
+        let shared = self.shared.clone();
         let name = self.address.to_string();
         let refused = |error| {
             anyhow!("cannot listen on {name}: {error}; choose another address with --listen")
@@ -61,12 +72,16 @@ impl Server {
                 let incoming =
                     TcpIncoming::bind(*address).map_err(refused)?.with_nodelay(Some(true));
                 *address = incoming.local_addr()?;
-                runtime.spawn(router.serve_with_incoming(incoming));
+                let name_client = |socket: &TcpStream| {
+                    socket.peer_addr().map_or(UNNAMED.to_owned(), |peer| peer.to_string())
+                };
+                runtime.spawn(listener::accept(incoming, name_client, shared));
             }
             Address::Unix(path) => {
                 remove_if_abandoned(path);
-                let listener = tokio::net::UnixListener::bind(&*path).map_err(refused)?;
-                runtime.spawn(router.serve_with_incoming(UnixListenerStream::new(listener)));
+                let socket = tokio::net::UnixListener::bind(&*path).map_err(refused)?;
+                let incoming = UnixListenerStream::new(socket);
+                runtime.spawn(listener::accept(incoming, |_| UNNAMED.to_owned(), shared));
             }
         }
         drop(entered);

@@ -1,32 +1,31 @@
-//! The gRPC services. Each stream has a task and a small queue of its own, so a client that
-//! stalls holds up only itself.
+//! The gRPC services: which calls open a stream, and what all streams share.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
+use http_body_util::StreamBody;
+use hyper::body::{Frame, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::{Request, Response};
 use tokio::sync::{Semaphore, mpsc, watch};
+use tokio_stream::StreamExt as _;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::service::Routes;
-use tonic::{Status, Streaming};
+use tonic::Status;
+use tonic::body::Body;
 
-use crate::api::envoy::service::discovery::v3::aggregated_discovery_service_server::{
-    AggregatedDiscoveryService, AggregatedDiscoveryServiceServer,
-};
-use crate::api::envoy::service::discovery::v3::{
-    DeltaDiscoveryRequest, DeltaDiscoveryResponse, DiscoveryRequest, DiscoveryResponse, Resource,
-};
-use crate::api::envoy::service::extension::v3::extension_config_discovery_service_server::{
-    ExtensionConfigDiscoveryService, ExtensionConfigDiscoveryServiceServer,
-};
-use crate::api::envoy::service::secret::v3::secret_discovery_service_server::{
-    SecretDiscoveryService, SecretDiscoveryServiceServer,
-};
+use crate::connection::Connection;
+use crate::limits::Limits;
+use crate::refusal::Refusals;
 use crate::resources::Resources;
-use crate::session::{Names, Request, Response, Session, Verdict, version_text};
+use crate::session::Verdict;
+use crate::stream;
+use crate::wire::Variant;
 
-type Replies<T> = ReceiverStream<Result<T, Status>>;
-type Reply<T> = Result<tonic::Response<T>, Status>;
-type Incoming<T> = tonic::Request<Streaming<T>>;
+const ADS: &str = "/envoy.service.discovery.v3.AggregatedDiscoveryService";
+const ECDS: &str = "/envoy.service.extension.v3.ExtensionConfigDiscoveryService";
+const SDS: &str = "/envoy.service.secret.v3.SecretDiscoveryService";
 
 /// How new streams are mistreated, for the demo and the scenarios.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,174 +43,49 @@ pub enum Fault {
 pub struct Shared {
     pub resources: watch::Sender<Arc<Resources>>,
     pub fault: watch::Sender<Fault>,
+    pub limits: Limits,
     pub streams: Arc<Semaphore>,
+    pub memory: Arc<Semaphore>,
     pub on_verdict: Box<dyn Fn(Verdict) + Send + Sync>,
+    pub refusals: Refusals,
 }
 
-#[derive(Clone)]
-struct Service(Arc<Shared>);
-
-pub fn routes(shared: Arc<Shared>) -> Routes {
-    let service = Service(shared);
-    Routes::new(AggregatedDiscoveryServiceServer::new(service.clone()))
-        .add_service(ExtensionConfigDiscoveryServiceServer::new(service.clone()))
-        .add_service(SecretDiscoveryServiceServer::new(service))
+pub fn answer(
+    call: Request<Incoming>,
+    connection: &Arc<Connection>,
+    shared: &Arc<Shared>,
+) -> Response<Body> {
+    open(call, connection, shared).unwrap_or_else(Status::into_http)
 }
 
-impl Service {
-    fn open<In, Out>(&self, requests: Incoming<In>) -> Reply<Replies<Out>>
-    where
-        In: Into<Request> + Send + 'static,
-        Out: From<Response> + Send + 'static,
-    {
-        let shared = self.0.clone();
-        let place = (shared.streams.clone().try_acquire_owned())
-            .map_err(|_| Status::resource_exhausted("too many streams"))?;
-        let (sender, receiver) = mpsc::channel(4);
-        tokio::spawn(async move {
-            let ended = converse(&shared, requests.into_inner(), &sender).await;
-            drop(place);
-            if let Err(status) = ended {
-                let _ = sender.try_send(Err(status));
-            }
-        });
-        Ok(tonic::Response::new(ReceiverStream::new(receiver)))
-    }
-}
-
-async fn converse<In: Into<Request>, Out: From<Response>>(
-    shared: &Shared,
-    mut requests: Streaming<In>,
-    replies: &mpsc::Sender<Result<Out, Status>>,
-) -> Result<(), Status> {
-    let unavailable = || Status::unavailable("the stream was cut");
-    let (mut resources, mut faults) = (shared.resources.subscribe(), shared.fault.subscribe());
-    let (serving, lifetime) = match *faults.borrow_and_update() {
-        Fault::None => (true, Duration::MAX),
-        Fault::Refuse => return Err(unavailable()),
-        Fault::SilentFor(lifetime) => (false, lifetime),
-        Fault::CloseAfter(lifetime) => (true, lifetime),
-    };
-    let mut end = std::pin::pin!(tokio::time::sleep(lifetime));
-    let mut session = Session::default();
-    loop {
-        tokio::select! {
-            request = requests.message() => {
-                let Some(request) = request? else { return Ok(()) };
-                let verdict = session.receive(request.into()).map_err(Status::resource_exhausted)?;
-                verdict.into_iter().for_each(&shared.on_verdict);
-            }
-            _ = resources.changed() => {}
-            _ = faults.changed() => return Err(unavailable()),
-            () = &mut end => return Err(unavailable()),
-        }
-        let offered = resources.borrow_and_update().clone();
-        for response in if serving { session.responses(&offered) } else { Vec::new() } {
-            replies.send(Ok(response.into())).await.map_err(|_| unavailable())?;
-        }
-    }
+fn open(
+    call: Request<Incoming>,
+    connection: &Arc<Connection>,
+    shared: &Arc<Shared>,
+) -> Result<Response<Body>, Status> {
+    let variant = variant_of(call.uri().path())?;
+    let place = (connection.take_place(&shared.streams))
+        .inspect_err(|refusal| shared.refusals.report(&connection.client, refusal))?;
+    let (sender, frames) = mpsc::channel::<Frame<Bytes>>(1);
+    tokio::spawn(stream::run(shared.clone(), place, variant, call.into_body(), sender));
+    let body = StreamBody::new(ReceiverStream::new(frames).map(Ok::<_, Infallible>));
+    let mut response = Response::new(Body::new(body));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+    Ok(response)
 }
 
 /// The three services differ only in their methods' names.
-macro_rules! discovery_service {
-    ($service:ident, $stream:ident -> $stream_type:ident, $delta:ident -> $delta_type:ident $(, $fetch:ident)?) => {
-        #[tonic::async_trait]
-        impl $service for Service {
-            type $stream_type = Replies<DiscoveryResponse>;
-            type $delta_type = Replies<DeltaDiscoveryResponse>;
-
-            async fn $stream(&self, requests: Incoming<DiscoveryRequest>) -> Reply<Self::$stream_type> {
-                self.open(requests)
-            }
-
-            async fn $delta(&self, requests: Incoming<DeltaDiscoveryRequest>) -> Reply<Self::$delta_type> {
-                self.open(requests)
-            }
-
-            $(async fn $fetch(&self, _: tonic::Request<DiscoveryRequest>) -> Reply<DiscoveryResponse> {
-                Err(Status::unimplemented("use a stream: api_type GRPC or DELTA_GRPC"))
-            })?
+fn variant_of(path: &str) -> Result<Variant, Status> {
+    match path.rsplit_once('/').unwrap_or_default() {
+        (ADS, "StreamAggregatedResources")
+        | (ECDS, "StreamExtensionConfigs")
+        | (SDS, "StreamSecrets") => Ok(Variant::StateOfTheWorld),
+        (ADS, "DeltaAggregatedResources")
+        | (ECDS, "DeltaExtensionConfigs")
+        | (SDS, "DeltaSecrets") => Ok(Variant::Delta),
+        (ECDS, "FetchExtensionConfigs") | (SDS, "FetchSecrets") => {
+            Err(Status::unimplemented("use a stream: api_type GRPC or DELTA_GRPC"))
         }
-    };
-}
-
-discovery_service!(
-    AggregatedDiscoveryService,
-    stream_aggregated_resources -> StreamAggregatedResourcesStream,
-    delta_aggregated_resources -> DeltaAggregatedResourcesStream
-);
-discovery_service!(
-    ExtensionConfigDiscoveryService,
-    stream_extension_configs -> StreamExtensionConfigsStream,
-    delta_extension_configs -> DeltaExtensionConfigsStream,
-    fetch_extension_configs
-);
-discovery_service!(
-    SecretDiscoveryService,
-    stream_secrets -> StreamSecretsStream,
-    delta_secrets -> DeltaSecretsStream,
-    fetch_secrets
-);
-
-impl From<DiscoveryRequest> for Request {
-    fn from(request: DiscoveryRequest) -> Self {
-        Self {
-            node: request.node.map(|node| node.id),
-            type_url: request.type_url,
-            names: Names::All(request.resource_names),
-            nonce: request.response_nonce,
-            error: request.error_detail.map(|status| status.message),
-        }
-    }
-}
-
-impl From<DeltaDiscoveryRequest> for Request {
-    fn from(request: DeltaDiscoveryRequest) -> Self {
-        Self {
-            node: request.node.map(|node| node.id),
-            type_url: request.type_url,
-            names: Names::Delta {
-                subscribe: request.resource_names_subscribe,
-                unsubscribe: request.resource_names_unsubscribe,
-                held: request.initial_resource_versions.into_iter().collect(),
-            },
-            nonce: request.response_nonce,
-            error: request.error_detail.map(|status| status.message),
-        }
-    }
-}
-
-impl From<Response> for DiscoveryResponse {
-    fn from(response: Response) -> Self {
-        Self {
-            version_info: response.version,
-            resources: response
-                .resources
-                .iter()
-                .map(|(_, resource)| resource.body.clone())
-                .collect(),
-            type_url: response.kind.type_url().to_owned(),
-            nonce: response.nonce,
-            ..Self::default()
-        }
-    }
-}
-
-impl From<Response> for DeltaDiscoveryResponse {
-    fn from(response: Response) -> Self {
-        let resources = response.resources.into_iter().map(|(name, resource)| Resource {
-            name,
-            version: version_text(resource.version),
-            resource: Some(resource.body.clone()),
-            ..Resource::default()
-        });
-        Self {
-            system_version_info: response.version,
-            resources: resources.collect(),
-            removed_resources: response.removed,
-            type_url: response.kind.type_url().to_owned(),
-            nonce: response.nonce,
-            ..Self::default()
-        }
+        _ => Err(Status::unimplemented("only ADS, ECDS and SDS are served")),
     }
 }

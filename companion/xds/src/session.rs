@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::limits::{MAX_NAME_BYTES, MAX_NAMES};
+use crate::refusal::Refusal;
 use crate::resources::{Kind, Resource, Resources};
 
-const MAX_NAMES: usize = 100_000;
+/// Roughly what it costs to keep a name in a set, beyond its text.
+const NAME_OVERHEAD_BYTES: usize = 64;
 const MAX_UNANSWERED: usize = 64;
 
 /// A request of either protocol variant.
@@ -64,7 +67,7 @@ pub fn version_text(version: u64) -> String {
 
 impl Session {
     /// Takes a request. If it answers a response, returns the verdict.
-    pub fn receive(&mut self, request: Request) -> Result<Option<Verdict>, String> {
+    pub fn receive(&mut self, request: Request) -> Result<Option<Verdict>, Refusal> {
         if let Some(node) = request.node {
             self.node = node.chars().take(256).collect();
         }
@@ -89,7 +92,10 @@ impl Session {
             watch.sent.retain(|name, _| watch.names.contains(name));
         }
         if watch.names.len().max(watch.sent.len()) > MAX_NAMES {
-            return Err(format!("more than {MAX_NAMES} resources of one type"));
+            return Err(Refusal::TooManyNames);
+        }
+        if self.name_bytes() > MAX_NAME_BYTES {
+            return Err(Refusal::NamesTooLarge);
         }
         let version = request.nonce.parse().ok().and_then(|nonce| self.unanswered.remove(&nonce));
         Ok(version.map(|version| Verdict {
@@ -98,6 +104,15 @@ impl Session {
             version,
             rejection: request.error,
         }))
+    }
+
+    /// The memory taken by the names that the client asks for or says that it has.
+    pub fn name_bytes(&self) -> usize {
+        let names = self.watches.iter().flat_map(|(kind, watch)| {
+            let held = kind.is_wildcard().then(|| watch.sent.keys());
+            watch.names.iter().chain(held.into_iter().flatten())
+        });
+        names.map(|name| name.len() + NAME_OVERHEAD_BYTES).sum()
     }
 
     /// Whatever the client has asked for and does not have.

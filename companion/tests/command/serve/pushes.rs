@@ -1,32 +1,17 @@
-//! `xdscope serve` under many clients, some of them ill-behaved.
+//! Each change of the settings reaches every client.
 
 use std::io::Write as _;
 use std::net::TcpStream;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use tokio_stream::StreamExt as _;
 use tonic::Streaming;
-use xdscope_sandbox::process::Process;
-use xdscope_sandbox::wait;
 use xdscope_xds::api::envoy::service::discovery::v3::aggregated_discovery_service_client::AggregatedDiscoveryServiceClient;
 use xdscope_xds::api::envoy::service::discovery::v3::{DiscoveryRequest, DiscoveryResponse};
 use xdscope_xds::resources::Kind;
 
-use crate::run::command;
-
-/// Starts the command in `folder`, and returns it with the address that it bound.
-fn start_serving(folder: &Path) -> Result<(Process, String)> {
-    let mut serve = command("serve --listen 0 --config settings.yaml");
-    let process = Process::start(serve.current_dir(folder), &folder.join("serve.log"))?;
-    let address = wait::until(30, || {
-        let log = process.log();
-        let line = log.lines().find_map(|line| line.strip_prefix("Serving ADS and ECDS on "));
-        line.map(str::to_owned).context(log)
-    })?;
-    Ok((process, address))
-}
+use super::serving::Serving;
 
 async fn subscribe(address: &str, type_url: &str) -> Result<Streaming<DiscoveryResponse>> {
     let request = DiscoveryRequest {
@@ -48,13 +33,11 @@ async fn next_holds(stream: &mut Streaming<DiscoveryResponse>, text: &str) -> Re
 
 #[tokio::test]
 async fn two_hundred_clients_get_each_push_while_others_stall_or_send_rubbish() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let settings = folder.path().join("settings.yaml");
-    std::fs::write(&settings, "max_series: 1")?;
-    let (_serving, address) = start_serving(folder.path())?;
+    let serving = Serving::start()?;
+    let address = serving.address.clone();
     let extensions = Kind::Extension.type_url();
 
-    // Each push holds the module, so this one's window and queue fill within a few of them.
+    // Each push holds the module, so this one's window fills within a few of them.
     let _never_reads = subscribe(&address, extensions).await?;
     let _unknown_type = subscribe(&address, "\u{1b}[2Jrubbish").await?;
     let _never_speaks = TcpStream::connect(&address)?;
@@ -64,7 +47,7 @@ async fn two_hundred_clients_get_each_push_while_others_stall_or_send_rubbish() 
 
     let mut first = subscribe(&address, extensions).await?;
     for cap in 1..=14 {
-        std::fs::write(&settings, format!("max_series: {cap}"))?;
+        serving.set_max_series(cap)?;
         assert!(next_holds(&mut first, &format!("\"max_series\":{cap},")).await?);
     }
     let mut clients = Vec::new();
@@ -73,7 +56,7 @@ async fn two_hundred_clients_get_each_push_while_others_stall_or_send_rubbish() 
         assert!(next_holds(&mut client, "\"max_series\":14,").await?);
         clients.push(client);
     }
-    std::fs::write(&settings, "max_series: 99")?;
+    serving.set_max_series(99)?;
     for client in &mut clients {
         assert!(next_holds(client, "\"max_series\":99,").await?);
     }
