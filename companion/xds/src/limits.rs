@@ -15,7 +15,7 @@ pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 pub const MAX_NAMES: usize = 100_000;
 /// For all types of resource on a stream together.
 pub const MAX_NAME_BYTES: usize = 16 << 20;
-/// Memory that a stream can always have. Envoy's first request lists its extensions, and must fit.
+/// Memory that a stream can always have. Envoy's first request, of about 60 kB, must fit.
 pub const OWN_BYTES: usize = 128 << 10;
 /// Memory that all streams draw on for whatever does not fit in their own.
 pub const SHARED_BYTES: usize = 64 << 20;

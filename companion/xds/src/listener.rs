@@ -54,8 +54,8 @@ pub async fn accept<Socket: AsyncRead + AsyncWrite + Unpin + Send + 'static>(
             // The usual cause is a lack of file descriptors, which lasts until one is closed.
             Err(error) => {
                 shared.refusals.report(UNNAMED, &Refusal::CannotAccept(error));
-                // Linux reports it even when nobody is waiting, so the pause comes first and gives
-                // the newest connection time to make its request.
+                // The pause comes first, so that the newest connection has time to ask for
+                // something and is not taken for an unused one.
                 tokio::time::sleep(ACCEPT_PAUSE).await;
                 close_oldest_unused(&mut open, &shared).await;
             }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::connection::Place;
-use crate::memory::{Claim, Memory};
+use crate::memory::Memory;
 use crate::refusal::Refusal;
 use crate::wire::Encoded;
 
@@ -33,7 +33,7 @@ impl Outbox {
 
     pub fn push(&mut self, Encoded { shared, own }: Encoded) -> Result<(), Refusal> {
         // A response's own part repeats the names of removed resources, which the client chose.
-        let claim: Claim = self.memory.claim(own.len())?;
+        let claim = self.memory.claim(own.len())?;
         let length = shared.iter().map(Bytes::len).sum::<usize>() + own.len();
         self.parts.push_back([[0].as_slice(), &(length as u32).to_be_bytes()].concat().into());
         self.parts.extend(shared);

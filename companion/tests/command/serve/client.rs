@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
+use prost::Message as _;
 use tokio::io::AsyncReadExt as _;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
@@ -120,8 +121,15 @@ impl RawStream {
         self.send(&[[0].as_slice(), &length.to_be_bytes()].concat())
     }
 
+    pub fn send_request(&mut self, request: &DeltaDiscoveryRequest) -> Result<()> {
+        self.announce(request.encoded_len().try_into()?)?;
+        self.send(&request.encode_to_vec())
+    }
+
     pub async fn next_data(&mut self) -> Result<Bytes> {
-        Ok(in_time(self.receiver.data()).await?.context("the stream ended")??)
+        let data = in_time(self.receiver.data()).await?.context("the stream ended")??;
+        self.receiver.flow_control().release_capacity(data.len())?;
+        Ok(data)
     }
 
     pub async fn status(mut self) -> Result<Status> {

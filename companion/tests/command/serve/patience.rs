@@ -16,6 +16,8 @@ use super::client::{
 };
 
 const SHORT: Duration = Duration::from_secs(2);
+/// At ten frames in each `SHORT`, this takes more than twice that time to read.
+const RESOURCE_BYTES: usize = 400_000;
 
 /// Runs `rude` with the server's address and waits for `refusal`. What `rude` returns is kept open
 /// until then. Two streams that are idle for longer than that must still be served afterwards.
@@ -26,7 +28,7 @@ fn beside_idle_proxies<T>(refusal: &str, rude: impl AsyncFnOnce(&str) -> Result<
     let mut server = Server::with_limits("0".parse()?, limits, drop, on_refusal);
     let large = json!({"name": WATCHER, "typed_config": {
         "@type": "type.googleapis.com/envoy.config.core.v3.DataSource",
-        "inline_string": "x".repeat(300_000),
+        "inline_string": "x".repeat(RESOURCE_BYTES),
     }});
     server.update(|offered| offered.put(Kind::Extension, &large))?;
     server.start()?;
@@ -70,10 +72,17 @@ fn a_connection_whose_last_stream_has_ended_is_closed() -> Result<()> {
 }
 
 #[test]
-fn a_client_that_stops_reading_is_cut_off() -> Result<()> {
+fn a_client_that_stops_reading_is_cut_off_and_one_that_reads_slowly_is_not() -> Result<()> {
     beside_idle_proxies("it read nothing of a response for 2s", async |address| {
         let proxy = Proxy::open(&connect(address).await?).await?;
         proxy.send(subscription([WATCHER]));
+        let mut slow = RawStream::open(address).await?;
+        slow.send_request(&subscription([WATCHER]))?;
+        let mut received = 0;
+        while received < RESOURCE_BYTES {
+            received += slow.next_data().await?.len();
+            tokio::time::sleep(SHORT / 10).await;
+        }
         Ok(proxy)
     })
 }
