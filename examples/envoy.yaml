@@ -254,6 +254,12 @@ stats_config:
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?envoy_version=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: version
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?version=([^,;]*)[^;]*;\.)xdscope_
+  - tag_name: install
+    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?install=([^,;]*)[^;]*;\.)xdscope_
+  - tag_name: module
+    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?module=([^,;]*)[^;]*;\.)xdscope_
+  - tag_name: traffic
+    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?traffic=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: source
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?source=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: check

@@ -311,6 +311,30 @@ spec:
       - __name__
       - tag
       separator: ;
+      regex: xdscope_[^;]*;(?:.*,)?install=([^,]*).*
+      targetLabel: install
+      replacement: ${1}
+      action: replace
+    - sourceLabels:
+      - __name__
+      - tag
+      separator: ;
+      regex: xdscope_[^;]*;(?:.*,)?module=([^,]*).*
+      targetLabel: module
+      replacement: ${1}
+      action: replace
+    - sourceLabels:
+      - __name__
+      - tag
+      separator: ;
+      regex: xdscope_[^;]*;(?:.*,)?traffic=([^,]*).*
+      targetLabel: traffic
+      replacement: ${1}
+      action: replace
+    - sourceLabels:
+      - __name__
+      - tag
+      separator: ;
       regex: xdscope_[^;]*;(?:.*,)?source=([^,]*).*
       targetLabel: source
       replacement: ${1}

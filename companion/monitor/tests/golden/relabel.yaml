@@ -274,6 +274,30 @@
   - __name__
   - tag
   separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?install=([^,]*).*
+  target_label: install
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?module=([^,]*).*
+  target_label: module
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?traffic=([^,]*).*
+  target_label: traffic
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
   regex: xdscope_[^;]*;(?:.*,)?source=([^,]*).*
   target_label: source
   replacement: ${1}

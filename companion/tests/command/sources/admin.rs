@@ -49,7 +49,10 @@ fn only_fixed_gets_are_sent_and_never_through_a_proxy() -> Result<()> {
     for variable in ["ALL_PROXY", "HTTP_PROXY", "http_proxy"] {
         diagnose.env(variable, format!("http://{proxy}"));
     }
-    assert_eq!(Report::from(diagnose.env_remove("NO_PROXY").env_remove("no_proxy"))?.status, 0);
+    // The exit status is left alone, because a live proxy is judged by today's date and the saved
+    // certificate lasted a day.
+    let report = Report::from(diagnose.env_remove("NO_PROXY").env_remove("no_proxy"))?;
+    report.shows(&["proxy_info pass", "channel_up pass", "config_rejected pass"])?;
     let paths = ["config_dump", "certs", "server_info", "stats", "clusters", "stats", "clusters"];
     assert_eq!(*requests.lock().unwrap(), paths.map(|path| format!("GET /{path}")));
     assert!(proxied.lock().unwrap().is_empty());
