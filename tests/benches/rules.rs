@@ -2,8 +2,9 @@
 //!
 //! Each made-up target gives its whole history in one scrape, so that Prometheus does nothing but
 //! evaluate rules while it is measured. Arguments: `healthy` or `outage` picks one mesh, and the
-//! path of another rule file compares with it.
+//! paths of other rule files compare with them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{BufRead as _, BufReader, Write as _};
 use std::net::{SocketAddr, TcpListener};
@@ -12,8 +13,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use xdscope_console::yaml;
-use xdscope_core::checks::config_rejected::{CONFIG_TYPES, known_as};
-use xdscope_sandbox::prometheus::Prometheus;
+use xdscope_core::checks;
+use xdscope_core::checks::config_rejected::{self, CONFIG_TYPES, known_as};
+use xdscope_sandbox::prometheus::{Firing, Prometheus};
 use xdscope_sandbox::{http, wait};
 use xdscope_scenarios::command::xdscope;
 
@@ -23,7 +25,11 @@ const PROXIES_EACH: usize = 20;
 const SERVICES: usize = 20;
 const SCRAPE_SECONDS: usize = 30;
 const INTERVAL_SECONDS: u64 = 45;
+/// Prometheus writes no `ALERTS` series in a group's first two passes, and some rules read them.
+const WARM_UP_PASSES: u64 = 2;
 const MEASURED_PASSES: u64 = 2;
+/// How far ahead the history goes. Prometheus refuses samples that are over ten minutes ahead.
+const AHEAD_SECONDS: u64 = 480;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mesh {
@@ -48,7 +54,8 @@ fn sidecar(mesh: Mesh, number: usize, at: u64) -> Vec<(&'static str, String, u64
     ];
     let mut add = |name, tag: &str, value| series.push((name, tag.to_owned(), value));
     add("xdscope_build_info", "version=1", 1);
-    add("xdscope_proxy_info", "node_type=sidecar", 1);
+    let releases = "istio_version=1%2E30%2E0,envoy_version=1%2E38%2E0";
+    add("xdscope_proxy_info", &format!("node_type=sidecar,{releases}"), 1);
     add("xdscope_trust_root_info", "root=a1", 1);
     add("xdscope_issuing_root_info", "root=a1", 1);
     add("xdscope_secret_expiry_timestamp_seconds", "secret=default", 4_000_000_000);
@@ -66,9 +73,14 @@ fn sidecar(mesh: Mesh, number: usize, at: u64) -> Vec<(&'static str, String, u64
             add("xdscope_config_rejections_total", &format!("type={config_type}"), 0);
         }
     }
-    for check in 0..9 {
-        add("xdscope_check_known", &format!("check=other_{check}"), 1);
+    let exported = checks::ALL.iter().filter(|check| check.export.is_some());
+    let mut names: BTreeSet<&str> = exported.map(|check| check.id.known_as).collect();
+    names.remove(config_rejected::CHECK.id.known_as);
+    for name in names {
+        add("xdscope_check_known", &format!("check={name}"), 1);
     }
+    add("xdscope_config_fingerprint", "type=rds", 1_234_567);
+    add("xdscope_config_fingerprint", "type=cds", 7_654_321);
     for resource in ["listener", "cluster", "virtual_host", "route", "secret"] {
         add("xdscope_resources", &format!("type={resource},state=active"), 100);
     }
@@ -92,7 +104,7 @@ fn history(mesh: Mesh, namespace: usize, now: u64) -> Result<String> {
     let mut text = String::new();
     for number in 0..PROXIES_EACH {
         let target = format!(r#"namespace="team-{namespace}",pod="web-{number}""#);
-        for at in (now - 330..now + 300).step_by(SCRAPE_SECONDS) {
+        for at in (now - 330..now + AHEAD_SECONDS).step_by(SCRAPE_SECONDS) {
             for (name, tag, value) in sidecar(mesh, number, at) {
                 writeln!(text, r#"{name}{{{target},tag="{tag}"}} {value} {at}000"#)?;
             }
@@ -130,8 +142,8 @@ fn own_metric(prometheus: &Prometheus, name: &str) -> Result<f64> {
     Ok(lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum())
 }
 
-/// CPU seconds for one pass over the rules, and the number of pages that are firing.
-fn measure(mesh: Mesh, rules: &str) -> Result<(f64, usize)> {
+/// CPU seconds for one pass over the rules, and the names of the pages that are firing.
+fn measure(mesh: Mesh, rules: &str) -> Result<(f64, Vec<String>)> {
     let mut file = yaml::parse_all(rules)?.swap_remove(0);
     for group in file["groups"].as_array_mut().context("the rule file has no groups")? {
         group["interval"] = format!("{INTERVAL_SECONDS}s").into();
@@ -150,7 +162,7 @@ fn measure(mesh: Mesh, rules: &str) -> Result<(f64, usize)> {
         Ok(())
     })?;
 
-    std::thread::sleep(Duration::from_secs(INTERVAL_SECONDS));
+    std::thread::sleep(Duration::from_secs(INTERVAL_SECONDS * WARM_UP_PASSES));
     let before = own_metric(&prometheus, "process_cpu_seconds_total")?;
     let evaluations = || own_metric(&prometheus, "prometheus_rule_evaluations_total");
     let evaluated_before = evaluations()?;
@@ -164,27 +176,35 @@ fn measure(mesh: Mesh, rules: &str) -> Result<(f64, usize)> {
     );
     let failures = own_metric(&prometheus, "prometheus_rule_evaluation_failures_total")?;
     ensure!(failures == 0.0, "{failures} evaluations failed");
-    let pages = prometheus.query(r#"ALERTS{severity="critical", alertstate="firing"}"#)?;
-    Ok((spent / passes, pages.0.len()))
+    // A group that falls behind pages late, and the figure would then leave out some of its work.
+    let missed = own_metric(&prometheus, "prometheus_rule_group_iterations_missed_total")?;
+    ensure!(missed == 0.0, "groups missed {missed} passes; run this on a quieter machine");
+    // This is what Alertmanager is sent, which the `ALERTS` series can lag behind.
+    let pages = prometheus.firing()?.into_iter().filter(Firing::is_page);
+    let mut pages: Vec<String> = pages.map(|page| page.name).collect();
+    pages.sort();
+    Ok((spent / passes, pages))
 }
 
 fn main() -> Result<()> {
     let ours = xdscope("prometheus rules --for 10s")?;
-    let meshes = [("healthy", Mesh::Healthy, 0), ("outage", Mesh::Outage, 2)];
+    let outage_pages = vec!["XdscopeFleetChannelDown", "XdscopeServiceFailingTraffic"];
+    let meshes = [("healthy", Mesh::Healthy, Vec::new()), ("outage", Mesh::Outage, outage_pages)];
     let arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
     let (picked, files): (Vec<_>, Vec<_>) =
         arguments.partition(|argument| meshes.iter().any(|(name, ..)| name == argument));
-    let other = files.first().map(std::fs::read_to_string).transpose()?;
+    let others = files.iter().map(std::fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
     for (name, mesh, expected_pages) in meshes {
         if !picked.is_empty() && !picked.iter().any(|one| one == name) {
             continue;
         }
         let (seconds, pages) = measure(mesh, &ours)?;
-        println!("{mesh:?}: {seconds:.2} s of CPU for each pass, and {pages} pages");
-        ensure!(pages == expected_pages, "expected {expected_pages} pages");
-        if let Some(other) = &other {
-            let (theirs, _) = measure(mesh, other)?;
-            println!("  the other file: {theirs:.2} s, a ratio of {:.2}", seconds / theirs);
+        println!("{mesh:?}: {seconds:.2} s of CPU for each pass, and the pages {pages:?}");
+        ensure!(pages == expected_pages, "expected the pages {expected_pages:?}");
+        for (path, other) in files.iter().zip(&others) {
+            let (theirs, pages) = measure(mesh, other)?;
+            let ratio = seconds / theirs;
+            println!("  {path}: {theirs:.2} s, a ratio of {ratio:.2}, and the pages {pages:?}");
         }
     }
     Ok(())

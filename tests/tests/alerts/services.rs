@@ -100,6 +100,23 @@ fn rare_failures_denials_and_clients_mistakes_page_nobody() -> Result<()> {
 }
 
 #[test]
+fn successes_count_when_callers_differ_in_a_pod_label_with_a_name_of_ours() -> Result<()> {
+    SCRAPES.into_iter().try_for_each(|forms| {
+        let mut timeline = Timeline::new(forms, END);
+        for label in ["tag", "cluster_name"] {
+            for version in ["v1", "v2"] {
+                let pod = format!("web-{version},{label}={version}");
+                let target = caller(&mut timeline, label, &pod, 1);
+                timeline.add(&target, &failures(PAY, "reset"), from_onset(60));
+                timeline.add(&target, &requests(PAY, "routed"), steadily(60_000));
+            }
+        }
+        timeline.expect(END, &[]);
+        timeline.check("")
+    })
+}
+
+#[test]
 fn one_failing_proxy_pages_and_so_do_many_that_each_send_little() -> Result<()> {
     let mut timeline = Timeline::new(SCRAPES[0], 10);
     let sick = caller(&mut timeline, "one", "web-0", 1);

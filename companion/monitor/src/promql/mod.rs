@@ -7,5 +7,5 @@ mod syntax;
 
 pub use proxy::{ProxyLabels, SERVICE, WORKLOAD, with_service};
 pub use replicas::{REPLICA_NAME, replica_set_of};
-pub use selection::{PACKED, Selection, exported, unpack};
+pub use selection::{PACKED, Selection, exported, holders, unpack, unpack_into};
 pub use syntax::{Seconds, equals, extract, is_label_name, with_label};

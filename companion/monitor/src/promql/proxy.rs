@@ -61,14 +61,18 @@ impl ProxyLabels {
     /// Adds up a counter's series for each proxy and these labels. Each scrape is summed on its
     /// own and the largest is taken, so a proxy that is scraped twice counts once.
     pub fn total(&self, counter: &Metric, labels: &[&str], series: &str) -> String {
+        self.total_of_unpacked(counter, labels, &unpack(series, labels))
+    }
+
+    /// The same for series that already have these labels under their own names.
+    pub fn total_of_unpacked(&self, counter: &Metric, labels: &[&str], series: &str) -> String {
         let own = counter.labels.iter().copied().chain([PACKED]);
         let renamed = own.clone().map(exported);
         let others = own.filter(|label| !labels.contains(label)).map(str::to_owned).chain(renamed);
         format!(
-            "max by ({}) (sum without ({}) ({}))",
+            "max by ({}) (sum without ({}) ({series}))",
             self.keeping(labels),
-            others.collect::<Vec<_>>().join(", "),
-            unpack(series, labels)
+            others.collect::<Vec<_>>().join(", ")
         )
     }
 

@@ -24,19 +24,40 @@ pub fn unpack(series: &str, labels: &[&str]) -> String {
     if labels.is_empty() {
         return series.to_owned();
     }
-    let mut series = extract(series, PACKED, &exported(PACKED), "(.+)");
+    let series = readable(series, labels, PACKED);
+    labels.iter().fold(series, |series, label| read(&series, label, PACKED, label))
+}
+
+/// Puts the value of `label` into `copy`, and leaves the labels in [`holders`] as they were scraped.
+pub fn unpack_into(series: &str, label: &str, copy: &str) -> String {
+    let packed = format!("{copy}_{PACKED}");
+    let copied = extract(&extract(series, &packed, PACKED, "(.*)"), copy, label, "(.*)");
+    read(&readable(&copied, &[label], &packed), label, &packed, copy)
+}
+
+/// A label list: those that decide the value of `label`, whatever the form.
+pub fn holders(label: &str) -> String {
+    format!("{label}, {}, {PACKED}, {}", exported(label), exported(PACKED))
+}
+
+/// Makes `packed`, which starts as the value of `tag`, hold xdscope's labels with their dots.
+fn readable(series: &str, labels: &[&str], packed: &str) -> String {
+    let mut series = extract(series, packed, &exported(PACKED), "(.+)");
     if NAMING_LABELS.iter().any(|label| labels.contains(&label.name())) {
         for _ in 0..DOTS_RESTORED {
             series = format!(
-                r#"label_replace({series}, "{PACKED}", "$1.$2", "{PACKED}", "(.*)%2E(.*)")"#
+                r#"label_replace({series}, "{packed}", "$1.$2", "{packed}", "(.*)%2E(.*)")"#
             );
         }
     }
-    labels.iter().fold(series, |series, label| {
-        // The second alternative empties a label that is not packed, because it is then the pod's.
-        let packed = format!("(?:.*,)?{label}=([^,]*).*|.*=.*");
-        extract(&extract(&series, label, &exported(label), "(.+)"), label, PACKED, &packed)
-    })
+    series
+}
+
+/// Overwrites `into` where `label` was renamed or is in `packed`.
+fn read(series: &str, label: &str, packed: &str, into: &str) -> String {
+    // The second alternative empties a label that is not packed, because it is then the pod's.
+    let value = format!("(?:.*,)?{label}=([^,]*).*|.*=.*");
+    extract(&extract(series, into, &exported(label), "(.+)"), into, packed, &value)
 }
 
 /// Some of a metric's series.

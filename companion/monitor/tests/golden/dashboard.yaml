@@ -625,6 +625,33 @@ panels:
     type: prometheus
     uid: ${datasource}
 - type: table
+  title: Installs
+  targets:
+  - refId: A
+    expr: count by (install, module, traffic) (max by (namespace, pod, cluster, install, module, traffic) (label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(label_replace(xdscope_install_info > 0, "tag", "$1", "exported_tag", "(.+)"), "install", "$1", "exported_install", "(.+)"), "install", "$1", "tag", "(?:.*,)?install=([^,]*).*|.*=.*"), "module", "$1", "exported_module", "(.+)"), "module", "$1", "tag", "(?:.*,)?module=([^,]*).*|.*=.*"), "traffic", "$1", "exported_traffic", "(.+)"), "traffic", "$1", "tag", "(?:.*,)?traffic=([^,]*).*|.*=.*")))
+    instant: true
+    format: table
+  fieldConfig:
+    defaults:
+      unit: none
+  transformations:
+  - id: organize
+    options:
+      excludeByName:
+        Time: true
+        Value: false
+      renameByName:
+        Value: Proxies
+  id: 25
+  gridPos:
+    x: 12
+    "y": 62
+    w: 12
+    h: 8
+  datasource:
+    type: prometheus
+    uid: ${datasource}
+- type: table
   title: Latest changes
   targets:
   - refId: A
@@ -642,10 +669,10 @@ panels:
         Value: false
       renameByName:
         Value: Age
-  id: 25
+  id: 26
   gridPos:
-    x: 12
-    "y": 62
+    x: 0
+    "y": 70
     w: 12
     h: 8
   datasource:
@@ -658,10 +685,10 @@ panels:
 - type: row
   title: Proxy $namespace/$pod
   collapsed: false
-  id: 26
+  id: 27
   gridPos:
     x: 0
-    "y": 70
+    "y": 78
     w: 24
     h: 1
 - type: stat
@@ -679,10 +706,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 27
+  id: 28
   gridPos:
     x: 0
-    "y": 71
+    "y": 79
     w: 4
     h: 4
   datasource:
@@ -703,10 +730,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 28
+  id: 29
   gridPos:
     x: 4
-    "y": 71
+    "y": 79
     w: 4
     h: 4
   datasource:
@@ -727,10 +754,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 29
+  id: 30
   gridPos:
     x: 8
-    "y": 71
+    "y": 79
     w: 4
     h: 4
   datasource:
@@ -751,10 +778,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 30
+  id: 31
   gridPos:
     x: 12
-    "y": 71
+    "y": 79
     w: 4
     h: 4
   datasource:
@@ -775,10 +802,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 31
+  id: 32
   gridPos:
     x: 16
-    "y": 71
+    "y": 79
     w: 4
     h: 4
   datasource:
@@ -799,10 +826,10 @@ panels:
         steps:
         - color: text
           value: null
-  id: 32
+  id: 33
   gridPos:
     x: 20
-    "y": 71
+    "y": 79
     w: 4
     h: 4
   datasource:
@@ -818,10 +845,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 33
+  id: 34
   gridPos:
     x: 0
-    "y": 75
+    "y": 83
     w: 8
     h: 8
   datasource:
@@ -837,10 +864,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 34
+  id: 35
   gridPos:
     x: 8
-    "y": 75
+    "y": 83
     w: 8
     h: 8
   datasource:
@@ -856,10 +883,10 @@ panels:
     defaults:
       unit: s
       min: 0
-  id: 35
+  id: 36
   gridPos:
     x: 16
-    "y": 75
+    "y": 83
     w: 8
     h: 8
   datasource:
@@ -875,10 +902,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 36
+  id: 37
   gridPos:
     x: 0
-    "y": 83
+    "y": 91
     w: 8
     h: 8
   datasource:
@@ -894,10 +921,10 @@ panels:
     defaults:
       unit: none
       min: 0
-  id: 37
+  id: 38
   gridPos:
     x: 8
-    "y": 83
+    "y": 91
     w: 8
     h: 8
   datasource:
@@ -913,10 +940,10 @@ panels:
     defaults:
       unit: s
       min: 0
-  id: 38
+  id: 39
   gridPos:
     x: 16
-    "y": 83
+    "y": 91
     w: 8
     h: 8
   datasource:
@@ -932,10 +959,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 39
+  id: 40
   gridPos:
     x: 0
-    "y": 91
+    "y": 99
     w: 8
     h: 8
   datasource:
@@ -951,10 +978,10 @@ panels:
     defaults:
       unit: reqps
       min: 0
-  id: 40
+  id: 41
   gridPos:
     x: 8
-    "y": 91
+    "y": 99
     w: 8
     h: 8
   datasource:
@@ -970,10 +997,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 41
+  id: 42
   gridPos:
     x: 16
-    "y": 91
+    "y": 99
     w: 8
     h: 8
   datasource:
@@ -989,10 +1016,10 @@ panels:
     defaults:
       unit: ops
       min: 0
-  id: 42
+  id: 43
   gridPos:
     x: 0
-    "y": 99
+    "y": 107
     w: 8
     h: 8
   datasource:
@@ -1016,10 +1043,10 @@ panels:
         Value: false
       renameByName:
         Value: Time left
-  id: 43
+  id: 44
   gridPos:
     x: 8
-    "y": 99
+    "y": 107
     w: 12
     h: 8
   datasource:
@@ -1043,10 +1070,10 @@ panels:
         Value: false
       renameByName:
         Value: Age
-  id: 44
+  id: 45
   gridPos:
     x: 0
-    "y": 107
+    "y": 115
     w: 12
     h: 8
   datasource:
@@ -1070,10 +1097,10 @@ panels:
         Value: false
       renameByName:
         Value: Rate
-  id: 45
+  id: 46
   gridPos:
     x: 12
-    "y": 107
+    "y": 115
     w: 12
     h: 8
   datasource:
@@ -1097,10 +1124,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 46
+  id: 47
   gridPos:
     x: 0
-    "y": 115
+    "y": 123
     w: 12
     h: 8
   datasource:
@@ -1124,10 +1151,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 47
+  id: 48
   gridPos:
     x: 12
-    "y": 115
+    "y": 123
     w: 12
     h: 8
   datasource:
@@ -1151,10 +1178,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 48
+  id: 49
   gridPos:
     x: 0
-    "y": 123
+    "y": 131
     w: 12
     h: 8
   datasource:
@@ -1178,10 +1205,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 49
+  id: 50
   gridPos:
     x: 12
-    "y": 123
+    "y": 131
     w: 12
     h: 8
   datasource:
@@ -1205,10 +1232,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 50
+  id: 51
   gridPos:
     x: 0
-    "y": 131
+    "y": 139
     w: 12
     h: 8
   datasource:
@@ -1232,10 +1259,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 51
+  id: 52
   gridPos:
     x: 12
-    "y": 131
+    "y": 139
     w: 12
     h: 8
   datasource:
@@ -1259,10 +1286,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 52
+  id: 53
   gridPos:
     x: 0
-    "y": 139
+    "y": 147
     w: 12
     h: 8
   datasource:
@@ -1286,10 +1313,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 53
+  id: 54
   gridPos:
     x: 12
-    "y": 139
+    "y": 147
     w: 12
     h: 8
   datasource:
@@ -1313,10 +1340,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 54
+  id: 55
   gridPos:
     x: 0
-    "y": 147
+    "y": 155
     w: 12
     h: 8
   datasource:
@@ -1340,10 +1367,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 55
+  id: 56
   gridPos:
     x: 12
-    "y": 147
+    "y": 155
     w: 12
     h: 8
   datasource:
@@ -1367,10 +1394,10 @@ panels:
         Value: true
       renameByName:
         Value: Value
-  id: 56
+  id: 57
   gridPos:
     x: 0
-    "y": 155
+    "y": 163
     w: 12
     h: 8
   datasource:

@@ -106,8 +106,10 @@ fn outside_majority(book: &RuleBook<'_>) -> String {
     let (siblings, each) = (siblings(book), book.proxy.keeping(&[REPLICAS, TYPE]));
     let labelled = format!(r#"count_values by ({each}) ("fingerprint", {CONFIG})"#);
     let sizes = format!("count by ({siblings}, fingerprint) ({labelled})");
-    let largest =
-        format!("({sizes} == on ({siblings}) group_left () max by ({siblings}) ({sizes}))");
-    let majority = format!("{largest} and on ({siblings}) count by ({siblings}) ({largest}) == 1");
+    // The largest group has no equal if it is more than half of the two largest together.
+    let majority = format!(
+        "2 * topk by ({siblings}) (1, {sizes}) \
+         > on ({siblings}) group_left () sum by ({siblings}) (topk by ({siblings}) (2, {sizes}))"
+    );
     format!("group by ({each}) ({labelled} unless on ({siblings}, fingerprint) ({majority}))")
 }

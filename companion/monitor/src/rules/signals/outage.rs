@@ -42,10 +42,8 @@ pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert) {
     let carries = book.latest_of(CHANNEL_CARRIES_SECRETS.name);
     let carries = proxy.each(channel, &format!("{carries} and on ({proxy}) {OUTAGE_BEGAN}"));
     let each = proxy.and(channel);
-    let xds = format!(
-        r#"{OUTAGE_BEGAN} and on ({each}) {carries} == 0 or {OUTAGE_BEGAN}{{{}=~"{XDS_NAMES}"}} unless on ({each}) {carries}"#,
-        Label::Channel
-    );
+    let by_name = format!(r#"0 * {OUTAGE_BEGAN}{{{}=~"{XDS_NAMES}"}}"#, Label::Channel);
+    let xds = format!("{OUTAGE_BEGAN} and on ({each}) ({carries} or on ({each}) {by_name}) == 0");
     book.record(XDS_OUTAGE_BEGAN, &xds);
     let secrets = format!("({since} unless {XDS_OUTAGE_BEGAN})");
     hold_back_during(book, &mut condition, &secrets, XDS_OUTAGE_BEGAN);

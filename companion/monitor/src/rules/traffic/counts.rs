@@ -5,7 +5,7 @@ use xdscope_core::metrics::{Label, Metric, OVERFLOW};
 use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_core::traffic::outcome::Outcome;
 
-use crate::promql::{PACKED, Seconds, Selection, exported, extract, unpack, with_label};
+use crate::promql::{Seconds, Selection, exported, extract, holders, unpack_into, with_label};
 use crate::rules::book::RuleBook;
 
 /// Traffic that had nowhere to go, by proxy, outcome, cluster and VirtualService.
@@ -14,8 +14,13 @@ pub const FAILED_TRAFFIC: &str = "xdscope:failed_traffic";
 pub const FAILURES_BY_REASON: &str = "xdscope:failures";
 /// The same for the later half of the window.
 pub const RECENT_FAILURES: &str = "xdscope:failures:recent";
-/// Successes by proxy and cluster, recorded only for the proxies whose failures could page. These
-/// can still be many, so the other rules read the next two.
+/// Successes over all the proxies of a job, by the labels that they were scraped with. There are too
+/// many series to unpack one by one, so only these sums are, and the other rules look names up here.
+const JOB_SUCCESSES: &str = "xdscope:successes:job";
+/// The label in which they hold the cluster's name.
+const UNPACKED: &str = "unpacked_name";
+/// Successes by proxy and cluster, recorded only for the proxies whose failures could page. The
+/// clusters that fail on no proxy are added up into one series, which has no cluster's name.
 const ALL_SUCCESSES: &str = "xdscope:successes";
 /// Those in a cluster that also has failures, or that a cap has left unnamed.
 pub const SUCCESSES: &str = "xdscope:successes:beside_failures";
@@ -27,6 +32,7 @@ pub const FLEET_SUCCESSES: &str = "xdscope:successes:fleet";
 pub const CLUSTER_NAME: &str = Label::ClusterName.name();
 pub const REASON: &str = Label::Reason.name();
 const OUTCOME: &str = Label::Outcome.name();
+const PROTOCOL: &str = Label::Protocol.name();
 
 const NOWHERE_TO_GO: &[Outcome] =
     &[Outcome::NoRoute, Outcome::NoCluster, Outcome::NoHealthyUpstream, Outcome::Blackhole];
@@ -71,19 +77,66 @@ fn add_failures(book: &mut RuleBook<'_>) {
 
 fn add_successes(book: &mut RuleBook<'_>) {
     let proxy = book.proxy;
-    let harmless = [Class::Denial, Class::Other].into_iter().flat_map(Reason::of_class);
-    let harmless = harmless.map(Reason::name).collect::<Vec<_>>().join("|");
-    let could_page = format!(r#"{FAILURES_BY_REASON}{{{REASON}!~"{harmless}"}}"#);
-    // A series that did not rise is kept, because it shows that this proxy counts successes.
-    let on_failing =
-        |counter: &Selection| format!("{} and on ({proxy}) {could_page}", book.increase(counter));
-    book.record(ALL_SUCCESSES, &by_outcome(book, SUCCEEDED, &[CLUSTER_NAME], &on_failing));
-    let beside_failures =
-        format!("{ALL_SUCCESSES} and on ({}) {FAILURES_BY_REASON}", proxy.and(&[CLUSTER_NAME]));
+    book.record(JOB_SUCCESSES, &job_successes(book));
+    book.record(FLEET_SUCCESSES, &fleet_successes(book));
+    book.record(ALL_SUCCESSES, &all_successes(book));
+    let beside_failures = format!(
+        r#"{ALL_SUCCESSES}{{{CLUSTER_NAME}!=""}} and on ({}) {FAILURES_BY_REASON}"#,
+        proxy.and(&[CLUSTER_NAME])
+    );
     let unnamed = format!(r#"{ALL_SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}}"#);
     book.record(SUCCESSES, &format!("{beside_failures} or {unnamed}"));
     book.record(PROXY_SUCCESSES, &format!("sum by ({}) ({ALL_SUCCESSES})", proxy.keeping(&[])));
-    book.record(FLEET_SUCCESSES, &fleet_successes(book));
+}
+
+fn job_successes(book: &RuleBook<'_>) -> String {
+    let window = book.settings.failure_window;
+    let scraped = book.proxy.in_cluster(&["job", &holders(CLUSTER_NAME)]);
+    // The sums keep the labels that they were selected by, so one that two forms match counts once.
+    let selected = format!("{scraped}, {OUTCOME}, {}", exported(OUTCOME));
+    let sums = |counter| {
+        select(counter, SUCCEEDED)
+            .map(|series| format!("sum by ({selected}) (increase({series}[{window}]))"))
+    };
+    let both = format!("{} or {}", sums(&REQUESTS), as_connections(&sums(&CONNECTIONS)));
+    let named = unpack_into(&both, CLUSTER_NAME, UNPACKED);
+    format!("sum by ({scraped}, {PROTOCOL}, {UNPACKED}) ({named})")
+}
+
+/// The largest job's count is taken, so that proxies that are scraped twice count once.
+fn fleet_successes(book: &RuleBook<'_>) -> String {
+    let [unpacked, cluster] = [UNPACKED, CLUSTER_NAME].map(|name| book.proxy.in_cluster(&[name]));
+    let by_job = format!("sum by (job, {PROTOCOL}, {unpacked}) ({JOB_SUCCESSES})");
+    let largest = format!("max by ({PROTOCOL}, {unpacked}) ({by_job})");
+    let named = extract(&largest, CLUSTER_NAME, UNPACKED, "(.*)");
+    format!("sum by ({cluster}) ({named}) and on ({cluster}) {FAILURES_BY_REASON}")
+}
+
+fn all_successes(book: &RuleBook<'_>) -> String {
+    let proxy = book.proxy;
+    let harmless = [Class::Denial, Class::Other].into_iter().flat_map(Reason::of_class);
+    let harmless = harmless.map(Reason::name).collect::<Vec<_>>().join("|");
+    let could_page = format!(r#"{FAILURES_BY_REASON}{{{REASON}!~"{harmless}"}}"#);
+
+    let scraped = proxy.in_cluster(&[&holders(CLUSTER_NAME)]);
+    let worth_naming = format!(
+        r#"{JOB_SUCCESSES} and on ({}) {} or {JOB_SUCCESSES}{{{UNPACKED}="{OVERFLOW}"}}"#,
+        proxy.in_cluster(&[UNPACKED]),
+        extract(FLEET_SUCCESSES, UNPACKED, CLUSTER_NAME, "(.*)")
+    );
+    let names = format!(
+        "group by ({scraped}, {UNPACKED}) ({worth_naming}) or on ({scraped}) group by ({scraped}) ({JOB_SUCCESSES})"
+    );
+    let total = |counter| {
+        // A series that did not rise is kept, because it shows that this proxy counts successes.
+        let rises = book.increase(&select(counter, SUCCEEDED));
+        let named = format!(
+            "({rises} and on ({proxy}) {could_page}) * on ({scraped}) group_left ({UNPACKED}) ({names})"
+        );
+        let totals = proxy.total_of_unpacked(counter, &[UNPACKED], &named);
+        extract(&totals, CLUSTER_NAME, UNPACKED, "(.*)")
+    };
+    requests_and_connections(&proxy.keeping(&[CLUSTER_NAME]), total)
 }
 
 /// A module with no `failures_total` has only outcomes, which then stand in for the reasons.
@@ -111,26 +164,16 @@ fn by_outcome(
     requests_and_connections(&book.proxy.keeping(labels), total)
 }
 
-/// There are too many of these series to unpack one by one, so each job's are added up first.
-fn fleet_successes(book: &RuleBook<'_>) -> String {
-    let cluster = book.proxy.in_cluster(&[CLUSTER_NAME]);
-    let holders = [PACKED.to_owned(), exported(PACKED), exported(CLUSTER_NAME)].join(", ");
-    let total = |counter| {
-        let rises = book.increase(&select(counter, SUCCEEDED));
-        let by_job =
-            unpack(&format!("sum by (job, {cluster}, {holders}) ({rises})"), &[CLUSTER_NAME]);
-        format!("max by ({cluster}) (sum by (job, {cluster}) ({by_job}))")
-    };
-    format!("{} and on ({cluster}) {FAILURES_BY_REASON}", requests_and_connections(&cluster, total))
-}
-
 fn select(counter: &Metric, outcomes: &[Outcome]) -> Selection {
     let names: Vec<&str> = outcomes.iter().map(|outcome| outcome.name()).collect();
     Selection::of(counter).with(Label::Outcome, &names.join("|"))
 }
 
-/// `or` keeps only one of two series with the same labels, so the connections get one more.
 fn requests_and_connections(labels: &str, total: impl Fn(&'static Metric) -> String) -> String {
-    let connections = with_label(&total(&CONNECTIONS), Label::Protocol.name(), "tcp");
-    format!("sum by ({labels}) ({} or {connections})", total(&REQUESTS))
+    format!("sum by ({labels}) ({} or {})", total(&REQUESTS), as_connections(&total(&CONNECTIONS)))
+}
+
+/// `or` keeps only one of two series with the same labels, so the connections get one more.
+fn as_connections(series: &str) -> String {
+    with_label(series, PROTOCOL, "tcp")
 }
