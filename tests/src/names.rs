@@ -7,8 +7,9 @@ use xdscope_core::traffic::outcome::Outcome;
 use xdscope_sandbox::scrape::Selector;
 
 /// Istio's metrics that a scenario expects not to see, as they are spelt in Istio's source.
-const ISTIO_METRICS: [&str; 3] = [
+const ISTIO_METRICS: [&str; 4] = [
     "istio_agent_wasm_config_conversion_count",
+    "istio_agent_wasm_remote_fetch_count",
     "pilot_duplicate_envoy_clusters",
     "pilot_total_xds_rejects",
 ];

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use xdscope_scenarios::command::succeed;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::mesh::workload::Workload;
+use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
 use crate::shop::{self, API, SOON, WATCHING};
 
@@ -35,6 +35,8 @@ fn every_command_runs_and_those_that_look_for_xdscope_find_it() -> Result<()> {
     let mesh = shop::open("runbook")?;
     mesh.install("-n shop --inline")?;
     let api = mesh.run(Workload::named("api").old().opted_in("shop"))?;
+    // `istioctl analyze` fails on a Gateway that has no pod.
+    let _edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
     shop::await_route(&api, API)?;
     api.expect(SOON, &WATCHING)?;
     std::fs::write(mesh.folder.join("dump.json"), api.admin("/config_dump")?)?;
