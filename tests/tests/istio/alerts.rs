@@ -8,14 +8,14 @@ use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::mesh::proxy::Proxy;
 
 /// The default rules wait for minutes, and these for seconds.
-const HURRIED: &str = "--for 1s --channel-down 5s --warming 5s --stale-after 20s";
+const HURRIED: &str = "--channel-down 5s --warming 5s --stale-after 20s";
 pub const FAILURE_WINDOW_SECONDS: u64 = 30;
 
 pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
-    watch_with(proxies, "")
+    watch_with(proxies, "--for 1s")
 }
 
-/// `settings` are further flags for the rules.
+/// `settings` are further flags for the rules, and must set `--for`.
 pub fn watch_with(proxies: &[&Proxy], settings: &str) -> Result<Alerts> {
     let window = format!("--failure-window {FAILURE_WINDOW_SECONDS}s");
     watch_by(proxies, Rules::generate(&format!("-n shop {HURRIED} {settings} {window}"))?)

@@ -67,7 +67,7 @@ fn wait_status_and_drift_follow_good_idle_rejected_and_undelivered_edits() -> Re
     mesh.apply(&billing_route("PROTOCOL", 1))?;
     let replica = |name| mesh.run(Workload::named(name).label("app", "web"));
     let proxies = [&replica("web-1")?, &replica("web-2")?, &replica("web-3")?];
-    let alerts = alerts::watch_with(&proxies, "--drift-for 20s")?;
+    let alerts = alerts::watch_with(&proxies, "--for 1s --drift-for 20s")?;
     let fleet = Fleet { mesh: &mesh, proxies: &proxies, alerts };
     fleet.expect_status(0, &["3 proxies: 3 healthy"])?;
 

@@ -32,9 +32,13 @@ fn an_upgrade_closes_no_connection_fails_no_request_and_raises_no_alert() -> Res
     let loads = [Load::start(old, API)?, Load::start(edge, API_AT_GATEWAY)?];
     let mut connection = old.connect(DB)?;
     connection.echo()?;
-    // Users replace the module and the rules in either order.
-    let watching =
-        [alerts::watch(&proxies)?, alerts::watch_by(&proxies, Rules(released::rules()?))?];
+    // Users replace the module and the rules in either order. Admin does not answer while Envoy
+    // compiles a module, which on a busy machine outlasts a scrape's one second. Today's rules
+    // notice even that gap, so they must wait out a few scrapes, as they do by default.
+    let watching = [
+        alerts::watch_with(&proxies, "--for 5s")?,
+        alerts::watch_by(&proxies, Rules(released::rules()?))?,
+    ];
     let before = proxies.map(|proxy| proxy.listener_changes().ok());
 
     let mut settle = |winner: &str| -> Result<()> {
@@ -44,7 +48,7 @@ fn an_upgrade_closes_no_connection_fails_no_request_and_raises_no_alert() -> Res
             await_rise(proxy, "last_poll_timestamp_seconds")?;
         }
         // Long enough for a drain to end, and for the hurried rules to find a stale heartbeat.
-        old.expect_throughout(DRAIN_SECONDS + 22, &WATCHING[..2])?;
+        old.expect_throughout(DRAIN_SECONDS + 27, &WATCHING[..2])?;
         connection.echo()
     };
     let upgraded = format!("install_info{{module={}}} = 1", module::ID);
