@@ -10,6 +10,8 @@ use xdscope_scenarios::mesh::proxy::Proxy;
 /// The default rules wait for minutes, and these for seconds.
 const HURRIED: &str = "--channel-down 5s --warming 5s --stale-after 20s";
 pub const FAILURE_WINDOW_SECONDS: u64 = 30;
+const AGENT_PORT: u16 = 15020;
+const ENVOY_PORT: u16 = 15090;
 
 pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
     watch_with(proxies, "--for 1s")
@@ -18,13 +20,20 @@ pub fn watch(proxies: &[&Proxy]) -> Result<Alerts> {
 /// `settings` are further flags for the rules, and must set `--for`.
 pub fn watch_with(proxies: &[&Proxy], settings: &str) -> Result<Alerts> {
     let window = format!("--failure-window {FAILURE_WINDOW_SECONDS}s");
-    watch_by(proxies, Rules::generate(&format!("-n shop {HURRIED} {settings} {window}"))?)
+    let rules = Rules::generate(&format!("-n shop {HURRIED} {settings} {window}"))?;
+    start(proxies, AGENT_PORT, rules)
 }
 
-pub fn watch_by(proxies: &[&Proxy], rules: Rules) -> Result<Alerts> {
+/// A second Prometheus for the same proxies. It scrapes Envoy directly, because two scrapes at the
+/// same instant can crash the agent.
+pub fn watch_again_by(proxies: &[&Proxy], rules: Rules) -> Result<Alerts> {
+    start(proxies, ENVOY_PORT, rules)
+}
+
+fn start(proxies: &[&Proxy], port: u16, rules: Rules) -> Result<Alerts> {
     let relabel: Vec<Value> = serde_json::from_value(xdscope_yaml("prometheus relabel")?)?;
     let job = |Proxy { host, workload, .. }: &Proxy| {
-        prometheus::job((host.ip, 15020).into(), &workload.namespace, &workload.name, &relabel)
+        prometheus::job((host.ip, port).into(), &workload.namespace, &workload.name, &relabel)
     };
     let jobs: Vec<Value> = proxies.iter().map(|proxy| job(proxy)).collect();
     Alerts::start(&jobs, rules)

@@ -37,7 +37,7 @@ fn an_upgrade_closes_no_connection_fails_no_request_and_raises_no_alert() -> Res
     // notice even that gap, so they must wait out a few scrapes, as they do by default.
     let watching = [
         alerts::watch_with(&proxies, "--for 5s")?,
-        alerts::watch_by(&proxies, Rules(released::rules()?))?,
+        alerts::watch_again_by(&proxies, Rules(released::rules()?))?,
     ];
     let before = proxies.map(|proxy| proxy.listener_changes().ok());
 
