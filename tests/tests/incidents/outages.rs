@@ -1,12 +1,13 @@
 //! Traffic that Envoy keeps failing pages whether or not its cause is known, and nothing else does.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use nix::sys::signal::Signal;
 use xdscope_sandbox::certificates::unix_now;
 use xdscope_sandbox::mesh::{Mesh, SERVICE_IP, put};
 use xdscope_sandbox::process::free_port;
 use xdscope_sandbox::resources::*;
 use xdscope_sandbox::sidecar::{Options, Sidecar};
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::faults::*;
 use xdscope_scenarios::install::{Watched, new_control};
@@ -152,12 +153,12 @@ fn after_more_services_have_come_and_gone_than_the_cap_holds_an_outage_is_named(
     let lasting = sidecar.control.mesh.clone();
     for batch in 0..3 {
         let services: Vec<String> = (0..20).map(|job| format!("job-{batch}-{job}")).collect();
-        let control = &mut sidecar.control;
-        control.push(|mesh| services.iter().for_each(|job| _ = mesh.add_service(job, &[app])))?;
-        await_endpoints_read(&sidecar)?;
-        let control = &mut sidecar.control;
-        control.push(|mesh| services.iter().for_each(|job| take_endpoints(mesh, "", job)))?;
-        await_endpoints_read(&sidecar)?;
+        push_and_await_reading(&mut sidecar, |mesh| {
+            services.iter().for_each(|job| _ = mesh.add_service(job, &[app]));
+        })?;
+        push_and_await_reading(&mut sidecar, |mesh| {
+            services.iter().for_each(|job| take_endpoints(mesh, "", job));
+        })?;
         sidecar.control.push(|mesh| *mesh = lasting.clone())?;
     }
 
@@ -177,9 +178,12 @@ fn after_more_services_have_come_and_gone_than_the_cap_holds_an_outage_is_named(
     alerts.only_ever_paged_for(CART)
 }
 
-/// Waits until the watcher has read the endpoints again.
-fn await_endpoints_read(sidecar: &Sidecar) -> Result<()> {
-    let now = unix_now();
-    let read = format!("source_last_success_timestamp_seconds{{source=endpoints}} > {now}");
+/// Pushes a change, and waits until the watcher has read the endpoints again.
+fn push_and_await_reading(sidecar: &mut Sidecar, change: impl FnOnce(&mut Mesh)) -> Result<()> {
+    // The metric counts whole seconds, so the push waits for a second in which nothing was read yet.
+    let before = unix_now();
+    wait::until(5, || (unix_now() > before).then_some(()).context("the clock stands still"))?;
+    sidecar.control.push(change)?;
+    let read = format!("source_last_success_timestamp_seconds{{source=endpoints}} > {before}");
     sidecar.expect(FOUND_WITHIN, &[&read]).map(drop)
 }
