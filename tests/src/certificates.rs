@@ -39,9 +39,11 @@ pub fn spiffe_bundle(domains: &[(&str, &Authority)]) -> Value {
 /// A TLS listener whose certificate comes over ADS, as a gateway's does, and not from the agent.
 pub fn gateway_listener(secret: &str) -> Value {
     let mut tls = mutual_tls("Downstream", secret, "sds-grpc");
-    let certificates =
-        &mut tls["typed_config"]["common_tls_context"]["tls_certificate_sds_secret_configs"];
-    certificates[0]["sds_config"] = json!({"ads": {}, "resource_api_version": "V3"});
+    // It does not share the workload's roots. If those came after a key that does not match, Envoy
+    // would give up on their update half way, and leave the workload's listener without TLS too.
+    tls["typed_config"]["common_tls_context"] = json!({"tls_certificate_sds_secret_configs": [
+        {"name": secret, "sds_config": {"ads": {}, "resource_api_version": "V3"}},
+    ]});
     let mut https = listener(secret, "OUTBOUND", tcp_proxy("PassthroughCluster"));
     https["filter_chains"][0]["transport_socket"] = tls;
     https
