@@ -24,24 +24,25 @@ pub fn unpack(series: &str, labels: &[&str]) -> String {
     if labels.is_empty() {
         return series.to_owned();
     }
-    let series = readable(series, labels, PACKED);
-    labels.iter().fold(series, |series, label| read(&series, label, PACKED, label))
+    let series = restore_packed(series, labels, PACKED);
+    labels.iter().fold(series, |series, label| read_label(&series, label, PACKED, label))
 }
 
 /// Puts the value of `label` into `copy`, and leaves the labels in [`holders`] as they were scraped.
 pub fn unpack_into(series: &str, label: &str, copy: &str) -> String {
     let packed = format!("{copy}_{PACKED}");
     let copied = extract(&extract(series, &packed, PACKED, "(.*)"), copy, label, "(.*)");
-    read(&readable(&copied, &[label], &packed), label, &packed, copy)
+    read_label(&restore_packed(&copied, &[label], &packed), label, &packed, copy)
 }
 
-/// A label list: those that decide the value of `label`, whatever the form.
+/// The labels in which a scrape may have stored the value of `label`, as a list for `by` or `on`.
 pub fn holders(label: &str) -> String {
     format!("{label}, {}, {PACKED}, {}", exported(label), exported(PACKED))
 }
 
-/// Makes `packed`, which starts as the value of `tag`, hold xdscope's labels with their dots.
-fn readable(series: &str, labels: &[&str], packed: &str) -> String {
+/// Undoes what the scrape did to `packed`, which is `tag` or a copy of it. It takes xdscope's value
+/// if the pod has a `tag` of its own, and gets back its dots if one of `labels` may hold any.
+fn restore_packed(series: &str, labels: &[&str], packed: &str) -> String {
     let mut series = extract(series, packed, &exported(PACKED), "(.+)");
     if NAMING_LABELS.iter().any(|label| labels.contains(&label.name())) {
         for _ in 0..DOTS_RESTORED {
@@ -53,8 +54,9 @@ fn readable(series: &str, labels: &[&str], packed: &str) -> String {
     series
 }
 
-/// Overwrites `into` where `label` was renamed or is in `packed`.
-fn read(series: &str, label: &str, packed: &str, into: &str) -> String {
+/// Sets `into` to the value of `label`, on series where Prometheus renamed that label or where it
+/// is inside `packed`. On other series `into` stays as it is.
+fn read_label(series: &str, label: &str, packed: &str, into: &str) -> String {
     // The second alternative empties a label that is not packed, because it is then the pod's.
     let value = format!("(?:.*,)?{label}=([^,]*).*|.*=.*");
     extract(&extract(series, into, &exported(label), "(.+)"), into, packed, &value)

@@ -42,6 +42,7 @@ pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert) {
     let carries = book.latest_of(CHANNEL_CARRIES_SECRETS.name);
     let carries = proxy.each(channel, &format!("{carries} and on ({proxy}) {OUTAGE_BEGAN}"));
     let each = proxy.and(channel);
+    // Where a module does not say what a channel carries, an xDS name stands for "no secrets".
     let by_name = format!(r#"0 * {OUTAGE_BEGAN}{{{}=~"{XDS_NAMES}"}}"#, Label::Channel);
     let xds = format!("{OUTAGE_BEGAN} and on ({each}) ({carries} or on ({each}) {by_name}) == 0");
     book.record(XDS_OUTAGE_BEGAN, &xds);

@@ -14,10 +14,11 @@ pub const FAILED_TRAFFIC: &str = "xdscope:failed_traffic";
 pub const FAILURES_BY_REASON: &str = "xdscope:failures";
 /// The same for the later half of the window.
 pub const RECENT_FAILURES: &str = "xdscope:failures:recent";
-/// Successes over all the proxies of a job, by the labels that they were scraped with. There are too
-/// many series to unpack one by one, so only these sums are, and the other rules look names up here.
+/// Successes over all the proxies of a job, by the labels that they were scraped with. Unpacking
+/// the cluster's name from every proxy's series would cost too much. So it is unpacked only from
+/// these sums, and the other rules find a series' name by joining it with them.
 const JOB_SUCCESSES: &str = "xdscope:successes:job";
-/// The label in which they hold the cluster's name.
+/// The label that holds the unpacked cluster name, beside the scraped labels that a join needs.
 const UNPACKED: &str = "unpacked_name";
 /// Successes by proxy and cluster, recorded only for the proxies whose failures could page. The
 /// clusters that fail on no proxy are added up into one series, which has no cluster's name.
@@ -92,7 +93,8 @@ fn add_successes(book: &mut RuleBook<'_>) {
 fn job_successes(book: &RuleBook<'_>) -> String {
     let window = book.settings.failure_window;
     let scraped = book.proxy.in_cluster(&["job", &holders(CLUSTER_NAME)]);
-    // The sums keep the labels that they were selected by, so one that two forms match counts once.
+    // A series can match the selectors of two forms. Each sum keeps the labels that were matched, so
+    // that `or` sees the same series twice and keeps one.
     let selected = format!("{scraped}, {OUTCOME}, {}", exported(OUTCOME));
     let sums = |counter| {
         select(counter, SUCCEEDED)
@@ -124,6 +126,7 @@ fn all_successes(book: &RuleBook<'_>) -> String {
         proxy.in_cluster(&[UNPACKED]),
         extract(FLEET_SUCCESSES, UNPACKED, CLUSTER_NAME, "(.*)")
     );
+    // The other clusters get no name, so the join below keeps their successes and adds them up.
     let names = format!(
         "group by ({scraped}, {UNPACKED}) ({worth_naming}) or on ({scraped}) group by ({scraped}) ({JOB_SUCCESSES})"
     );
