@@ -180,10 +180,12 @@ fn after_more_services_have_come_and_gone_than_the_cap_holds_an_outage_is_named(
 
 /// Pushes a change, and waits until the watcher has read the endpoints again.
 fn push_and_await_reading(sidecar: &mut Sidecar, change: impl FnOnce(&mut Mesh)) -> Result<()> {
-    // The metric counts whole seconds, so the push waits for a second in which nothing was read yet.
-    let before = unix_now();
-    wait::until(5, || (unix_now() > before).then_some(()).context("the clock stands still"))?;
+    const LAST_READ: &str = "source_last_success_timestamp_seconds{source=endpoints}";
+    // The metric counts whole seconds, so a second reading within one second would not show.
+    let last_read = wait::until(FOUND_WITHIN, || {
+        let last_read = sidecar.metrics()?.sum(LAST_READ);
+        last_read.filter(|second| *second < unix_now() as f64).context("no reading is a second old")
+    })?;
     sidecar.control.push(change)?;
-    let read = format!("source_last_success_timestamp_seconds{{source=endpoints}} > {before}");
-    sidecar.expect(FOUND_WITHIN, &[&read]).map(drop)
+    sidecar.expect(FOUND_WITHIN, &[&format!("{LAST_READ} > {last_read}")]).map(drop)
 }
