@@ -4,7 +4,7 @@ use anyhow::Result;
 use rcgen::{BasicConstraints, CertifiedIssuer, IsCa, KeyPair};
 use serde_json::{Value, json};
 use xdscope_sandbox::certificates::{Authority, valid};
-use xdscope_sandbox::resources::{listener, mutual_tls, tcp_proxy};
+use xdscope_sandbox::resources::{listener, tcp_proxy};
 use xdscope_sandbox::sidecar::Control;
 use xdscope_xds::resources::Kind;
 
@@ -37,15 +37,21 @@ pub fn spiffe_bundle(domains: &[(&str, &Authority)]) -> Value {
 }
 
 /// A TLS listener whose certificate comes over ADS, as a gateway's does, and not from the agent.
+///
+/// It does not share the workload's roots. If those came after a key that does not match, Envoy
+/// would give up on their update half way, and leave the workload's listener without TLS too.
 pub fn gateway_listener(secret: &str) -> Value {
-    let mut tls = mutual_tls("Downstream", secret, "sds-grpc");
-    // It does not share the workload's roots. If those came after a key that does not match, Envoy
-    // would give up on their update half way, and leave the workload's listener without TLS too.
-    tls["typed_config"]["common_tls_context"] = json!({"tls_certificate_sds_secret_configs": [
-        {"name": secret, "sds_config": {"ads": {}, "resource_api_version": "V3"}},
-    ]});
+    let source = json!({"ads": {}, "resource_api_version": "V3"});
     let mut https = listener(secret, "OUTBOUND", tcp_proxy("PassthroughCluster"));
-    https["filter_chains"][0]["transport_socket"] = tls;
+    https["filter_chains"][0]["transport_socket"] = json!({
+        "name": "envoy.transport_sockets.tls",
+        "typed_config": {
+            "@type": "type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext",
+            "common_tls_context": {
+                "tls_certificate_sds_secret_configs": [{"name": secret, "sds_config": source}],
+            },
+        },
+    });
     https
 }
 
