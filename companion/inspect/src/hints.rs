@@ -46,19 +46,9 @@ pub fn admin(evidence: &Evidence, path: &str) -> String {
     }
 }
 
-/// The command that prints one of istiod's debug pages about the proxy.
-pub fn istiod(evidence: &Evidence, page: &str) -> String {
-    let node = evidence.istio_node().map(|node| format!("{}.{}", node.name, node.namespace));
-    let path = match page {
-        "config_dump" => format!("/debug/{page}?proxyID={}", node.as_deref().unwrap_or("POD.NS")),
-        _ => format!("/debug/{page}"),
-    };
-    format!(
-        "save this and give it as a source: kubectl exec ISTIOD_POD -n istio-system -- \
-         pilot-discovery request GET {}",
-        quoted(&path)
-    )
-}
+/// The command that prints how each proxy answered istiod's latest pushes.
+pub const SAVE_SYNCZ: &str = "save this and give it as a source: kubectl exec ISTIOD_POD -n \
+                              istio-system -- pilot-discovery request GET /debug/syncz";
 
 /// The proxy's log, narrowed to the lines that match `pattern`.
 pub fn log(evidence: &Evidence, pattern: &str) -> String {

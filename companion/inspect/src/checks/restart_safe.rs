@@ -33,7 +33,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let Some(answers) = &evidence.istiod else { return answer.withdraw() };
     if let Some(obstacle) = &answers.obstacle {
         answer.add(Verdict::Unknown, "", format!("istiod could not be asked: {obstacle}"));
-        return answer.advise(hints::istiod(evidence, "config_dump"));
+        return answer.advise(hints::SAVE_SYNCZ.to_owned());
     }
     let (in_flight, amiss): (Vec<_>, Vec<_>) = restart::unapplied(evidence, &facts.index, answers)
         .into_iter()
@@ -53,9 +53,12 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 fn judge_quiet(facts: &Facts<'_>, answers: &Answers, in_flight: &[Unapplied], answer: &mut Answer) {
     let evidence = facts.evidence;
     if answers.config.is_none() {
-        answer.unseen("the config that istiod would send", hints::istiod(evidence, "config_dump"));
+        answer.unseen(
+            "the config that istiod would send",
+            hints::istioctl(evidence, "proxy-config all", "config_dump"),
+        );
     } else if answers.status.is_none() && !restart::unvouched(evidence, &facts.index).is_empty() {
-        answer.unseen("whether Envoy took istiod's secrets", hints::istiod(evidence, "syncz"));
+        answer.unseen("whether Envoy took istiod's secrets", hints::SAVE_SYNCZ.to_owned());
     } else if !in_flight.is_empty() && restart::is_comparable(evidence) {
         let names = listing::first(&in_flight.iter().map(subject).collect::<Vec<_>>(), NAMES_SHOWN);
         answer.pass(format!("a push was in flight for {names}; all else is as istiod has it"));

@@ -5,13 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 
-use super::config;
 use super::judgement::unapplied;
 use super::unapplied::Unapplied;
-use crate::diff::{digest, objects_within};
+use crate::diff::digest;
 use crate::index::{Index, Kind, State};
 use crate::parallel;
-use crate::routes::owner::Owner;
 use crate::source::istiod::{Answers, Istiods};
 use crate::source::{Evidence, Origin, Pod, SourceOptions};
 
@@ -50,19 +48,12 @@ pub fn ask_about_pods(proxies: &mut [Evidence], istiod: &IstiodOptions, source: 
     });
 }
 
-/// Reads the pod and its istiod. An empty list means that it runs what istiod would send.
+/// Reads the pod and its istiod. It lists what istiod knows the pod to have rejected.
 pub fn unapplied_in_pod(istiods: &Istiods, pod: &str, namespace: &str) -> Result<Vec<Unapplied>> {
     let evidence =
         Pod::sidecar(pod, namespace, istiods.context.as_deref())?.read_config(istiods.timeout)?;
     let running = Index::of(&evidence);
     Ok(unapplied(&evidence, &running, &ask(istiods, &evidence, &running)?))
-}
-
-/// Whether anything that istiod would send the proxy, `POD.NAMESPACE`, was made from the object.
-pub fn sends_object(istiods: &Istiods, proxy: &str, object: &Owner) -> Result<bool> {
-    let wanted = Index::of_dumps(&[istiods.config(proxy)?]);
-    let mut resources = config::KINDS.into_iter().flat_map(|kind| wanted.all(kind));
-    Ok(resources.any(|resource| objects_within(resource.body).contains(object)))
 }
 
 /// The pod, and what istiod calls it. An Envoy that has no agent has no istiod, whatever its id.
@@ -76,10 +67,8 @@ fn pod_of(evidence: &Evidence) -> Option<(&Pod, String)> {
 fn ask(istiods: &Istiods, evidence: &Evidence, running: &Index) -> Result<Answers> {
     let (pod, proxy) = pod_of(evidence).context("its node id is not Istio's")?;
     let look = |is_fresh: bool| -> Result<Answers> {
-        let config = Some(istiods.config(&proxy)?);
-        // Read after the config, the status knows of every push that went into it.
         let status = Some(istiods.status(&proxy, is_fresh.then(Instant::now))?);
-        Ok(Answers { config, status, ..Answers::default() })
+        Ok(Answers { status, ..Answers::default() })
     };
     let first = look(false)?;
     let suspects = unapplied(evidence, running, &first);

@@ -10,7 +10,7 @@ mod judgement;
 mod secrets;
 mod unapplied;
 
-pub use ask::{IstiodOptions, ask_about_pods, sends_object, unapplied_in_pod};
+pub use ask::{IstiodOptions, ask_about_pods, unapplied_in_pod};
 pub use config::is_comparable;
 pub use judgement::unapplied;
 pub use secrets::unvouched;

@@ -50,8 +50,10 @@ impl IstiodInCluster {
         if let Some(resource) = unapplied.iter().find(|resource| self.may_hold_object(resource)) {
             return Ok(Opinion::Unapplied(account_of(resource)));
         }
-        let is_sent = restart::sends_object(&self.replicas, &proxy.id(), &self.owner)?;
-        Ok(if is_sent { Opinion::Applied } else { Opinion::NotSent })
+        anyhow::bail!(
+            "istiod lists no rejection by {}, which does not show that it has the edit",
+            proxy.id()
+        )
     }
 
     /// Nothing tells what an unnamed resource, or one that should have gone, was made from.

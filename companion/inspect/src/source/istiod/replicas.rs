@@ -5,12 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-use super::answers::is_config;
 use super::replica::{ADVICE, Replica};
 use super::status::{self, ProxyStatus};
 use crate::json::Json;
-use crate::source::config_text::KeptText;
-use crate::source::kubectl::{Kubectl, is_kubernetes_name};
+use crate::source::kubectl::Kubectl;
 use crate::source::pod_list::{self, ListedPod};
 
 const USUAL_NAMESPACE: &str = "istio-system";
@@ -86,34 +84,6 @@ impl Istiods {
         Ok(self.roll(since).find(proxy)?.1.clone())
     }
 
-    /// What the proxy's istiod would send it now.
-    pub fn config(&self, proxy: &str) -> Result<KeptText> {
-        ensure!(is_kubernetes_name(proxy), "its node id holds no pod's name");
-        self.config_by(&self.roll(None), proxy)
-            // Every proxy moves to another connection about twice an hour.
-            .or_else(|error| match self.roll(None).find(proxy) {
-                Ok(_) => self.config_by(&self.roll(Some(Instant::now())), proxy),
-                Err(_) => Err(error),
-            })
-    }
-
-    fn config_by(&self, roll: &Roll, proxy: &str) -> Result<KeptText> {
-        let position = roll.find(proxy)?.0;
-        let replica = &self.replicas[position];
-        let neighbours = roll.proxies.iter().filter(|(at, _)| *at == position);
-        let id = match neighbours.filter(|(_, other)| other.proxy.contains(proxy)).count() {
-            1 => proxy.to_owned(),
-            _ => connection_of(proxy, &replica.get("/debug/connections")?)?,
-        };
-        let config = replica.get(&format!("/debug/config_dump?proxyID={id}"))?;
-        let is_whole = serde_json::from_str::<serde::de::IgnoredAny>(&config).is_ok();
-        ensure!(
-            is_whole && is_config(Json::new(&config)),
-            "istiod gave no config for {proxy}, which may just have reconnected; try again"
-        );
-        Ok(KeptText::Plain(config.into()))
-    }
-
     /// Threads that want one at the same time wait for the same reading.
     fn roll(&self, since: Option<Instant>) -> Arc<Roll> {
         let mut latest = self.latest.lock().expect("no holder panics");
@@ -157,16 +127,4 @@ impl Roll {
         );
         Ok(latest)
     }
-}
-
-/// istiod answers for any connection whose id contains the text that it is given, so `web.shop`
-/// may get the config of `old-web.shop`. A connection's id is its proxy's, and then a number.
-fn connection_of(proxy: &str, connections: &str) -> Result<String> {
-    let clients = Json::new(connections).get("clients").items();
-    let ids: Vec<_> = clients.map(|client| client.get("connection_id").text()).collect();
-    let number = |id: &str| id.strip_prefix(proxy)?.strip_prefix('-')?.parse::<u32>().ok();
-    let own = ids.iter().filter_map(|id| number(id)).max().map(|n| format!("{proxy}-{n}"));
-    own.filter(|own| ids.iter().filter(|id| id.contains(own)).count() == 1).with_context(|| {
-        format!("istiod cannot tell {proxy} from a proxy whose name contains it; try again later")
-    })
 }
