@@ -1,7 +1,6 @@
-//! The runbook and the docs' tables, from the same declarations as the rules.
+//! The runbook, from the same declarations as the rules.
 
 use crate::rules::{Advice, Entry, Severity, alert_name, entries};
-use crate::settings::KEYS;
 
 const RUNBOOK_INTRODUCTION: &str = "\
 # Runbook
@@ -22,32 +21,14 @@ pub fn runbook() -> String {
 fn section(entry: &Entry) -> String {
     let name = alert_name(&entry.name);
     let pages = if entry.severity == Severity::Critical { "**Pages.** " } else { "" };
+    let each = format!("One alert for each: {}.", entry.one_for_each);
     match &entry.advice {
-        Advice::Paragraph(text) => format!("\n### {name}\n\n{pages}{text}\n"),
+        Advice::Paragraph(text) => format!("\n### {name}\n\n{pages}{text} {each}\n"),
         Advice::Section(runbook) => format!(
-            "\n## {name}\n\n{pages}{}\n\n```sh\n{}\n```\n\nFixes:\n\n- {}\n",
+            "\n## {name}\n\n{pages}{} {each}\n\n```sh\n{}\n```\n\nFixes:\n\n- {}\n",
             runbook.meaning,
             runbook.commands.join("\n"),
             runbook.fixes.join("\n- ")
         ),
     }
-}
-
-/// A table of the alerts of one severity.
-pub fn alert_table(severity: Severity) -> String {
-    let row = |entry: Entry| {
-        let name = alert_name(&entry.name);
-        format!("| [`{name}`](runbook.md#{}) | {} |\n", name.to_lowercase(), entry.one_for_each)
-    };
-    let rows: String = entries().into_iter().filter(|e| e.severity == severity).map(row).collect();
-    format!("| Alert | One for each |\n|---|---|\n{rows}")
-}
-
-pub fn settings_table() -> String {
-    let rows = KEYS.iter().map(|key| {
-        let default =
-            if key.default.is_empty() { String::new() } else { format!("`{}`", key.default) };
-        format!("| `{}` | {default} | {} |\n", key.name, key.help)
-    });
-    format!("| Key | Default | Meaning |\n|---|---|---|\n{}", rows.collect::<String>())
 }

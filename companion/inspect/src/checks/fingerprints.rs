@@ -18,8 +18,9 @@ pub static ALERT: Alert = Alert {
         fleet: Fleet::Warns,
         runbook: Runbook {
             meaning: "For `drift_for`, this pod's route tables (`rds`) or clusters (`cds`) have not been \
-                those that most of [its replicas](drift.md) run. With no such majority, as between two \
-                replicas, each is named. The majority can be the side that is wrong.",
+                those that most of [its replicas](fleet.md#does-one-replica-differ) run. With no \
+                such majority, as between two replicas, each is named. The majority can be the side \
+                that is wrong.",
             commands: &[
                 "xdscope diagnose pod/NAME -n NS",
                 "xdscope diff pod/NAME pod/ANOTHER_REPLICA -n NS",

@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
     blame: Blame::Config,
     manual: Manual {
         fails_when: "the proxy has not taken what istiod would send now, or istiod has lost a \
-                     secret that it needs; see [restart.md](restart.md)",
+                     secret that it needs",
         warns_when: "they differ, though nothing was rejected",
         subjects: "resources",
     },

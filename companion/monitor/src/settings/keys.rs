@@ -1,5 +1,5 @@
-//! Every alert setting, declared once. Its flag, its key in the file, its help and its row in the
-//! docs are derived from its field.
+//! Every alert setting, declared once. Its flag, its key in the file and its help are
+//! derived from its field.
 
 use std::sync::LazyLock;
 

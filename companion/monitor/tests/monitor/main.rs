@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use xdscope_console::yaml;
 use xdscope_core::metrics::catalog;
 use xdscope_monitor::operator::{self, ObjectArgs};
-use xdscope_monitor::rules::{self, Advice, Severity};
+use xdscope_monitor::rules::{self, Advice};
 use xdscope_monitor::settings::AlertSettings;
 use xdscope_monitor::{alertmanager, dashboard, docs, labels};
 
@@ -46,23 +46,6 @@ fn each_output_is_as_committed() -> Result<()> {
 #[test]
 fn the_runbook_is_what_the_alerts_declare() -> Result<()> {
     assert_current("docs/runbook.md", &docs::runbook())
-}
-
-#[test]
-fn the_tables_of_alerts_and_settings_are_what_is_declared() -> Result<()> {
-    let path = "docs/prometheus.md";
-    let mut page = std::fs::read_to_string(in_repository(path))?;
-    for (name, table) in [
-        ("pages", docs::alert_table(Severity::Critical)),
-        ("warnings", docs::alert_table(Severity::Warning)),
-        ("settings", docs::settings_table()),
-    ] {
-        let (start, end) = (format!("<!-- Generated: {name} -->\n"), "<!-- End -->");
-        let (before, rest) = page.split_once(&start).with_context(|| format!("no {start}"))?;
-        let (_, after) = rest.split_once(end).with_context(|| format!("no {end}"))?;
-        page = format!("{before}{start}\n{table}\n{end}{after}");
-    }
-    assert_current(path, &page)
 }
 
 #[test]

@@ -23,7 +23,8 @@ pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert, imminent: &Page) {
 
     // A short-lived certificate is always near its end, but is never held for as long as
     // `expiry_page`. The cluster's history counts, because a pod that has just started has none.
-    // The remainder is also zero if a hot restart doubled the earlier reading.
+    // An unchanged expiry means no renewal. A hot restart doubles the gauge, so we test for a
+    // multiple rather than for equality.
     let (left, page, gap) = (record_of(&alert.notice), settings.expiry_page, settings.stale_after);
     let secret = proxy.in_cluster(&[SECRET]);
     let earlier = others
