@@ -16,6 +16,7 @@ pub mod settings;
 pub mod shared_keys;
 pub mod snapshot;
 pub mod time;
+pub mod token;
 pub mod traffic;
 pub mod watch;
 pub mod wire;

@@ -21,6 +21,7 @@ mod reading;
 mod rejections;
 mod released;
 mod secrets;
+mod tokens;
 mod traffic;
 mod watcher;
 mod wire;
