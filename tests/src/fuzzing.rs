@@ -113,7 +113,7 @@ pub fn diff(data: &[u8]) {
 /// The input is lines of a log. A first entry makes sure that they are read as one.
 pub fn log(data: &[u8]) {
     diagnose(&[b"2026-01-31T09:00:00.000000Z\tinfo\txdsproxy\tstarting\n", data].concat());
-    let refusal = xdscope_inspect::source::refusal::summarise(&String::from_utf8_lossy(data));
+    let refusal = xdscope_inspect::formats::refusal::summarise(&String::from_utf8_lossy(data));
     assert!(!refusal.text.contains("-----BEGIN") && !refusal.text.contains('\n'));
 }
 
@@ -140,8 +140,8 @@ pub fn policy(data: &[u8]) {
 
 /// What kubectl and istiod print. The target `diagnose` reaches the judgement of istiod's answers.
 pub fn cluster_answers(data: &[u8]) {
-    use xdscope_inspect::json::Json;
-    use xdscope_inspect::source::{istiod, pod_list};
+    use xdscope_inspect::fetch::{istiod, pod_list};
+    use xdscope_inspect::formats::json::Json;
     for pod in pod_list::parse(data).unwrap_or_default() {
         assert!(!pod.name.starts_with('-') && !pod.namespace.starts_with('-'));
     }

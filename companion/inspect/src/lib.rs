@@ -1,29 +1,18 @@
 //! Reads a proxy, live or saved, and explains it. It needs no Envoy, module or ADS server.
 //!
+//! The flow is one way. `fetch` gets bytes, `formats` says what they mean, and `proxy` joins that
+//! into one model. `judge` gives each resource a state, which the commands only put into words.
+//!
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod alerts;
-pub mod certificates;
-pub mod checks;
 pub mod diagnose;
 pub mod diff;
-pub mod facts;
-pub mod hidden;
-mod hints;
-mod hosts;
-pub mod index;
-pub mod json;
-pub mod listing;
-pub mod matchers;
-pub mod panic;
-pub mod parallel;
-pub mod rejections;
-pub mod restart;
-pub mod routes;
+pub mod fetch;
+pub mod formats;
+pub mod judge;
+pub mod proxy;
+pub mod redact;
 pub mod snapshot;
-pub mod source;
-pub mod style;
-pub mod time;
 pub mod trace;
-pub mod verdict;
-pub mod wildcard;
+pub mod wording;

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
-use xdscope_inspect::source::agent_log::{AgentLog, Event};
-use xdscope_inspect::source::{self, refusal};
+use xdscope_inspect::fetch;
+use xdscope_inspect::formats::agent_log::{AgentLog, Event};
+use xdscope_inspect::formats::refusal;
 
 fn saved(name: &str) -> String {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved/logs");
@@ -12,7 +13,7 @@ fn saved(name: &str) -> String {
 }
 
 fn read(text: &str) -> AgentLog {
-    let mut gathered = source::from_bytes(text.as_bytes());
+    let mut gathered = fetch::from_bytes(text.as_bytes());
     assert!(gathered.errors.is_empty() && gathered.proxies.len() == 1, "{:?}", gathered.errors);
     gathered.proxies.remove(0).log.unwrap()
 }
@@ -137,7 +138,7 @@ fn an_agent_that_exits_at_start_leaves_its_last_words_on_either_stream() {
     }
     let unlisted = agent(&["Proxy role"]) + "Error: unknown flag: --foo\n";
     assert_eq!(text_of(&read(&unlisted), Event::Exited), "unknown flag: --foo");
-    assert!(source::from_bytes(b"Error: no such pod\n").proxies.is_empty());
+    assert!(fetch::from_bytes(b"Error: no such pod\n").proxies.is_empty());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Phrases that the reports of `status` and `wait` share.
 
-use xdscope_inspect::{listing, time};
+use xdscope_inspect::wording::{listing, time};
 
 use crate::api::ProxyName;
 

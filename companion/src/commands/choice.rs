@@ -2,17 +2,17 @@
 
 use anyhow::{Result, bail};
 use xdscope_console::output;
-use xdscope_inspect::source::Evidence;
+use xdscope_inspect::proxy::Proxy;
 
 /// The one proxy that `wanted` fits. A pod's whole name goes before a part of another's.
 /// `rule` opens the error, and says why there must be only one.
-pub fn choose<'a>(proxies: &'a [Evidence], wanted: &str, rule: &str) -> Result<&'a Evidence> {
-    let name = |proxy: &'a Evidence| proxy.node_name().unwrap_or(&proxy.label);
-    let mut fitting: Vec<&Evidence> = proxies
+pub fn choose<'a>(proxies: &'a [Proxy], wanted: &str, rule: &str) -> Result<&'a Proxy> {
+    let name = |proxy: &'a Proxy| proxy.node_name().unwrap_or(&proxy.label);
+    let mut fitting: Vec<&Proxy> = proxies
         .iter()
         .filter(|proxy| name(proxy).contains(wanted) || proxy.label.contains(wanted))
         .collect();
-    let preferences: [&dyn Fn(&Evidence) -> bool; 2] = [
+    let preferences: [&dyn Fn(&Proxy) -> bool; 2] = [
         &|proxy| proxy.istio_node().map(|node| node.name).or(proxy.node_name()) == Some(wanted),
         &|proxy| proxy.snapshot.listeners.is_some(),
     ];

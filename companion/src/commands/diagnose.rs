@@ -7,11 +7,11 @@ use xdscope_console::output::{self, Format};
 use xdscope_core::settings::Settings;
 use xdscope_core::time::Millis;
 use xdscope_inspect::diagnose::{self, Report};
-use xdscope_inspect::restart::{self, IstiodOptions};
-use xdscope_inspect::source::{self, Need, SourceOptions};
-use xdscope_inspect::style::Style;
-use xdscope_inspect::time::parse_timestamp;
-use xdscope_inspect::verdict::Verdict;
+use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::formats::parse_timestamp;
+use xdscope_inspect::judge::restart::{self, IstiodOptions};
+use xdscope_inspect::wording::style::Style;
+use xdscope_inspect::wording::verdict::Verdict;
 
 use super::exit::Status;
 
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(short, long)]
     verbose: bool,
     /// Time between the samples of a live proxy
-    #[arg(long, default_value = "2s", value_parser = source::parse_wait, value_name = "DURATION")]
+    #[arg(long, default_value = "2s", value_parser = fetch::parse_wait, value_name = "DURATION")]
     interval: Duration,
     /// When saved files were taken, as 2026-01-31T09:00:00Z [default: told from the files]
     #[arg(long, value_parser = parse_time, value_name = "TIME")]
@@ -70,11 +70,11 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Result<Status> {
     let need = Need::Checks { interval: args.interval };
     let mut gathered = match args.sources.as_slice() {
-        [] => source::gather_pods(&args.selector, &args.source, need),
-        sources => source::gather(sources, &args.source, need),
+        [] => fetch::gather_pods(&args.selector, &args.source, need),
+        sources => fetch::gather(sources, &args.source, need),
     };
     restart::ask_about_pods(&mut gathered.proxies, &args.istiod, &args.source);
-    for proxy in gathered.proxies.iter_mut().filter(|p| matches!(p.origin, source::Origin::Saved)) {
+    for proxy in gathered.proxies.iter_mut().filter(|p| matches!(p.origin, fetch::Origin::Saved)) {
         proxy.taken = args.at.or(proxy.taken);
     }
     let reports: Vec<Report<'_>> = (gathered.proxies.iter())

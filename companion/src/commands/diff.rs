@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use xdscope_console::output::{self, Format};
 use xdscope_inspect::diff::{self, report};
-use xdscope_inspect::source::{self, Need, SourceOptions};
-use xdscope_inspect::style::Style;
+use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::wording::style::Style;
 
 use super::choice::choose;
 use super::exit::Status;
@@ -39,7 +39,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     ensure!(args.a != "-" || args.b != "-", "stdin can be read only once; save A or B to a file");
     ensure!(args.proxy.len() <= 2, "give --proxy once for both sources, or once for each");
-    let [a, b] = [args.a, args.b].map(|one| source::gather(&[one], &args.source, Need::Trace));
+    let [a, b] = [args.a, args.b].map(|one| fetch::gather(&[one], &args.source, Need::Trace));
     output::note_errors(&a.errors);
     output::note_errors(&b.errors);
     if a.proxies.is_empty() || b.proxies.is_empty() {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use xdscope_console::output;
-use xdscope_inspect::hidden::Key;
-use xdscope_inspect::restart::{self, IstiodOptions};
+use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::judge::restart::{self, IstiodOptions};
+use xdscope_inspect::redact::hidden_value::Key;
 use xdscope_inspect::snapshot;
-use xdscope_inspect::source::{self, Need, SourceOptions};
 
 use super::choice::choose;
 use super::exit::Status;
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     proxy: String,
     /// Time between the samples of a live proxy
-    #[arg(long, default_value = "2s", value_parser = source::parse_wait, value_name = "DURATION")]
+    #[arg(long, default_value = "2s", value_parser = fetch::parse_wait, value_name = "DURATION")]
     interval: Duration,
     #[command(flatten)]
     source: SourceOptions,
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<Status> {
     );
     let key = Key::read_or_make()?;
     let need = Need::Snapshot { interval: args.interval };
-    let mut gathered = source::gather(&args.sources, &args.source, need);
+    let mut gathered = fetch::gather(&args.sources, &args.source, need);
     output::note_errors(&gathered.errors);
     if gathered.proxies.is_empty() {
         return Ok(Status::CouldNotRun);

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 use xdscope_console::output::{self, Format};
-use xdscope_inspect::source::{self, Need, SourceOptions};
-use xdscope_inspect::style::Style;
+use xdscope_inspect::fetch::{self, Need, SourceOptions};
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
+use xdscope_inspect::wording::style::Style;
 
 use super::choice::choose;
 use super::exit::Status;
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<Status> {
         bail!("trace needs a source and then a target, as in: pod/web-1 http://cart:8080/");
     };
     let request = Request::new(target, args.request)?;
-    let gathered = source::gather(sources, &args.source, Need::Trace);
+    let gathered = fetch::gather(sources, &args.source, Need::Trace);
     output::note_errors(&gathered.errors);
     if gathered.proxies.is_empty() {
         return Ok(Status::CouldNotRun);

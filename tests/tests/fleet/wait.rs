@@ -149,7 +149,7 @@ fn the_api_server_dates_the_edit(prometheus: &Prometheus, edited: i64) -> Result
     let refused = wait()?;
     assert!(refused.code == 2 && refused.stderr.contains("--since"), "{refused:?}");
 
-    let time = |at: i64| xdscope_inspect::time::time(at.cast_unsigned() * 1_000);
+    let time = |at: i64| xdscope_inspect::wording::time::time(at.cast_unsigned() * 1_000);
     let write = |at, field: &str| json!({"time": time(at), "fieldsV1": {field: {}}});
     for (spec_written, code) in [(edited, 0), (edited + 1, 1)] {
         let writes = [

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use xdscope_inspect::source;
+use xdscope_inspect::fetch;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::mesh::put;
@@ -174,8 +174,7 @@ fn trace_refuses_the_requests_that_envoy_refuses() -> Result<()> {
             .envoy
             .admin(&format!("/config_dump?resource=dynamic_listeners&name_regex={name}"))?;
         let proxies =
-            source::from_bytes(serde_json::from_str::<Value>(&dump)?.to_string().as_bytes())
-                .proxies;
+            fetch::from_bytes(serde_json::from_str::<Value>(&dump)?.to_string().as_bytes()).proxies;
         let address = sidecar.envoy.listener_address(name)?;
         let (scheme, entrance) =
             if address == secured { ("https", tunnel) } else { ("http", address) };

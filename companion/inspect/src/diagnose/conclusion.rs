@@ -1,9 +1,9 @@
 //! The report's last line, which says whose problem it is and reassures only of what was seen.
 
+use super::checks::{Blame, channel_up};
 use super::report::Report;
-use crate::checks::{Blame, channel_up};
-use crate::listing;
-use crate::verdict::Verdict;
+use crate::wording::listing;
+use crate::wording::verdict::Verdict;
 
 const UNSEEN_SHOWN: usize = 5;
 

@@ -7,8 +7,8 @@ use xdscope_core::checks::channels::{self, Purpose};
 use super::conclusion::conclusion;
 use super::report::{Judged, Report};
 use super::resources;
-use crate::source::Evidence;
-use crate::time::time;
+use crate::proxy::Proxy;
+use crate::wording::time::time;
 
 pub fn render(reports: &[Report<'_>], errors: &[anyhow::Error]) -> String {
     json_text(&json!({
@@ -19,18 +19,18 @@ pub fn render(reports: &[Report<'_>], errors: &[anyhow::Error]) -> String {
 }
 
 fn proxy(report: &Report<'_>) -> Value {
-    let evidence = report.evidence;
-    let resources = resources::by_type(evidence).into_iter().map(|(kind, counts)| {
+    let proxy = report.proxy;
+    let resources = resources::by_type(proxy).into_iter().map(|(kind, counts)| {
         let counts = counts.into_iter().map(|(state, count)| (state.to_owned(), count.into()));
         (kind.to_owned(), Value::Object(counts.collect()))
     });
     let (problem, message) = conclusion(report);
     json!({
-        "source": evidence.label,
-        "as_of": evidence.as_of().map(time),
-        "as_of_is_exact": evidence.taken.is_some(),
-        "node": node(evidence),
-        "channels": control_clusters(evidence),
+        "source": proxy.label,
+        "as_of": proxy.as_of().map(time),
+        "as_of_is_exact": proxy.taken.is_some(),
+        "node": node(proxy),
+        "channels": control_clusters(proxy),
         "resources": resources.collect::<Map<_, _>>(),
         "checks": report.checks.iter().map(check).collect::<Vec<_>>(),
         "verdict": report.verdict(),
@@ -42,10 +42,10 @@ fn stated(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
 }
 
-fn node(evidence: &Evidence) -> Value {
-    let (node, id) = (evidence.snapshot.node.as_ref(), evidence.istio_node());
+fn node(proxy: &Proxy) -> Value {
+    let (node, id) = (proxy.snapshot.node.as_ref(), proxy.istio_node());
     json!({
-        "id": evidence.node_name(),
+        "id": proxy.node_name(),
         "type": id.map(|id| id.node_type),
         "ip": id.map(|id| id.ip),
         "name": id.map(|id| id.name),
@@ -56,9 +56,9 @@ fn node(evidence: &Evidence) -> Value {
     })
 }
 
-fn control_clusters(evidence: &Evidence) -> Option<Vec<Value>> {
-    let ads = evidence.snapshot.bootstrap.as_ref()?.ads.as_ref();
-    let channels = channels::discover(&evidence.snapshot)?.into_iter().map(|channel| {
+fn control_clusters(proxy: &Proxy) -> Option<Vec<Value>> {
+    let ads = proxy.snapshot.bootstrap.as_ref()?.ads.as_ref();
+    let channels = channels::discover(&proxy.snapshot)?.into_iter().map(|channel| {
         json!({
             "name": channel.name,
             "carries": if channel.purpose == Purpose::Sds { "sds" } else { "xds" },

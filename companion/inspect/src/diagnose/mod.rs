@@ -1,5 +1,6 @@
 //! `diagnose`: runs every check on a proxy, and writes the answers for people or for programs.
 
+pub mod checks;
 mod conclusion;
 pub mod json;
 mod report;
@@ -8,12 +9,12 @@ pub mod text;
 
 pub use report::{Judged, Report, diagnose};
 
-use crate::source;
-use crate::style::Style;
+use crate::fetch;
+use crate::wording::style::Style;
 
 /// Takes any bytes through recognition, every check and both formats: the entry for fuzzing.
 pub fn diagnose_bytes(bytes: &[u8]) -> String {
-    let gathered = source::from_bytes(bytes);
+    let gathered = fetch::from_bytes(bytes);
     let ratio = xdscope_core::settings::Settings::default().rotation_overdue_ratio;
     let reports: Vec<_> = gathered.proxies.iter().map(|proxy| diagnose(proxy, ratio)).collect();
     text::render(&reports, Style::default()) + &json::render(&reports, &gathered.errors)

@@ -1,9 +1,9 @@
 //! Every check's answer for one proxy.
 
-use crate::checks::{self, Answer, Check};
-use crate::facts::Facts;
-use crate::source::Evidence;
-use crate::verdict::Verdict;
+use super::checks::{self, Answer, Check};
+use crate::judge::Facts;
+use crate::proxy::Proxy;
+use crate::wording::verdict::Verdict;
 
 pub struct Judged {
     pub check: &'static Check,
@@ -11,15 +11,15 @@ pub struct Judged {
 }
 
 pub struct Report<'a> {
-    pub evidence: &'a Evidence,
+    pub proxy: &'a Proxy,
     /// In the order of [`checks::ALL`].
     pub checks: Vec<Judged>,
 }
 
-pub fn diagnose(evidence: &Evidence, overdue_ratio: f64) -> Report<'_> {
-    let facts = Facts::of(evidence, overdue_ratio);
+pub fn diagnose(proxy: &Proxy, overdue_ratio: f64) -> Report<'_> {
+    let facts = Facts::of(proxy, overdue_ratio);
     let checks = checks::ALL.iter().map(|check| Judged { check, answer: check.run(&facts) });
-    Report { evidence, checks: checks.filter(|judged| !judged.answer.is_withdrawn).collect() }
+    Report { proxy, checks: checks.filter(|judged| !judged.answer.is_withdrawn).collect() }
 }
 
 impl Report<'_> {

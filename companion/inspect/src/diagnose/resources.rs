@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::source::Evidence;
+use crate::proxy::Proxy;
 
 /// A state and its count; `None` for not seen.
 pub type Counts = Vec<(&'static str, Option<u64>)>;
@@ -16,11 +16,11 @@ fn count(items: Option<impl Iterator>) -> Option<u64> {
 }
 
 /// The dump where there is one, else whichever other document shows the figure.
-pub fn by_type(evidence: &Evidence) -> [(&'static str, Counts); 6] {
-    let snapshot = &evidence.snapshot;
+pub fn by_type(proxy: &Proxy) -> [(&'static str, Counts); 6] {
+    let snapshot = &proxy.snapshot;
     let states = snapshot.listener_states.as_ref();
-    let gauge = |state| evidence.stat(&format!("listener_manager.total_listeners_{state}"));
-    let bound = (evidence.listener_addresses.as_ref())
+    let gauge = |state| proxy.stat(&format!("listener_manager.total_listeners_{state}"));
+    let bound = (proxy.listener_addresses.as_ref())
         .map(|all| all.iter().map(|(name, _)| name).collect::<HashSet<_>>().len() as u64);
     let listeners = vec![
         ("active", count(snapshot.active_listeners()).or(gauge("active")).or(bound)),
@@ -28,10 +28,10 @@ pub fn by_type(evidence: &Evidence) -> [(&'static str, Counts); 6] {
         ("draining", states.map(|states| states.draining as u64).or(gauge("draining"))),
     ];
     let active = count(snapshot.active_clusters())
-        .or(evidence.stat("cluster_manager.active_clusters"))
+        .or(proxy.stat("cluster_manager.active_clusters"))
         .or(count(snapshot.hosts.as_ref().map(|hosts| hosts.iter())));
     let warming = length(snapshot.warming_clusters.as_ref())
-        .or(evidence.stat("cluster_manager.warming_clusters"));
+        .or(proxy.stat("cluster_manager.warming_clusters"));
     let tables = || {
         let (from_rds, inline) = (snapshot.route_configs.as_ref()?, &snapshot.static_route_configs);
         // Listeners alone can show that no table comes from RDS, but not how many are inline.

@@ -2,14 +2,14 @@
 
 use xdscope_console::output::printable;
 
+use super::checks::Heading;
 use super::conclusion::conclusion;
 use super::report::{Judged, Report};
 use super::resources;
-use crate::checks::Heading;
-use crate::listing;
-use crate::style::Style;
-use crate::time::time;
-use crate::verdict::Verdict;
+use crate::wording::listing;
+use crate::wording::style::Style;
+use crate::wording::time::time;
+use crate::wording::verdict::Verdict;
 
 const FINDINGS_SHOWN: usize = 10;
 const SUBJECTS_SHOWN: usize = 3;
@@ -30,10 +30,10 @@ pub fn render(reports: &[Report<'_>], style: Style) -> String {
 }
 
 fn summary(report: &Report<'_>, style: Style) -> String {
-    let evidence = report.evidence;
-    let name = match evidence.istio_node() {
+    let proxy = report.proxy;
+    let name = match proxy.istio_node() {
         Some(id) => format!("{}/{} ({})", id.namespace, id.name, id.node_type),
-        None => evidence.label.clone(),
+        None => proxy.label.clone(),
     };
     let verdicts =
         [(Verdict::Fail, "fail"), (Verdict::Warn, "warn"), (Verdict::Unknown, "unknown")];
@@ -61,13 +61,13 @@ fn brief(Judged { check, answer }: &Judged) -> String {
 }
 
 fn detail(lines: &mut Vec<String>, report: &Report<'_>, style: Style, with_passes: bool) {
-    let evidence = report.evidence;
-    let when = match (evidence.taken, evidence.latest_mention) {
+    let proxy = report.proxy;
+    let when = match (proxy.taken, proxy.latest_mention) {
         (Some(taken), _) => format!(", as of {}", time(taken)),
         (None, Some(latest)) => format!(", as of {} (the latest time in it)", time(latest)),
         (None, None) => String::new(),
     };
-    lines.push(format!("{}{when}", printable(&evidence.label)));
+    lines.push(format!("{}{when}", printable(&proxy.label)));
     let mut above = None;
     for judged in report.checks.iter().filter(|c| with_passes || c.answer.verdict != Verdict::Pass)
     {
@@ -84,7 +84,7 @@ fn detail(lines: &mut Vec<String>, report: &Report<'_>, style: Style, with_passe
 }
 
 fn inventory(report: &Report<'_>) -> Option<String> {
-    let kinds = resources::by_type(report.evidence).into_iter().filter_map(|(kind, counts)| {
+    let kinds = resources::by_type(report.proxy).into_iter().filter_map(|(kind, counts)| {
         let mut text = format!("{}s {}", kind.replace('_', " "), counts.first()?.1?);
         for (state, count) in &counts[1..] {
             text.extend(count.filter(|count| *count > 0).map(|n| format!(" (+{n} {state})")));

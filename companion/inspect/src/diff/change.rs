@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::index::Kind;
-use crate::routes::owner::Owner;
+use crate::judge::routes::owner::Owner;
+use crate::proxy::index::ResourceKind;
 
 /// How many changed fields are kept for one resource. The rest are only counted.
 const MAX_FIELDS: usize = 1_000;
@@ -13,7 +13,7 @@ pub struct Comparison {
     /// Where A and B were read from.
     pub sources: [String; 2],
     /// Each kind that both sides show, with the number of its resources.
-    pub compared: Vec<(Kind, usize)>,
+    pub compared: Vec<(ResourceKind, usize)>,
     pub changes: Vec<Change>,
     /// What could not be compared, and what may explain the changes. None is a difference.
     pub notes: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Comparison {
 
 #[derive(Debug)]
 pub struct Change {
-    pub kind: Kind,
+    pub kind: ResourceKind,
     pub name: String,
     pub presence: Presence,
     /// Why one side does not run it, or runs an older version, where its dump tells.

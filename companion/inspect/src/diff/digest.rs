@@ -9,7 +9,7 @@ use std::hash::{BuildHasher as _, Hash};
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::spelling;
-use crate::json::Json;
+use crate::formats::json::Json;
 
 pub fn digest(value: Json<'_>) -> u64 {
     let mut reader = serde_json::Deserializer::from_str(value.cursor().rest());

@@ -7,12 +7,12 @@ use xdscope_core::snapshot::Cluster;
 
 use super::change::{Change, Edit, Field, Presence};
 use super::side::Side;
-use crate::index::Kind;
-use crate::source::endpoints;
+use crate::formats::endpoints;
+use crate::proxy::index::ResourceKind;
 
 /// Returns how many clusters both sides show the endpoints of.
 pub fn compare(a: &Side<'_>, b: &Side<'_>, changes: &mut Vec<Change>) -> usize {
-    let clusters = a.evidence.snapshot.clusters.iter().flatten();
+    let clusters = a.proxy.snapshot.clusters.iter().flatten();
     let mut compared = 0;
     for cluster in clusters.filter(|cluster| cluster.discovery == "EDS") {
         let Some((in_a, in_b)) = addresses(a, cluster).zip(addresses(b, cluster)) else { continue };
@@ -24,7 +24,13 @@ pub fn compare(a: &Side<'_>, b: &Side<'_>, changes: &mut Vec<Change>) -> usize {
         }
         if !edit.fields.is_empty() {
             let (name, presence) = (cluster.name.clone(), Presence::InBoth);
-            changes.push(Change { kind: Kind::Endpoints, name, presence, remark: None, edit });
+            changes.push(Change {
+                kind: ResourceKind::Endpoints,
+                name,
+                presence,
+                remark: None,
+                edit,
+            });
         }
     }
     compared
@@ -32,12 +38,12 @@ pub fn compare(a: &Side<'_>, b: &Side<'_>, changes: &mut Vec<Change>) -> usize {
 
 /// From `/clusters`, or else from a dump that includes EDS.
 fn addresses(side: &Side<'_>, cluster: &Cluster) -> Option<BTreeSet<String>> {
-    let listed = side.evidence.clusters.get(&cluster.name);
-    if let Some(status) = listed.filter(|_| !side.evidence.may_be_cut_at(&cluster.name)) {
+    let listed = side.proxy.clusters.get(&cluster.name);
+    if let Some(status) = listed.filter(|_| !side.proxy.may_be_cut_at(&cluster.name)) {
         return Some(status.endpoints.iter().map(|endpoint| endpoint.address.clone()).collect());
     }
     let service = cluster.transport.as_ref().map(|transport| &*transport.eds_service_name);
     let name = service.filter(|name| !name.is_empty()).unwrap_or(&cluster.name);
-    let assignment = side.index.get(Kind::Endpoints, name)?;
+    let assignment = side.index.get(ResourceKind::Endpoints, name)?;
     Some(endpoints::in_assignment(assignment.body).map(|(endpoint, _)| endpoint.address).collect())
 }

@@ -9,10 +9,10 @@ use super::change::{Edit, Field};
 use super::digest::digest;
 use super::identities::Identities;
 use super::{items, objects, shown, spelling};
-use crate::hidden;
-use crate::index::Kind;
-use crate::json::{Json, Object};
-use crate::routes::owner::Owner;
+use crate::formats::json::{Json, Object};
+use crate::judge::routes::owner::Owner;
+use crate::proxy::index::ResourceKind;
+use crate::redact::hidden_value;
 
 /// Values that nest deeper are compared as wholes. Istio's deepest field is at about 25.
 const MAX_DEPTH: usize = 48;
@@ -25,7 +25,11 @@ const REDACTED: [&str; 2] = ["[redacted]", "W3JlZGFjdGVkXQ=="];
 type Pair<'a> = [Json<'a>; 2];
 
 /// `None` where the two mean the same. Where one is absent, the edit has objects and no fields.
-pub fn compare_resource(kind: Kind, bodies: Pair<'_>, identities: &Identities) -> Option<Edit> {
+pub fn compare_resource(
+    kind: ResourceKind,
+    bodies: Pair<'_>,
+    identities: &Identities,
+) -> Option<Edit> {
     compare_hidden_too(kind, bodies, identities).filter(|edit| is_change(edit, bodies))
 }
 
@@ -34,7 +38,11 @@ pub fn is_change(edit: &Edit, bodies: Pair<'_>) -> bool {
 }
 
 /// The same, but also gives an edit that has no change and only fields that cannot be compared.
-pub fn compare_hidden_too(kind: Kind, bodies: Pair<'_>, identities: &Identities) -> Option<Edit> {
+pub fn compare_hidden_too(
+    kind: ResourceKind,
+    bodies: Pair<'_>,
+    identities: &Identities,
+) -> Option<Edit> {
     let mut walk = Walk { identities, path: String::new(), depth: 0, edit: Edit::default() };
     if !bodies.iter().all(|body| body.exists()) {
         walk.edit.objects = bodies.into_iter().flat_map(objects::within).collect();
@@ -51,11 +59,11 @@ pub fn compare_hidden_too(kind: Kind, bodies: Pair<'_>, identities: &Identities)
 }
 
 /// The top-level fields that are left out, in the shared spelling. istioctl prints no `@type`.
-fn noise_of(kind: Kind, name: &str) -> &'static [&'static str] {
+fn noise_of(kind: ResourceKind, name: &str) -> &'static [&'static str] {
     match kind {
         // The node is the proxy's identity, and static resources are compared one by one.
-        Kind::Bootstrap => &["admin", "node", "staticResources"],
-        Kind::Secret if is_workload_secret(name) => &["@type", "tlsCertificate"],
+        ResourceKind::Bootstrap => &["admin", "node", "staticResources"],
+        ResourceKind::Secret if is_workload_secret(name) => &["@type", "tlsCertificate"],
         _ => &["@type"],
     }
 }
@@ -133,8 +141,8 @@ impl Walk<'_> {
         match values.map(Json::is_string) {
             _ if !values.iter().all(|value| value.exists()) => false,
             [true, true] if REDACTED.iter().any(|mark| a == *mark || b == *mark) => true,
-            [true, true] if hidden::is_hidden(&a) || hidden::is_hidden(&b) => {
-                hidden::are_equal(&a, &b).unwrap_or_else(|| {
+            [true, true] if hidden_value::is_hidden(&a) || hidden_value::is_hidden(&b) => {
+                hidden_value::are_equal(&a, &b).unwrap_or_else(|| {
                     self.edit.incomparable.push(self.path.clone());
                     true
                 })

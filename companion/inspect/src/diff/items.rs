@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
 use super::digest::digest;
-use crate::json::Json;
+use crate::formats::json::Json;
 
 /// Lists whose order means nothing to Envoy, in the shared spelling.
 const UNORDERED: [&str; 10] = [

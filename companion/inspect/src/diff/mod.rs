@@ -20,13 +20,13 @@ pub use identities::Identities;
 pub use objects::within as objects_within;
 pub use resources::compare;
 
-use crate::source;
-use crate::style::Style;
+use crate::fetch;
+use crate::wording::style::Style;
 
 /// Takes any two runs of bytes through recognition, comparison and both formats: the entry for
 /// fuzzing. `None` where one of them holds no proxy.
 pub fn diff_bytes(a: &[u8], b: &[u8]) -> Option<(usize, String)> {
-    let [a, b] = [a, b].map(source::from_bytes);
+    let [a, b] = [a, b].map(fetch::from_bytes);
     let comparison = compare(a.proxies.first()?, b.proxies.first()?);
     let printed = report::text(&comparison, Style::default()) + &report::json(&comparison);
     Some((comparison.changes.len(), printed))

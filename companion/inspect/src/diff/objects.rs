@@ -2,9 +2,9 @@
 
 use xdscope_core::istio;
 
-use crate::index::istio_source;
-use crate::json::{Json, Object};
-use crate::routes::owner::{self, Owner};
+use crate::formats::json::{Json, Object};
+use crate::judge::routes::owner::{self, Owner};
+use crate::proxy::index::istio_source;
 
 /// The keys that lead from a listener or a route table down to its routes.
 const WAY_TO_ROUTES: [&str; 7] = [

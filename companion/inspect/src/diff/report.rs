@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 use xdscope_console::output::{json_text, printable};
 
 use super::change::{Change, Comparison, Presence};
-use crate::listing;
-use crate::style::Style;
-use crate::verdict::Verdict;
+use crate::wording::listing;
+use crate::wording::style::Style;
+use crate::wording::verdict::Verdict;
 
 const CHANGES_SHOWN_OF_A_KIND: usize = 50;
 const FIELDS_SHOWN: usize = 10;

@@ -5,24 +5,24 @@ use super::endpoints;
 use super::fields::{compare_hidden_too, is_change};
 use super::identities::Identities;
 use super::side::{Shelf, Side};
-use crate::index::{Kind, Resource, State};
-use crate::listing;
-use crate::source::Evidence;
+use crate::proxy::Proxy;
+use crate::proxy::index::{Resource, ResourceKind, ResourceState};
+use crate::wording::listing;
 
 const INCOMPARABLE_SHOWN: usize = 5;
 
 /// In the order in which a request meets them.
-const KINDS: [Kind; 7] = [
-    Kind::Bootstrap,
-    Kind::Listener,
-    Kind::Extension,
-    Kind::RouteConfig,
-    Kind::Cluster,
-    Kind::Endpoints,
-    Kind::Secret,
+const KINDS: [ResourceKind; 7] = [
+    ResourceKind::Bootstrap,
+    ResourceKind::Listener,
+    ResourceKind::Extension,
+    ResourceKind::RouteConfig,
+    ResourceKind::Cluster,
+    ResourceKind::Endpoints,
+    ResourceKind::Secret,
 ];
 
-pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
+pub fn compare(a: &Proxy, b: &Proxy) -> Comparison {
     let sides = [Side::new('A', a), Side::new('B', b)];
     let identities = Identities::of((a, &sides[0].index), (b, &sides[1].index));
     let (mut compared, mut changes, mut notes) = (Vec::new(), Vec::new(), releases(a, b));
@@ -31,7 +31,7 @@ pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
         let blind: Vec<char> =
             sides.iter().filter(|side| !side.shows(kind)).map(|side| side.letter).collect();
         match (blind.as_slice(), kind) {
-            ([], Kind::Endpoints) => {
+            ([], ResourceKind::Endpoints) => {
                 compared.push((kind, endpoints::compare(&sides[0], &sides[1], &mut changes)));
             }
             ([], _) => {
@@ -52,12 +52,14 @@ pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
         notes.push(format!("not comparable without the key that hid them in a snapshot: {fields}"));
     }
     let lacks_a_cluster = |presence| {
-        changes.iter().any(|change| change.kind == Kind::Cluster && change.presence == presence)
+        changes
+            .iter()
+            .any(|change| change.kind == ResourceKind::Cluster && change.presence == presence)
     };
-    for (Side { letter, evidence, .. }, absence) in
+    for (Side { letter, proxy, .. }, absence) in
         sides.iter().zip([Presence::OnlyInB, Presence::OnlyInA])
     {
-        if !evidence.has_every_cluster && lacks_a_cluster(absence) {
+        if !proxy.has_every_cluster && lacks_a_cluster(absence) {
             notes.push(format!("{letter} is no whole dump, so its proxy may have more clusters"));
         }
     }
@@ -65,7 +67,7 @@ pub fn compare(a: &Evidence, b: &Evidence) -> Comparison {
 }
 
 /// Different releases are no difference in config, but they explain many.
-fn releases(a: &Evidence, b: &Evidence) -> Vec<String> {
+fn releases(a: &Proxy, b: &Proxy) -> Vec<String> {
     let Some((a, b)) = a.snapshot.node.as_ref().zip(b.snapshot.node.as_ref()) else {
         return Vec::new();
     };
@@ -78,7 +80,7 @@ fn releases(a: &Evidence, b: &Evidence) -> Vec<String> {
 
 /// Returns how many resources there are on the two sides together.
 fn compare_shelves(
-    kind: Kind,
+    kind: ResourceKind,
     [a, mut b]: [Shelf<'_>; 2],
     identities: &Identities,
     changes: &mut Vec<Change>,
@@ -118,12 +120,13 @@ fn compare_shelves(
 
 /// Whether the shelf would not list the resource even if its proxy had it.
 fn is_beyond(shelf: &Shelf<'_>, resource: &Resource<'_>) -> bool {
-    (resource.state == State::Static && !shelf.shows_static) || shelf.inline.contains(resource.name)
+    (resource.state == ResourceState::Static && !shelf.shows_static)
+        || shelf.inline.contains(resource.name)
 }
 
 fn held_back(letter: char, shelf: &Shelf<'_>, name: &str) -> Option<String> {
     Some(match shelf.held_back.get(name)? {
-        State::Rejected => format!("{letter} rejected an update of it"),
+        ResourceState::Rejected => format!("{letter} rejected an update of it"),
         _ => format!("{letter} has a version that is still warming"),
     })
 }

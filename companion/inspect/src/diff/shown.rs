@@ -5,9 +5,9 @@ use base64::engine::general_purpose::STANDARD;
 use xdscope_core::certificate::Certificate;
 
 use super::spelling;
-use crate::json::Json;
-use crate::listing;
-use crate::time::time;
+use crate::formats::json::Json;
+use crate::wording::listing;
+use crate::wording::time::time;
 
 const MAX_BYTES: usize = 200;
 /// How much of the start that two long texts share is shown before their first difference.
@@ -86,7 +86,7 @@ fn write(line: &mut String, shared_key: &str, value: Json<'_>, skipped: usize) {
 }
 
 fn text(shared_key: &str, text: &str, skipped: usize) -> String {
-    if crate::hidden::is_hidden(text) {
+    if crate::redact::hidden_value::is_hidden(text) {
         HIDDEN.to_owned()
     } else if shared_key == "inlineBytes" {
         let bytes = STANDARD.decode(text).unwrap_or_default();

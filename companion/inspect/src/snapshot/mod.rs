@@ -11,11 +11,12 @@ use flate2::write::GzEncoder;
 use regex::Regex;
 
 use self::redactor::Redactor;
-use crate::hidden::Key;
-use crate::source::agent_log::StoredLog;
-use crate::source::istiod::Answers;
-use crate::source::snapshot_file::{SnapshotFile, StoredAnswers, StoredPart, VERSION};
-use crate::source::{ConfigText, Evidence, Part};
+use crate::fetch::istiod::Answers;
+use crate::formats::agent_log::StoredLog;
+use crate::formats::snapshot_file::{SnapshotFile, StoredAnswers, StoredPart, VERSION};
+use crate::formats::{ConfigText, Part};
+use crate::proxy::Proxy;
+use crate::redact::hidden_value::Key;
 
 pub struct Written {
     pub gzip: Vec<u8>,
@@ -23,8 +24,8 @@ pub struct Written {
     pub hidden_values: usize,
 }
 
-/// `evidence` must have been gathered for [`Need::Snapshot`](crate::source::Need::Snapshot).
-pub fn write(evidence: &Evidence, key: &Key) -> Result<Written> {
+/// `evidence` must have been gathered for [`Need::Snapshot`](crate::fetch::Need::Snapshot).
+pub fn write(evidence: &Proxy, key: &Key) -> Result<Written> {
     let mut redactor = Redactor::new(key);
     let mut parts = Vec::new();
     for part in &evidence.parts {

@@ -11,9 +11,9 @@ use serde_json::value::RawValue;
 use xdscope_core::admin::without_key_material;
 
 use super::rules::{self, Treatment};
-use crate::hidden::Key;
-use crate::json::{Json, is_spelling_of};
-use crate::routes::stand_in;
+use crate::formats::json::{Json, is_spelling_of};
+use crate::judge::routes::stand_in;
+use crate::redact::hidden_value::Key;
 
 /// A value that nests deeper is hidden as a whole. Istio's deepest field is at about 25.
 const MAX_DEPTH: usize = 64;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::json::{Json, Object};
+use crate::formats::json::{Json, Object};
 
 /// What becomes of the strings under a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::wire::Wire;
-use crate::verdict::Verdict;
+use crate::wording::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum LinkKind {
     Listener,
     FilterChain,
     RouteConfig,
@@ -35,7 +35,7 @@ pub enum Outcome {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Link {
-    pub kind: Kind,
+    pub kind: LinkKind,
     pub name: String,
     pub verdict: Verdict,
     pub detail: String,
@@ -71,7 +71,7 @@ pub type Step<T> = Result<T, Stop>;
 impl Chain {
     pub fn add(
         &mut self,
-        kind: Kind,
+        kind: LinkKind,
         name: &str,
         verdict: Verdict,
         detail: impl Into<String>,
@@ -96,16 +96,16 @@ impl Chain {
         &mut self.links[index]
     }
 
-    pub fn pass(&mut self, kind: Kind, name: &str, detail: impl Into<String>) -> &mut Link {
+    pub fn pass(&mut self, kind: LinkKind, name: &str, detail: impl Into<String>) -> &mut Link {
         self.add(kind, name, Verdict::Pass, detail)
     }
 
-    pub fn broken<T>(&mut self, kind: Kind, name: &str, why: impl Into<String>) -> Step<T> {
+    pub fn broken<T>(&mut self, kind: LinkKind, name: &str, why: impl Into<String>) -> Step<T> {
         self.add(kind, name, Verdict::Fail, why);
         Err(Stop)
     }
 
-    pub fn undecided<T>(&mut self, kind: Kind, name: &str, why: impl Into<String>) -> Step<T> {
+    pub fn undecided<T>(&mut self, kind: LinkKind, name: &str, why: impl Into<String>) -> Step<T> {
         self.add(kind, name, Verdict::Unknown, why);
         self.leave_undecided();
         Err(Stop)

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use xdscope_core::istio;
 
-use super::chain::{Chain, Kind, Step, Stop};
+use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
 use super::destination::{self, CATCH_ALL_CLUSTERS};
 use super::endpoints::{self, Destination};
@@ -12,10 +12,10 @@ use super::request::{Request, Scheme};
 use super::sockets::Sockets;
 use super::wire::Wire;
 use super::{secrets, updates};
-use crate::index::istio_source;
-use crate::json::{Json, Object};
-use crate::routes::stand_in;
-use crate::verdict::Verdict;
+use crate::formats::json::{Json, Object};
+use crate::judge::routes::stand_in;
+use crate::proxy::index::istio_source;
+use crate::wording::verdict::Verdict;
 
 /// Each is followed in full, so more would let a small dump ask for a huge report.
 const MAX_WEIGHTED_CLUSTERS: usize = 256;
@@ -38,13 +38,13 @@ pub fn follow_action(
     if weighted.len() > MAX_WEIGHTED_CLUSTERS {
         let why =
             format!("the route has over the limit of {MAX_WEIGHTED_CLUSTERS} weighted clusters");
-        return chain.undecided(Kind::Cluster, "", why);
+        return chain.undecided(LinkKind::Cluster, "", why);
     }
     let mut reached = Vec::new();
     for entry in &weighted {
         let weight = entry.get("weight").number().unwrap_or_default();
         if weight == 0 {
-            chain.pass(Kind::Cluster, &entry.get("name").text(), "gets no traffic").weight =
+            chain.pass(LinkKind::Cluster, &entry.get("name").text(), "gets no traffic").weight =
                 Some(0);
             continue;
         }
@@ -66,13 +66,17 @@ fn cluster_name(
         return Ok(owner.get(key).text().into());
     }
     if !owner.has("cluster_header") {
-        return chain.undecided(Kind::Cluster, "", "cannot evaluate a cluster specifier plugin");
+        return chain.undecided(
+            LinkKind::Cluster,
+            "",
+            "cannot evaluate a cluster specifier plugin",
+        );
     }
     let header = owner.get("cluster_header").text();
     match request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(&header)) {
         Some((_, value)) => Ok(value.clone()),
         None => {
-            chain.broken(Kind::Cluster, "", format!("header {header} names it, and is not set"))
+            chain.broken(LinkKind::Cluster, "", format!("header {header} names it, and is not set"))
         }
     }
 }
@@ -91,14 +95,14 @@ fn follow_cluster(
         Some("composite") => "uses the first of these, and the next at each retry",
         _ => return follow_plain(config, name, &cluster, request, chain),
     };
-    chain.pass(Kind::Cluster, name, order).discovery = discovery;
+    chain.pass(LinkKind::Cluster, name, order).discovery = discovery;
     let members = cluster.get("cluster_type").get("typed_config").get("clusters");
     let members: Vec<_> =
         members.items().map(|member| member.get("name").or(member).text()).collect();
     if !(1..=MAX_MEMBERS).contains(&members.len()) {
         let why =
             format!("it has {} members, and from 1 to {MAX_MEMBERS} are followed", members.len());
-        return chain.nested(|chain| chain.undecided(Kind::Cluster, "", why));
+        return chain.nested(|chain| chain.undecided(LinkKind::Cluster, "", why));
     }
     let follow_member = |name: &str, chain: &mut Chain| {
         let member = find(config, name, chain)?;
@@ -113,26 +117,26 @@ fn find<'a>(config: &Config<'a>, name: &str, chain: &mut Chain) -> Step<Object<'
     if let Some(cluster) = config.cluster(name) {
         return Ok(cluster.object());
     }
-    let evidence = config.evidence;
+    let proxy = config.proxy;
     let refused =
         updates::of_cluster(config, name).map(|why| format!("; {why}")).unwrap_or_default();
-    if evidence.snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name) {
+    if proxy.snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name) {
         chain.broken(
-            Kind::Cluster,
+            LinkKind::Cluster,
             name,
             format!("it is still warming, so its traffic fails{refused}"),
         )
     } else if let Some(purpose) = stand_in::absent_cluster(name) {
-        chain.broken(Kind::Cluster, name, format!("it is {purpose}, so its traffic fails"))
-    } else if !evidence.has_every_cluster || evidence.lists_hosts_of(name) {
+        chain.broken(LinkKind::Cluster, name, format!("it is {purpose}, so its traffic fails"))
+    } else if !proxy.has_every_cluster || proxy.lists_hosts_of(name) {
         let why = format!(
             "its config was not seen; add all of {}",
             config.where_to_get("/config_dump", "clusters")
         );
-        chain.undecided(Kind::Cluster, name, why)
+        chain.undecided(LinkKind::Cluster, name, why)
     } else {
         chain.broken(
-            Kind::Cluster,
+            LinkKind::Cluster,
             name,
             format!("it does not exist, so its traffic fails{refused}"),
         )
@@ -165,7 +169,7 @@ fn follow_plain(
         }
         _ => (Verdict::Pass, String::new()),
     };
-    let link = chain.add(Kind::Cluster, name, verdict, detail);
+    let link = chain.add(LinkKind::Cluster, name, verdict, detail);
     link.discovery = discovery;
     link.destination_rule = istio::destination_rule(&istio_source(cluster));
     if verdict == Verdict::Fail {
@@ -193,7 +197,7 @@ fn follow_plain(
             "original_dst" => request.ip.map(|ip| (ip, request.port).into()).into_iter().collect(),
             "dynamic_forward_proxy" | "aggregate" | "composite" => {
                 chain.add(
-                    Kind::Endpoint,
+                    LinkKind::Endpoint,
                     "",
                     Verdict::Unknown,
                     "this type picks its hosts as it goes",

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::json::Json;
+use crate::formats::json::Json;
 
 pub struct Connection<'a> {
     pub filter_chain: Json<'a>,

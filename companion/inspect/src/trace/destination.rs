@@ -6,9 +6,9 @@ use xdscope_core::istio::ClusterName;
 
 use super::config::Config;
 use super::request::Request;
-use crate::index::Kind;
-use crate::verdict::Verdict;
-use crate::wildcard::SoleDestination;
+use crate::judge::routes::wildcard_tcp::SoleDestination;
+use crate::proxy::index::ResourceKind;
+use crate::wording::verdict::Verdict;
 
 /// Where Istio sends what no service claims, by address or by resolving the host's name.
 pub const CATCH_ALL_CLUSTERS: [&str; 2] = ["PassthroughCluster", "AllowAnyDynamicDNSCluster"];
@@ -16,7 +16,7 @@ pub const CATCH_ALL_CLUSTERS: [&str; 2] = ["PassthroughCluster", "AllowAnyDynami
 /// Whether the request's host is a service's full name, or a shorter one that DNS expands to it.
 pub fn names_service(config: &Config<'_>, request: &Request, service: &str) -> bool {
     let host = request.host.trim_end_matches('.');
-    let expansion = match (host.contains('.'), config.evidence.istio_node()) {
+    let expansion = match (host.contains('.'), config.proxy.istio_node()) {
         (false, Some(node)) => format!("{host}.{}.svc.", node.namespace),
         _ => format!("{host}."),
     };
@@ -27,8 +27,10 @@ pub fn names_service(config: &Config<'_>, request: &Request, service: &str) -> b
 
 /// The ports on which the proxy has a cluster for the request's host.
 fn known_ports<'a>(config: &Config<'a>, request: &Request) -> Vec<&'a str> {
-    let names =
-        config.index.active(Kind::Cluster).filter_map(|cluster| ClusterName::parse(cluster.name));
+    let names = config
+        .index
+        .active(ResourceKind::Cluster)
+        .filter_map(|cluster| ClusterName::parse(cluster.name));
     let own = names.filter(|name| !name.inbound && names_service(config, request, name.host));
     let mut ports: Vec<&str> = own.map(|name| name.port).collect();
     ports.sort_unstable();
@@ -66,7 +68,7 @@ pub fn judge_wildcard(
     let cluster = config.cluster(&sole.cluster)?;
     let keeps_the_address = cluster.get("type").text() == "ORIGINAL_DST";
     let is_an_endpoint = |ip: IpAddr| {
-        let endpoints = &config.evidence.clusters.get(&sole.cluster)?.endpoints;
+        let endpoints = &config.proxy.clusters.get(&sole.cluster)?.endpoints;
         Some(endpoints.iter().any(|endpoint| endpoint.socket().is_some_and(|at| at.ip() == ip)))
     };
     // An address that cannot be held against the endpoints may well be the service's own.

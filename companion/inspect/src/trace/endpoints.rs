@@ -4,13 +4,13 @@ use std::net::SocketAddr;
 
 use xdscope_core::istio::ClusterName;
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::config::Config;
 use super::wire::Wire;
-use crate::json::Object;
-use crate::source::endpoints::{self, Endpoint};
-use crate::verdict::Verdict;
-use crate::{hosts, panic};
+use crate::formats::endpoints::{self, Endpoint};
+use crate::formats::json::Object;
+use crate::judge::endpoints::{host_health, panic_mode};
+use crate::wording::verdict::Verdict;
 
 /// An address that the request may be sent to.
 #[derive(Clone, Copy)]
@@ -28,60 +28,65 @@ pub fn follow(
     chain: &mut Chain,
 ) -> Step<Vec<Endpoint>> {
     let assigned = || config.assignment(name, cluster).map(endpoints::from_assignment);
-    let listed = config.evidence.clusters.get(name).map(|status| status.endpoints.clone());
+    let listed = config.proxy.clusters.get(name).map(|status| status.endpoints.clone());
     let configured = endpoints::from_assignment(cluster.get("load_assignment"));
     let Some(mut endpoints) = listed.or_else(assigned) else {
         let unseen = format!("not seen: add {}", config.where_to_get("/clusters", "endpoints"));
         for Endpoint { address, .. } in &configured {
-            chain.add(Kind::Endpoint, address, Verdict::Unknown, format!("health {unseen}"));
+            chain.add(LinkKind::Endpoint, address, Verdict::Unknown, format!("health {unseen}"));
         }
         if configured.is_empty() {
-            chain.add(Kind::Endpoint, "", Verdict::Unknown, unseen);
+            chain.add(LinkKind::Endpoint, "", Verdict::Unknown, unseen);
         }
         return Ok(configured);
     };
     for endpoint in &endpoints {
         let (verdict, state) = state(endpoint);
-        chain.add(Kind::Endpoint, &endpoint.address, verdict, state).tls =
+        chain.add(LinkKind::Endpoint, &endpoint.address, verdict, state).tls =
             wire_to(&endpoint.address);
     }
     if endpoints.is_empty() {
         let why =
             format!("there are none{}: no healthy upstream", why_none(name, cluster, &configured));
-        return chain.broken(Kind::Endpoint, "", why);
+        return chain.broken(LinkKind::Endpoint, "", why);
     }
-    let panic = panic::of(config.cluster(name).unwrap_or_default(), &endpoints);
+    let panic = panic_mode::of(config.cluster(name).unwrap_or_default(), &endpoints);
     endpoints.retain(|endpoint| endpoint.fault.is_none());
     if endpoints.is_empty() {
         return chain.broken(
-            Kind::Endpoint,
+            LinkKind::Endpoint,
             "",
             "none is healthy; only panic mode would still try them",
         );
     }
-    if let Some(panic::Panic { healthy, total, fails_traffic, .. }) = panic {
+    if let Some(panic_mode::Panic { healthy, total, fails_traffic, .. }) = panic {
         let state =
             format!("only {healthy} of {total} are healthy, so the cluster is in panic mode");
         if fails_traffic {
             return chain.broken(
-                Kind::Endpoint,
+                LinkKind::Endpoint,
                 "",
                 format!("{state}, and is set to fail all traffic"),
             );
         }
-        chain.add(Kind::Endpoint, "", Verdict::Warn, format!("{state}, and uses the others too"));
+        chain.add(
+            LinkKind::Endpoint,
+            "",
+            Verdict::Warn,
+            format!("{state}, and uses the others too"),
+        );
     }
     Ok(endpoints)
 }
 
 fn state(endpoint: &Endpoint) -> (Verdict, String) {
-    if let Some(why) = hosts::why_unhealthy(endpoint) {
+    if let Some(why) = host_health::why_unhealthy(endpoint) {
         return (Verdict::Warn, format!("{why}: {}", endpoint.flags.join(", ")));
     }
-    match hosts::trouble(endpoint.counters, None) {
+    match host_health::trouble(endpoint.counters, None) {
         Some(trouble) => (
             Verdict::Warn,
-            format!("listed as healthy, but {}", hosts::symptom(trouble, endpoint.counters)),
+            format!("listed as healthy, but {}", host_health::symptom(trouble, endpoint.counters)),
         ),
         None => (Verdict::Pass, "healthy".to_owned()),
     }

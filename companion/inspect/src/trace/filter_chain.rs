@@ -8,14 +8,14 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use xdscope_core::istio;
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::connection::Connection;
 use super::listener::Arrival;
 use super::request::{Request, Scheme};
 use super::termination::Termination;
 use super::wire::Wire;
-use crate::index::{Filter, istio_source};
-use crate::json::{Json, Object};
+use crate::formats::json::{Json, Object};
+use crate::proxy::index::{Filter, istio_source};
 
 const MAX_PREDICATE_DEPTH: usize = 16;
 const CRITERIA: [&str; 9] = [
@@ -47,7 +47,11 @@ pub fn select<'a>(
 ) -> Step<Connection<'a>> {
     let listener = &arrival.listener;
     if listener.has("filter_chain_matcher") {
-        return chain.undecided(Kind::FilterChain, "", "cannot evaluate a filter_chain_matcher");
+        return chain.undecided(
+            LinkKind::FilterChain,
+            "",
+            "cannot evaluate a filter_chain_matcher",
+        );
     }
     let chains = listener.get("filter_chains").items();
     let mut candidates: Vec<Candidate<'a>> =
@@ -62,7 +66,7 @@ pub fn select<'a>(
     let mutual = request.wire == Some(Wire::Mutual) || (adapts && candidates.iter().any(takes_tls));
     let seen = inspect(listener, request, mutual);
     if let Err(why) = narrow_further(&mut candidates, arrival.ip, &seen, request) {
-        return chain.undecided(Kind::FilterChain, "", why);
+        return chain.undecided(LinkKind::FilterChain, "", why);
     }
 
     let arriving = match (mutual, request.scheme) {
@@ -86,15 +90,15 @@ pub fn select<'a>(
             };
             let why =
                 format!("none matches {arriving} to port {}{cause}; Envoy closes it", request.port);
-            return chain.broken(Kind::FilterChain, "", why);
+            return chain.broken(LinkKind::FilterChain, "", why);
         }
     };
     let (name, tls) = (selected.get("name").text(), Termination::of(selected));
     let is_from_mesh = mutual || (adapts && tls.is_possible);
     if let Some(why) = tls.refuses(request, is_from_mesh) {
-        return chain.broken(Kind::FilterChain, &name, why);
+        return chain.broken(LinkKind::FilterChain, &name, why);
     }
-    chain.pass(Kind::FilterChain, &name, format!("{rule}; for {arriving}")).virtual_service =
+    chain.pass(LinkKind::FilterChain, &name, format!("{rule}; for {arriving}")).virtual_service =
         istio::virtual_service(&istio_source(&selected.object()));
     Ok(Connection {
         filter_chain: selected,

@@ -1,12 +1,12 @@
 //! The filters that a request passes before it is sent on. One that may refuse or reroute it is
 //! either evaluated or named as not evaluated.
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::config::Config;
 use super::rbac::{self, Caller};
-use crate::index::Filter;
-use crate::json::{Json, Object};
-use crate::verdict::Verdict;
+use crate::formats::json::{Json, Object};
+use crate::proxy::index::Filter;
+use crate::wording::verdict::Verdict;
 
 /// Packages of filters that only observe a request, or change nothing that decides its fate.
 const HARMLESS_TYPES: [&str; 20] = [
@@ -97,7 +97,7 @@ fn note_injected_abort(filter: &Filter<'_>, settings: &Object<'_>, chain: &mut C
         let status = abort.get("http_status").number::<u16>();
         let status = status.map_or("an error".to_owned(), |status| status.to_string());
         let detail = format!("a fault is injected, so some or all requests get {status}");
-        chain.add(Kind::Filter, &filter.name, Verdict::Warn, detail);
+        chain.add(LinkKind::Filter, &filter.name, Verdict::Warn, detail);
     }
 }
 
@@ -106,7 +106,7 @@ fn note_unless_harmless(filter: &Filter<'_>, chain: &mut Chain) {
         || HARMLESS_NAMES.iter().any(|name| filter.name.contains(name));
     if !is_harmless {
         chain.add(
-            Kind::Filter,
+            LinkKind::Filter,
             &filter.name,
             Verdict::Unknown,
             "not evaluated; it may refuse or reroute the request",

@@ -1,7 +1,7 @@
 //! What a route changes in a request that it sends on. The next proxy's policies see the result.
 
 use super::request::Request;
-use crate::json::Object;
+use crate::formats::json::Object;
 
 /// Fields of a route's action that rewrite the request in a way that is not evaluated.
 const UNEVALUATED: [(&str, &str); 4] = [

@@ -2,7 +2,7 @@
 
 use xdscope_core::istio;
 
-use super::chain::{Chain, Kind, Step, Stop};
+use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
 use super::connection::Connection;
 use super::endpoints::Destination;
@@ -10,10 +10,10 @@ use super::normalise::{matches_one_by_one, normalised};
 use super::rbac::Caller;
 use super::request::{Request, Scheme};
 use super::{cluster, filters, forwarding, route_match, updates, virtual_host};
-use crate::index::istio_source;
-use crate::json::{Json, Object};
-use crate::routes::{owner, shadow, stand_in};
-use crate::verdict::Verdict;
+use crate::formats::json::{Json, Object};
+use crate::judge::routes::{owner, shadow, stand_in};
+use crate::proxy::index::istio_source;
+use crate::wording::verdict::Verdict;
 
 /// Returns the request as it is sent on, and where to. Nothing is, if Envoy answers it itself.
 pub fn follow<'a>(
@@ -26,10 +26,14 @@ pub fn follow<'a>(
     if request.scheme == Scheme::Tcp {
         let why =
             "the chain expects HTTP, so the route depends on the request; give an http:// target";
-        return chain.undecided(Kind::RouteConfig, "", why);
+        return chain.undecided(LinkKind::RouteConfig, "", why);
     }
     if request.scheme == Scheme::Https && !connection.ends_tls {
-        return chain.broken(Kind::RouteConfig, "", "the chain expects plain HTTP, and gets TLS");
+        return chain.broken(
+            LinkKind::RouteConfig,
+            "",
+            "the chain expects plain HTTP, and gets TLS",
+        );
     }
     let request = match normalised(manager, request) {
         // From here on it is only an HTTP request, whatever it came in.
@@ -38,7 +42,7 @@ pub fn follow<'a>(
             matched_one_by_one: matches_one_by_one(config),
             ..request
         },
-        Err(why) => return chain.undecided(Kind::RouteConfig, "", why),
+        Err(why) => return chain.undecided(LinkKind::RouteConfig, "", why),
     };
     let table = route_config(config, manager, chain)?;
     let host_json = virtual_host::select(&table, &request, chain)?;
@@ -64,11 +68,11 @@ fn redirects_to_tls(host: &Object<'_>, request: &Request, chain: &mut Chain) -> 
     match host.get("require_tls").text().as_ref() {
         _ if request.header("x-forwarded-proto").as_deref() == Some("https") => Ok(false),
         "ALL" => {
-            chain.pass(Kind::Route, "", "the virtual host requires TLS: redirects to https");
+            chain.pass(LinkKind::Route, "", "the virtual host requires TLS: redirects to https");
             Ok(true)
         }
         "EXTERNAL_ONLY" => {
-            chain.undecided(Kind::Route, "", "cannot evaluate require_tls EXTERNAL_ONLY")
+            chain.undecided(LinkKind::Route, "", "cannot evaluate require_tls EXTERNAL_ONLY")
         }
         _ => Ok(false),
     }
@@ -84,10 +88,10 @@ fn note_mirrors(config: &Config<'_>, levels: [&Object<'_>; 3], chain: &mut Chain
     for name in mirrors.find(|names| !names.is_empty()).unwrap_or_default() {
         let (verdict, state) = match config.cluster(&name) {
             Some(_) => (Verdict::Pass, "gets a copy"),
-            None if config.evidence.has_every_cluster => (Verdict::Warn, "is not active"),
+            None if config.proxy.has_every_cluster => (Verdict::Warn, "is not active"),
             None => (Verdict::Unknown, "was not seen"),
         };
-        chain.add(Kind::Mirror, &name, verdict, state);
+        chain.add(LinkKind::Mirror, &name, verdict, state);
     }
 }
 
@@ -98,28 +102,28 @@ fn route_config<'a>(
 ) -> Step<Object<'a>> {
     if manager.has("route_config") {
         let table = manager.get("route_config").object();
-        chain.pass(Kind::RouteConfig, &table.get("name").text(), "inline");
+        chain.pass(LinkKind::RouteConfig, &table.get("name").text(), "inline");
         return Ok(table);
     }
     if !manager.has("rds") {
-        return chain.undecided(Kind::RouteConfig, "", "cannot evaluate scoped routes");
+        return chain.undecided(LinkKind::RouteConfig, "", "cannot evaluate scoped routes");
     }
     let name = manager.get("rds").get("route_config_name").text();
     match config.route_config(&name) {
         Some(table) => {
             match updates::of_route_configs(config) {
                 Some(why) => chain.add(
-                    Kind::RouteConfig,
+                    LinkKind::RouteConfig,
                     &name,
                     Verdict::Warn,
                     format!("from RDS, and may be out of date: {why}"),
                 ),
-                None => chain.pass(Kind::RouteConfig, &name, "from RDS"),
+                None => chain.pass(LinkKind::RouteConfig, &name, "from RDS"),
             };
             Ok(table)
         }
-        None if config.evidence.snapshot.static_route_configs.is_some() => chain.broken(
-            Kind::RouteConfig,
+        None if config.proxy.snapshot.static_route_configs.is_some() => chain.broken(
+            LinkKind::RouteConfig,
             &name,
             "it never came or was rejected; Envoy answers 404",
         ),
@@ -128,7 +132,7 @@ fn route_config<'a>(
                 "it is not among the files; add {}",
                 config.where_to_get("/config_dump", "routes")
             );
-            chain.undecided(Kind::RouteConfig, &name, why)
+            chain.undecided(LinkKind::RouteConfig, &name, why)
         }
     }
 }
@@ -141,7 +145,11 @@ fn route<'a>(
     chain: &mut Chain,
 ) -> Step<(usize, Object<'a>)> {
     if host.has("matcher") {
-        return chain.undecided(Kind::Route, "", "cannot evaluate a virtual host's matcher tree");
+        return chain.undecided(
+            LinkKind::Route,
+            "",
+            "cannot evaluate a virtual host's matcher tree",
+        );
     }
     let mut tried = 0;
     for route in host.get("routes").items().map(Json::object) {
@@ -152,7 +160,7 @@ fn route<'a>(
             Ok(true) => {}
             Err(what) => {
                 return chain.undecided(
-                    Kind::Route,
+                    LinkKind::Route,
                     &name,
                     format!("#{tried}: cannot evaluate {what}"),
                 );
@@ -160,17 +168,17 @@ fn route<'a>(
         }
         let Some((verdict, action)) = judge_action(&route, host) else {
             return chain.undecided(
-                Kind::Route,
+                LinkKind::Route,
                 &name,
                 "it matches, and leaves the rest to a filter",
             );
         };
         let detail = format!("#{tried}, {}{action}", route_match::describe(&rule));
-        chain.add(Kind::Route, &name, verdict, detail).virtual_service =
+        chain.add(LinkKind::Route, &name, verdict, detail).virtual_service =
             istio::virtual_service(&istio_source(&route));
         return if verdict == Verdict::Fail { Err(Stop) } else { Ok((tried, route)) };
     }
-    chain.broken(Kind::Route, "", format!("no route matches (of {tried}); Envoy answers 404"))
+    chain.broken(LinkKind::Route, "", format!("no route matches (of {tried}); Envoy answers 404"))
 }
 
 fn drops_parameters(table: &Object<'_>) -> bool {
@@ -218,5 +226,5 @@ fn note_hidden_route(
     let detail = format!(
         "#{position}, {rule}{owner} matches too, but #{taken} takes every request before it"
     );
-    chain.add(Kind::Route, &route.get("name").text(), Verdict::Warn, detail);
+    chain.add(LinkKind::Route, &route.get("name").text(), Verdict::Warn, detail);
 }

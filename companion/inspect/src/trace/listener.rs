@@ -5,16 +5,16 @@ use std::net::{IpAddr, SocketAddr};
 
 use xdscope_core::istio::{ClusterName, VIRTUAL_INBOUND};
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::config::Config;
 use super::destination::names_service;
 use super::request::Request;
 use super::updates;
-use crate::index::{self, Filter};
-use crate::json::{Json, Object};
-use crate::source::Product;
-use crate::source::endpoints::address;
-use crate::verdict::Verdict;
+use crate::formats::endpoints::address;
+use crate::formats::json::{Json, Object};
+use crate::proxy::Product;
+use crate::proxy::index::{self, Filter};
+use crate::wording::verdict::Verdict;
 
 const LISTENERS_SHOWN: usize = 8;
 /// Envoy Gateway runs without privileges, so it serves a Gateway's port 80 on 10080.
@@ -43,30 +43,30 @@ fn is_virtual(listener: &Object<'_>) -> bool {
 }
 
 pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> Step<Arrival<'a>> {
-    let snapshot = &config.evidence.snapshot;
+    let snapshot = &config.proxy.snapshot;
     if snapshot.listeners.is_none() {
         let why = format!(
             "no dynamic listeners were seen; add {}",
             config.where_to_get("/config_dump", "all")
         );
-        return chain.undecided(Kind::Listener, "", why);
+        return chain.undecided(LinkKind::Listener, "", why);
     }
     let inbound = request.options.inbound;
     let bindings = bindings(config);
     let on_port = on_port(config, &bindings, request.port);
     let own_ip =
-        config.evidence.istio_node().and_then(|node| node.ip.parse().ok()).filter(|_| inbound);
+        config.proxy.istio_node().and_then(|node| node.ip.parse().ok()).filter(|_| inbound);
     let ip = request.ip.or(own_ip).or_else(|| service_ip(config, request, &on_port));
     let mut arrive = |listener: &Object<'a>, detail: String| {
         let name = listener.get("name").text();
         match updates::of_listener(config, &name) {
             Some(why) => chain.add(
-                Kind::Listener,
+                LinkKind::Listener,
                 &name,
                 Verdict::Warn,
                 format!("{detail}; an older version, as {why}"),
             ),
-            None => chain.pass(Kind::Listener, &name, detail),
+            None => chain.pass(LinkKind::Listener, &name, detail),
         };
         Ok(Arrival { listener: listener.clone(), ip })
     };
@@ -74,13 +74,13 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
     if let Some(name) = &request.options.listener {
         return match config.listeners.iter().find(|l| l.get("name").text() == *name) {
             Some(listener) => arrive(listener, address(listener.get("address"))),
-            None => chain.broken(Kind::Listener, name, "no active listener has this name"),
+            None => chain.broken(LinkKind::Listener, name, "no active listener has this name"),
         };
     }
     if on_port.is_empty() && is_waypoint(config) {
         let why =
             "a waypoint takes traffic out of a tunnel by a matcher tree, which is not evaluated";
-        return chain.undecided(Kind::Listener, "", why);
+        return chain.undecided(LinkKind::Listener, "", why);
     }
     let mut catch_alls = config.listeners.iter().filter(|listener| is_virtual(listener));
     let catch_all = catch_alls.clone().find(|listener| is_inbound(listener) == inbound);
@@ -120,22 +120,23 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
             "the listener depends on what {} resolves to, which the config does not show; give --ip",
             request.host
         );
-        return chain.undecided(Kind::Listener, "", why);
+        return chain.undecided(LinkKind::Listener, "", why);
     }
     // A listener that is marked as outbound never gets what arrives at the pod.
     match catch_all.filter(|listener| listener.get("traffic_direction").text() != wrong_way) {
         Some(listener) => {
             arrive(listener, format!("no listener of its own for port {}", request.port))
         }
-        None if config.evidence.product() == Product::Cilium && !bindings.is_empty() => {
-            let names = config.index.active(index::Kind::Listener).map(|listener| listener.name);
+        None if config.proxy.product() == Product::Cilium && !bindings.is_empty() => {
+            let names =
+                config.index.active(index::ResourceKind::Listener).map(|listener| listener.name);
             let why = format!(
                 "Cilium's datapath picks the listener, which the dump does not show; give --listener, one of: {}",
                 names.take(LISTENERS_SHOWN).collect::<Vec<_>>().join(", ")
             );
-            chain.undecided(Kind::Listener, "", why)
+            chain.undecided(LinkKind::Listener, "", why)
         }
-        None => chain.broken(Kind::Listener, "", why_none(config, request, &bindings)),
+        None => chain.broken(LinkKind::Listener, "", why_none(config, request, &bindings)),
     }
 }
 
@@ -148,16 +149,16 @@ fn on_port<'c, 'a>(
         |port| bindings.iter().copied().filter(|b| b.address.port() == port).collect::<Vec<_>>();
     let own = at(port);
     let is_shifted =
-        own.is_empty() && port < 1_024 && config.evidence.product() == Product::EnvoyGateway;
+        own.is_empty() && port < 1_024 && config.proxy.product() == Product::EnvoyGateway;
     if is_shifted { at(port + ENVOY_GATEWAY_PORT_SHIFT) } else { own }
 }
 
 /// A sidecar that accepts HBONE has `main_internal` as well, beside its virtual listeners.
 fn is_waypoint(config: &Config<'_>) -> bool {
-    match config.evidence.istio_node() {
+    match config.proxy.istio_node() {
         Some(node) => node.node_type == "waypoint",
         None => {
-            config.index.get(index::Kind::Listener, "main_internal").is_some()
+            config.index.get(index::ResourceKind::Listener, "main_internal").is_some()
                 && !config.listeners.iter().any(is_virtual)
         }
     }
@@ -165,7 +166,7 @@ fn is_waypoint(config: &Config<'_>) -> bool {
 
 /// Each TCP address of each listener. `/listeners` has the real one where the config says port 0.
 fn bindings<'c, 'a>(config: &'c Config<'a>) -> Vec<Binding<'c, 'a>> {
-    let bound = config.evidence.listener_addresses.iter().flatten();
+    let bound = config.proxy.listener_addresses.iter().flatten();
     let bound: HashMap<&str, &str> = bound.map(|(name, at)| (&**name, &**at)).collect();
     let mut bindings = Vec::new();
     for listener in &config.listeners {
@@ -190,7 +191,7 @@ fn service_ip(
     request: &Request,
     on_port: &[Binding<'_, '_>],
 ) -> Option<IpAddr> {
-    let snapshot = &config.evidence.snapshot;
+    let snapshot = &config.proxy.snapshot;
     let host = request.host.trim_end_matches('.');
     let is_host =
         |service: &str| !service.starts_with('*') && names_service(config, request, service);
@@ -222,7 +223,7 @@ fn why_none(config: &Config<'_>, request: &Request, bindings: &[Binding<'_, '_>]
     let addresses: Vec<String> =
         bindings.iter().take(LISTENERS_SHOWN).map(|b| b.address.to_string()).collect();
     let more = if bindings.len() > addresses.len() { ", ..." } else { "" };
-    let states = config.evidence.snapshot.listener_states.as_ref();
+    let states = config.proxy.snapshot.listener_states.as_ref();
     let pending = match states.map_or(0, |states| states.warming.len() + states.rejected.len()) {
         0 => "",
         _ => "; some are warming or were rejected, which `xdscope diagnose` shows",

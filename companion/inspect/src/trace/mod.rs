@@ -31,12 +31,13 @@ pub use request::{Request, RequestOptions};
 
 use anyhow::Result;
 
-use crate::index::Index;
-use crate::source::{self, Evidence};
+use crate::fetch;
+use crate::proxy::Proxy;
+use crate::proxy::index::Index;
 use config::Config;
 
 /// Where one of `others` runs at an endpoint, the request is followed into it as well.
-pub fn trace(proxy: &Evidence, others: &[Evidence], request: &Request) -> Chain {
+pub fn trace(proxy: &Proxy, others: &[Proxy], request: &Request) -> Chain {
     let (index, mut chain) = (Index::of(proxy), Chain::default());
     let config = Config::new(proxy, &index);
     // If the walk stops, the chain's last link says why.
@@ -52,7 +53,7 @@ pub fn trace(proxy: &Evidence, others: &[Evidence], request: &Request) -> Chain 
 /// fuzzing.
 pub fn trace_bytes(bytes: &[u8], target: &str, inbound: bool) -> Result<String> {
     let request = Request::new(target, RequestOptions { inbound, ..RequestOptions::default() })?;
-    let proxies = source::from_bytes(bytes).proxies;
+    let proxies = fetch::from_bytes(bytes).proxies;
     let reports = proxies.iter().map(|proxy| {
         let chain = trace(proxy, &proxies, &request);
         report::text(&chain, Default::default()) + &report::json(&chain)

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::json;
 use xdscope_console::output::{json_text, printable};
 
-use super::chain::{Chain, Kind, Link, Outcome};
-use crate::style::Style;
-use crate::verdict::Verdict;
+use super::chain::{Chain, Link, LinkKind, Outcome};
+use crate::wording::style::Style;
+use crate::wording::verdict::Verdict;
 
 const ENDPOINTS_SHOWN: usize = 10;
 const NOUN_COLUMN: usize = 13;
@@ -19,7 +19,7 @@ pub fn json(chain: &Chain) -> String {
 
 pub fn text(chain: &Chain, style: Style) -> String {
     let mut text = String::new();
-    let is_address = |link: &Link| link.kind == Kind::Endpoint && !link.name.is_empty();
+    let is_address = |link: &Link| link.kind == LinkKind::Endpoint && !link.name.is_empty();
     for run in chain.links.chunk_by(|a, b| is_address(a) && is_address(b)) {
         let limit = if style.verbose { usize::MAX } else { ENDPOINTS_SHOWN };
         text.extend(run.iter().take(limit).map(|link| line(link, style)));
@@ -43,7 +43,7 @@ fn conclusion(chain: &Chain) -> (Verdict, String) {
         let nouns = with(verdict).map(|link| noun(link.kind)).filter(|noun| seen.insert(*noun));
         nouns.collect::<Vec<_>>().join(" and the ")
     };
-    let filters = with(Verdict::Unknown).filter(|link| link.kind == Kind::Filter);
+    let filters = with(Verdict::Unknown).filter(|link| link.kind == LinkKind::Filter);
     let filters = filters.map(|link| link.name.as_str()).collect::<BTreeSet<_>>();
     let mut caveats = Vec::new();
     if with(Verdict::Warn).next().is_some() {
@@ -60,7 +60,7 @@ fn conclusion(chain: &Chain) -> (Verdict, String) {
             (Verdict::Fail, format!("The chain breaks at the {}.", place_of_break(chain)))
         }
         Outcome::Undecided => {
-            let deciding = with(Verdict::Unknown).find(|link| link.kind == Kind::Authorization);
+            let deciding = with(Verdict::Unknown).find(|link| link.kind == LinkKind::Authorization);
             let at =
                 deciding.or(with(Verdict::Unknown).next_back()).map_or("", |link| noun(link.kind));
             (Verdict::Unknown, format!("Cannot tell what happens at the {at}."))
@@ -88,26 +88,29 @@ fn place_of_break(chain: &Chain) -> String {
     let Some((link, before)) = position.and_then(|at| chain.links[..=at].split_last()) else {
         return String::new();
     };
-    match before.iter().rfind(|earlier| earlier.kind == Kind::Server && link.kind != Kind::Server) {
+    match before
+        .iter()
+        .rfind(|earlier| earlier.kind == LinkKind::Server && link.kind != LinkKind::Server)
+    {
         Some(server) => format!("{} of {}", noun(link.kind), server.name),
         None => noun(link.kind).to_owned(),
     }
 }
 
-fn noun(kind: Kind) -> &'static str {
+fn noun(kind: LinkKind) -> &'static str {
     match kind {
-        Kind::Listener => "listener",
-        Kind::FilterChain => "filter chain",
-        Kind::RouteConfig => "route config",
-        Kind::VirtualHost => "virtual host",
-        Kind::Route => "route",
-        Kind::Cluster => "cluster",
-        Kind::Mirror => "mirror",
-        Kind::Endpoint => "endpoint",
-        Kind::Secret => "secret",
-        Kind::Filter => "filter",
-        Kind::Authorization => "authorization",
-        Kind::Server => "server",
+        LinkKind::Listener => "listener",
+        LinkKind::FilterChain => "filter chain",
+        LinkKind::RouteConfig => "route config",
+        LinkKind::VirtualHost => "virtual host",
+        LinkKind::Route => "route",
+        LinkKind::Cluster => "cluster",
+        LinkKind::Mirror => "mirror",
+        LinkKind::Endpoint => "endpoint",
+        LinkKind::Secret => "secret",
+        LinkKind::Filter => "filter",
+        LinkKind::Authorization => "authorization",
+        LinkKind::Server => "server",
     }
 }
 

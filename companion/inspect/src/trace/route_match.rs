@@ -3,9 +3,9 @@
 use heck::ToSnakeCase as _;
 
 use super::request::Request;
-use crate::hidden;
-use crate::json::{Json, Object};
-use crate::matchers::{Match, all, fold, regex_matches, string_matches};
+use crate::formats::json::{Json, Object};
+use crate::judge::matchers::{Match, all, fold, regex_matches, string_matches};
+use crate::redact::hidden_value;
 
 const PATH_RULES: [&str; 6] =
     ["prefix", "path", "safe_regex", "regex", "path_separated_prefix", "connect_matcher"];
@@ -127,7 +127,7 @@ pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
 fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
     let kind = key.to_snake_case();
     let argument = rule.get(&kind);
-    if hidden::is_within(argument.source()) || hidden::is_hidden(value) {
+    if hidden_value::is_within(argument.source()) || hidden_value::is_hidden(value) {
         return Err("a value that the snapshot hides".to_owned());
     }
     let text = argument.text();

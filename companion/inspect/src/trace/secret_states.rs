@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use xdscope_core::checks::{secret_not_before, secret_rejected, secrets};
 use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
 
-use crate::certificates::{self, Trust};
-use crate::index::{Index, Kind, State};
-use crate::source::Evidence;
-use crate::time::time;
-use crate::verdict::Verdict;
+use crate::judge::secrets::{Trust, trust};
+use crate::proxy::Proxy;
+use crate::proxy::index::{Index, ResourceKind, ResourceState};
+use crate::wording::time::time;
+use crate::wording::verdict::Verdict;
 
 const NO_HANDSHAKE: &str = "so no TLS handshake can work";
 
@@ -21,12 +21,12 @@ pub struct SecretStates<'a> {
 
 impl<'a> SecretStates<'a> {
     /// Each step overwrites the earlier ones with something more telling.
-    pub fn of(evidence: &'a Evidence, index: &'a Index) -> Self {
-        let (snapshot, now) = (&evidence.snapshot, evidence.as_of().unwrap_or_default() / 1_000);
+    pub fn of(proxy: &'a Proxy, index: &'a Index) -> Self {
+        let (snapshot, now) = (&proxy.snapshot, proxy.as_of().unwrap_or_default() / 1_000);
         let date = |seconds: u64| time(seconds.saturating_mul(1_000));
         let mut by_name = HashMap::new();
-        for secret in index.all(Kind::Secret) {
-            if secret.state == State::Warming {
+        for secret in index.all(ResourceKind::Secret) {
+            if secret.state == ResourceState::Warming {
                 by_name
                     .entry(secret.name)
                     .or_insert((Verdict::Fail, format!("it has not come, {NO_HANDSHAKE}")));
@@ -41,7 +41,7 @@ impl<'a> SecretStates<'a> {
             }));
         }
         // Where the files' age is only a lower bound, the certificate may have become valid.
-        let early = if evidence.taken.is_some() { Verdict::Fail } else { Verdict::Warn };
+        let early = if proxy.taken.is_some() { Verdict::Fail } else { Verdict::Warn };
         for (name, start) in secret_not_before::find(snapshot, now).into_iter().filter(|_| now > 0)
         {
             by_name.insert(name, (early, format!("it is not valid until {}", date(start))));
@@ -68,7 +68,7 @@ impl<'a> SecretStates<'a> {
         }
         // Envoy lists a secret with this version as warming, unless one came and was refused.
         let never_accepted = index
-            .active(Kind::Secret)
+            .active(ResourceKind::Secret)
             .filter(|s| s.entry.get("version_info").text() == "uninitialized");
         by_name.extend(never_accepted.map(|secret| (secret.name, rejected())));
         Self { by_name, lists_all: snapshot.static_secrets.is_some() }
@@ -87,11 +87,11 @@ impl<'a> SecretStates<'a> {
 
 /// The workload's certificate, if the mesh's roots, which its peers have too, did not sign it.
 fn untrusted_identity(index: &Index) -> Option<(&str, (Verdict, String))> {
-    let secrets = || index.active(Kind::Secret);
+    let secrets = || index.active(ResourceKind::Secret);
     let identity = secrets().find(|secret| is_workload_secret(secret.name))?;
     let bundles = secrets().filter(|secret| is_mesh_trust_bundle(secret.name));
     let roots: Vec<_> = bundles.map(|bundle| bundle.body).collect();
-    match certificates::trust(identity.body, &roots) {
+    match trust(identity.body, &roots) {
         Trust::Untrusted { issuer, .. } if !roots.is_empty() => {
             let why =
                 format!("its CA \"{issuer}\" is not among the mesh's roots, so mutual TLS fails");

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::chain::{Chain, Kind, Step, Stop};
+use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
 use super::connection::Connection;
 use super::request::{Request, Scheme};
 use super::wire;
-use crate::json::{Json, Object};
-use crate::verdict::Verdict;
-use crate::{certificates, index};
+use crate::formats::json::{Json, Object};
+use crate::judge::secrets;
+use crate::proxy::index;
+use crate::wording::verdict::Verdict;
 
 const NAMES_SHOWN: usize = 5;
 
@@ -25,7 +26,7 @@ pub fn of_listener(
     let checks_name =
         request.scheme == Scheme::Https && !connection.is_from_mesh && request.wire.is_none();
     if let Some((secret, names)) = served_names(config, socket).filter(|_| checks_name)
-        && !certificates::covers(&names, &request.host)
+        && !secrets::covers(&names, &request.host)
     {
         let more = if names.len() > NAMES_SHOWN { ", ..." } else { "" };
         let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
@@ -35,9 +36,9 @@ pub fn of_listener(
         );
         // Whoever calls by address has to tell their client which name to expect.
         if request.host.parse::<std::net::IpAddr>().is_err() {
-            return chain.broken(Kind::Secret, &secret, why);
+            return chain.broken(LinkKind::Secret, &secret, why);
         }
-        chain.add(Kind::Secret, &secret, Verdict::Warn, why);
+        chain.add(LinkKind::Secret, &secret, Verdict::Warn, why);
     }
     of_sockets(config, &[socket], true, chain)
 }
@@ -53,11 +54,11 @@ fn served_names(config: &Config<'_>, socket: Json<'_>) -> Option<(String, Vec<St
         .collect();
     let delivered = secrets
         .iter()
-        .map(|name| certificates::names(config.index.get(index::Kind::Secret, name)?.body));
+        .map(|name| secrets::names(config.index.get(index::ResourceKind::Secret, name)?.body));
     let inline = tls
         .get("tls_certificates")
         .items()
-        .map(|own| certificates::names_in_chain(own.get("certificate_chain")));
+        .map(|own| secrets::names_in_chain(own.get("certificate_chain")));
     let names = delivered.chain(inline).collect::<Option<Vec<_>>>()?.concat();
     (!names.is_empty()).then(|| (secrets.join(", "), names))
 }
@@ -90,7 +91,7 @@ pub fn of_sockets(
             verdict = Verdict::Warn;
             state += "; whether an endpoint needs it shows in /config_dump?include_eds";
         }
-        chain.add(Kind::Secret, name, verdict, state);
+        chain.add(LinkKind::Secret, name, verdict, state);
         if verdict == Verdict::Fail {
             result = Err(Stop);
         }

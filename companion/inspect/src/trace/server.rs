@@ -2,31 +2,31 @@
 
 use std::net::SocketAddr;
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::config::Config;
 use super::endpoints::Destination;
 use super::request::{Request, Scheme};
 use super::walk::{self, Onward};
 use super::wire::Wire;
-use crate::certificates::{self, Trust};
-use crate::index::{self, Index};
-use crate::json::Json;
-use crate::source::Evidence;
-use crate::verdict::Verdict;
+use crate::formats::json::Json;
+use crate::judge::secrets::{self, Trust};
+use crate::proxy::Proxy;
+use crate::proxy::index::{self, Index};
+use crate::wording::verdict::Verdict;
 
 /// Replicas mostly have the same config, and each one adds a whole chain to the report.
 const MAX_SERVERS: usize = 3;
 
 /// Follows the request into each endpoint whose own config is among `proxies`.
-pub fn follow_all(client: &Config<'_>, onward: &Onward, proxies: &[Evidence], chain: &mut Chain) {
-    let others = || proxies.iter().filter(|proxy| !std::ptr::eq(*proxy, client.evidence));
+pub fn follow_all(client: &Config<'_>, onward: &Onward, proxies: &[Proxy], chain: &mut Chain) {
+    let others = || proxies.iter().filter(|proxy| !std::ptr::eq(*proxy, client.proxy));
     let servers = onward.destinations.iter().filter_map(|destination| {
         Some((destination, others().find(|proxy| runs_at(proxy, destination.address))?))
     });
     for (count, (destination, server)) in servers.enumerate() {
         if count == MAX_SERVERS {
             chain.add(
-                Kind::Server,
+                LinkKind::Server,
                 "",
                 Verdict::Unknown,
                 format!("only the first {MAX_SERVERS} were followed"),
@@ -39,7 +39,7 @@ pub fn follow_all(client: &Config<'_>, onward: &Onward, proxies: &[Evidence], ch
     }
 }
 
-fn runs_at(proxy: &Evidence, address: SocketAddr) -> bool {
+fn runs_at(proxy: &Proxy, address: SocketAddr) -> bool {
     proxy.snapshot.listeners.is_some()
         && proxy.istio_node().is_some_and(|node| node.ip.parse() == Ok(address.ip()))
 }
@@ -51,7 +51,7 @@ fn follow(
     server: &Config<'_>,
     chain: &mut Chain,
 ) -> Step<()> {
-    let name = server.evidence.istio_node().map(|node| format!("{}.{}", node.name, node.namespace));
+    let name = server.proxy.istio_node().map(|node| format!("{}.{}", node.name, node.namespace));
     let (name, Destination { address, wire }) = (name.unwrap_or_default(), *destination);
     let request = match (&onward.request, wire) {
         (Err(what), _) => Err(*what),
@@ -62,7 +62,7 @@ fn follow(
         Ok(request) => request,
         Err(what) => {
             chain.add(
-                Kind::Server,
+                LinkKind::Server,
                 &name,
                 Verdict::Unknown,
                 format!("not followed through {what}"),
@@ -74,9 +74,9 @@ fn follow(
     let distrust =
         || distrust("client", client, server).or_else(|| distrust("server", server, client));
     match may_be_mutual.then(distrust).flatten() {
-        Some(why) if wire == Wire::Mutual => return chain.broken(Kind::Server, &name, why),
-        Some(why) => chain.add(Kind::Server, &name, Verdict::Warn, why),
-        None => chain.pass(Kind::Server, &name, format!("its own config, at {address}")),
+        Some(why) if wire == Wire::Mutual => return chain.broken(LinkKind::Server, &name, why),
+        Some(why) => chain.add(LinkKind::Server, &name, Verdict::Warn, why),
+        None => chain.pass(LinkKind::Server, &name, format!("its own config, at {address}")),
     };
     chain.nested(|chain| walk::follow(server, &request, chain)).map(drop)
 }
@@ -95,22 +95,21 @@ fn arriving(
         request.scheme = Scheme::Https;
     }
     let options = &mut request.options;
-    options.inbound = !server.evidence.istio_node().is_some_and(|node| node.is_gateway());
+    options.inbound = !server.proxy.istio_node().is_some_and(|node| node.is_gateway());
     (options.plaintext, options.listener) = (false, None);
-    options.source_ip = client.evidence.istio_node().and_then(|node| node.ip.parse().ok());
-    options.source_identity = secret(client, "default")
-        .and_then(certificates::spiffe_id)
-        .or(options.source_identity.take());
+    options.source_ip = client.proxy.istio_node().and_then(|node| node.ip.parse().ok());
+    options.source_identity =
+        secret(client, "default").and_then(secrets::spiffe_id).or(options.source_identity.take());
     request
 }
 
 fn secret<'a>(proxy: &Config<'a>, name: &str) -> Option<Json<'a>> {
-    Some(proxy.index.get(index::Kind::Secret, name)?.body)
+    Some(proxy.index.get(index::ResourceKind::Secret, name)?.body)
 }
 
 /// Why `judge` refuses the certificate of `holder`, which is the `side` of the connection.
 fn distrust(side: &str, holder: &Config<'_>, judge: &Config<'_>) -> Option<String> {
-    match certificates::trust(secret(holder, "default")?, &[secret(judge, "ROOTCA")?]) {
+    match secrets::trust(secret(holder, "default")?, &[secret(judge, "ROOTCA")?]) {
         Trust::Untrusted { issuer, .. } => Some(format!(
             "the {side}'s certificate is from {issuer}, which is not among the other side's roots, so mutual TLS fails"
         )),

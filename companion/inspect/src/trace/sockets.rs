@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::{Map, Value};
 
 use super::wire::Wire;
-use crate::json::{Json, Object};
-use crate::source::endpoints::address;
+use crate::formats::endpoints::address;
+use crate::formats::json::{Json, Object};
 
 /// Each endpoint is tried against each match, so more would let a small dump take very long.
 const MAX_MATCHES: usize = 256;

@@ -2,8 +2,8 @@
 
 use super::request::{Request, Scheme};
 use super::wire::Wire;
-use crate::index::Filter;
-use crate::json::Json;
+use crate::formats::json::Json;
+use crate::proxy::index::Filter;
 
 pub struct Termination {
     /// Whether the chain can terminate TLS. Some sockets, such as Cilium's, also take plain text.

@@ -1,10 +1,10 @@
 //! Which virtual host takes the request.
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::normalise::split_port;
 use super::request::Request;
-use crate::json::{Json, Object};
-use crate::routes::stand_in;
+use crate::formats::json::{Json, Object};
+use crate::judge::routes::stand_in;
 
 pub fn select<'a>(table: &Object<'a>, request: &Request, chain: &mut Chain) -> Step<Json<'a>> {
     let header = table.get("vhost_header").text();
@@ -35,16 +35,16 @@ pub fn select<'a>(table: &Object<'a>, request: &Request, chain: &mut Chain) -> S
             let name = found.get("name").text();
             if let Some(stand_in) = stand_in::of_host(&found.object()) {
                 let why = format!("{}; Envoy answers {}", stand_in.cause, stand_in.status);
-                return chain.broken(Kind::VirtualHost, &name, why);
+                return chain.broken(LinkKind::VirtualHost, &name, why);
             }
-            chain.pass(Kind::VirtualHost, &name, format!("domain {}", domain.text()));
+            chain.pass(LinkKind::VirtualHost, &name, format!("domain {}", domain.text()));
             Ok(found)
         }
         None if table.has("vhds") => {
-            chain.undecided(Kind::VirtualHost, "", "none has come yet, and VHDS may fetch one")
+            chain.undecided(LinkKind::VirtualHost, "", "none has come yet, and VHDS may fetch one")
         }
         None => chain.broken(
-            Kind::VirtualHost,
+            LinkKind::VirtualHost,
             "",
             format!("no domain matches {host}; Envoy answers 404"),
         ),

@@ -1,17 +1,17 @@
 //! One proxy, from its listener to its endpoints.
 
-use super::chain::{Chain, Kind, Step};
+use super::chain::{Chain, LinkKind, Step};
 use super::config::Config;
 use super::connection::Connection;
 use super::endpoints::Destination;
-use super::listener::Arrival;
+use super::listener::{self, Arrival};
 use super::rbac::Caller;
 use super::request::{Request, Scheme};
-use super::{cluster, destination, filter_chain, filters, http, listener, secrets};
-use crate::index::{self, istio_source};
-use crate::json::Object;
-use crate::verdict::Verdict;
-use crate::wildcard;
+use super::{cluster, destination, filter_chain, filters, http, secrets};
+use crate::formats::json::Object;
+use crate::judge::routes::wildcard_tcp;
+use crate::proxy::index::{self, istio_source};
+use crate::wording::verdict::Verdict;
 
 /// What leaves the proxy.
 pub struct Onward {
@@ -41,7 +41,7 @@ pub fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step
             chain,
         )?;
     }
-    chain.undecided(Kind::Route, "", "the chain has no HTTP connection manager or TCP proxy")
+    chain.undecided(LinkKind::Route, "", "the chain has no HTTP connection manager or TCP proxy")
 }
 
 fn follow_tcp(
@@ -55,7 +55,7 @@ fn follow_tcp(
     let action = match (v1_routes.next(), v1_routes.next()) {
         (None, _) => proxy,
         (Some(only), None) => only.object(),
-        _ => return chain.undecided(Kind::Route, "", "v1 TCP routes are not evaluated"),
+        _ => return chain.undecided(LinkKind::Route, "", "v1 TCP routes are not evaluated"),
     };
     let mut request = request.clone();
     if request.scheme == Scheme::Https && connection.ends_tls && !connection.is_from_mesh {
@@ -76,17 +76,17 @@ fn check_wildcard(
     let is_deliberate = !istio_source(&connection.filter_chain.object()).is_empty();
     if is_deliberate
         || request.options.inbound
-        || !wildcard::takes_any_host(connection.filter_chain)
+        || !wildcard_tcp::takes_any_host(connection.filter_chain)
     {
         return Ok(());
     }
     let name = arrival.listener.get("name").text();
-    let listener = config.index.get(index::Kind::Listener, &name);
-    let sole = listener.and_then(|listener| wildcard::sole_destination(listener.body));
+    let listener = config.index.get(index::ResourceKind::Listener, &name);
+    let sole = listener.and_then(|listener| wildcard_tcp::sole_destination(listener.body));
     match sole.and_then(|sole| Some((destination::judge_wildcard(config, request, &sole)?, sole))) {
-        Some(((Verdict::Fail, why), sole)) => chain.broken(Kind::Cluster, &sole.cluster, why),
+        Some(((Verdict::Fail, why), sole)) => chain.broken(LinkKind::Cluster, &sole.cluster, why),
         Some(((verdict, why), _)) => {
-            chain.add(Kind::Route, "", verdict, why);
+            chain.add(LinkKind::Route, "", verdict, why);
             Ok(())
         }
         None => Ok(()),

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::index::Filter;
-use crate::json::Json;
+use crate::formats::json::Json;
+use crate::proxy::index::Filter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, SanType};
 use serde_json::{Value, json};
-use xdscope_inspect::checks::*;
-use xdscope_inspect::time::time;
-use xdscope_inspect::verdict::Verdict::{Fail, Pass, Unknown, Warn};
+use xdscope_inspect::diagnose::checks::*;
+use xdscope_inspect::wording::time::time;
+use xdscope_inspect::wording::verdict::Verdict::{Fail, Pass, Unknown, Warn};
 
-use crate::proxy::{NOW, Proxy, http_listener, typed};
+use crate::proxy::{NOW, Saved, http_listener, typed};
 
 const DAY: i64 = 86_400;
 const YEAR: i64 = 365 * DAY;
@@ -65,8 +65,8 @@ fn spiffe_roots(domain: &str, pem: &str) -> Value {
     json!({"name": "ROOTCA", "validation_context": {"custom_validator_config": validator}})
 }
 
-fn in_mesh(own_chain: &str, bundle: Value) -> Proxy {
-    Proxy::sidecar().with_secret(chain("default", own_chain)).with_secret(bundle)
+fn in_mesh(own_chain: &str, bundle: Value) -> Saved {
+    Saved::sidecar().with_secret(chain("default", own_chain)).with_secret(bundle)
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_chain_that_carries_its_own_root_is_still_not_trusted() {
 #[test]
 fn another_control_planes_identity_only_warns_and_hidden_roots_are_unknown() {
     let (ours, theirs) = (root(-YEAR, YEAR), root(-YEAR, YEAR));
-    let proxy = Proxy::sidecar().with_secret(chain("identity_cert", &workload(&theirs)));
+    let proxy = Saved::sidecar().with_secret(chain("identity_cert", &workload(&theirs)));
     let report = proxy.with_secret(roots("mesh_ca", &ours.pem())).diagnose();
     report.has(&trust_roots::CHECK, Warn, &["identity_cert", "mesh_ca"]);
     let on_disk =
@@ -154,7 +154,7 @@ fn a_certificate_that_starts_in_the_future_fails_even_when_certs_lists_it() {
 }
 
 /// A gateway's listener that presents a certificate for `names`.
-fn gateway(names: &[&str], server_names: &[&str], domains: &[&str]) -> Proxy {
+fn gateway(names: &[&str], server_names: &[&str], domains: &[&str]) -> Saved {
     let hosts: Vec<_> = domains.iter().map(|domain| json!({"domains": [domain]})).collect();
     let mut listener = http_listener(json!({"route_config": {"virtual_hosts": hosts}}));
     let tls = json!({"common_tls_context": {"tls_certificate_sds_secret_configs": [{"name": "storefront"}]}});
@@ -163,7 +163,7 @@ fn gateway(names: &[&str], server_names: &[&str], domains: &[&str]) -> Proxy {
         typed("extensions.transport_sockets.tls.v3.DownstreamTlsContext", tls);
     filter_chain["filter_chain_match"] = json!({"server_names": server_names});
     let pem = leaf(valid(-DAY, YEAR), names, &root(-YEAR, YEAR));
-    Proxy::sidecar().with_listener(listener).with_secret(chain("storefront", &pem))
+    Saved::sidecar().with_listener(listener).with_secret(chain("storefront", &pem))
 }
 
 #[test]
@@ -203,10 +203,10 @@ fn only_certs_tells_whether_a_rotated_certificate_is_in_use() {
 
 #[test]
 fn a_refused_key_is_found_in_the_dump_alone_or_from_the_log_and_ends_with_its_repair() {
-    let mut proxy = Proxy::saved("refused-key");
+    let mut proxy = Saved::saved("refused-key");
     let words = ["kubernetes://storefront-cert was rejected", "KEY_VALUES_MISMATCH"];
     proxy.diagnose().has(&secret_rejected::CHECK, Fail, &words).never_says(&["has not sent it"]);
-    Proxy { log: String::new(), ..proxy.clone() }.diagnose().has(
+    Saved { log: String::new(), ..proxy.clone() }.diagnose().has(
         &secret_rejected::CHECK,
         Fail,
         &words[..1],

@@ -1,27 +1,27 @@
 //! Why a control channel fails, in words that fit the control plane.
 
 use serde_json::json;
-use xdscope_inspect::checks::*;
-use xdscope_inspect::verdict::Verdict::{Fail, Pass, Unknown, Warn};
+use xdscope_inspect::diagnose::checks::*;
+use xdscope_inspect::wording::verdict::Verdict::{Fail, Pass, Unknown, Warn};
 
-use crate::proxy::Proxy;
+use crate::proxy::Saved;
 
 const ISTIOS_WORDS: [&str; 3] = ["istio", "pilot-agent", "sds-grpc"];
 
 /// A plain Envoy's log alone.
-fn log_of(messages: &[&str]) -> Proxy {
+fn log_of(messages: &[&str]) -> Saved {
     let line =
         |message| format!("[2026-12-26 09:18:38.534][7][warning][config] [a.cc:1] {message}\n");
-    Proxy { log: messages.iter().map(line).collect(), ..Proxy::default() }
+    Saved { log: messages.iter().map(line).collect(), ..Saved::default() }
 }
 
-fn closed(reason: &str) -> Proxy {
+fn closed(reason: &str) -> Saved {
     log_of(&[&format!("StreamAggregatedResources gRPC config stream to ads closed: 14, {reason}")])
 }
 
 #[test]
 fn a_failed_handshake_is_not_called_a_server_that_is_down() {
-    let proxy = Proxy::saved("xds-tls");
+    let proxy = Saved::saved("xds-tls");
     let report = proxy.diagnose();
     report.has(&control_path::CHECK, Fail, &["18000 is reached", "trusted CA"]);
     report.never_says(&["nothing answers"]).never_says(&ISTIOS_WORDS);
@@ -34,7 +34,7 @@ fn a_failed_handshake_is_not_called_a_server_that_is_down() {
         Fail,
         &["another name"],
     );
-    Proxy { stats: String::new(), ..proxy }.diagnose().has(
+    Saved { stats: String::new(), ..proxy }.diagnose().has(
         &control_path::CHECK,
         Fail,
         &["or the handshake"],
@@ -43,7 +43,7 @@ fn a_failed_handshake_is_not_called_a_server_that_is_down() {
 
 #[test]
 fn handshakes_that_failed_earlier_do_not_explain_a_server_that_is_down_now() {
-    let first = Proxy::saved("xds-tls");
+    let first = Saved::saved("xds-tls");
     let refused = |count: u32| {
         first
             .clone()
@@ -55,7 +55,7 @@ fn handshakes_that_failed_earlier_do_not_explain_a_server_that_is_down_now() {
 
 #[test]
 fn a_name_that_does_not_resolve_is_told_from_the_stats_alone() {
-    let report = Proxy { log: String::new(), ..Proxy::saved("xds-dns") }.diagnose();
+    let report = Saved { log: String::new(), ..Saved::saved("xds-dns") }.diagnose();
     report.has(&control_path::CHECK, Fail, &["svc.cluster.local does not resolve", "getent"]);
     report.never_says(&["nothing answers"]);
 }
@@ -81,7 +81,7 @@ fn a_log_alone_tells_the_three_failures_apart_and_names_its_own_cluster() {
 
 #[test]
 fn ciliums_proxy_gets_no_word_of_istio() {
-    let report = Proxy::saved("cilium").diagnose();
+    let report = Saved::saved("cilium").diagnose();
     report.has(&control_path::CHECK, Fail, &["nothing answers at", "xds.sock"]);
     report.has(&proxy_info::CHECK, Pass, &["node host~"]).never_says(&ISTIOS_WORDS);
 }
@@ -97,7 +97,7 @@ fn a_first_config_that_timed_out_fails_until_the_log_shows_it_come() {
 
 #[test]
 fn a_proxy_that_is_not_ready_is_blamed_on_what_failed_first() {
-    let report = Proxy::saved("first-listeners-rejected").diagnose();
+    let report = Saved::saved("first-listeners-rejected").diagnose();
     report.has(&server_live::CHECK, Fail, &["invalid local jwks"]);
     assert_eq!(report.problem, "application_config");
 }
@@ -105,7 +105,7 @@ fn a_proxy_that_is_not_ready_is_blamed_on_what_failed_first() {
 #[test]
 fn a_secret_that_sds_fails_to_make_is_named_until_it_is_sent() {
     let failure = "resource:file-cert:/a.crt failed to generate secret for proxy from file: open /a.crt: no such file";
-    let proxy = Proxy::default().with_log(15, failure);
+    let proxy = Saved::default().with_log(15, failure);
     proxy.diagnose().has(&warming::CHECK, Warn, &["file-cert:/a.crt", "no such file"]);
     proxy
         .with_log(16, "read certificate from file\tresource=file-cert:/a.crt")
@@ -115,7 +115,7 @@ fn a_secret_that_sds_fails_to_make_is_named_until_it_is_sent() {
 
 #[test]
 fn counters_that_were_reset_do_not_blame_the_control_plane() {
-    let mut proxy = Proxy::sidecar().with_stats(&[
+    let mut proxy = Saved::sidecar().with_stats(&[
         "cluster_manager.cds.update_success: 0",
         "listener_manager.lds.update_success: 0",
         "cluster.xds-grpc;.upstream_rq_total: 0",
@@ -132,12 +132,12 @@ fn a_log_alone_shows_a_route_table_that_did_not_come_in_time() {
     let timeout =
         "gRPC config: initial fetch timed out for type.googleapis.com/v3.RouteConfiguration";
     log_of(&[timeout]).diagnose().has(&warming::CHECK, Warn, &["route table timed out"]);
-    Proxy::sidecar().with_log(16, timeout).diagnose().is_quiet();
+    Saved::sidecar().with_log(16, timeout).diagnose().is_quiet();
 }
 
 #[test]
 fn ads_over_googles_client_is_judged_by_envoys_own_gauge() {
-    let mut proxy = Proxy::sidecar();
+    let mut proxy = Saved::sidecar();
     let ads = &mut proxy.dump["configs"][0]["bootstrap"]["dynamic_resources"]["ads_config"];
     ads["grpc_services"] =
         json!([{"google_grpc": {"target_uri": "istiod:15010", "stat_prefix": "ads"}}]);

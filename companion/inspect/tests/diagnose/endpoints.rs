@@ -1,18 +1,18 @@
 //! Clusters whose hosts are absent, unhealthy, dead or at a limit.
 
 use serde_json::{Value, json};
-use xdscope_inspect::checks::*;
-use xdscope_inspect::verdict::Verdict::{Fail, Pass, Unknown, Warn};
+use xdscope_inspect::diagnose::checks::*;
+use xdscope_inspect::wording::verdict::Verdict::{Fail, Pass, Unknown, Warn};
 
-use crate::proxy::{PAY, Proxy, eds_cluster, from_virtual_service, route, tcp_listener};
+use crate::proxy::{PAY, Saved, eds_cluster, from_virtual_service, route, tcp_listener};
 
 const CART: &str = "outbound|80||cart.shop.svc.cluster.local";
 const WORKING: &str = "cx_active::1 cx_total::1 rq_total::50 rq_success::50";
 const REFUSING: &str = "cx_connect_fail::46 cx_total::46 rq_error::46";
 const UNHEALTHY: &str = "health_flags::/failed_active_hc";
 
-fn cart(hosts: &[&str]) -> Proxy {
-    Proxy::sidecar()
+fn cart(hosts: &[&str]) -> Saved {
+    Saved::sidecar()
         .with_cluster(eds_cluster(CART), hosts)
         .with_routes("cart", json!([route("/", CART)]))
 }
@@ -32,7 +32,7 @@ fn a_healthy_host_whose_connections_all_fail_is_named_and_its_siblings_are_not()
 
 #[test]
 fn a_host_that_refused_connections_as_it_started_or_is_marked_unhealthy_is_no_finding() {
-    Proxy::sidecar().diagnose().is_quiet();
+    Saved::sidecar().diagnose().is_quiet();
     cart(&["cx_connect_fail::4 cx_total::5 rq_total::200 rq_success::200 rq_error::4"])
         .diagnose()
         .is_quiet();
@@ -56,19 +56,19 @@ fn a_live_host_fails_only_while_its_failures_rise() {
     recovered.diagnose_since(&first).is_quiet();
 }
 
-fn balanced(config: Value, hosts: &[&str]) -> Proxy {
-    Proxy::sidecar()
+fn balanced(config: Value, hosts: &[&str]) -> Saved {
+    Saved::sidecar()
         .with_cluster(json!({"name": CART, "type": "EDS", "common_lb_config": config}), hosts)
 }
 
 #[test]
 fn panic_mode_is_found_from_the_config_or_the_stats_and_is_unknown_with_neither() {
-    let proxy = Proxy::saved("panic-mode");
+    let proxy = Saved::saved("panic-mode");
     let words = ["inventory is in panic mode", "1 of its 4"];
     proxy.diagnose().has(&cluster_panic::CHECK, Warn, &words);
-    let stats = Proxy { stats: proxy.stats, ..Proxy::default() };
+    let stats = Saved { stats: proxy.stats, ..Saved::default() };
     stats.diagnose().has(&cluster_panic::CHECK, Warn, &words);
-    let clusters = Proxy { clusters: proxy.clusters, ..Proxy::default() };
+    let clusters = Saved { clusters: proxy.clusters, ..Saved::default() };
     clusters.diagnose().has(&cluster_panic::CHECK, Unknown, &["threshold was not seen"]);
 }
 
@@ -94,7 +94,7 @@ fn panic_mode_follows_the_clusters_own_threshold_and_priorities() {
 
 #[test]
 fn hosts_that_are_all_unhealthy_come_with_the_reason() {
-    let report = Proxy::saved("envoy-gateway").diagnose();
+    let report = Saved::saved("envoy-gateway").diagnose();
     report.has(
         &cluster_lost_endpoints::CHECK,
         Warn,
@@ -114,10 +114,10 @@ fn a_name_that_does_not_resolve_is_no_matter_for_endpoint_slices() {
     ] {
         let cluster =
             json!({"name": "outbound|80||rates", key: discovery, "load_assignment": assignment});
-        let report = Proxy::sidecar().with_cluster(cluster.clone(), &[]).diagnose();
+        let report = Saved::sidecar().with_cluster(cluster.clone(), &[]).diagnose();
         report.has(&cluster_lost_endpoints::CHECK, Warn, &["rates.example.com does not resolve"]);
         report.never_says(&["endpointslices"]);
-        Proxy::sidecar().with_cluster(cluster, &[WORKING]).diagnose().is_quiet();
+        Saved::sidecar().with_cluster(cluster, &[WORKING]).diagnose().is_quiet();
     }
 }
 
@@ -138,7 +138,7 @@ fn a_routed_subset_that_selects_no_pod_fails_unless_it_gets_no_traffic() {
     let subset = "outbound|80|v2|pay.shop.svc.cluster.local";
     let with = |action: Value| {
         let route = from_virtual_service(json!({"match": {"prefix": "/"}, "route": action}));
-        Proxy::sidecar()
+        Saved::sidecar()
             .with_cluster(eds_cluster(subset), &[])
             .with_routes("edge", json!([route]))
             .diagnose()
@@ -161,7 +161,7 @@ fn a_routed_subset_that_selects_no_pod_fails_unless_it_gets_no_traffic() {
 
 #[test]
 fn a_breaker_that_refuses_requests_is_found_and_one_that_only_queues_them_is_not() {
-    let first = Proxy::saved("overflow");
+    let first = Saved::saved("overflow");
     first.diagnose().has(
         &circuit_breaker::CHECK,
         Warn,
@@ -187,7 +187,7 @@ fn a_breaker_that_refuses_requests_is_found_and_one_that_only_queues_them_is_not
 fn the_limit_of_connections_refuses_only_tcp_and_shows_without_the_clusters_stats() {
     let db = "outbound|5432||db.shop.svc.cluster.local";
     let tcp = |hosts| {
-        Proxy::sidecar().with_cluster(eds_cluster(db), hosts).with_listener(tcp_listener(5432, db))
+        Saved::sidecar().with_cluster(eds_cluster(db), hosts).with_listener(tcp_listener(5432, db))
     };
     tcp(&["cx_active::4"]).diagnose().has(
         &circuit_breaker::CHECK,
@@ -208,7 +208,7 @@ fn the_limit_of_connections_refuses_only_tcp_and_shows_without_the_clusters_stat
 fn a_breaker_that_refuses_many_retries_warns() {
     let retried = |refused: u32| {
         let refused = format!("cluster.{PAY}.upstream_rq_retry_overflow: {refused}");
-        Proxy::sidecar().with_stats(&[&refused, &format!("cluster.{PAY}.upstream_rq_total: 1000")])
+        Saved::sidecar().with_stats(&[&refused, &format!("cluster.{PAY}.upstream_rq_total: 1000")])
     };
     retried(200).diagnose().has(&circuit_breaker::CHECK, Warn, &["200 retries"]);
     retried(2).diagnose().is_quiet();
@@ -217,7 +217,7 @@ fn a_breaker_that_refuses_many_retries_warns() {
 #[test]
 fn an_outside_host_without_endpoints_is_not_called_idle_when_its_config_was_not_seen() {
     let clusters =
-        Proxy::sidecar().with_cluster(eds_cluster("outbound|80||rates.example.com"), &[]).clusters;
-    let report = Proxy { clusters, ..Proxy::default() }.diagnose();
+        Saved::sidecar().with_cluster(eds_cluster("outbound|80||rates.example.com"), &[]).clusters;
+    let report = Saved { clusters, ..Saved::default() }.diagnose();
     report.has(&cluster_lost_endpoints::CHECK, Warn, &["rates.example.com", "does not resolve"]);
 }

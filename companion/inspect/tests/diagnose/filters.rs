@@ -1,10 +1,10 @@
 //! Filters that Envoy accepts, and that cannot do their work.
 
 use serde_json::{Value, json};
-use xdscope_inspect::checks::*;
-use xdscope_inspect::verdict::Verdict::{Fail, Warn};
+use xdscope_inspect::diagnose::checks::*;
+use xdscope_inspect::wording::verdict::Verdict::{Fail, Warn};
 
-use crate::proxy::{PAY, Proxy, http_listener, typed};
+use crate::proxy::{PAY, Saved, http_listener, typed};
 
 fn http_filter(kind: &str, settings: Value) -> Value {
     json!({"http_filters": [typed(&format!("extensions.filters.http.{kind}"), settings)]})
@@ -45,7 +45,7 @@ fn each_caller_of_an_absent_cluster_is_named_with_what_comes_of_it() {
             (json!({"access_log": [log]}), Warn, "access log"),
         ]
     };
-    let with = |settings| Proxy::sidecar().with_listener(http_listener(settings)).diagnose();
+    let with = |settings| Saved::sidecar().with_listener(http_listener(settings)).diagnose();
     for (settings, verdict, words) in callers("opa") {
         with(settings).has(
             &filter_missing_cluster::CHECK,
@@ -67,7 +67,7 @@ fn jwt_filter(modulus: &str) -> Value {
 #[test]
 fn each_of_istiods_placeholder_keys_is_found_and_a_real_key_is_not() {
     let with =
-        |modulus| Proxy::sidecar().with_listener(http_listener(jwt_filter(modulus))).diagnose();
+        |modulus| Saved::sidecar().with_listener(http_listener(jwt_filter(modulus))).diagnose();
     for modulus in [
         "RXJyb3ItSXN0aW9kRmFpbGVkVG9GZXRjaEp3a3NVcmktaHR0cHM6Ly9sb2dpbg",
         "vqS7RN4b34i3_5YyhygtBe33gI6GK_0ldW8WMZaunS28T-WAzJOAoZ7E9Y0mHS8v",
@@ -84,7 +84,7 @@ fn filters_that_come_over_ecds_are_checked_too() {
     let filters =
         [jwt_filter("failedToFetchJwtPubKey"), http_filter("ext_authz.v3.ExtAuthz", grpc)];
     let entries = filters.map(|filter| json!({"ecds_filter": filter["http_filters"][0]}));
-    let mut proxy = Proxy::sidecar();
+    let mut proxy = Saved::sidecar();
     let section = json!({"@type": "envoy.admin.v3.EcdsConfigDump", "ecds_filters": entries});
     proxy.dump["configs"].as_array_mut().unwrap().push(section);
     proxy.diagnose().has(&jwks_placeholder::CHECK, Fail, &[]).has(

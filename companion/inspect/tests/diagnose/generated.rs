@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use xdscope_inspect::checks::{self, Manual};
+use xdscope_inspect::diagnose::checks::{self, Manual};
 use xdscope_inspect::diagnose::{json, text};
-use xdscope_inspect::style::Style;
+use xdscope_inspect::wording::style::Style;
 
 use crate::outcome::report;
-use crate::proxy::{Proxy, folder};
+use crate::proxy::{Saved, folder};
 
 /// A healthy sidecar, a sick gateway, another control plane's proxy, and a log alone.
 const GOLDEN: [&str; 4] = ["sidecar", "refused-key", "xds-tls", "first-listeners-rejected"];
@@ -29,14 +29,14 @@ fn assert_current(file: &Path, expected: &str) {
 #[test]
 fn the_text_report_on_each_saved_proxy_is_the_golden_one() {
     for name in GOLDEN {
-        let text = text::render(&[report(&Proxy::saved(name).evidence())], Style::default());
+        let text = text::render(&[report(&Saved::saved(name).evidence())], Style::default());
         assert_current(&folder("golden").join(format!("diagnose-{name}.txt")), &text);
     }
 }
 
 #[test]
 fn the_reports_on_several_proxies_are_the_golden_ones() {
-    let proxies = GOLDEN.map(|name| Proxy::saved(name).evidence());
+    let proxies = GOLDEN.map(|name| Saved::saved(name).evidence());
     let reports = proxies.each_ref().map(report);
     let text = text::render(&reports, Style::default());
     assert_current(&folder("golden").join("diagnose-several.txt"), &text);

@@ -1,13 +1,13 @@
 //! A report, and what a test can require of it.
 
 use xdscope_core::settings::Settings;
-use xdscope_inspect::checks::{Answer, Check};
+use xdscope_inspect::diagnose::checks::{Answer, Check};
 use xdscope_inspect::diagnose::{self, Report, json, text};
-use xdscope_inspect::source::Evidence;
-use xdscope_inspect::style::Style;
-use xdscope_inspect::verdict::Verdict;
+use xdscope_inspect::proxy::Proxy;
+use xdscope_inspect::wording::style::Style;
+use xdscope_inspect::wording::verdict::Verdict;
 
-pub fn report(evidence: &Evidence) -> Report<'_> {
+pub fn report(evidence: &Proxy) -> Report<'_> {
     diagnose::diagnose(evidence, Settings::default().rotation_overdue_ratio)
 }
 
@@ -18,7 +18,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(evidence: &Evidence) -> Self {
+    pub fn of(evidence: &Proxy) -> Self {
         let reports = [report(evidence)];
         let json: serde_json::Value = serde_json::from_str(&json::render(&reports, &[])).unwrap();
         Self {

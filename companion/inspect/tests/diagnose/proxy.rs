@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use xdscope_inspect::source::{self, Evidence, Sample};
+use xdscope_inspect::fetch;
+use xdscope_inspect::proxy::{Proxy, Sample};
 
 use crate::outcome::Outcome;
 
@@ -19,7 +20,7 @@ pub fn folder(name: &str) -> PathBuf {
 }
 
 #[derive(Clone, Default)]
-pub struct Proxy {
+pub struct Saved {
     pub dump: Value,
     pub clusters: String,
     pub stats: String,
@@ -27,7 +28,7 @@ pub struct Proxy {
     pub certs: String,
 }
 
-impl Proxy {
+impl Saved {
     /// The files in `tests/saved/NAME`.
     pub fn saved(name: &str) -> Self {
         let mut proxy = Self::default();
@@ -44,10 +45,10 @@ impl Proxy {
         proxy
     }
 
-    pub fn evidence(&self) -> Evidence {
+    pub fn evidence(&self) -> Proxy {
         let dump = if self.dump.is_null() { String::new() } else { self.dump.to_string() };
         let text = [&*dump, &self.certs, &self.stats, &self.log, &self.clusters].join("\n");
-        let mut gathered = source::from_bytes(text.as_bytes());
+        let mut gathered = fetch::from_bytes(text.as_bytes());
         assert!(gathered.errors.is_empty(), "{:?}", gathered.errors);
         assert_eq!(gathered.proxies.len(), 1);
         gathered.proxies.remove(0)

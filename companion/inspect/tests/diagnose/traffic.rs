@@ -1,15 +1,15 @@
 //! xdscope's own counts of failed traffic.
 
 use serde_json::json;
-use xdscope_inspect::checks::failures_total::CHECK;
-use xdscope_inspect::verdict::Verdict::{Fail, Warn};
+use xdscope_inspect::diagnose::checks::failures_total::CHECK;
+use xdscope_inspect::wording::verdict::Verdict::{Fail, Warn};
 
-use crate::proxy::{PAY, Proxy};
+use crate::proxy::{PAY, Saved};
 
 /// A sidecar that has failed `failed` of `total` requests to `cluster`.
-fn counted(cluster: &str, reason: &str, failed: u64, total: u64) -> Proxy {
+fn counted(cluster: &str, reason: &str, failed: u64, total: u64) -> Saved {
     let labels = format!("wasmcustom.tag.direction=outbound,cluster_name={cluster}");
-    Proxy::sidecar().with_stats(&[
+    Saved::sidecar().with_stats(&[
         "wasmcustom.xdscope_successes_counted: 1",
         &format!("{labels},reason={reason};.xdscope_failures_total: {failed}"),
         &format!("{labels},outcome=upstream_failure;.xdscope_requests_total: {failed}"),
@@ -55,7 +55,7 @@ fn prometheuss_format_is_read_with_its_labels_packed_or_apart() {
         r#"direction="inbound",cluster_name="a%2Cb",reason="reset""#,
     ] {
         let proxy =
-            Proxy { stats: format!("xdscope_failures_total{{{labels}}} 40\n"), ..Proxy::default() };
+            Saved { stats: format!("xdscope_failures_total{{{labels}}} 40\n"), ..Saved::default() };
         proxy.diagnose().has(&CHECK, Warn, &["traffic to a,b: 40 of 40"]);
     }
 }

@@ -4,8 +4,8 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use xdscope_inspect::diff::{self, Comparison, report};
-use xdscope_inspect::source;
-use xdscope_inspect::style::Style;
+use xdscope_inspect::fetch;
+use xdscope_inspect::wording::style::Style;
 
 pub const PAY: &str = "outbound|80||pay.shop.svc.cluster.local";
 pub const OWN_IP: &str = "10.244.1.5";
@@ -83,7 +83,7 @@ impl Dump {
 }
 
 pub fn compare(a: &str, b: &str) -> Comparison {
-    let [a, b] = [a, b].map(|text| source::from_bytes(text.as_bytes()));
+    let [a, b] = [a, b].map(|text| fetch::from_bytes(text.as_bytes()));
     assert!(a.errors.is_empty() && b.errors.is_empty(), "{:?} {:?}", a.errors, b.errors);
     diff::compare(&a.proxies[0], &b.proxies[0])
 }

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::proxy::{Proxy, Trace, evidence, read};
+use crate::proxy::{Saved, Trace, evidence, read};
 
 const CART: &str = "outbound|80|v1|cart.shop.svc.cluster.local";
 
-fn routed_to(cluster: Value) -> Proxy {
+fn routed_to(cluster: Value) -> Saved {
     let routes = json!([{"match": {"prefix": "/"}, "route": {"cluster": cluster["name"]}}]);
-    Proxy::sidecar().with_routes(routes).with_cluster(cluster)
+    Saved::sidecar().with_routes(routes).with_cluster(cluster)
 }
 
 /// `/clusters` for hosts given by their flags and counters.
@@ -30,7 +30,7 @@ fn every_weighted_cluster_is_followed_and_only_one_with_traffic_can_break_the_ch
             "request_mirror_policies": [{"cluster": "shadow"}],
         }})
     };
-    let proxy = Proxy::sidecar().with_routes(json!([split("/some", 10), split("/none", 0)]));
+    let proxy = Saved::sidecar().with_routes(json!([split("/some", 10), split("/none", 0)]));
     let traced = proxy.trace("http://pay/some");
     let weights: Value = traced
         .links("cluster")
@@ -51,12 +51,12 @@ fn a_cluster_is_missing_only_from_a_list_that_is_whole() {
         ["web-1/dynamic_listeners", "pay-1/dynamic_route_configs", "pay-1/dynamic_active_clusters"];
     let dynamic = parts.map(part).concat();
     Trace::of(&[evidence(&dynamic)], "http://pay/").ends("undecided", "cluster");
-    let mut statics = Proxy::sidecar().list("static_clusters").clone();
+    let mut statics = Saved::sidecar().list("static_clusters").clone();
     statics.iter_mut().for_each(|entry| entry["@type"] = "ClustersConfigDump.StaticCluster".into());
     let whole = dynamic + &json!({"configs": statics}).to_string();
     Trace::of(&[evidence(&whole)], "http://pay/").ends("broken", "cluster");
 
-    let mut trimmed = Proxy::sidecar().replacing("dynamic_active_clusters", "left_out");
+    let mut trimmed = Saved::sidecar().replacing("dynamic_active_clusters", "left_out");
     trimmed.lines = read("saved/admin/web-1/clusters.txt");
     trimmed.trace("http://cart/").ends("undecided", "cluster");
 }
@@ -65,7 +65,7 @@ fn a_cluster_is_missing_only_from_a_list_that_is_whole() {
 fn a_name_inside_the_cluster_that_falls_through_is_a_warning_and_an_outside_one_is_not() {
     let resolving = json!({"name": "AllowAnyDynamicDNSCluster", "cluster_type": {"name": "envoy.clusters.dynamic_forward_proxy"}});
     for catch_all in ["PassthroughCluster", "AllowAnyDynamicDNSCluster"] {
-        let mut proxy = Proxy::sidecar().with_cluster(resolving.clone());
+        let mut proxy = Saved::sidecar().with_cluster(resolving.clone());
         let any =
             proxy.virtual_hosts().iter_mut().find(|host| host["name"] == "block_all").unwrap();
         any["routes"] = json!([{"match": {"prefix": "/"}, "route": {"cluster": catch_all}}]);
@@ -74,7 +74,7 @@ fn a_name_inside_the_cluster_that_falls_through_is_a_warning_and_an_outside_one_
         }
         proxy.trace("http://example.com/").says("not a mesh service").says("The chain is whole");
     }
-    Proxy::sidecar().trace("http://cart:8081/").warns_at("cluster").says("only on port 80");
+    Saved::sidecar().trace("http://cart:8081/").warns_at("cluster").says("only on port 80");
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_cluster_without_endpoints_says_why_where_its_kind_tells() {
 #[test]
 fn panic_mode_and_a_healthy_host_that_takes_no_connection_are_warnings() {
     let with = |hosts: &[(&str, &[(&str, u32)])]| {
-        Proxy { lines: listing(CART, hosts), ..Proxy::sidecar() }.trace("http://cart/")
+        Saved { lines: listing(CART, hosts), ..Saved::sidecar() }.trace("http://cart/")
     };
     let (up, down) = (("healthy", &[][..]), ("/failed_outlier_check", &[][..]));
     with(&[up, down, down]).warns_at("endpoint").says("panic mode");
@@ -130,7 +130,7 @@ fn panic_mode_and_a_healthy_host_that_takes_no_connection_are_warnings() {
 #[test]
 fn a_cluster_that_the_log_shows_rejected_is_missing_for_that_reason() {
     let to_pay = json!([{"match": {"prefix": "/"}, "route": {"cluster": "outbound|80||pay.shop.svc.cluster.local"}}]);
-    let mut proxy = Proxy::sidecar().with_routes(to_pay);
+    let mut proxy = Saved::sidecar().with_routes(to_pay);
     proxy.lines = read("saved/logs/rejections-1.40.log");
     proxy.trace("http://pay/").ends("broken", "cluster").says("MinimumRingSize");
     assert_eq!(proxy.trace("http://cart/").link("cluster")["verdict"], "pass");
@@ -138,7 +138,7 @@ fn a_cluster_that_the_log_shows_rejected_is_missing_for_that_reason() {
 
 #[test]
 fn a_workload_certificate_that_the_meshs_roots_did_not_sign_is_not_shown_as_sound() {
-    let mut proxy = Proxy::saved("plain-client");
+    let mut proxy = Saved::saved("plain-client");
     let tls = json!({"tls_certificate_sds_secret_configs": [{"name": "default"}]});
     proxy.cluster("outbound|80||pay.shop.svc.cluster.local")["transport_socket"] =
         json!({"name": "envoy.transport_sockets.tls", "typed_config": {"common_tls_context": tls}});

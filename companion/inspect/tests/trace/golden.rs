@@ -1,6 +1,6 @@
 //! Whole reports. `UPDATE_GENERATED=1` rewrites the files that they are held against.
 
-use crate::proxy::{Proxy, Trace, file};
+use crate::proxy::{Saved, Trace, file};
 
 const TRACES: [(&[&str], &str); 8] = [
     (&["plain-client"], "http://pay/"),
@@ -14,7 +14,7 @@ const TRACES: [(&[&str], &str); 8] = [
 ];
 
 fn trace((names, arguments): (&[&str], &str)) -> Trace {
-    let proxies: Vec<_> = names.iter().map(|name| Proxy::saved(name).evidence()).collect();
+    let proxies: Vec<_> = names.iter().map(|name| Saved::saved(name).evidence()).collect();
     Trace::of(&proxies, arguments)
 }
 

@@ -4,10 +4,10 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 use xdscope_inspect::diagnose::diagnose_bytes;
-use xdscope_inspect::json::Json;
+use xdscope_inspect::formats::json::Json;
 use xdscope_inspect::trace::trace_bytes;
 
-use crate::proxy::{Proxy, read};
+use crate::proxy::{Saved, read};
 
 const TEXTS: [&str; 8] = ["", "*", "\u{1b}[2J", "é", "a\"b\\", "[::1]", "/a/../*", "}],"];
 
@@ -75,7 +75,7 @@ fn a_dump_with_values_of_any_type_is_traced_without_a_panic_or_an_escape() {
         ("hidden-route", "http://shop.example.com:8080/api/orders", false),
         ("wildcard-tcp", "tcp://orders.db.example.net:5432", false),
     ] {
-        let proxy = Proxy::saved(name);
+        let proxy = Saved::saved(name);
         for _ in 0..40 {
             let mut dump = proxy.dump.clone();
             damage(&mut dump, &mut rng);

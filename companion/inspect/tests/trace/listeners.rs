@@ -1,9 +1,9 @@
 //! Listeners, filter chains and their certificates.
 
 use serde_json::{Value, json};
-use xdscope_inspect::source::{self, Need};
+use xdscope_inspect::fetch::{self, Need};
 
-use crate::proxy::{Proxy, Trace, evidence, file, read};
+use crate::proxy::{Saved, Trace, evidence, file, read};
 
 fn tcp_chain(name: &str, rule: Value) -> Value {
     let proxy = json!({"@type": "TcpProxy", "cluster": "PassthroughCluster"});
@@ -20,11 +20,11 @@ fn tcp_passthrough_and_inbound_traffic_each_find_their_listener() {
         ("https://example.test", "virtualOutbound", "PassthroughCluster"),
         ("--inbound http://web:8080/", "virtualInbound", "inbound|8080||"),
     ] {
-        let traced = Proxy::sidecar().trace(target);
+        let traced = Saved::sidecar().trace(target);
         let names = [&traced.is_whole().link("listener")["name"], &traced.link("cluster")["name"]];
         assert_eq!(names, [listener, cluster], "{target}");
     }
-    let traced = Proxy::sidecar().trace("tcp://db:5432");
+    let traced = Saved::sidecar().trace("tcp://db:5432");
     assert_eq!(traced.link("filter_chain")["virtual_service"], "db.shop");
 }
 
@@ -33,7 +33,7 @@ fn tls_picks_its_chain_by_server_name_and_inbound_by_whether_the_client_is_in_th
     let inspector = json!([{"typed_config": {"@type": "TlsInspector"}}]);
     let chains = ["*.test", "*.api.test", "www.api.test"]
         .map(|name| tcp_chain(name, json!({"server_names": [name]})));
-    let mut proxy = Proxy::sidecar().with_listener(json!({
+    let mut proxy = Saved::sidecar().with_listener(json!({
         "name": "0.0.0.0_443",
         "address": {"socket_address": {"address": "0.0.0.0", "port_value": 443}},
         "listener_filters": inspector,
@@ -61,7 +61,7 @@ fn tls_picks_its_chain_by_server_name_and_inbound_by_whether_the_client_is_in_th
 #[test]
 fn only_a_waypoint_is_taken_for_one_and_not_a_sidecar_that_accepts_hbone() {
     let sidecar =
-        Proxy::sidecar().with_listener(json!({"name": "main_internal", "internal_listener": {}}));
+        Saved::sidecar().with_listener(json!({"name": "main_internal", "internal_listener": {}}));
     sidecar.trace("--inbound http://web:8100/").is_whole();
     sidecar.trace("https://example.test").is_whole();
     let waypoint = sidecar.replacing("sidecar~", "waypoint~");
@@ -79,7 +79,7 @@ fn static_listeners_alone_leave_the_listener_undecided() {
 
 #[test]
 fn a_listener_that_is_older_than_a_rejected_update_is_a_warning() {
-    let mut proxy = Proxy::sidecar();
+    let mut proxy = Saved::sidecar();
     proxy.listener_entry("0.0.0.0_80")["error_state"] = json!({"details": "no such filter"});
     proxy.trace("http://cart/").warns_at("listener").says("rejected: no such filter");
     proxy.trace("tcp://db:5432").is_whole();
@@ -87,7 +87,7 @@ fn a_listener_that_is_older_than_a_rejected_update_is_a_warning() {
 
 #[test]
 fn a_gateways_certificate_must_cover_the_host() {
-    let gateway = Proxy::saved("tls-gateway");
+    let gateway = Saved::saved("tls-gateway");
     gateway.trace("https://pay.example.com:8443/").ends("broken", "secret").says("www.example.com");
     let covered = gateway.replacing("pay.example.com", "www.example.com");
     covered.trace("https://www.example.com:8443/").is_whole();
@@ -95,7 +95,7 @@ fn a_gateways_certificate_must_cover_the_host() {
 
 #[test]
 fn a_wildcard_tcp_listener_is_marked_only_where_it_leads_to_another_host() {
-    let proxy = Proxy::saved("wildcard-tcp");
+    let proxy = Saved::saved("wildcard-tcp");
     proxy.trace("tcp://orders.db.example.net:5432").ends("broken", "cluster");
     proxy.trace("tcp://unlisted.example.net:5432").warns_at("route");
     proxy.trace("tcp://192.0.2.9:5432").warns_at("route");
@@ -111,11 +111,11 @@ fn a_wildcard_tcp_listener_is_marked_only_where_it_leads_to_another_host() {
 
 #[test]
 fn another_control_planes_proxy_gets_none_of_istios_words() {
-    let mut gateway = Proxy::saved("envoy-gateway");
+    let mut gateway = Saved::saved("envoy-gateway");
     gateway.lines.clear();
     let without_endpoints = gateway.trace("http://shop.example.com/");
     without_endpoints.says("0.0.0.0:10080").says("add admin's /clusters");
-    let mut cilium = Proxy::saved("cilium");
+    let mut cilium = Saved::saved("cilium");
     cilium.trace("http://shop.example.com/").ends("broken", "listener");
     let address = json!({"socket_address": {"address": "127.0.0.1", "port_value": 13_000}});
     let listeners =
@@ -134,12 +134,12 @@ fn the_v1_rest_answers_of_an_old_vm_can_be_traced() {
     #[derive(clap::Parser)]
     struct Flags {
         #[command(flatten)]
-        source: source::SourceOptions,
+        source: fetch::SourceOptions,
     }
     let trace = |path: &str, arguments| {
         let path = file("../../../tests/fixtures").join(path).display().to_string();
         let options = <Flags as clap::Parser>::parse_from(["trace"]).source;
-        Trace::of(&source::gather(&[path], &options, Need::Trace).proxies, arguments)
+        Trace::of(&fetch::gather(&[path], &options, Need::Trace).proxies, arguments)
     };
     let whole = trace("v1", "http://cart:8080/");
     let names = [&whole.is_whole().link("cluster")["name"], &whole.link("endpoint")["name"]];
@@ -152,7 +152,7 @@ fn the_v1_rest_answers_of_an_old_vm_can_be_traced() {
 
 #[test]
 fn a_secret_that_envoy_rejected_or_that_is_not_valid_yet_is_marked() {
-    let gateway = Proxy::saved("tls-gateway").replacing("pay.example.com", "www.example.com");
+    let gateway = Saved::saved("tls-gateway").replacing("pay.example.com", "www.example.com");
     let mut rejected = gateway.clone();
     rejected.list("dynamic_active_secrets")[0]["version_info"] = "uninitialized".into();
     rejected.trace("https://www.example.com:8443/").ends("broken", "secret").says("rejected");
@@ -162,7 +162,7 @@ fn a_secret_that_envoy_rejected_or_that_is_not_valid_yet_is_marked() {
 
 #[test]
 fn an_inbound_request_does_not_leave_by_the_outbound_listener_when_its_own_is_absent() {
-    let mut proxy = Proxy::sidecar();
+    let mut proxy = Saved::sidecar();
     proxy.listener("virtualOutbound")["traffic_direction"] = json!("OUTBOUND");
     proxy.list("dynamic_listeners").retain(|entry| entry["name"] != "virtualInbound");
     let text = proxy.trace("--inbound http://web:8080/").text;

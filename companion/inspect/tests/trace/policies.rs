@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::proxy::Proxy;
+use crate::proxy::Saved;
 
 const RULE: &str = "ns[shop]-policy[guard]-rule[0]";
 const INBOUND: &str = "--inbound http://pay:8080/orders";
 
 /// A server that takes both mutual TLS and plain text, with this as its first HTTP filter.
-fn guarded_by(filter: Value) -> Proxy {
-    let mut server = Proxy::saved("permissive-server");
+fn guarded_by(filter: Value) -> Saved {
+    let mut server = Saved::saved("permissive-server");
     for chain in server.listener("virtualInbound")["filter_chains"].as_array_mut().unwrap() {
         chain["filters"][0]["typed_config"]["http_filters"]
             .as_array_mut()
@@ -31,7 +31,7 @@ fn rules(action: &str, principal: Value) -> Value {
     json!({"action": action, "policies": {RULE: {"permissions": [{"any": true}], "principals": [principal]}}})
 }
 
-pub fn allowing(principal: Value) -> Proxy {
+pub fn allowing(principal: Value) -> Saved {
     guarded_by(rbac(json!({"rules": rules("ALLOW", principal)})))
 }
 
@@ -41,7 +41,7 @@ pub fn identity(account: &str) -> Value {
 
 #[test]
 fn a_deny_policy_is_named_and_its_dry_run_refuses_nothing() {
-    let proxy = Proxy::saved("policy");
+    let proxy = Saved::saved("policy");
     let denied = proxy.trace("--inbound http://web:8080/admin/users");
     assert_eq!(
         denied.ends("broken", "authorization").link("authorization")["authorization_policy"],
@@ -54,7 +54,7 @@ fn a_deny_policy_is_named_and_its_dry_run_refuses_nothing() {
 
 #[test]
 fn a_policy_on_a_tcp_chain_closes_the_connection() {
-    let proxy = Proxy::saved("policy")
+    let proxy = Saved::saved("policy")
         .replacing(r#"{"destination_port":8080}]"#, r#"{"destination_port":9000}]"#);
     proxy.trace("--inbound tcp://web:9000").ends("broken", "authorization").says("closes");
     proxy.trace("--inbound tcp://web:9001").is_whole();
@@ -109,7 +109,7 @@ fn a_routes_own_matcher_decides_as_envoy_gateway_writes_it() {
         "matcher_list": {"matchers": [{"predicate": office, "on_match": action("office", "ALLOW")}]},
         "on_no_match": action("default", "DENY"),
     });
-    let mut gateway = Proxy::saved("envoy-gateway");
+    let mut gateway = Saved::saved("envoy-gateway");
     let filters = gateway.list("dynamic_listeners")[0].pointer_mut(
         "/active_state/listener/default_filter_chain/filters/0/typed_config/http_filters",
     );

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use serde_json::{Value, json};
-use xdscope_inspect::source::{self, Evidence};
-use xdscope_inspect::style::Style;
+use xdscope_inspect::fetch;
+use xdscope_inspect::proxy::Proxy;
 use xdscope_inspect::trace::{self, Request, RequestOptions, report};
+use xdscope_inspect::wording::style::Style;
 
 pub fn file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
@@ -17,13 +18,13 @@ pub fn read(name: &str) -> String {
 }
 
 #[derive(Clone)]
-pub struct Proxy {
+pub struct Saved {
     pub dump: Value,
     /// Other documents, such as `/clusters` and a log.
     pub lines: String,
 }
 
-impl Proxy {
+impl Saved {
     /// `saved/trace/NAME.json`, and its `/clusters` if that was saved too.
     pub fn saved(name: &str) -> Self {
         let lines = std::fs::read_to_string(file(&format!("saved/trace/{name}.txt")));
@@ -94,7 +95,7 @@ impl Proxy {
         self
     }
 
-    pub fn evidence(&self) -> Evidence {
+    pub fn evidence(&self) -> Proxy {
         evidence(&format!("{}\n{}", self.dump, self.lines))
     }
 
@@ -103,8 +104,8 @@ impl Proxy {
     }
 }
 
-pub fn evidence(text: &str) -> Evidence {
-    let mut gathered = source::from_bytes(text.as_bytes());
+pub fn evidence(text: &str) -> Proxy {
+    let mut gathered = fetch::from_bytes(text.as_bytes());
     assert!(gathered.errors.is_empty() && gathered.proxies.len() == 1, "{:?}", gathered.errors);
     gathered.proxies.remove(0)
 }
@@ -123,7 +124,7 @@ pub struct Trace {
 
 impl Trace {
     /// Starts at the first proxy. The arguments are split at spaces.
-    pub fn of(proxies: &[Evidence], arguments: &str) -> Self {
+    pub fn of(proxies: &[Proxy], arguments: &str) -> Self {
         let parsed = Arguments::try_parse_from(["trace"].into_iter().chain(arguments.split(' ')));
         let Arguments { target, options } = parsed.unwrap();
         let chain = trace::trace(&proxies[0], proxies, &Request::new(&target, options).unwrap());

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::policies::{allowing, identity};
-use crate::proxy::{Proxy, Trace, read};
+use crate::proxy::{Saved, Trace, read};
 
 const PAY: &str = "outbound|80||pay.shop.svc.cluster.local";
 
@@ -13,7 +13,7 @@ fn secrets_of(pod: &str) -> Value {
 }
 
 /// The two saved pods have their certificates from different roots. Both name the account `web`.
-fn with_secrets_of(pod: &str, mut proxy: Proxy) -> Proxy {
+fn with_secrets_of(pod: &str, mut proxy: Saved) -> Saved {
     let sections = proxy.dump["configs"].as_array_mut().unwrap();
     sections.retain(|section| !section["@type"].to_string().contains("Secrets"));
     sections.push(secrets_of(pod));
@@ -28,24 +28,24 @@ fn mutual_tls() -> Value {
     tls(json!({"tls_certificate_sds_secret_configs": [{"name": "default"}]}))
 }
 
-fn client(field: &str, value: Value) -> Proxy {
-    let mut client = with_secrets_of("web-1", Proxy::saved("plain-client"));
+fn client(field: &str, value: Value) -> Saved {
+    let mut client = with_secrets_of("web-1", Saved::saved("plain-client"));
     client.cluster(PAY)[field] = value;
     client
 }
 
-fn server_with_only(transport: &str) -> Proxy {
-    let mut server = with_secrets_of("web-1", Proxy::saved("permissive-server"));
+fn server_with_only(transport: &str) -> Saved {
+    let mut server = with_secrets_of("web-1", Saved::saved("permissive-server"));
     let chains = server.listener("virtualInbound")["filter_chains"].as_array_mut().unwrap();
     chains.retain(|chain| chain["filter_chain_match"]["transport_protocol"] == transport);
     server
 }
 
-fn call(client: &Proxy, server: &Proxy) -> Trace {
+fn call(client: &Saved, server: &Saved) -> Trace {
     Trace::of(&[client.evidence(), server.evidence()], "http://pay/orders")
 }
 
-fn auto_mutual_tls() -> Proxy {
+fn auto_mutual_tls() -> Saved {
     let meshed = json!({"match": {"tlsMode": "istio"}, "transport_socket": mutual_tls()});
     client("transport_socket_matches", json!([meshed, {"match": {}}]))
 }
@@ -53,7 +53,7 @@ fn auto_mutual_tls() -> Proxy {
 #[test]
 fn the_cluster_says_how_the_hop_is_protected() {
     for (client, wire, words) in [
-        (Proxy::saved("plain-client"), "plain", "over plain text"),
+        (Saved::saved("plain-client"), "plain", "over plain text"),
         (client("transport_socket", tls(json!({}))), "tls", "over TLS"),
         (client("transport_socket", mutual_tls()), "mutual", "over mutual TLS\n"),
         (client("tls_context", mutual_tls()["typed_config"].take()), "mutual", "over mutual TLS\n"),
@@ -61,12 +61,12 @@ fn the_cluster_says_how_the_hop_is_protected() {
     ] {
         assert_eq!(client.trace("http://pay/").says(words).link("cluster")["tls"], wire);
     }
-    Proxy::sidecar().trace("https://example.test").says("over the client's own TLS");
+    Saved::sidecar().trace("https://example.test").says("over the client's own TLS");
 }
 
 #[test]
 fn the_chain_breaks_at_the_server_when_the_two_sides_disagree_on_tls() {
-    let (plain, mutual) = (Proxy::saved("plain-client"), client("transport_socket", mutual_tls()));
+    let (plain, mutual) = (Saved::saved("plain-client"), client("transport_socket", mutual_tls()));
     let (strict, disabled) = (server_with_only("tls"), server_with_only("raw_buffer"));
     call(&plain, &strict).says("STRICT").says("breaks at the filter chain of pay-1.shop");
     call(&mutual, &disabled).ends("broken", "filter_chain");
@@ -100,7 +100,7 @@ fn mutual_tls_fails_between_proxies_with_different_roots() {
 fn the_server_sees_the_path_as_the_clients_route_rewrote_it() {
     let server = allowing(json!({"url_path": {"path": {"exact": "/v2/orders"}}}));
     let with_rewrite = |field: &str, value: Value| {
-        let mut client = Proxy::saved("plain-client");
+        let mut client = Saved::saved("plain-client");
         let mut hosts = client.virtual_hosts().iter_mut();
         let pay = hosts.find(|host| host["name"].to_string().contains("pay")).unwrap();
         pay["routes"][0]["route"][field] = value;
@@ -114,5 +114,5 @@ fn the_server_sees_the_path_as_the_clients_route_rewrote_it() {
 #[test]
 fn a_proxy_that_is_not_an_endpoint_is_left_alone() {
     let elsewhere = server_with_only("tls").replacing("10.244.2.7", "10.244.2.8");
-    assert!(call(&Proxy::saved("plain-client"), &elsewhere).is_whole().links("server").is_empty());
+    assert!(call(&Saved::saved("plain-client"), &elsewhere).is_whole().links("server").is_empty());
 }

@@ -2,7 +2,7 @@
 
 use xdscope_core::metrics::Label;
 use xdscope_inspect::alerts::Notice;
-use xdscope_inspect::checks::{
+use xdscope_inspect::diagnose::checks::{
     channel_up, cluster_lost_endpoints, config_rejected, route_missing_cluster, secret_expiry,
 };
 

@@ -22,7 +22,7 @@ mod unknown;
 
 use serde_json::Value;
 use xdscope_console::scope::Scope;
-use xdscope_inspect::checks;
+use xdscope_inspect::diagnose::checks;
 
 pub use self::absence::NOTICE as ABSENT;
 use self::book::RuleBook;

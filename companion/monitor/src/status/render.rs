@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use xdscope_console::output::{json_text, printable};
-use xdscope_inspect::time::span;
+use xdscope_inspect::wording::time::span;
 
 use super::report::{Counts, Finding, Report};
 use crate::wording::{a_few, moment, proxies};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, anyhow, ensure};
 use serde_json::Value;
 use xdscope_console::names;
-use xdscope_inspect::time::parse_timestamp;
+use xdscope_inspect::formats::parse_timestamp;
 
 use super::kubernetes;
 use super::object::{Named, Object};

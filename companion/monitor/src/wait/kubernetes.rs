@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use serde_json::Value;
-use xdscope_inspect::parallel;
-use xdscope_inspect::restart::{self, Standing, Unapplied};
-use xdscope_inspect::routes::owner::Owner;
-use xdscope_inspect::source::Kubectl;
-use xdscope_inspect::source::istiod::{Istiods, ProxyStatus};
+use xdscope_inspect::fetch::istiod::{Istiods, ProxyStatus};
+use xdscope_inspect::fetch::{Kubectl, parallel};
+use xdscope_inspect::judge::restart::{self, Unapplied, UnappliedState};
+use xdscope_inspect::judge::routes::owner::Owner;
 
 use super::object::{Kind, Named, Object};
 use super::review::{Istiod, Opinion};
@@ -85,9 +84,13 @@ impl Istiod for IstiodInCluster {
 fn account_of(resource: &Unapplied) -> String {
     let subject = format!("{} {}", resource.kind.noun(), resource.name);
     match (resource.standing, &resource.reason) {
-        (Standing::Refused, Some(reason)) => format!("rejected {subject}: {reason}"),
-        (Standing::Refused, None) => format!("did not take {subject} as istiod would send it"),
-        (Standing::InFlight, _) => format!("has not answered istiod's push of {subject}"),
-        (Standing::Undelivered | Standing::Gone, _) => format!("has not been sent {subject}"),
+        (UnappliedState::Refused, Some(reason)) => format!("rejected {subject}: {reason}"),
+        (UnappliedState::Refused, None) => {
+            format!("did not take {subject} as istiod would send it")
+        }
+        (UnappliedState::InFlight, _) => format!("has not answered istiod's push of {subject}"),
+        (UnappliedState::Undelivered | UnappliedState::Gone, _) => {
+            format!("has not been sent {subject}")
+        }
     }
 }

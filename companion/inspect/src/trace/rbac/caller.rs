@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use crate::json::{Json, Object};
-use crate::matchers::{Match, string_matches};
+use crate::formats::json::{Json, Object};
+use crate::judge::matchers::{Match, string_matches};
 use crate::trace::connection::Connection;
 use crate::trace::request::Request;
 

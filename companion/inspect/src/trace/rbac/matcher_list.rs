@@ -2,9 +2,9 @@
 
 use super::caller::{Caller, is_in_range};
 use super::policy::MAX_DEPTH;
-use crate::index::Filter;
-use crate::json::{Json, Object};
-use crate::matchers::{Match, all, any, not, string_matches};
+use crate::formats::json::{Json, Object};
+use crate::judge::matchers::{Match, all, any, not, string_matches};
+use crate::proxy::index::Filter;
 
 /// The `Action` that a matcher comes to, if any, or else what could not be evaluated.
 pub fn action<'a>(

@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use caller::Caller;
 
-use super::chain::{Chain, Kind, Step, Stop};
-use crate::json::{Json, Object};
-use crate::verdict::Verdict;
+use super::chain::{Chain, LinkKind, Step, Stop};
+use crate::formats::json::{Json, Object};
+use crate::wording::verdict::Verdict;
 
 const POLICIES_NAMED: usize = 5;
 /// How Istio starts the names of rules that only pick requests for an external authorizer.
@@ -127,7 +127,7 @@ fn add(verdict: Verdict, rules: &[String], detail: String, chain: &mut Chain) {
         _ if policies.is_empty() => list(rules.iter()),
         _ => String::new(),
     };
-    chain.add(Kind::Authorization, &name, verdict, detail).authorization_policy =
+    chain.add(LinkKind::Authorization, &name, verdict, detail).authorization_policy =
         list(policies.iter());
 }
 

@@ -3,8 +3,8 @@
 use heck::ToSnakeCase as _;
 
 use super::caller::{Caller, is_in_range};
-use crate::json::{Json, Object};
-use crate::matchers::{Match, all, any, not, string_matches};
+use crate::formats::json::{Json, Object};
+use crate::judge::matchers::{Match, all, any, not, string_matches};
 use crate::trace::route_match::header_matches;
 
 pub const MAX_DEPTH: usize = 32;

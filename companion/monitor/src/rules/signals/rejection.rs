@@ -7,7 +7,7 @@ use xdscope_core::checks::config_rejected::known_as;
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CONFIG_LAST_REJECTED, CONFIG_REJECTED};
 use xdscope_inspect::alerts::Alert;
-use xdscope_inspect::checks::config_rejected::{EARLIER, LATEST};
+use xdscope_inspect::diagnose::checks::config_rejected::{EARLIER, LATEST};
 
 use crate::promql::{Selection, extract};
 use crate::rules::book::RuleBook;

@@ -7,7 +7,7 @@ use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_inspect::alerts::{Page, Runbook};
-use xdscope_inspect::checks::{inventory, route_config_missing};
+use xdscope_inspect::diagnose::checks::{inventory, route_config_missing};
 
 use super::counts::{FAILURES_BY_REASON, PROXY_SUCCESSES, REASON};
 use crate::promql::{Seconds, WORKLOAD};

@@ -4,7 +4,7 @@ use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::metrics::{Label, OVERFLOW};
 use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_core::traffic::outcome::Outcome;
-use xdscope_inspect::checks::{cluster_lost_endpoints, route_missing_cluster};
+use xdscope_inspect::diagnose::checks::{cluster_lost_endpoints, route_missing_cluster};
 
 use super::counts::{
     CLUSTER_NAME, FAILED_TRAFFIC, FAILURES_BY_REASON, FLEET_SUCCESSES, PROXY_SUCCESSES, REASON,

@@ -5,7 +5,7 @@
 
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::alerts::{Page, Runbook};
-use xdscope_inspect::checks::{cluster_lost_endpoints, route_missing_cluster};
+use xdscope_inspect::diagnose::checks::{cluster_lost_endpoints, route_missing_cluster};
 
 use super::counts::REASON;
 use super::service_failures::{FAILING, FAILING_SINCE, INBOUND, UNNAMED, VIRTUAL_SERVICE, overdue};

@@ -1,0 +1,205 @@
+//! Clusters with no healthy endpoint, and why they have none.
+//!
+//! Istio sends a proxy every service of the mesh, and most meshes have some that are scaled to
+//! zero. Such a service is only noted, unless something shows that traffic is meant to reach it.
+
+use std::collections::HashSet;
+
+use xdscope_core::checks::cluster_lost_endpoints;
+use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::{CLUSTER_LOST_ENDPOINTS, FAILURES};
+use xdscope_core::plugin::is_own_resource;
+use xdscope_core::snapshot::{Hosts, Snapshot};
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use super::unhealthy;
+use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
+use crate::judge::Facts;
+use crate::judge::endpoints::clusters::ClusterFacts;
+use crate::proxy::watcher::Gauges;
+use crate::wording::verdict::Verdict;
+use crate::wording::{hints, listing};
+
+pub static CHECK: Check = Check {
+    core: &cluster_lost_endpoints::CHECK,
+    heading: Heading::Endpoints,
+    title: "clusters have healthy endpoints",
+    blame: Blame::Config,
+    manual: Manual {
+        fails_when: "requests fail for want of one while a live proxy is sampled",
+        warns_when: "a cluster's name does not resolve, all its hosts are unhealthy, or it has none \
+                     and is not an idle Istio service",
+        subjects: "clusters",
+    },
+    judge,
+    healthy: "every cluster has one",
+    next: |proxy| hints::admin(proxy, "clusters"),
+    alerts: &[&ALERT],
+};
+
+pub static ALERT: Alert = Alert {
+    check: &cluster_lost_endpoints::CHECK,
+    signal: Signal::AboveZero(&CLUSTER_LOST_ENDPOINTS),
+    notice: Notice {
+        name: "EndpointsLost",
+        subject: Subject::Service,
+        summary: "has no healthy endpoint left in <cluster_name>",
+        fleet_summary: "have no healthy endpoint left in a cluster of <service>",
+        fleet: Fleet::Warns,
+        runbook: Runbook {
+            meaning: "The cluster had healthy endpoints and has none. A service that is scaled \
+                to zero on purpose looks the same.",
+            commands: &[
+                "xdscope diagnose pod/NAME -n NS",
+                "istioctl proxy-config endpoints NAME.NS --cluster 'CLUSTER'",
+                "kubectl get endpointslices -n SERVICE_NS -l kubernetes.io/service-name=SERVICE",
+            ],
+            fixes: &[
+                "No pod is ready: mend or scale up the workload.",
+                "Only a subset is empty: its labels match no pod any more.",
+                "Endpoints are listed as unhealthy: outlier detection has ejected them all. Look \
+                 at their errors.",
+                "If it is meant, silence the alert by its `service` label.",
+            ],
+        },
+        fleet_advice: "This covers all the ports and subsets of the service.",
+    },
+};
+
+/// Istio's bootstrap long had this cluster whether or not a Zipkin was installed.
+const ISTIO_DEFAULT_TRACER: &str = "zipkin";
+const IDLE_SHOWN: usize = 3;
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let proxy = facts.proxy;
+    let seen = endpoints_by_cluster(&proxy.snapshot);
+    let Some(seen) = seen.filter(|seen| !seen.is_empty() || proxy.snapshot.hosts.is_some()) else {
+        return by_stats(facts, answer);
+    };
+    let is_empty_by_design = |name: &str| {
+        istio::is_passthrough(name) || name == istio::BLACK_HOLE_CLUSTER || is_own_resource(name)
+    };
+    let seen: Vec<_> = seen.into_iter().filter(|(name, _)| !is_empty_by_design(name)).collect();
+    let (in_demand, is_istio) = (in_demand(facts), hints::is_istio(proxy));
+    let mut idle = Vec::new();
+    for &(name, hosts) in seen.iter().filter(|(_, hosts)| hosts.healthy < hosts.total.max(1)) {
+        let cluster = facts.cluster(name);
+        let is_asked_for = in_demand.contains(name) || cluster.is_some_and(was_asked_for);
+        let (verdict, state) = if hosts.total > 0 {
+            with_unhealthy_hosts(hosts, cluster, facts)
+        } else if proxy.may_be_cut_at(name) {
+            (Verdict::Unknown, "ends /clusters, which may be cut off before its endpoints".into())
+        } else if is_istio && !is_asked_for && is_idle(name, cluster, facts) {
+            idle.push(name);
+            continue;
+        } else {
+            (Verdict::Warn, without_hosts(name, cluster, answer))
+        };
+        let shown = if name.is_empty() { "the service" } else { name };
+        match cluster.and_then(|cluster| cluster.rise("upstream_cx_none_healthy")) {
+            Some(failed @ 2..) if verdict == Verdict::Warn => {
+                let message =
+                    format!("{shown} {state}; {failed} requests failed between the samples");
+                answer.add(Verdict::Fail, name, message);
+            }
+            _ => answer.add(verdict, name, format!("{shown} {state}")),
+        }
+    }
+    if answer.verdict >= Verdict::Warn && is_istio {
+        answer.advise("kubectl get endpointslices -A".to_owned());
+    }
+    let healthy: u64 = seen.iter().map(|(_, hosts)| u64::from(hosts.healthy)).sum();
+    answer.pass(format!("clusters seen: {}; healthy endpoints: {healthy}", seen.len()));
+    if !idle.is_empty() {
+        answer.pass(format!("idle, with no endpoints: {}", listing::first(&idle, IDLE_SHOWN)));
+    }
+}
+
+/// While one host is healthy, Envoy routes around the others, so those are only noted.
+fn with_unhealthy_hosts<'a>(
+    hosts: &Hosts,
+    cluster: Option<&ClusterFacts<'a>>,
+    facts: &Facts<'a>,
+) -> (Verdict, String) {
+    let reasons = cluster.map(|cluster| unhealthy::reasons(&facts.endpoints(cluster)));
+    let reasons = reasons.filter(|text| !text.is_empty()).map(|text| format!(" ({text})"));
+    let (total, reasons) = (hosts.total, reasons.unwrap_or_default());
+    match hosts.healthy {
+        0 => (Verdict::Warn, format!("has no healthy endpoint among its {total}{reasons}")),
+        healthy => (Verdict::Pass, format!("has {healthy} healthy of {total}{reasons}")),
+    }
+}
+
+fn without_hosts(name: &str, cluster: Option<&ClusterFacts<'_>>, answer: &mut Answer) -> String {
+    if let Some(host) = cluster.and_then(dns_name).or(outside_host(name, cluster)) {
+        answer.advise(hints::resolve(host));
+        return match cluster.and_then(|cluster| cluster.config) {
+            Some(_) => format!("has no address: {host} does not resolve"),
+            None => format!("has no endpoints, as when {host} does not resolve in DNS"),
+        };
+    }
+    "has no endpoints".to_owned()
+}
+
+/// With no list of endpoints, a cluster's stats can still show a name that does not resolve.
+fn by_stats(facts: &Facts<'_>, answer: &mut Answer) {
+    for cluster in facts.clusters.iter().filter(|c| c.stat("membership_total") == Some(0)) {
+        if let Some(host) = dns_name(cluster).filter(|_| cluster.name != ISTIO_DEFAULT_TRACER) {
+            let message = format!("{} has no address: {host} does not resolve", cluster.name);
+            answer.add(Verdict::Warn, cluster.name, message);
+            answer.advise(hints::resolve(host));
+        }
+    }
+    if answer.findings.is_empty() {
+        answer.unseen("the endpoints", hints::admin(facts.proxy, "clusters"));
+    }
+}
+
+/// The name that a cluster looks up in DNS.
+fn dns_name<'a>(cluster: &ClusterFacts<'a>) -> Option<&'a str> {
+    let config = cluster.config?;
+    let uses_dns = config.discovery.to_ascii_lowercase().ends_with("dns");
+    let (host, _port) = config.transport.as_ref()?.address.rsplit_once(':')?;
+    uses_dns.then_some(host)
+}
+
+/// Without a cluster's config, only its name hints that it is a ServiceEntry's outside host.
+fn outside_host<'a>(name: &'a str, cluster: Option<&ClusterFacts<'_>>) -> Option<&'a str> {
+    let host = ClusterName::parse(name)?.host;
+    let has_config = cluster.is_some_and(|cluster| cluster.config.is_some());
+    (!has_config && istio::namespace_of_host(host).is_none()).then_some(host)
+}
+
+/// The clusters that xdscope has seen lose their endpoints, or fail traffic.
+fn in_demand<'a>(facts: &Facts<'a>) -> HashSet<&'a str> {
+    let gauges = Gauges::of(CHECK.core.id.known_as, facts.proxy).into_iter();
+    let lost = gauges.flat_map(|gauges| gauges.raised(&CLUSTER_LOST_ENDPOINTS, Label::ClusterName));
+    let failed = facts.proxy.own_series.of(&FAILURES).iter();
+    lost.chain(failed.map(|series| series.label(Label::ClusterName))).collect()
+}
+
+fn was_asked_for(cluster: &ClusterFacts<'_>) -> bool {
+    cluster.count("upstream_cx_none_healthy") > 0
+}
+
+/// Istio makes a route to every service, so only a VirtualService's route shows intent.
+fn is_idle(name: &str, cluster: Option<&ClusterFacts<'_>>, facts: &Facts<'_>) -> bool {
+    let uses_dns = cluster.and_then(dns_name).or(outside_host(name, cluster)).is_some();
+    let is_service = ClusterName::parse(name).is_some() && !uses_dns;
+    name == ISTIO_DEFAULT_TRACER || (is_service && facts.route_to(name).is_none_or(str::is_empty))
+}
+
+fn endpoints_by_cluster(snapshot: &Snapshot) -> Option<Vec<(&str, &Hosts)>> {
+    if let Some(paired) = cluster_lost_endpoints::with_endpoints(snapshot) {
+        return Some(paired.into_iter().map(|(cluster, hosts)| (&*cluster.name, hosts)).collect());
+    }
+    let named = snapshot.hosts.iter().flatten();
+    let assigned = snapshot.endpoint_configs.iter().flatten().map(|(name, hosts)| (name, hosts));
+    let all = named.chain(assigned.filter(|_| snapshot.hosts.is_none()));
+    // No cluster's type is known here, but Istio's inbound clusters make their hosts on demand.
+    let kept = all.filter(|(name, _)| !name.starts_with("inbound|"));
+    (snapshot.hosts.is_some() || snapshot.endpoint_configs.is_some())
+        .then(|| kept.map(|(name, hosts)| (name.as_str(), hosts)).collect())
+}

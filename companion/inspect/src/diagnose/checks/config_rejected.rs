@@ -1,0 +1,142 @@
+//! Whether the latest update of each type was accepted.
+
+use xdscope_core::checks::config_rejected::{self, CONFIG_TYPES};
+use xdscope_core::coverage::Document;
+use xdscope_core::metrics::Label;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
+use crate::judge::Facts;
+use crate::judge::rejections::{self, RejectionState};
+use crate::wording::hints;
+use crate::wording::time::time;
+use crate::wording::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &config_rejected::CHECK,
+    heading: Heading::Config,
+    title: "the latest updates were accepted",
+    blame: Blame::Config,
+    manual: Manual {
+        fails_when: "the latest update of a type was rejected, by the counters, the log, the dump or xdscope's watcher",
+        warns_when: "one was, and the order is not known or proves no repair",
+        subjects: "`lds`, `cds`, ...",
+    },
+    judge,
+    healthy: "it has no subscriptions",
+    next: |proxy| hints::log(proxy, "rejected"),
+    alerts: &[&LATEST, &EARLIER],
+};
+
+pub static LATEST: Alert = Alert {
+    check: &config_rejected::CHECK,
+    signal: Signal::LatestUpdateRejected,
+    notice: Notice {
+        name: "ConfigRejected",
+        subject: Subject::Labels(&[Label::Type]),
+        summary: "rejected its latest <type> update, and runs older config",
+        fleet_summary: "{{ if eq $labels.type \"cds\" }}rejected a cds update, and the \
+            rejection may still stand{{ else }}rejected their latest <type> update, and run \
+            older config{{ end }}",
+        fleet: Fleet::Pages,
+        runbook: Runbook {
+            meaning: "Envoy refused the latest update of this type, and runs what it had \
+                before. Later changes may not arrive either, and a new pod may never become \
+                ready.",
+            commands: &[
+                "xdscope diagnose pod/NAME -n NS",
+                "kubectl logs NAME -n NS -c istio-proxy | grep -i rejected",
+                "kubectl logs -n istio-system -l app=istiod --tail 2000 | grep 'ACK ERROR'",
+                "istioctl analyze -n NS",
+            ],
+            fixes: &[
+                "Correct or revert the resource that the log names. EnvoyFilters are the \
+                 usual cause, above all after an upgrade.",
+                "For `rds`, look for a host that two VirtualServices or ServiceEntries both \
+                 claim.",
+                "For `sds`, check that the Secret's key matches its certificate.",
+            ],
+        },
+        fleet_advice: "A shared resource is bad. Revert the latest change to the mesh, and \
+            pause rollouts until then. For `cds` the page lasts until `rejection_page` after the \
+            last rejection, even once later updates are accepted: a proxy cannot tell an \
+            unrelated push from a repair, so the rejection may still stand.",
+    },
+};
+
+pub static EARLIER: Alert = Alert {
+    check: &config_rejected::CHECK,
+    signal: Signal::EarlierUpdateRejected,
+    notice: Notice {
+        name: "ConfigRecentlyRejected",
+        subject: Subject::Labels(&[Label::Type]),
+        summary: "rejected <type> config {{ $value | humanizeDuration }} ago, and may still \
+            lack it",
+        fleet_summary: "rejected <type> config lately, and may still lack it",
+        fleet: Fleet::Warns,
+        runbook: Runbook {
+            meaning: "Envoy refused a cluster or endpoint update within `rejection_memory`, \
+                and has accepted one since. Over delta xDS the later update may be about \
+                another cluster, and istiod does not send the refused one again. The warning \
+                ends with time, not with a repair.",
+            commands: &[
+                "kubectl logs NAME -n NS -c istio-proxy | grep -i rejected",
+                "istioctl proxy-status NAME.NS",
+            ],
+            fixes: &[
+                "If the cluster that the log names has been corrected, nothing is needed.",
+                "Otherwise correct its DestinationRule, ServiceEntry or EnvoyFilter.",
+            ],
+        },
+        fleet_advice: "The same for a shared resource.",
+    },
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let proxy = facts.proxy;
+    let (mut accepted, mut hidden) = (Vec::new(), Vec::new());
+    for config_type in CONFIG_TYPES {
+        let stats = proxy.snapshot.stats.as_ref();
+        let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
+        if let Some(rejection) = rejections::of(proxy, &facts.index, config_type) {
+            let verdict = match rejection.standing {
+                RejectionState::Stands => Verdict::Fail,
+                RejectionState::Unclear => Verdict::Warn,
+                RejectionState::Repaired => Verdict::Pass,
+            };
+            answer.add(verdict, config_type, format!("{config_type}: {}", rejection.explanation));
+        } else if subscriptions.is_empty() {
+            hidden.push(config_type);
+        } else if rejections::were_reset(&subscriptions, proxy) && !is_known(config_type, facts) {
+            let message = "its counters were reset, so an earlier rejection may still stand";
+            answer.add(Verdict::Unknown, config_type, format!("{config_type}: {message}"));
+        } else {
+            accepted.push(match subscriptions.values().map(|one| one.accepted_at).max() {
+                Some(at @ 1..) => format!("{config_type} at {}", time(at)),
+                _ => format!("{config_type} not yet"),
+            });
+        }
+    }
+    if !accepted.is_empty() {
+        answer.pass(format!("accepted: {}", accepted.join(", ")));
+        if !hidden.is_empty() {
+            answer.pass(format!("no counters, so not judged: {}", hidden.join(", ")));
+        }
+    } else if answer.verdict == Verdict::Pass && !has_no_subscriptions(facts) {
+        answer.unseen("/stats, with its update counters", hints::admin(proxy, "stats"));
+    }
+}
+
+/// Whether something other than the counters would show a rejection.
+fn is_known(config_type: &str, facts: &Facts<'_>) -> bool {
+    (config_type == "lds" && facts.has_whole(Document::ListenerStates))
+        || rejections::watcher_finds(config_type, facts.proxy).is_some()
+}
+
+/// A lack of counters shows that only where the bootstrap asks for no config.
+fn has_no_subscriptions(facts: &Facts<'_>) -> bool {
+    let bootstrap = facts.proxy.snapshot.bootstrap.as_ref();
+    bootstrap.is_some_and(|b| b.ads.is_none() && b.cds.is_none() && b.lds.is_none())
+        && facts.proxy.stat("server.uptime").is_some()
+}

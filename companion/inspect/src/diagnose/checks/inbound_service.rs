@@ -1,0 +1,65 @@
+//! A sidecar that serves no port. It is only a warning, as a pure client serves none either.
+
+use xdscope_core::coverage::Document;
+use xdscope_core::istio::ClusterName;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual, diagnose_only};
+use crate::judge::Facts;
+use crate::wording::hints;
+use crate::wording::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: diagnose_only!("inbound_service", needs: [], searches: []),
+    heading: Heading::Routing,
+    title: "a sidecar has an inbound service",
+    blame: Blame::Config,
+    manual: Manual {
+        fails_when: "",
+        warns_when: "a sidecar has no inbound cluster, which is normal for a pure client",
+        subjects: "its IP",
+    },
+    judge,
+    healthy: "this does not apply to such a proxy",
+    next: |_| "kubectl get endpointslices,workloadentries -A -o wide".to_owned(),
+    alerts: &[],
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let proxy = facts.proxy;
+    let snapshot = &proxy.snapshot;
+    let node = proxy.istio_node();
+    let names: Option<Vec<&str>> = match snapshot.active_clusters() {
+        Some(clusters) => Some(clusters.map(|cluster| &*cluster.name).collect()),
+        // `istioctl proxy-config endpoints` may be narrowed; admin's own list has the XDS cluster.
+        None => (snapshot.hosts.as_ref().filter(|hosts| hosts.contains_key("xds-grpc")))
+            .map(|hosts| hosts.keys().map(String::as_str).collect()),
+    };
+    let is_sidecar = match proxy.node_name() {
+        Some(_) => Some(node.is_some_and(|node| node.node_type == "sidecar")),
+        None if snapshot.bootstrap.is_some() => Some(false),
+        None => (names.iter().flatten())
+            .any(|name| name.starts_with("out.") || name.starts_with("InboundPassthrough"))
+            .then_some(true),
+    };
+    if is_sidecar == Some(false) {
+        return;
+    }
+    let inbound = names.iter().flatten().filter_map(|name| ClusterName::parse(name));
+    let ports: Vec<&str> = inbound.filter(|name| name.inbound).map(|name| name.port).collect();
+    if !ports.is_empty() {
+        return answer.pass(format!("on port {}", ports[..ports.len().min(20)].join(", ")));
+    }
+    let has_no_cds = snapshot.clusters.as_ref().is_some_and(Vec::is_empty);
+    let is_partial = snapshot.clusters.is_some() && !facts.has_whole(Document::Clusters);
+    if names.is_none() || is_sidecar.is_none() || has_no_cds || is_partial {
+        return answer.unseen("a sidecar's clusters", hints::admin(proxy, "config_dump"));
+    }
+    let ip = node.map_or("", |node| node.ip);
+    let message = format!(
+        "there is no inbound cluster: {} is in no Service or, on a VM, no WorkloadEntry; \
+         fine if it is only a client",
+        if ip.is_empty() { "its IP" } else { ip }
+    );
+    answer.add(Verdict::Warn, ip, message);
+}

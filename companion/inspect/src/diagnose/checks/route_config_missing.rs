@@ -1,0 +1,85 @@
+//! Listeners that went active without their route table.
+
+use xdscope_core::checks::route_config_missing::{self, MissingRouteConfig};
+use xdscope_core::coverage::Document;
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::ROUTE_CONFIG_MISSING;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
+use crate::judge::{Facts, rejections};
+use crate::wording::hints;
+use crate::wording::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &route_config_missing::CHECK,
+    heading: Heading::Routing,
+    title: "every listener has its route config",
+    blame: Blame::ControlPlane,
+    manual: Manual {
+        fails_when: "an active listener's RDS table is absent",
+        warns_when: "",
+        subjects: "route configs",
+    },
+    judge,
+    healthy: "none is missing",
+    next: |proxy| hints::log(proxy, "RouteConfiguration"),
+    alerts: &[&ALERT],
+};
+
+pub static ALERT: Alert = Alert {
+    check: &route_config_missing::CHECK,
+    signal: Signal::AboveZero(&ROUTE_CONFIG_MISSING),
+    notice: Notice {
+        name: "RouteConfigMissing",
+        subject: Subject::Labels(&[Label::RouteConfig]),
+        summary: "has no route table <route_config>, so its listener answers 404",
+        fleet_summary: "have no route table <route_config>, so its listeners answer 404",
+        fleet: Fleet::Warns,
+        runbook: Runbook {
+            meaning: "An active listener names a route table that the proxy never accepted, so \
+                every request to it gets 404. The pod is Ready all the same. Usually it started \
+                while the table was being rejected, and older pods still run the last good one.",
+            commands: &[
+                "xdscope diagnose pod/NAME -n NS",
+                "kubectl logs NAME -n NS -c istio-proxy | grep -i rejected",
+                "istioctl analyze -n NS",
+            ],
+            fixes: &[
+                "Correct the resource that the log names. Look for a host that two \
+                 VirtualServices or ServiceEntries both claim, or an EnvoyFilter that patches \
+                 routes.",
+                "Pause rollouts until then, because each new pod loses the table.",
+            ],
+        },
+        fleet_advice: "Every new pod that needs this table lacks it. \
+            `XdscopeLostRoutesFailingTraffic` pages once requests fail.",
+    },
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let proxy = facts.proxy;
+    let snapshot = &proxy.snapshot;
+    if !facts.has_whole(Document::Routes) {
+        return;
+    }
+    // Anything less than a dump's own section may have been narrowed to a few tables.
+    let may_be_narrowed = snapshot.static_route_configs.is_none();
+    for MissingRouteConfig { listener, route_config: name } in route_config_missing::find(snapshot)
+    {
+        let (verdict, state) = match may_be_narrowed {
+            true => (Verdict::Unknown, "is not among the files"),
+            false => (Verdict::Fail, "never came or was rejected, so every request gets 404"),
+        };
+        answer.add(verdict, name, format!("route config {name} of {listener} {state}"));
+    }
+    if answer.verdict == Verdict::Unknown {
+        answer.advise(hints::admin(proxy, "config_dump"));
+    }
+    let was_rejected = (snapshot.stats.iter().flat_map(|stats| stats.subscriptions("rds")))
+        .any(|(_, subscription)| subscription.rejected > 0);
+    if was_rejected || rejections::logged("rds", proxy).is_some() {
+        answer.blame = Blame::Config;
+    }
+}

@@ -1,0 +1,103 @@
+//! Routes that name a cluster which the proxy does not have.
+
+use xdscope_core::checks::route_missing_cluster::{self, MissingCluster};
+use xdscope_core::coverage::Document;
+use xdscope_core::istio::ClusterName;
+use xdscope_core::metrics::catalog::ROUTE_MISSING_CLUSTER;
+
+use super::answer::{Answer, Blame};
+use super::check::{Check, Heading, Manual};
+use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
+use crate::judge::Facts;
+use crate::judge::routes::stand_in;
+use crate::wording::hints;
+use crate::wording::verdict::Verdict;
+
+pub static CHECK: Check = Check {
+    core: &route_missing_cluster::CHECK,
+    heading: Heading::Routing,
+    title: "every route leads to a cluster that exists",
+    blame: Blame::Config,
+    manual: Manual {
+        fails_when: "a route, weight, mirror or TCP proxy names an absent cluster",
+        warns_when: "",
+        subjects: "clusters",
+    },
+    judge,
+    healthy: "none is missing",
+    next: |proxy| hints::analyze(proxy, "clusters"),
+    alerts: &[&ALERT],
+};
+
+pub static ALERT: Alert = Alert {
+    check: &route_missing_cluster::CHECK,
+    signal: Signal::AboveZero(&ROUTE_MISSING_CLUSTER),
+    notice: Notice {
+        name: "RouteMissingCluster",
+        subject: Subject::Service,
+        summary: "routes from <route_config> to <cluster_name>, which it does not have",
+        fleet_summary: "route to a cluster of <service> that they do not have",
+        fleet: Fleet::Warns,
+        runbook: Runbook {
+            meaning: "A route, weighted destination, mirror or TCP proxy names a cluster that \
+                the proxy does not have. Requests that take it get 503; a mirror is only \
+                skipped.",
+            commands: &[
+                "xdscope diagnose pod/NAME -n NS",
+                "xdscope trace pod/NAME -n NS http://HOST:PORT/PATH",
+                "istioctl analyze -n NS",
+            ],
+            fixes: &[
+                "Define the subset in a DestinationRule. Add subsets before the routes that use \
+                 them, and remove them after.",
+                "Correct the host or port in the VirtualService.",
+                "Make the service visible to this proxy: `exportTo`, or the Sidecar's `egress` \
+                 hosts.",
+            ],
+        },
+        fleet_advice: "The VirtualService or DestinationRule is shared.",
+    },
+};
+
+fn judge(facts: &Facts<'_>, answer: &mut Answer) {
+    let proxy = facts.proxy;
+    let Some(unlisted) = route_missing_cluster::find(&proxy.snapshot) else { return };
+    for missing in unlisted.iter().filter(|missing| !proxy.lists_hosts_of(missing.cluster)) {
+        let cluster = missing.cluster;
+        if facts.has_whole(Document::Clusters) {
+            answer.add(Verdict::Fail, cluster, describe(missing));
+        } else {
+            let message = format!("{cluster} is not among the files, which may lack some");
+            answer.add(Verdict::Unknown, cluster, message);
+        }
+    }
+    if answer.verdict == Verdict::Unknown {
+        answer.advise(hints::admin(proxy, "config_dump"));
+    }
+    if !answer.findings.is_empty() {
+        return;
+    }
+    // A part of the clusters is enough when it holds every one that a route names.
+    if CHECK.core.searches.iter().all(|document| facts.has_whole(*document)) {
+        answer.pass(CHECK.healthy);
+    } else {
+        answer.unseen("the listeners and routes", hints::admin(proxy, "config_dump"));
+    }
+}
+
+fn describe(missing: &MissingCluster<'_>) -> String {
+    if let Some(cause) = stand_in::absent_cluster(missing.cluster) {
+        return format!("{} sends to {}, which is {cause}", missing.route_config, missing.cluster);
+    }
+    let source = match missing.virtual_service {
+        "" => String::new(),
+        name => format!(" (VirtualService {name})"),
+    };
+    let subset = match ClusterName::parse(missing.cluster).map_or("", |name| name.subset) {
+        "" => String::new(),
+        subset => format!("; does a DestinationRule define subset {subset}?"),
+    };
+    let (cluster, table) = (missing.cluster, missing.route_config);
+    let table = if table.is_empty() { "a route" } else { table };
+    format!("{cluster} does not exist, and {table}{source} sends to it{subset}")
+}

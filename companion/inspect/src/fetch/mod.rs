@@ -1,0 +1,24 @@
+//! Where bytes come from: a live proxy, Kubernetes, istiod, or whatever somebody saved.
+
+mod admin;
+mod budget;
+mod damage;
+mod file_name;
+mod gather;
+mod group;
+mod gzip;
+pub mod istiod;
+mod kubectl;
+mod live;
+mod need;
+mod origin;
+pub mod parallel;
+mod pod;
+pub mod pod_list;
+mod saved;
+mod selection;
+
+pub use gather::{Gathered, SourceOptions, from_bytes, gather, gather_pods, parse_wait};
+pub use kubectl::Kubectl;
+pub use need::Need;
+pub use origin::{Origin, Pod, PodOptions};

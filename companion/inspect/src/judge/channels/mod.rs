@@ -1,0 +1,7 @@
+//! The control channels: which there are, and whether each works.
+
+pub mod discovery;
+pub mod obstacle;
+mod reading;
+pub mod streams;
+pub mod xds_log;

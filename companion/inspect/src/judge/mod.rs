@@ -1,0 +1,14 @@
+//! Judges each part of a proxy once. The commands put these states into words, and so agree.
+
+pub mod channels;
+pub mod endpoints;
+mod facts;
+pub mod matchers;
+pub mod rejections;
+pub mod restart;
+pub mod routes;
+pub mod secrets;
+pub mod traffic;
+pub mod warming;
+
+pub use facts::Facts;

@@ -1,0 +1,87 @@
+//! The secrets that come from istiod, such as a gateway's certificate. The workload's own come
+//! from its agent, which makes new ones at a restart.
+
+use std::collections::BTreeSet;
+
+use xdscope_core::checks::secret_rejected;
+use xdscope_core::coverage::Document;
+
+use super::unapplied::{Unapplied, UnappliedState};
+use crate::fetch::istiod::ProxyStatus;
+use crate::judge::rejections;
+use crate::judge::routes::owner::Owner;
+use crate::judge::secrets::listed::with_a_chain;
+use crate::proxy::Proxy;
+use crate::proxy::index::{Index, ResourceKind};
+
+/// How the name of such a secret starts, and the kind of object that holds it.
+const SCHEMES: [(&str, &str); 3] = [
+    ("kubernetes://", "Secret"),
+    ("kubernetes-gateway://", "Secret"),
+    ("configmap://", "ConfigMap"),
+];
+
+/// Those that istiod's config refers to, and that istiod does not have.
+pub fn gone(evidence: &Proxy, running: &Index, wanted: &Index) -> Vec<Unapplied> {
+    let is_needed = |name: &str| {
+        let quoted = format!("\"{name}\"");
+        let mut users = wanted.all(ResourceKind::Listener).chain(wanted.all(ResourceKind::Cluster));
+        users.any(|user| user.mentions(&quoted))
+    };
+    (from_istiod(running).into_iter())
+        .filter(|name| wanted.get(ResourceKind::Secret, name).is_none() && is_needed(name))
+        .map(|name| describe(name, UnappliedState::Gone, evidence))
+        .collect()
+}
+
+/// Those that Envoy was sent and does not use. Its dump shows them as active, and equal to
+/// istiod's, so no comparison finds them.
+pub fn refused(evidence: &Proxy, running: &Index, status: Option<&ProxyStatus>) -> Vec<Unapplied> {
+    let unused = secret_rejected::find(&evidence.snapshot).into_iter().map(|one| one.secret);
+    let mut names: Vec<&str> = unused.filter(|name| object_of(name, "").is_some()).collect();
+    let error = status.and_then(|status| status.error("sds"));
+    if names.is_empty() && error.is_some() {
+        // The error names no secret, and outlives one that is no longer in use.
+        names.extend(match unvouched(evidence, running)[..] {
+            [] => None,
+            [only] => Some(only),
+            _ => Some(""),
+        });
+    }
+    let logged = rejections::logged("sds", evidence).map(|entry| &entry.text);
+    let reason = error.map(|error| &error.reason).or(logged);
+    let refusal = |name| Unapplied {
+        reason: reason.cloned(),
+        ..describe(name, UnappliedState::Refused, evidence)
+    };
+    names.into_iter().map(refusal).collect()
+}
+
+/// Those of which `/certs` does not tell whether Envoy uses them.
+pub fn unvouched<'a>(evidence: &Proxy, running: &'a Index) -> Vec<&'a str> {
+    let mut names = from_istiod(running);
+    if evidence.snapshot.coverage(Document::ServedCertificates).is_whole() {
+        with_a_chain(&evidence.snapshot).for_each(|name| _ = names.remove(name));
+    }
+    names.into_iter().collect()
+}
+
+fn from_istiod(running: &Index) -> BTreeSet<&str> {
+    let names = running.all(ResourceKind::Secret).map(|secret| secret.name);
+    names.filter(|name| object_of(name, "").is_some()).collect()
+}
+
+fn describe(name: &str, standing: UnappliedState, evidence: &Proxy) -> Unapplied {
+    let namespace = evidence.istio_node().map(|node| node.namespace).unwrap_or_default();
+    let objects = object_of(name, namespace).into_iter().collect();
+    Unapplied { objects, ..Unapplied::new(ResourceKind::Secret, name, standing) }
+}
+
+/// istiod names a Secret's roots after it, with `-cacert` added.
+fn object_of(secret: &str, own_namespace: &str) -> Option<Owner> {
+    let (path, kind) =
+        SCHEMES.iter().find_map(|(scheme, kind)| Some((secret.strip_prefix(scheme)?, kind)))?;
+    let (namespace, name) = path.split_once('/').unwrap_or((own_namespace, path));
+    let name = format!("{}.{namespace}", name.trim_end_matches("-cacert"));
+    Some(Owner { kind: (*kind).to_owned(), name })
+}

@@ -1,0 +1,159 @@
+//! Routes that no request can reach, because Envoy takes the first route that matches.
+//!
+//! A route counts as hidden only where that is certain: one earlier route must match every
+//! request that it does.
+
+use serde_json::Value;
+
+use crate::formats::json::{Json, Object};
+use crate::judge::matchers::{fold, regex_matches};
+
+/// Each route is held against those before it, so only this many of them are tried.
+const MAX_EARLIER_ROUTES: usize = 1_000;
+const PATH_RULES: [&str; 5] = ["prefix", "path", "path_separated_prefix", "safe_regex", "regex"];
+const CONDITION_LISTS: [&str; 2] = ["headers", "query_parameters"];
+
+pub struct Hidden<'a> {
+    /// Counted from 1, as reports show it.
+    pub position: usize,
+    pub route: Object<'a>,
+    pub by_position: usize,
+    pub by: Object<'a>,
+}
+
+impl Hidden<'_> {
+    /// Whether the request would have been handled the same way by the hidden route.
+    pub fn is_harmless(&self) -> bool {
+        let same = |key| value(self.route.get(key)) == value(self.by.get(key));
+        let [ours, theirs] = [&self.route, &self.by].map(|route| route.get("route").object());
+        let same_target = |key| value(ours.get(key)) == value(theirs.get(key));
+        ["direct_response", "redirect"].into_iter().all(same)
+            && ["cluster", "weighted_clusters", "prefix_rewrite", "regex_rewrite"]
+                .into_iter()
+                .all(same_target)
+    }
+}
+
+/// A route's `match`, parsed once.
+struct Rule<'a> {
+    kind: &'static str,
+    path: String,
+    regex: Json<'a>,
+    ignores_case: bool,
+    /// Each header and query matcher, with the list that it is in.
+    conditions: Vec<(&'static str, Value)>,
+    /// Whether it also depends on something else, such as chance or metadata.
+    has_other_conditions: bool,
+}
+
+/// Every hidden route of a virtual host, with the first route that hides it.
+pub fn hidden(virtual_host: Json<'_>) -> Vec<Hidden<'_>> {
+    let routes: Vec<Json<'_>> = virtual_host.get("routes").items().collect();
+    if routes.len() < 2 {
+        return Vec::new();
+    }
+    let rules: Vec<Option<Rule<'_>>> =
+        routes.iter().map(|route| Rule::new(route.get("match"))).collect();
+    let found = rules.iter().enumerate().filter_map(|(position, later)| {
+        let later = later.as_ref()?;
+        let mut earlier = rules[..position].iter().take(MAX_EARLIER_ROUTES);
+        let by = earlier.position(|rule| rule.as_ref().is_some_and(|rule| rule.hides(later)))?;
+        Some(Hidden {
+            position: position + 1,
+            route: routes[position].object(),
+            by_position: by + 1,
+            by: routes[by].object(),
+        })
+    });
+    found.collect()
+}
+
+fn value(json: Json<'_>) -> Value {
+    serde_json::from_str(json.source()).unwrap_or_default()
+}
+
+impl<'a> Rule<'a> {
+    fn new(rule: Json<'a>) -> Option<Self> {
+        let rule = rule.object();
+        let kind = PATH_RULES.into_iter().find(|key| rule.has(key))?;
+        let conditions = CONDITION_LISTS
+            .into_iter()
+            .flat_map(|list| rule.get(list).items().map(move |matcher| (list, value(matcher))));
+        let known = [&PATH_RULES[..], &CONDITION_LISTS, &["case_sensitive"]].concat();
+        Some(Self {
+            kind,
+            path: rule.get(kind).get("regex").or(rule.get(kind)).text().into(),
+            regex: rule.get(kind),
+            ignores_case: rule.get("case_sensitive").flag() == Some(false),
+            conditions: conditions.collect(),
+            has_other_conditions: rule.key_outside(&known).is_some(),
+        })
+    }
+
+    fn is_regex(&self) -> bool {
+        self.kind.ends_with("regex")
+    }
+
+    fn hides(&self, later: &Self) -> bool {
+        !self.has_other_conditions
+            && self.covers_path_of(later)
+            && self.conditions.iter().all(|condition| later.conditions.contains(condition))
+    }
+
+    fn covers_path_of(&self, later: &Self) -> bool {
+        let takes_every_path = match self.kind {
+            "prefix" => ["", "/"].contains(&&*self.path),
+            _ => self.is_regex() && [".*", "/.*", "^/.*", "^.*$", "^/.*$"].contains(&&*self.path),
+        };
+        if takes_every_path {
+            return true;
+        }
+        if later.ignores_case && !later.is_regex() && (!self.ignores_case || self.is_regex()) {
+            return false;
+        }
+        if self.is_regex() {
+            return self.path == later.path && later.is_regex()
+                || later.kind == "path"
+                    && self.could_match(&later.path)
+                    && regex_matches(self.regex, &later.path) == Ok(true);
+        }
+        let start = if later.is_regex() { literal_start(&later.path) } else { &later.path };
+        let Some(rest) = self.rest_of(start) else { return false };
+        match (self.kind, later.kind) {
+            ("prefix", _) => true,
+            ("path_separated_prefix", "path" | "path_separated_prefix") if rest.is_empty() => true,
+            ("path_separated_prefix", _) => rest.starts_with('/'),
+            _ => later.kind == "path" && rest.is_empty(),
+        }
+    }
+
+    /// What is left of `path` after this rule's own.
+    fn rest_of<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let (start, rest) = path.split_at_checked(self.path.len())?;
+        (start == self.path || (self.ignores_case && fold(start, true) == fold(&self.path, true)))
+            .then_some(rest)
+    }
+
+    /// Compiling a regex for each pair of routes would be slow, and most differ in their start.
+    fn could_match(&self, path: &str) -> bool {
+        let start = literal_start(&self.path);
+        start.len() > 1 && path.starts_with(start)
+    }
+}
+
+/// The text that every match of a regex starts with.
+fn literal_start(pattern: &str) -> &str {
+    let pattern = pattern.trim_start_matches('^');
+    if pattern.contains('|') {
+        return "";
+    }
+    let end = pattern.find(|c: char| !(c.is_ascii_alphanumeric() || "/_-".contains(c)));
+    match end {
+        // A quantifier makes the character before it optional.
+        Some(end) if pattern[end..].starts_with(['*', '?', '{']) => {
+            &pattern[..end.saturating_sub(1)]
+        }
+        Some(end) => &pattern[..end],
+        None => pattern,
+    }
+}

@@ -1,0 +1,50 @@
+//! The proxy's virtual hosts as text, and the clusters that its routes name.
+
+use std::collections::HashMap;
+
+use xdscope_core::snapshot::Snapshot;
+
+use super::owner;
+use crate::formats::json::{Json, Object};
+use crate::proxy::index::{Index, Resource, ResourceKind};
+
+/// Each virtual host of the serving tables that `wanted` picks, with its table. Reading a
+/// table costs far more than a test of its text does, so `wanted` should pass over most.
+pub fn virtual_hosts<'a>(
+    index: &'a Index,
+    wanted: impl Fn(&Resource<'_>) -> bool,
+) -> impl Iterator<Item = (Resource<'a>, Json<'a>)> {
+    let tables = index.active(ResourceKind::RouteConfig).filter(move |table| wanted(table));
+    tables.flat_map(|table| table.body.get("virtual_hosts").items().map(move |h| (table, h)))
+}
+
+/// A route as in "route #2 (prefix /api; VirtualService pay.shop)". `position` counts from 1.
+pub fn describe(position: usize, route: &Object<'_>) -> String {
+    let rule = route.get("match").object();
+    let kinds = ["prefix", "path", "path_separated_prefix", "safe_regex", "regex"];
+    let path = kinds
+        .into_iter()
+        .find(|kind| rule.has(kind))
+        .map(|kind| format!("{kind} {}", rule.get(kind).get("regex").or(rule.get(kind)).text()));
+    let name = Some(route.get("name").text().into_owned()).filter(|name| !name.is_empty());
+    let owner = owner::of(route).map(|owner| owner.to_string()).or(name);
+    format!("route #{position} ({})", path.into_iter().chain(owner).collect::<Vec<_>>().join("; "))
+}
+
+/// Each cluster that a route, mirror or TCP proxy names, with a VirtualService that does so or
+/// else an empty name.
+pub fn destinations(snapshot: &Snapshot) -> HashMap<&str, &str> {
+    let listeners = || snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
+    let inline = listeners().flat_map(|listener| &listener.inline_route_configs);
+    let hosts =
+        snapshot.route_configs.iter().flatten().chain(inline).flat_map(|t| &t.virtual_hosts);
+    let tcp = listeners().flat_map(|listener| &listener.tcp_routes);
+    let mut destinations = HashMap::new();
+    for route in hosts.flat_map(|host| &host.routes).chain(tcp) {
+        for cluster in &route.clusters {
+            let owner = destinations.entry(cluster.as_str()).or_insert("");
+            *owner = (*owner).max(route.virtual_service.as_str());
+        }
+    }
+    destinations
+}

@@ -1,0 +1,3 @@
+//! Keeps secrets out of snapshots and reports.
+
+pub mod hidden_value;

@@ -1,5 +1,0 @@
-//! Judgements of routes that `diagnose` and `trace` share.
-
-pub mod owner;
-pub mod shadow;
-pub mod stand_in;

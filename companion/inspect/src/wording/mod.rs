@@ -1,0 +1,7 @@
+//! The words, marks and suggested commands that every report shares.
+
+pub mod hints;
+pub mod listing;
+pub mod style;
+pub mod time;
+pub mod verdict;
