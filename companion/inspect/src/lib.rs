@@ -5,7 +5,6 @@
 //!
 //! It is part of the `xdscope` command, and is not an API.
 
-pub mod alerts;
 pub mod diagnose;
 pub mod diff;
 pub mod fetch;

@@ -3,6 +3,7 @@
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod alertmanager;
+mod alerts;
 pub mod api;
 pub mod dashboard;
 pub mod docs;

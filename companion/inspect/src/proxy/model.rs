@@ -8,8 +8,8 @@ use xdscope_core::snapshot::{Hosts, Listener, SecretContent, Snapshot};
 use xdscope_core::time::Millis;
 
 use super::coverage;
-use crate::fetch::istiod::{Answers, SavedAnswer};
 use crate::fetch::Origin;
+use crate::fetch::istiod::{Answers, SavedAnswer};
 use crate::formats::agent_log::AgentLog;
 use crate::formats::config_text::KeptText;
 use crate::formats::endpoints::ClusterStatus;

@@ -2,11 +2,11 @@
 
 use xdscope_console::scope::Scope;
 use xdscope_core::metrics::catalog::{BUILD_INFO, LAST_POLL};
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::Condition;
 use super::problem::Rank;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 use crate::targets;
 
 pub static NOTICE: Notice = Notice {

@@ -1,9 +1,9 @@
 //! Collects the rules, and the docs that go with them.
 
 use serde_json::{Value, json};
-use xdscope_inspect::alerts::{Page, Runbook};
 
 use super::problem::Problem;
+use crate::alerts::{Page, Runbook};
 use crate::promql::{ProxyLabels, Seconds};
 use crate::settings::AlertSettings;
 

@@ -1,10 +1,10 @@
 //! Listeners that are replaced again and again.
 
 use xdscope_core::metrics::catalog::LISTENER_UPDATES;
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::Condition;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 
 pub static NOTICE: Notice = Notice {
     name: "ListenerChurn",

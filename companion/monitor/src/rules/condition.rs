@@ -8,11 +8,11 @@
 use heck::ToSnakeCase as _;
 use xdscope_core::checks::Check;
 use xdscope_core::metrics::Label;
-use xdscope_inspect::alerts::{Fleet, Notice, Subject};
 
 use super::book::{Advice, Entry, RuleBook, Severity, firing};
 use super::fleet::GONE;
 use super::problem::{Problem, Rank};
+use crate::alerts::{Fleet, Notice, Subject};
 use crate::promql::{SERVICE, Seconds};
 
 /// The proxies that an alert reports as having no heartbeat. Their gauges are frozen.

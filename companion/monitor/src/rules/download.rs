@@ -1,10 +1,9 @@
 //! A Wasm module that the agent could not fetch.
 
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
-
 use super::absence;
 use super::book::RuleBook;
 use super::condition::{Condition, record_of};
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 use crate::promql::Selection;
 
 /// The agent's label for how a fetch ended.

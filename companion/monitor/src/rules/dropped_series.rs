@@ -1,10 +1,10 @@
 //! A proxy that has reached a cap on its series.
 
 use xdscope_core::metrics::catalog::SERIES_DROPPED;
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::Condition;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 use crate::promql::Selection;
 
 pub static NOTICE: Notice = Notice {

@@ -1,12 +1,12 @@
 //! A watcher that has stopped. A dead VM leaves gauges that look healthy.
 
 use xdscope_core::metrics::catalog::{BUILD_INFO, LAST_POLL};
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::{Condition, REPORTED_STALE, record_of};
 use super::fleet::UNSCRAPED;
 use super::problem::Rank;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 
 pub static NOTICE: Notice = Notice {
     name: "Stale",

@@ -1,14 +1,15 @@
 //! Alerts that only repeat another, and that Alertmanager can therefore leave unsent.
 
 use xdscope_core::metrics::Label;
-use xdscope_inspect::alerts::Notice;
-use xdscope_inspect::diagnose::checks::{
-    channel_up, cluster_lost_endpoints, config_rejected, route_missing_cluster, secret_expiry,
-};
 
 use super::condition::{fleet_name, namespace_name};
 use super::traffic::service_pages::{LOST_ENDPOINTS, MISSING_CLUSTER};
 use super::{istiod, signing};
+use crate::alerts::Notice;
+use crate::alerts::certificates::{CERTIFICATE_EXPIRING, CERTIFICATE_EXPIRY_IMMINENT};
+use crate::alerts::channels::{CHANNEL_DOWN, CHANNEL_RETRY_OVERFLOW};
+use crate::alerts::config::{CONFIG_RECENTLY_REJECTED, CONFIG_REJECTED};
+use crate::alerts::routing::{ENDPOINTS_LOST, ROUTE_MISSING_CLUSTER};
 use crate::promql::SERVICE;
 
 /// Names are without their `Xdscope` prefix.
@@ -26,28 +27,28 @@ fn both(notice: &Notice) -> Vec<String> {
 pub fn inhibitions() -> Vec<Inhibition> {
     vec![
         Inhibition {
-            source: namespace_name(&channel_up::DOWN.notice),
-            targets: [both(&channel_up::RETRY_OVERFLOW.notice), both(&signing::NOTICE)].concat(),
+            source: namespace_name(&CHANNEL_DOWN.notice),
+            targets: [both(&CHANNEL_RETRY_OVERFLOW.notice), both(&signing::NOTICE)].concat(),
             about: None,
         },
         Inhibition {
-            source: fleet_name(&config_rejected::LATEST.notice),
-            targets: [both(&config_rejected::EARLIER.notice), vec![istiod::NAME.into()]].concat(),
+            source: fleet_name(&CONFIG_REJECTED.notice),
+            targets: [both(&CONFIG_RECENTLY_REJECTED.notice), vec![istiod::NAME.into()]].concat(),
             about: Some(Label::Type.name()),
         },
         Inhibition {
-            source: secret_expiry::IMMINENT.name.to_owned(),
-            targets: both(&secret_expiry::ALERT.notice),
+            source: CERTIFICATE_EXPIRY_IMMINENT.name.to_owned(),
+            targets: both(&CERTIFICATE_EXPIRING.notice),
             about: Some(Label::Secret.name()),
         },
         Inhibition {
             source: LOST_ENDPOINTS.name.to_owned(),
-            targets: both(&cluster_lost_endpoints::ALERT.notice),
+            targets: both(&ENDPOINTS_LOST.notice),
             about: Some(SERVICE),
         },
         Inhibition {
             source: MISSING_CLUSTER.name.to_owned(),
-            targets: both(&route_missing_cluster::ALERT.notice),
+            targets: both(&ROUTE_MISSING_CLUSTER.notice),
             about: Some(SERVICE),
         },
     ]

@@ -1,10 +1,10 @@
 //! A module that was given a broken setting.
 
 use xdscope_core::metrics::catalog::SETTINGS_VALID;
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::Condition;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 
 pub static NOTICE: Notice = Notice {
     name: "SettingsInvalid",

@@ -2,10 +2,10 @@
 
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::LAST_POLL;
-use xdscope_inspect::alerts::Runbook;
 
 use super::book::{Advice, Entry, RuleBook, Severity};
 use super::problem::{Problem, Rank};
+use crate::alerts::Runbook;
 use crate::promql::{extract, with_label};
 
 pub const NAME: &str = "IstiodConfigRejected";

@@ -22,7 +22,6 @@ mod unknown;
 
 use serde_json::Value;
 use xdscope_console::scope::Scope;
-use xdscope_inspect::diagnose::checks;
 
 pub use self::absence::NOTICE as ABSENT;
 use self::book::RuleBook;
@@ -32,6 +31,7 @@ pub use self::inhibitions::{Inhibition, inhibitions};
 pub use self::problem::{Problem, Rank};
 pub use self::signals::{REVISION_HASH, WORKLOAD_SECRETS};
 pub use self::unknown::opt_in_checks;
+use crate::alerts;
 use crate::settings::AlertSettings;
 
 pub fn build(settings: &AlertSettings, scope: Option<&Scope>) -> Value {
@@ -78,7 +78,7 @@ fn write(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
     for add in [download::add, invalid_settings::add, dropped_series::add] {
         book.block(add);
     }
-    for of_one_check in checks::alerts() {
+    for of_one_check in alerts::BY_CHECK {
         book.block(|book| of_one_check.iter().for_each(|alert| signals::add(book, alert)));
     }
     for add in [signing::add, churn::add, istiod::add] {

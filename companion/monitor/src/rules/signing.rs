@@ -1,9 +1,8 @@
 //! An agent that cannot have its certificate signed.
 
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
-
 use super::book::RuleBook;
 use super::condition::Condition;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 use crate::promql::{Selection, equals};
 
 pub static NOTICE: Notice = Notice {

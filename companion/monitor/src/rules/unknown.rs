@@ -3,12 +3,12 @@
 use xdscope_core::checks::config_rejected::known_as;
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CHECK_KNOWN, CONFIG_REJECTIONS};
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::book::RuleBook;
 use super::condition::{Condition, REPORTED_UNKNOWN, record_of};
 use super::fleet::UNSCRAPED;
 use super::problem::Rank;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 use crate::promql::Selection;
 
 pub static NOTICE: Notice = Notice {

@@ -27,7 +27,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no host is left out by a certificate that the dump shows",
     next: |proxy| hints::admin(proxy, "certs"),
-    alerts: &[],
 };
 
 const NAMES_SHOWN: usize = 5;

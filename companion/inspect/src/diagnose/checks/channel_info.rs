@@ -23,7 +23,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "it names no control plane: the config is static or from files",
     next: |proxy| hints::istioctl(proxy, "proxy-config bootstrap", "config_dump"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

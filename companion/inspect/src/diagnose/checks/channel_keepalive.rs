@@ -28,7 +28,6 @@ pub static CHECK: Check = Check {
          upstream_connection_options.tcp_keepalive, on that cluster in the bootstrap"
             .to_owned()
     },
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

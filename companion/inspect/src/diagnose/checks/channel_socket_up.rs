@@ -19,7 +19,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no control channel is in use",
     next: |proxy| hints::log(proxy, "xds|sds|grpc"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

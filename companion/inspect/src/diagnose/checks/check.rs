@@ -3,7 +3,6 @@
 use xdscope_core::coverage::Document;
 
 use super::answer::{Answer, Blame};
-use crate::alerts::Alert;
 use crate::judge::Facts;
 use crate::proxy::Proxy;
 use crate::wording::hints;
@@ -58,8 +57,6 @@ pub struct Check {
     pub healthy: &'static str,
     /// The usual next step when the check does not pass.
     pub next: fn(&Proxy) -> String,
-    /// The alerts on its metrics, with their runbook entries. The monitor crate makes rules of them.
-    pub alerts: &'static [&'static Alert],
 }
 
 impl Check {

@@ -27,7 +27,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none has refused a share that matters, and none is reached",
     next: |proxy| hints::admin(proxy, "stats?filter=overflow|circuit_breakers"),
-    alerts: &[],
 };
 
 const REFUSED_REQUESTS: [&str; 2] = ["upstream_rq_pending_overflow", "upstream_rq_active_overflow"];

@@ -15,7 +15,6 @@ use xdscope_core::snapshot::{Hosts, Snapshot};
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use super::unhealthy;
-use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 use crate::judge::Facts;
 use crate::judge::endpoints::clusters::ClusterFacts;
 use crate::proxy::watcher::Gauges;
@@ -36,36 +35,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "every cluster has one",
     next: |proxy| hints::admin(proxy, "clusters"),
-    alerts: &[&ALERT],
-};
-
-pub static ALERT: Alert = Alert {
-    check: &cluster_lost_endpoints::CHECK,
-    signal: Signal::AboveZero(&CLUSTER_LOST_ENDPOINTS),
-    notice: Notice {
-        name: "EndpointsLost",
-        subject: Subject::Service,
-        summary: "has no healthy endpoint left in <cluster_name>",
-        fleet_summary: "have no healthy endpoint left in a cluster of <service>",
-        fleet: Fleet::Warns,
-        runbook: Runbook {
-            meaning: "The cluster had healthy endpoints and has none. A service that is scaled \
-                to zero on purpose looks the same.",
-            commands: &[
-                "xdscope diagnose pod/NAME -n NS",
-                "istioctl proxy-config endpoints NAME.NS --cluster 'CLUSTER'",
-                "kubectl get endpointslices -n SERVICE_NS -l kubernetes.io/service-name=SERVICE",
-            ],
-            fixes: &[
-                "No pod is ready: mend or scale up the workload.",
-                "Only a subset is empty: its labels match no pod any more.",
-                "Endpoints are listed as unhealthy: outlier detection has ejected them all. Look \
-                 at their errors.",
-                "If it is meant, silence the alert by its `service` label.",
-            ],
-        },
-        fleet_advice: "This covers all the ports and subsets of the service.",
-    },
 };
 
 /// Istio's bootstrap long had this cluster whether or not a Zipkin was installed.

@@ -23,7 +23,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no cluster is below its threshold of healthy hosts",
     next: |proxy| hints::hosts(proxy, "health_flags"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

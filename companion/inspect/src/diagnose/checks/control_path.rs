@@ -28,7 +28,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "no hop shows a fault",
     next: |proxy| hints::log(proxy, "xds|sds|grpc"),
-    alerts: &[],
 };
 
 const ISTIOD_ERRORS: [&str; 2] =

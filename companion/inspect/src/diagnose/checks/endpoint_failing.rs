@@ -26,7 +26,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "the counters show none that keeps failing",
     next: |proxy| hints::hosts(proxy, "cx_connect_fail|rq_error"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -31,7 +31,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "xdscope counts no failure",
     next: |proxy| hints::admin(proxy, "stats?filter=xdscope_failures_total"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -29,7 +29,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is missing",
     next: |proxy| hints::analyze(proxy, "clusters"),
-    alerts: &[],
 };
 
 /// Real config nests about half as deep.

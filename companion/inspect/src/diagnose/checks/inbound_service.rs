@@ -22,7 +22,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "this does not apply to such a proxy",
     next: |_| "kubectl get endpointslices,workloadentries -A -o wide".to_owned(),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

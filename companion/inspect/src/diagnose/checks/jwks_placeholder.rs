@@ -26,7 +26,6 @@ pub static CHECK: Check = Check {
         "kubectl logs -n istio-system -l app=istiod --tail=-1 | grep -iE 'jwks|public key'"
             .to_owned()
     },
-    alerts: &[],
 };
 
 /// How the modulus of the placeholder starts, in each version of it from the oldest on. The third

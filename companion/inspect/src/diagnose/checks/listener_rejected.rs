@@ -3,12 +3,9 @@
 use std::collections::HashSet;
 
 use xdscope_core::checks::listener_rejected;
-use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::LISTENER_REJECTED;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
-use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 use crate::judge::{Facts, rejections};
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
@@ -28,37 +25,6 @@ pub static CHECK: Check = Check {
     next: |proxy| match hints::is_istio(proxy) {
         true => "istioctl analyze --all-namespaces; kubectl get envoyfilters -A".to_owned(),
         false => hints::admin(proxy, "config_dump?resource=dynamic_listeners&mask=error_state"),
-    },
-    alerts: &[&ALERT],
-};
-
-pub static ALERT: Alert = Alert {
-    check: &listener_rejected::CHECK,
-    signal: Signal::AboveZero(&LISTENER_REJECTED),
-    notice: Notice {
-        name: "ListenerRejected",
-        subject: Subject::Labels(&[Label::Listener, Label::Reason]),
-        summary: "rejected listener <listener>: <reason>",
-        fleet_summary: "rejected listener <listener>: <reason>",
-        fleet: Fleet::Warns,
-        runbook: Runbook {
-            meaning: "Envoy refused this listener. Its older version still serves, if there was \
-                one. xdscope logs Envoy's full reason once.",
-            commands: &[
-                "xdscope diagnose pod/NAME -n NS",
-                "kubectl logs NAME -n NS -c istio-proxy | grep 'was rejected'",
-            ],
-            fixes: &[
-                "`address_conflict`, `duplicate_listener`: two Services, ServiceEntries or \
-                 Sidecar listeners claim one address.",
-                "`filter_chain_conflict`: two Gateway servers have the same port and host.",
-                "`invalid_field`, `unknown_extension`: an EnvoyFilter does not suit this Envoy \
-                 version.",
-                "`invalid_tls`, `invalid_route`: correct the certificate, or the inline route, \
-                 that the log names.",
-            ],
-        },
-        fleet_advice: "This names the listener behind an `XdscopeFleetConfigRejected` for `lds`.",
     },
 };
 

@@ -10,8 +10,6 @@ mod unhealthy;
 pub use answer::{Answer, Blame, Finding};
 pub use check::{Check, Heading, Manual};
 
-use crate::alerts::Alert;
-
 pub mod certificate_hosts;
 pub mod channel_info;
 pub mod channel_keepalive;
@@ -25,9 +23,7 @@ pub mod control_path;
 pub mod endpoint_failing;
 pub mod failures_total;
 pub mod filter_missing_cluster;
-pub mod fingerprints;
 pub mod inbound_service;
-pub mod inventory;
 pub mod jwks_placeholder;
 pub mod listener_rejected;
 pub mod proxy_info;
@@ -81,13 +77,3 @@ pub static ALL: &[&Check] = &[
     &failures_total::CHECK,
     &xdscope_loaded::CHECK,
 ];
-
-/// The alerts of checks that compare a proxy with its own past or with others. `diagnose` sees one
-/// proxy at one moment, so it has no such check.
-static ONLY_ALERTED: &[&[&Alert]] = &[inventory::ALERTS, fingerprints::ALERTS];
-
-/// Each check's alerts, in the order of the runbook.
-pub fn alerts() -> impl Iterator<Item = &'static [&'static Alert]> {
-    let all = ALL.iter().map(|check| check.alerts).chain(ONLY_ALERTED.iter().copied());
-    all.filter(|alerts| !alerts.is_empty())
-}

@@ -17,7 +17,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "its bootstrap names no node",
     next: |proxy| hints::admin(proxy, "server_info"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -23,7 +23,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "the proxy runs what istiod would send it now",
     next: |_| "mend or revert the object before this pod restarts; hold rollouts until then".into(),
-    alerts: &[],
 };
 
 const NAMES_SHOWN: usize = 3;

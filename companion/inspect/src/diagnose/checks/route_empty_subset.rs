@@ -27,7 +27,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is empty",
     next: |proxy| hints::analyze(proxy, "clusters"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -3,11 +3,9 @@
 use xdscope_core::checks::route_missing_cluster::{self, MissingCluster};
 use xdscope_core::coverage::Document;
 use xdscope_core::istio::ClusterName;
-use xdscope_core::metrics::catalog::ROUTE_MISSING_CLUSTER;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
-use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 use crate::judge::Facts;
 use crate::judge::routes::stand_in;
 use crate::wording::hints;
@@ -26,37 +24,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is missing",
     next: |proxy| hints::analyze(proxy, "clusters"),
-    alerts: &[&ALERT],
-};
-
-pub static ALERT: Alert = Alert {
-    check: &route_missing_cluster::CHECK,
-    signal: Signal::AboveZero(&ROUTE_MISSING_CLUSTER),
-    notice: Notice {
-        name: "RouteMissingCluster",
-        subject: Subject::Service,
-        summary: "routes from <route_config> to <cluster_name>, which it does not have",
-        fleet_summary: "route to a cluster of <service> that they do not have",
-        fleet: Fleet::Warns,
-        runbook: Runbook {
-            meaning: "A route, weighted destination, mirror or TCP proxy names a cluster that \
-                the proxy does not have. Requests that take it get 503; a mirror is only \
-                skipped.",
-            commands: &[
-                "xdscope diagnose pod/NAME -n NS",
-                "xdscope trace pod/NAME -n NS http://HOST:PORT/PATH",
-                "istioctl analyze -n NS",
-            ],
-            fixes: &[
-                "Define the subset in a DestinationRule. Add subsets before the routes that use \
-                 them, and remove them after.",
-                "Correct the host or port in the VirtualService.",
-                "Make the service visible to this proxy: `exportTo`, or the Sidecar's `egress` \
-                 hosts.",
-            ],
-        },
-        fleet_advice: "The VirtualService or DestinationRule is shared.",
-    },
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -22,7 +22,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is hidden by an earlier one",
     next: |proxy| hints::analyze(proxy, "config_dump?resource=dynamic_route_configs"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -22,7 +22,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none is a control plane's stand-in",
     next: |proxy| hints::analyze(proxy, "config_dump?resource=dynamic_route_configs"),
-    alerts: &[],
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

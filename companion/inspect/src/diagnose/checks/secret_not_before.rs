@@ -4,12 +4,9 @@ use std::collections::HashSet;
 
 use xdscope_core::checks::secret_not_before;
 use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
-use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::SECRET_NOT_BEFORE;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
-use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 use crate::judge::Facts;
 use crate::judge::secrets::listed;
 use crate::wording::time::{span, time};
@@ -28,29 +25,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "all have",
     next: |_| "compare the clock of the CA with that of the proxy's node".to_owned(),
-    alerts: &[&ALERT],
-};
-
-pub static ALERT: Alert = Alert {
-    check: &secret_not_before::CHECK,
-    signal: Signal::LiesAhead(&SECRET_NOT_BEFORE),
-    notice: Notice {
-        name: "CertificateNotYetValid",
-        subject: Subject::Labels(&[Label::Secret]),
-        summary: "holds <secret>, which is not valid for another {{ $value | humanizeDuration }}",
-        fleet_summary: "hold <secret>, which is not valid yet",
-        fleet: Fleet::Pages,
-        runbook: Runbook {
-            meaning: "The validity of a certificate starts in the future. Envoy loads and \
-                presents it, and every peer refuses it.",
-            commands: &["xdscope diagnose pod/NAME -n NS", "istioctl proxy-config secret NAME.NS"],
-            fixes: &[
-                "The issuer's clock is ahead: set it, and have the certificate issued again.",
-                "A certificate was rolled out before its start date: put the previous one back.",
-            ],
-        },
-        fleet_advice: "Suspect the clock of the CA, or a shared Secret.",
-    },
 };
 
 /// Files whose time is only a lower bound were very likely saved at least this much later.

@@ -3,11 +3,9 @@
 use xdscope_core::checks::secret_rotation_overdue;
 use xdscope_core::checks::secrets::Expiry;
 use xdscope_core::istio::is_workload_secret;
-use xdscope_core::metrics::catalog::SECRET_ROTATION_OVERDUE;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
-use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 use crate::judge::Facts;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
@@ -25,37 +23,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "it holds no workload certificate",
     next: |proxy| hints::log(proxy, "certificate|sds|ca request"),
-    alerts: &[&ALERT],
-};
-
-pub static ALERT: Alert = Alert {
-    check: &secret_rotation_overdue::CHECK,
-    signal: Signal::AboveZero(&SECRET_ROTATION_OVERDUE),
-    notice: Notice {
-        name: "RotationOverdue",
-        // Proxies are not counted by secret, because under SPIRE each has a name of its own.
-        subject: Subject::Proxy,
-        summary: "should have renewed its certificate <secret> by now",
-        fleet_summary: "should have renewed their certificates by now",
-        fleet: Fleet::PagesOnceOutsideOutage,
-        runbook: Runbook {
-            meaning: "The workload's own certificate is past `rotation_overdue_ratio` of its \
-                life; the agent renews at about half. Once it expires, mutual TLS fails while \
-                the pod stays Ready.",
-            commands: &[
-                "xdscope diagnose pod/NAME -n NS",
-                "istioctl proxy-config secret NAME.NS",
-                "kubectl logs NAME -n NS -c istio-proxy | grep -iE 'sds|csr'",
-            ],
-            fixes: &[
-                "If `XdscopeCsrFailing` or `XdscopeChannelDown` also fires, mend that.",
-                "Otherwise the agent has missed the renewal. Restart the pod.",
-            ],
-        },
-        fleet_advice: "Restore the CA before the first expiry, which \
-            `xdscope_secret_expiry_timestamp_seconds` gives. Proxies that became overdue during \
-            an outage of a channel are left to the page for that outage.",
-    },
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {

@@ -22,7 +22,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "LIVE",
     next: |proxy| hints::log(proxy, "warn|error|critical"),
-    alerts: &[],
 };
 
 /// `server.state` by its number.

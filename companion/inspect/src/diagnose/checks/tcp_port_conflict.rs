@@ -27,7 +27,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "none does",
     next: |_| "give each ServiceEntry on that port its own addresses, or another port".to_owned(),
-    alerts: &[],
 };
 
 const HOSTS_SHOWN: usize = 3;

@@ -6,7 +6,6 @@ use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
-use crate::alerts::{Alert, Fleet, Notice, Runbook, Signal, Subject};
 use crate::judge::Facts;
 use crate::judge::secrets::{self, Trust, listed};
 use crate::proxy::index::{Resource, ResourceKind};
@@ -26,40 +25,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "it does not hold both a workload certificate and roots",
     next: |proxy| hints::istioctl(proxy, "proxy-config secret", "certs"),
-    alerts: &[&ALERT],
-};
-
-pub static ALERT: Alert = Alert {
-    check: &trust_roots::CHECK,
-    signal: Signal::RootNotTrusted,
-    notice: Notice {
-        name: "RootNotTrusted",
-        subject: Subject::Proxy,
-        summary: "does not trust {{ $value }} of the roots from which other proxies have \
-            certificates",
-        fleet_summary: "do not trust a root from which other proxies have certificates",
-        fleet: Fleet::Warns,
-        runbook: Runbook {
-            meaning: "Another proxy in the cluster has a certificate from a root that is not in \
-                this proxy's bundle, so mutual TLS between the two fails. \
-                `xdscope:issuing_roots` lists the roots in use, and `xdscope_trust_root_info` \
-                those that each proxy trusts. A rotation in which every proxy trusts both roots \
-                raises nothing.",
-            commands: &[
-                "xdscope diagnose pod/NAME -n NS",
-                "istioctl proxy-config rootca-compare NAME.NS OTHER.NS",
-            ],
-            fixes: &[
-                "Put both roots in the bundle until every workload has a certificate from the \
-                 new one.",
-                "Restart the pods that still have the old bundle or the old certificate.",
-                "If one cluster runs separate meshes on purpose, set `cluster_label` to a label \
-                 that tells them apart.",
-            ],
-        },
-        fleet_advice: "The root was replaced without a time in which both were trusted. \
-            `XdscopeServiceFailingTraffic` pages once traffic fails.",
-    },
 };
 
 /// A proxy has one identity, or a few under SPIRE. Each is tried against every root.

@@ -25,7 +25,6 @@ pub static CHECK: Check = Check {
     judge,
     healthy: "not installed",
     next: |proxy| hints::log(proxy, "wasm"),
-    alerts: &[],
 };
 
 /// A WasmPlugin's filter is named by Istio, after the resource.

@@ -6,8 +6,8 @@
 use xdscope_core::checks::fingerprints::CHECK;
 use xdscope_core::metrics::catalog::{BUILD_INFO, CHECK_KNOWN, CONFIG_FINGERPRINT, PROXY_INFO};
 use xdscope_core::metrics::{Label, Metric};
-use xdscope_inspect::alerts::Alert;
 
+use crate::alerts::Alert;
 use crate::promql::{REPLICA_NAME, Seconds, Selection, extract, unpack};
 use crate::rules::book::RuleBook;
 use crate::rules::condition::{Condition, record_of};

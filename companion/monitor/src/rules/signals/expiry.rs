@@ -2,8 +2,8 @@
 
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::SECRET_EXPIRY;
-use xdscope_inspect::alerts::{Alert, Page};
 
+use crate::alerts::{Alert, Page};
 use crate::promql::{Selection, unpack};
 use crate::rules::book::{Entry, RuleBook};
 use crate::rules::condition::{Condition, record_of};

@@ -7,13 +7,12 @@ mod rejection;
 mod roots;
 mod shrinking;
 
-use xdscope_inspect::alerts::{Alert, Fleet, Signal, Subject};
-
 pub use self::drift::REVISION_HASH;
 pub use self::expiry::WORKLOAD_SECRETS;
 pub use self::shrinking::ROUTING_SIZE;
 use super::book::RuleBook;
 use super::condition::Condition;
+use crate::alerts::{Alert, Fleet, Signal, Subject};
 use crate::promql::{Selection, with_service};
 
 pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert) {

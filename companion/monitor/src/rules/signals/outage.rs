@@ -6,8 +6,8 @@
 
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CHANNEL_CARRIES_SECRETS, CHANNEL_DOWN_SECONDS};
-use xdscope_inspect::alerts::Alert;
 
+use crate::alerts::Alert;
 use crate::rules::book::{RuleBook, firing};
 use crate::rules::condition::{Condition, fleet_name, record_of, since_of, subject_of};
 

@@ -6,9 +6,9 @@
 use xdscope_core::checks::config_rejected::known_as;
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CONFIG_LAST_REJECTED, CONFIG_REJECTED};
-use xdscope_inspect::alerts::Alert;
-use xdscope_inspect::diagnose::checks::config_rejected::{EARLIER, LATEST};
 
+use crate::alerts::Alert;
+use crate::alerts::config;
 use crate::promql::{Selection, extract};
 use crate::rules::book::RuleBook;
 use crate::rules::condition::{Condition, REPORTED_UNKNOWN, lasting, record_of};
@@ -26,7 +26,8 @@ pub fn add_latest(book: &mut RuleBook<'_>, alert: &'static Alert) {
 
     // On a busy mesh the next push clears the gauge before `for` is up, so a fleet's page goes by
     // the age of the rejection too. Endpoints are left out, because they are soon sent again.
-    let (record, earlier) = (record_of(&alert.notice), record_of(&EARLIER.notice));
+    let (record, earlier) =
+        (record_of(&alert.notice), record_of(&config::CONFIG_RECENTLY_REJECTED.notice));
     let recent = format!(r#"{earlier}{{{TYPE}="cds"}} < {}"#, book.settings.rejection_page.0);
     condition.fleet_members = format!("{record}:may_stand");
     book.record(&condition.fleet_members, &format!("{record} or {recent}"));
@@ -38,7 +39,7 @@ pub fn add_earlier(book: &mut RuleBook<'_>, alert: &'static Alert) {
     let at = book.timestamp(&CONFIG_LAST_REJECTED, &in_parts);
     let age = format!("time() - {at} < {}", book.settings.rejection_memory.0);
     let mut condition = Condition::new(book, &alert.notice, age).while_fresh(book);
-    let standing = lasting(&LATEST.notice, condition.wait);
+    let standing = lasting(&config::CONFIG_REJECTED.notice, condition.wait);
     condition.replaced_by = Some(format!("on ({}) {standing}", book.proxy.and(&[TYPE])));
     condition.add(book);
 }

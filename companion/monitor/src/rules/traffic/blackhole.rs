@@ -2,9 +2,9 @@
 
 use xdscope_core::metrics::Label;
 use xdscope_core::traffic::failure::Reason;
-use xdscope_inspect::alerts::{Fleet, Notice, Runbook, Subject};
 
 use super::counts::FAILURES_BY_REASON;
+use crate::alerts::{Fleet, Notice, Runbook, Subject};
 use crate::rules::book::RuleBook;
 use crate::rules::condition::Condition;
 

@@ -6,10 +6,10 @@
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::traffic::failure::{Class, Reason};
-use xdscope_inspect::alerts::{Page, Runbook};
-use xdscope_inspect::diagnose::checks::{inventory, route_config_missing};
 
 use super::counts::{FAILURES_BY_REASON, PROXY_SUCCESSES, REASON};
+use crate::alerts::routing::{ROUTE_CONFIG_MISSING, ROUTES_SHRUNK};
+use crate::alerts::{Page, Runbook};
 use crate::promql::{Seconds, WORKLOAD};
 use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
 use crate::rules::condition::record_of;
@@ -95,7 +95,7 @@ fn failing(book: &RuleBook<'_>) -> String {
         "sum by ({workload}) ({UNROUTED}) < {} * {}",
         settings.failure_rate, settings.failure_window.0
     );
-    let findings = [&inventory::ALERT, &route_config_missing::ALERT]
+    let findings = [&ROUTES_SHRUNK, &ROUTE_CONFIG_MISSING]
         .map(|alert| found_on(book, &record_of(&alert.notice)));
     let with_finding = format!(
         "{} unless ({UNROUTED} and on ({proxy}) {counted} == 0 and on ({workload}) {slow}) and on ({workload}) ({})",
@@ -126,7 +126,7 @@ fn alert(book: &mut RuleBook<'_>) {
     let proxy = book.proxy;
     let (workload, cluster) = (proxy.in_namespace(&[WORKLOAD]), proxy.in_cluster(&[]));
     let first_entry = book.entries.len();
-    let shrunk = found_on(book, &record_of(&inventory::ALERT.notice));
+    let shrunk = found_on(book, &record_of(&ROUTES_SHRUNK.notice));
     let series = format!(
         r#"{PAGING} and on ({workload}) ({shrunk} or {}) or {PAGING}{{{WORKLOAD}=""}} and on ({cluster}) {shrunk}"#,
         firing(SHRUNK.name)

@@ -4,12 +4,12 @@ use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::metrics::{Label, OVERFLOW};
 use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_core::traffic::outcome::Outcome;
-use xdscope_inspect::diagnose::checks::{cluster_lost_endpoints, route_missing_cluster};
 
 use super::counts::{
     CLUSTER_NAME, FAILED_TRAFFIC, FAILURES_BY_REASON, FLEET_SUCCESSES, PROXY_SUCCESSES, REASON,
     RECENT_FAILURES, SUCCESSES, half_window,
 };
+use crate::alerts::routing::{ENDPOINTS_LOST, ROUTE_MISSING_CLUSTER};
 use crate::promql::{SERVICE, WORKLOAD, with_label, with_service};
 use crate::rules::book::RuleBook;
 use crate::rules::condition::record_of;
@@ -81,7 +81,7 @@ fn of_missing_clusters(book: &RuleBook<'_>) -> String {
     let findings = format!(
         r#"group by ({}) (last_over_time({}{{{route}!="{OVERFLOW}"}}[{}]))"#,
         proxy.keeping(&[route, CLUSTER_NAME, SERVICE]),
-        record_of(&route_missing_cluster::ALERT.notice),
+        record_of(&ROUTE_MISSING_CLUSTER.notice),
         book.settings.failure_window
     );
     let joined = proxy.keeping(&[route]);
@@ -112,8 +112,8 @@ fn with_share(book: &RuleBook<'_>) -> String {
         r#"{named} and on ({proxy}) ({counted} or {PROXY_SUCCESSES}) unless on ({proxy}) {SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}} > 0 or {named} and on ({cluster}) {SUCCESSES} > 0"#
     );
     // A cluster that is known to be absent or empty fails all its traffic, whatever was counted.
-    let lost = record_of(&cluster_lost_endpoints::ALERT.notice);
-    let missing = record_of(&route_missing_cluster::ALERT.notice);
+    let lost = record_of(&ENDPOINTS_LOST.notice);
+    let missing = record_of(&ROUTE_MISSING_CLUSTER.notice);
     let dead = format!("{named} and on ({cluster}) ({lost} or {missing})");
     format!("({comparable} or {dead}) unless on ({proxy}) {counted} == 0")
 }

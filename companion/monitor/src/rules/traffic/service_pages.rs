@@ -4,11 +4,11 @@
 //! overdue services between them, so finding or losing a cause never interrupts the page.
 
 use xdscope_core::traffic::failure::Reason;
-use xdscope_inspect::alerts::{Page, Runbook};
-use xdscope_inspect::diagnose::checks::{cluster_lost_endpoints, route_missing_cluster};
 
 use super::counts::REASON;
 use super::service_failures::{FAILING, FAILING_SINCE, INBOUND, UNNAMED, VIRTUAL_SERVICE, overdue};
+use crate::alerts::routing::{ENDPOINTS_LOST, ROUTE_MISSING_CLUSTER};
+use crate::alerts::{Page, Runbook};
 use crate::promql::{SERVICE, Seconds, WORKLOAD, extract};
 use crate::rules::book::{Advice, Entry, RuleBook, Severity, firing};
 use crate::rules::condition::record_of;
@@ -70,8 +70,8 @@ pub fn add(book: &mut RuleBook<'_>) {
     let (proxy, window) = (book.proxy, book.settings.failure_window);
     let service = proxy.in_cluster(&[SERVICE]);
     for (page, reason, cause) in [
-        (&LOST_ENDPOINTS, Reason::NoHealthyUpstream, &cluster_lost_endpoints::ALERT),
-        (&MISSING_CLUSTER, Reason::NoCluster, &route_missing_cluster::ALERT),
+        (&LOST_ENDPOINTS, Reason::NoHealthyUpstream, &ENDPOINTS_LOST),
+        (&MISSING_CLUSTER, Reason::NoCluster, &ROUTE_MISSING_CLUSTER),
     ] {
         // A restarted caller never saw the endpoints, so the page keeps the name that it has.
         let known = format!(

@@ -1,5 +1,4 @@
-//! The shape of an alert and of its runbook entry. Each check declares its own with these types,
-//! which hold no PromQL: the monitor crate turns them into rules, and into the docs.
+//! The shape of an alert and of its runbook entry.
 
 use xdscope_core::checks::Check;
 use xdscope_core::metrics::{Label, Metric};
@@ -13,7 +12,7 @@ pub struct Alert {
 }
 
 /// How the metrics show that a proxy has the fault. Most checks use the first variant. Those that
-/// name no metric need a query of their own, which the monitor crate has.
+/// name no metric need a query of their own, which is in `rules/signals/`.
 pub enum Signal {
     /// The gauge is above zero.
     AboveZero(&'static Metric),
