@@ -1,11 +1,12 @@
 //! What is known about one proxy. `None` always means "not seen", never "empty".
 
-use crate::admin::stats::Stats;
 use crate::certificate::Certificate;
 use crate::collections::Map;
 use crate::coverage::Extent::{Partial, Unseen, Whole};
-pub use crate::coverage::{Coverage, Document, Extent};
-use crate::istio::NodeId;
+use crate::coverage::{Coverage, Document, Extent};
+use crate::istio::{self, NodeId};
+use crate::label_values::ListenerKind;
+use crate::stats::Stats;
 use crate::time::Millis;
 
 #[derive(Debug, Default)]
@@ -169,6 +170,24 @@ pub struct Listener {
     pub extension_filters: Vec<Filter>,
 }
 
+impl Listener {
+    pub fn kind(&self, node: Option<NodeId<'_>>) -> ListenerKind {
+        // Istio's HTTP listeners end in a catch-all TCP chain, which does not make them TCP.
+        let proxies_tcp = (self.tcp_routes.iter().flat_map(|route| &route.clusters))
+            .any(|name| !istio::is_passthrough(name) && name != istio::BLACK_HOLE_CLUSTER);
+        let is_virtual = [istio::VIRTUAL_INBOUND, istio::VIRTUAL_OUTBOUND].contains(&&*self.name);
+        match self.direction {
+            _ if self.internal => ListenerKind::Internal,
+            _ if is_virtual || self.use_original_dst => ListenerKind::Virtual,
+            Direction::Inbound => ListenerKind::Inbound,
+            Direction::Unspecified => ListenerKind::Other,
+            _ if node.is_some_and(|node| node.is_gateway()) => ListenerKind::Gateway,
+            _ if self.serves_http && !proxies_tcp => ListenerKind::OutboundHttp,
+            Direction::Outbound => ListenerKind::OutboundTcp,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Filter {
     pub name: String,
@@ -290,6 +309,13 @@ pub struct Hosts {
     pub total: u32,
     /// Summed over the hosts; all zero in an endpoint dump.
     pub counters: HostCounters,
+}
+
+impl Hosts {
+    pub fn add(&mut self, healthy: bool) {
+        self.total = self.total.saturating_add(1);
+        self.healthy = self.healthy.saturating_add(healthy.into());
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

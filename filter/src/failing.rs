@@ -1,7 +1,7 @@
 //! How workers tell the poller which clusters their requests are failing to reach.
 
 use xdscope_core::traffic::tally::Tally;
-use xdscope_core::watch::failing::{clusters_to_report, listed_with};
+use xdscope_core::watch::reading::failing::{clusters_to_report, listed_with};
 
 use crate::shared;
 

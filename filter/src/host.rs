@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use proxy_wasm::hostcalls;
 use proxy_wasm::types::{BufferType, MapType, MetricType, Status};
 use xdscope_core::collections::Map;
-use xdscope_core::metrics::Kind;
+use xdscope_core::metrics::MetricKind;
 use xdscope_core::time::{Millis, Now};
 
 pub const CALLOUT_TIMEOUT: Millis = 8_000;
@@ -139,13 +139,14 @@ pub fn probe_grpc(cluster: &str) -> Probe {
     }
 }
 
-fn metric_id(series: &str, kind: Kind) -> Option<u32> {
+fn metric_id(series: &str, kind: MetricKind) -> Option<u32> {
     METRIC_IDS.with(|ids| {
         let mut ids = ids.try_borrow_mut().ok()?;
         if let Some(id) = ids.get(series) {
             return Some(*id);
         }
-        let kind = if kind == Kind::Counter { MetricType::Counter } else { MetricType::Gauge };
+        let kind =
+            if kind == MetricKind::Counter { MetricType::Counter } else { MetricType::Gauge };
         let id = hostcalls::define_metric(kind, series).ok()?;
         ids.insert(series.to_owned(), id);
         Some(id)
@@ -154,18 +155,19 @@ fn metric_id(series: &str, kind: Kind) -> Option<u32> {
 
 /// Defines the counter even when there is nothing to add, which Envoy would refuse.
 pub fn add_to_counter(series: &str, amount: u64) {
-    if let (Some(id), Ok(amount @ 1..)) = (metric_id(series, Kind::Counter), i64::try_from(amount))
+    if let (Some(id), Ok(amount @ 1..)) =
+        (metric_id(series, MetricKind::Counter), i64::try_from(amount))
     {
         let _ = hostcalls::increment_metric(id, amount);
     }
 }
 
 /// Sets a gauge, or raises a counter to `value`.
-pub fn set_metric(series: &str, kind: Kind, value: u64) {
+pub fn set_metric(series: &str, kind: MetricKind, value: u64) {
     let Some(id) = metric_id(series, kind) else { return };
     match kind {
-        Kind::Gauge => drop(hostcalls::record_metric(id, value)),
-        Kind::Counter => {
+        MetricKind::Gauge => drop(hostcalls::record_metric(id, value)),
+        MetricKind::Counter => {
             let shown = hostcalls::get_metric(id).unwrap_or(value);
             add_to_counter(series, value.saturating_sub(shown));
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use proxy_wasm::traits::{Context, StreamContext};
 use xdscope_core::claims::{Claim, Claims};
-use xdscope_core::metrics::Kind;
+use xdscope_core::metrics::MetricKind;
 use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::settings::{Settings, Traffic};
 use xdscope_core::time::{Millis, Now};
@@ -54,7 +54,7 @@ impl Observer {
             self.tally.discard_recent();
         } else if claims.is_newest(&self.claim) {
             let counted = u64::from(self.settings.traffic == Traffic::All);
-            host::set_metric(&SUCCESSES_COUNTED.series(&[]), Kind::Gauge, counted);
+            host::set_metric(&SUCCESSES_COUNTED.series(&[]), MetricKind::Gauge, counted);
         }
         if self.tally.is_empty() {
             return;

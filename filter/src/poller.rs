@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 
 use xdscope_core::lease::{Candidate, Lease};
-use xdscope_core::metrics::Kind;
+use xdscope_core::metrics::MetricKind;
 use xdscope_core::metrics::catalog::{SERIES_DROPPED, SETTINGS_VALID};
 use xdscope_core::plugin::Install;
 use xdscope_core::settings::Settings;
@@ -75,7 +75,7 @@ impl Poller {
             self.watcher.identity =
                 Some(Identity { install: install.scope.clone(), module: module_id::read() });
         }
-        host::set_metric(&SETTINGS_VALID.series(&[]), Kind::Gauge, settings_valid.into());
+        host::set_metric(&SETTINGS_VALID.series(&[]), MetricKind::Gauge, settings_valid.into());
         self.watcher.note_failures(&failing::take(), now);
         self.advance(driver)
     }

@@ -14,7 +14,8 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use xdscope_console::yaml;
 use xdscope_core::checks;
-use xdscope_core::checks::config_rejected::{self, CONFIG_TYPES, known_as};
+use xdscope_core::checks::config_rejected::{self, known_as};
+use xdscope_core::label_values::ConfigType;
 use xdscope_sandbox::prometheus::{Firing, Prometheus};
 use xdscope_sandbox::{http, wait};
 use xdscope_scenarios::command::xdscope;
@@ -65,7 +66,7 @@ fn sidecar(mesh: Mesh, number: usize, at: u64) -> Vec<(&'static str, String, u64
         add("xdscope_channel_down_seconds", channel, if broken && secrets == 0 { 600 } else { 0 });
     }
     add("xdscope_channel_retry_overflow_total", "channel=xds-grpc", 0);
-    for (index, config_type) in CONFIG_TYPES.into_iter().enumerate() {
+    for (index, config_type) in ConfigType::ALL.map(ConfigType::name).into_iter().enumerate() {
         let is_visible = index < 2;
         add("xdscope_check_known", &format!("check={}", known_as(config_type)), is_visible.into());
         if is_visible {

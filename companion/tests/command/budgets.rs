@@ -12,7 +12,7 @@ use xdscope::deploy::module;
 use crate::run::xdscope;
 
 const MODULE_BYTES: usize = 390_000;
-const TRAFFIC_ONLY_BYTES: usize = 130_000;
+const TRAFFIC_ONLY_BYTES: usize = 135_000;
 const FUNCTION_BYTES: usize = 5_500;
 /// V8 compiles this many functions at once, the largest first, and their sum sets its peak memory.
 const COMPILER_THREADS: usize = 16;

@@ -5,11 +5,12 @@ use std::fmt::Write as _;
 use anyhow::Result;
 use xdscope::deploy::image::Image;
 use xdscope::deploy::module;
-use xdscope_core::checks::listeners::{KINDS, REASONS};
+use xdscope_core::checks::listener_rejected::REASONS;
+use xdscope_core::label_values::ListenerKind;
 use xdscope_core::metrics::catalog;
 use xdscope_core::traffic::failure::Reason;
 use xdscope_core::traffic::outcome::Outcome;
-use xdscope_core::watch::source::Source;
+use xdscope_core::watch::documents::source::Source;
 
 use crate::run::{repository, xdscope};
 
@@ -99,7 +100,7 @@ fn the_metrics_page_is_the_catalog() -> Result<()> {
         .replace("{outcomes}\n", &outcomes)
         .replace("{failures}\n", &failures)
         .replace("{checks}", &code_list(known_checks()))
-        .replace("{kinds}", &code_list(KINDS))
+        .replace("{kinds}", &code_list(ListenerKind::ALL.map(ListenerKind::name)))
         .replace("{reasons}", &code_list(REASONS.map(|(reason, _)| reason)))
         .replace(
             "{sources}",

@@ -20,6 +20,7 @@ pub mod resources;
 pub mod server;
 mod services;
 mod session;
+mod shared;
 mod stream;
 pub mod transcode;
 mod wire;

@@ -19,7 +19,8 @@ use crate::connection::Connection;
 use crate::limits::MAX_STREAMS_PER_CONNECTION;
 use crate::outbox::CHUNK_BYTES;
 use crate::refusal::Refusal;
-use crate::services::{self, Shared};
+use crate::services;
+use crate::shared::Shared;
 
 /// How messages name a client whose address is not known.
 pub const UNNAMED: &str = "a client";

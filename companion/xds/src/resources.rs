@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
+use bytes::Bytes;
+use prost::Message as _;
 use prost_types::Any;
 use serde_json::Value;
 use xdscope_core::hash;
 
+use crate::api::envoy::service::discovery::v3::{self, DeltaDiscoveryResponse, DiscoveryResponse};
 use crate::transcode;
-use crate::wire::Body;
 
 /// In the order that a push must follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +64,35 @@ impl Kind {
 pub struct Resource {
     pub version: u64,
     pub(crate) body: Body,
+}
+
+/// A resource, encoded once as a response of each variant that holds nothing else. Protobuf
+/// merges messages that are joined, so these bytes can be part of any client's response.
+#[derive(Debug)]
+pub(crate) struct Body {
+    pub state_of_the_world: Bytes,
+    pub delta: Bytes,
+}
+
+impl Body {
+    fn new(name: &str, version: u64, resource: Any) -> Self {
+        let whole = DiscoveryResponse { resources: vec![resource.clone()], ..Default::default() };
+        let named = v3::Resource {
+            name: name.to_owned(),
+            version: version_text(version),
+            resource: Some(resource),
+            ..Default::default()
+        };
+        let delta = DeltaDiscoveryResponse { resources: vec![named], ..Default::default() };
+        Self {
+            state_of_the_world: whole.encode_to_vec().into(),
+            delta: delta.encode_to_vec().into(),
+        }
+    }
+}
+
+pub(crate) fn version_text(version: u64) -> String {
+    format!("{version:016x}")
 }
 
 #[derive(Clone, Debug, Default)]

@@ -16,9 +16,9 @@ use crate::limits::{Limits, MAX_STREAMS, SHARED_BYTES};
 use crate::listener::{self, UNNAMED};
 use crate::refusal::Refusals;
 use crate::resources::Resources;
-pub use crate::services::Fault;
-use crate::services::Shared;
 pub use crate::session::Verdict;
+pub use crate::shared::Fault;
+use crate::shared::Shared;
 
 pub struct Server {
     address: Address,

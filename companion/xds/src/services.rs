@@ -1,54 +1,27 @@
-//! The gRPC services: which calls open a stream, and what all streams share.
+//! The gRPC services: which calls open a stream.
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use http_body_util::StreamBody;
 use hyper::body::{Frame, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::{Request, Response};
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::mpsc;
 use tokio_stream::StreamExt as _;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 use tonic::body::Body;
 
 use crate::connection::Connection;
-use crate::limits::Limits;
-use crate::refusal::Refusals;
-use crate::resources::Resources;
-use crate::session::Verdict;
+use crate::shared::Shared;
 use crate::stream;
 use crate::wire::Variant;
 
 const ADS: &str = "/envoy.service.discovery.v3.AggregatedDiscoveryService";
 const ECDS: &str = "/envoy.service.extension.v3.ExtensionConfigDiscoveryService";
 const SDS: &str = "/envoy.service.secret.v3.SecretDiscoveryService";
-
-/// How new streams are mistreated, for the demo and the scenarios.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    None,
-    /// Closed at once with status 14, as by an agent that has no istiod.
-    Refuse,
-    /// Left unanswered and then closed, as by an agent whose istiod is black-holed.
-    SilentFor(Duration),
-    /// Served and then closed.
-    CloseAfter(Duration),
-}
-
-/// What a server and all of its streams share.
-pub struct Shared {
-    pub resources: watch::Sender<Arc<Resources>>,
-    pub fault: watch::Sender<Fault>,
-    pub limits: Limits,
-    pub streams: Arc<Semaphore>,
-    pub memory: Arc<Semaphore>,
-    pub on_verdict: Box<dyn Fn(Verdict) + Send + Sync>,
-    pub refusals: Refusals,
-}
 
 pub fn answer(
     call: Request<Incoming>,

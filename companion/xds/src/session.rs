@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::limits::{MAX_NAME_BYTES, MAX_NAMES};
 use crate::refusal::Refusal;
-use crate::resources::{Kind, Resource, Resources};
+use crate::resources::{Kind, Resource, Resources, version_text};
 
 /// Roughly what it costs to keep a name in a set, beyond its text.
 const NAME_OVERHEAD_BYTES: usize = 64;
@@ -59,10 +59,6 @@ pub struct Session {
     nonce: u64,
     /// The version under each nonce that has had no ACK or NACK.
     unanswered: BTreeMap<u64, String>,
-}
-
-pub fn version_text(version: u64) -> String {
-    format!("{version:016x}")
 }
 
 impl Session {

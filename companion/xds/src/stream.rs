@@ -16,8 +16,8 @@ use crate::inbox::Inbox;
 use crate::memory::Memory;
 use crate::outbox::Outbox;
 use crate::refusal::Refusal;
-use crate::services::{Fault, Shared};
 use crate::session::Session;
+use crate::shared::{Fault, Shared};
 use crate::wire::Variant;
 
 struct Stream<'a> {

@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use prost::Message;
-use prost_types::Any;
 
-use crate::api::envoy::service::discovery::v3::{
-    DeltaDiscoveryResponse, DiscoveryResponse, Resource,
-};
+use crate::api::envoy::service::discovery::v3::{DeltaDiscoveryResponse, DiscoveryResponse};
 use crate::refusal::Refusal;
-use crate::session::{Names, Request, Response, version_text};
+use crate::session::{Names, Request, Response};
 
 #[derive(Clone, Copy)]
 pub enum Variant {
@@ -18,35 +15,10 @@ pub enum Variant {
     Delta,
 }
 
-/// A resource, encoded once as a response of each variant that holds nothing else. Protobuf
-/// merges messages that are joined, so these bytes can be part of any client's response.
-#[derive(Debug)]
-pub struct Body {
-    state_of_the_world: Bytes,
-    delta: Bytes,
-}
-
 /// A response, which is these parts joined.
 pub struct Encoded {
     pub shared: Vec<Bytes>,
     pub own: Vec<u8>,
-}
-
-impl Body {
-    pub fn new(name: &str, version: u64, resource: Any) -> Self {
-        let whole = DiscoveryResponse { resources: vec![resource.clone()], ..Default::default() };
-        let named = Resource {
-            name: name.to_owned(),
-            version: version_text(version),
-            resource: Some(resource),
-            ..Resource::default()
-        };
-        let delta = DeltaDiscoveryResponse { resources: vec![named], ..Default::default() };
-        Self {
-            state_of_the_world: whole.encode_to_vec().into(),
-            delta: delta.encode_to_vec().into(),
-        }
-    }
 }
 
 impl Variant {

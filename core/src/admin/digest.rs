@@ -39,7 +39,7 @@ impl Shape for Unkept {}
 impl Input for WithDigests<'_> {
     fn fill(self, shape: &mut dyn Shape) -> Result<(), Error> {
         let mut reader = Reader::new(self.0);
-        fill_value(&mut reader, shape, MAX_DEPTH).and_then(|_| reader.end()).map_err(Error::json)
+        fill_value(&mut reader, shape, MAX_DEPTH).and_then(|_| reader.end()).map_err(Error::Json)
     }
 }
 

@@ -2,21 +2,16 @@
 
 #[derive(Debug)]
 pub enum Error {
-    Json(serde_json::Error),
+    /// Not JSON, for this reason.
+    Json(&'static str),
     /// Well-formed, but not the document that was expected.
     NotA(&'static str),
-}
-
-impl Error {
-    pub(super) fn json(why: &'static str) -> Self {
-        Self::Json(serde::de::Error::custom(why))
-    }
 }
 
 impl std::fmt::Display for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Json(error) => error.fmt(f),
+            Self::Json(why) => f.write_str(why),
             Self::NotA(document) => write!(f, "it is not {document}"),
         }
     }

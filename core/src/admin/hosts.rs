@@ -1,28 +1,11 @@
 //! `/clusters` and `/listeners` as text, the cheapest forms for Envoy to render.
 
-use std::io::{BufRead, Read as _};
+use std::io::BufRead;
 
 use super::error::Error;
 use crate::collections::Map;
 use crate::snapshot::Hosts;
-
-/// This bounds memory. A longer line is read in pieces, none of which looks like a valid line.
-const MAX_LINE_BYTES: u64 = 64 * 1024;
-
-impl Hosts {
-    pub fn add(&mut self, healthy: bool) {
-        self.total = self.total.saturating_add(1);
-        self.healthy = self.healthy.saturating_add(healthy.into());
-    }
-}
-
-pub(super) fn for_each_line(input: &mut dyn BufRead, visit: &mut dyn FnMut(&[u8])) {
-    let mut line = Vec::new();
-    while input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
-        visit(line.trim_ascii_end());
-        line.clear();
-    }
-}
+use crate::wire::lines::for_each_line;
 
 /// Splits at the last `::`. Names and IPv6 addresses may hold one too; keys and values do not.
 fn split_last(line: &[u8]) -> Option<(&[u8], &[u8])> {

@@ -12,7 +12,6 @@ mod listener;
 mod route;
 mod secret;
 mod shape;
-pub mod stats;
 
 pub use digest::WithDigests;
 pub use error::Error;

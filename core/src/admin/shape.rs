@@ -3,7 +3,7 @@
 //! Derived deserializers would fail a whole dump over one extension that reuses a field name
 //! with another type, would need an alias for each camelCase key, and would triple the module.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 
 use super::error::Error;
 use crate::wire::json::{self, Reader, Token};
@@ -120,7 +120,6 @@ impl<Wire: Shape + Default + Into<Out>, Out> Shape for Each<Wire, Out> {
 
 /// Where JSON comes from: a byte slice, or a reader that needs no memory for the whole document.
 pub trait Input {
-    #[doc(hidden)]
     fn fill(self, shape: &mut dyn Shape) -> Result<(), Error>;
 }
 
@@ -136,15 +135,9 @@ impl Input for &mut dyn Read {
     }
 }
 
-impl Input for BufReader<&mut dyn Read> {
-    fn fill(mut self, shape: &mut dyn Shape) -> Result<(), Error> {
-        fill(&mut self, shape)
-    }
-}
-
 fn fill(source: &mut dyn Read, shape: &mut dyn Shape) -> Result<(), Error> {
     let mut reader = Reader::new(source);
-    fill_value(&mut reader, Some(shape), MAX_DEPTH).and_then(|()| reader.end()).map_err(Error::json)
+    fill_value(&mut reader, Some(shape), MAX_DEPTH).and_then(|()| reader.end()).map_err(Error::Json)
 }
 
 fn fill_value(

@@ -1,5 +1,5 @@
 //! A control channel that is down. One reading of the counters cannot show an outage's length, so
-//! `watch::xds` and `watch::sds` follow them over time.
+//! the trackers in `watch::tracking` follow them over time.
 
 use super::check::{Check, CheckId, Export, Judge};
 use crate::coverage::Document;

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::admin::stats::{Stats, Subscription};
 use crate::collections::Set;
+use crate::label_values::ConfigType;
 use crate::snapshot::{Bootstrap, Cluster, ConfigSource, HostCounters, Snapshot, Transport};
+use crate::stats::{Stats, Subscription};
 
 const MAX_CHANNELS: usize = 8;
 
@@ -128,7 +129,7 @@ impl Channel {
         let mut all: Vec<Subscription> =
             named.iter().filter(|n| n.0).filter_map(|n| stats.subscription(n.1)).collect();
         if all.is_empty() && ads {
-            all.extend(stats.subscriptions("ecds").into_values());
+            all.extend(stats.subscriptions(ConfigType::Ecds).into_values());
         }
         all.into_iter().reduce(|sum, one| Subscription {
             accepted: sum.accepted.saturating_add(one.accepted),

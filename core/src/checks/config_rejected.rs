@@ -4,9 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{Check, CheckId, Export, Judge};
-use crate::admin::stats::Subscription;
 use crate::coverage::Document;
 use crate::metrics::catalog::{CONFIG_LAST_REJECTED, CONFIG_REJECTED, CONFIG_REJECTIONS};
+use crate::stats::Subscription;
 use crate::time::Millis;
 
 pub static CHECK: Check = Check {
@@ -23,8 +23,6 @@ pub static CHECK: Check = Check {
 pub fn known_as(config_type: &str) -> String {
     [CHECK.id.known_as, config_type].join("_")
 }
-
-pub const CONFIG_TYPES: [&str; 6] = ["lds", "cds", "rds", "eds", "sds", "ecds"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rejection {

@@ -14,7 +14,3 @@ pub static CHECK: Check = Check {
         judge: Judge::Tracked,
     }),
 };
-
-/// The values of the `kind` label.
-pub const VIRTUAL_SERVICE: &str = "virtualservice";
-pub const DESTINATION_RULE: &str = "destinationrule";

@@ -1,7 +1,7 @@
 //! The checks that the filter exports and `diagnose` explains.
 //!
 //! Each is one file with a [`Check`] value, its thresholds and its judgement, and one line in
-//! [`ALL`]. `channels`, `listeners` and `secrets` hold what several checks read alike.
+//! [`ALL`]. `channels` and `secrets` hold what several checks read alike.
 
 mod check;
 mod judging;
@@ -13,7 +13,6 @@ pub mod config_rejected;
 pub mod fingerprints;
 pub mod inventory;
 pub mod listener_rejected;
-pub mod listeners;
 pub mod route_config_missing;
 pub mod route_missing_cluster;
 pub mod secret_expiry;
@@ -43,11 +42,3 @@ pub static ALL: &[&Check] = &[
     &inventory::CHECK,
     &fingerprints::CHECK,
 ];
-
-// Released programs import these items by their subject's path.
-pub use self::{cluster_lost_endpoints as clusters, config_rejected as rejection};
-pub mod routes {
-    pub use super::route_missing_cluster::{
-        MissingCluster, find as missing_from_routes_seen, missing_clusters,
-    };
-}

@@ -22,11 +22,6 @@ pub struct MissingCluster<'a> {
     pub virtual_service: &'a str,
 }
 
-/// The same as [`find`], but only from a snapshot that covers every route and cluster.
-pub fn missing_clusters(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
-    find(snapshot).filter(|_| CHECK.coverage(snapshot).is_whole())
-}
-
 /// Searches the routes that were seen. A cluster that is only warming is not missing, because
 /// the warming check reports it.
 pub fn find(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {

@@ -6,6 +6,7 @@ use super::secrets;
 use crate::collections::Map;
 use crate::coverage::Document;
 use crate::hash;
+use crate::label_values::ResourceType;
 use crate::metrics::catalog::{WARMING_SECONDS, series};
 use crate::metrics::ledger::Priority;
 use crate::snapshot::{Snapshot, Warming};
@@ -23,12 +24,12 @@ pub const STUCK_AFTER: Millis = 5_000;
 const MAX_TRACKED: usize = 1_000;
 
 /// Each type of resource that can warm, with its document and the list, if that was seen.
-pub fn find(snapshot: &Snapshot) -> [(&'static str, Document, Option<&Vec<Warming>>); 3] {
+pub fn find(snapshot: &Snapshot) -> [(ResourceType, Document, Option<&Vec<Warming>>); 3] {
     let listeners = snapshot.listener_states.as_ref().map(|states| &states.warming);
     [
-        ("listener", Document::ListenerStates, listeners),
-        ("cluster", Document::WarmingClusters, snapshot.warming_clusters.as_ref()),
-        ("secret", Document::WarmingSecrets, snapshot.warming_secrets.as_ref()),
+        (ResourceType::Listener, Document::ListenerStates, listeners),
+        (ResourceType::Cluster, Document::WarmingClusters, snapshot.warming_clusters.as_ref()),
+        (ResourceType::Secret, Document::WarmingSecrets, snapshot.warming_secrets.as_ref()),
     ]
 }
 
@@ -42,7 +43,8 @@ fn judge(judging: &mut Judging<'_>) {
     // A resource may be forgotten only when every list could have named it.
     let is_whole = CHECK.coverage(snapshot).is_whole();
     let mut since = if is_whole { Map::new() } else { before.clone() };
-    for (r#type, document, list) in find(snapshot) {
+    for (resources, document, list) in find(snapshot) {
+        let r#type = resources.name();
         let coverage = snapshot.coverage(document);
         let as_of = coverage.as_of.unwrap_or(judging.now);
         judging.whole_scopes.extend(coverage.is_whole().then_some(r#type));
@@ -57,8 +59,11 @@ fn judge(judging: &mut Judging<'_>) {
             }
             let duration = as_of.since(began);
             if is_stuck(duration) {
-                let priority =
-                    if r#type == "secret" { secrets::priority(name) } else { Priority::Ordinary };
+                let priority = if resources == ResourceType::Secret {
+                    secrets::priority(name)
+                } else {
+                    Priority::Ordinary
+                };
                 judging.report(series::WarmingSeconds { r#type, name }, duration / 1_000, priority);
             }
         }

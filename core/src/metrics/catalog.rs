@@ -1,14 +1,14 @@
 //! Every metric. The docs page, the relabel rules and the `stats_tags` are generated from here.
 
 use super::label::{Label, label_of_field};
-use super::metric::{Budget, Kind, LabelSet, Metric};
+use super::metric::{Budget, LabelSet, Metric, MetricKind};
 
 /// Declares each metric as a static, and its labels as a struct in [`series`].
 macro_rules! catalog {
     ($($constant:ident: $set:ident = $name:literal, $kind:ident, $budget:ident, [$($field:ident),*], $help:literal;)*) => {
         $(pub static $constant: Metric = Metric {
             name: concat!("xdscope_", $name),
-            kind: Kind::$kind,
+            kind: MetricKind::$kind,
             budget: Budget::$budget,
             labels: &[$(label_of_field!($field).name()),*],
             // The module has no use for the text, and every sidecar downloads it.

@@ -4,14 +4,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::catalog;
-use super::metric::{Budget, Kind, Metric, is_overflow};
+use super::metric::{Budget, Metric, MetricKind, is_overflow};
 use crate::collections::Map;
 
 /// The value a series should show. A counter is raised to it, which is safe to repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Write {
     pub series: String,
-    pub kind: Kind,
+    pub kind: MetricKind,
     pub value: u64,
 }
 
@@ -52,14 +52,8 @@ impl Ledger {
         self.write(metric.series(labels), metric.kind, value);
     }
 
-    /// Starts to set all of a metric's series whose labels begin with `scope`.
-    pub fn family<'a>(
-        &'a mut self,
-        metric: &'static Metric,
-        scope: &[&str],
-        max_series: usize,
-    ) -> Family<'a> {
-        let prefix = metric.prefix(scope);
+    /// Starts to set all of a metric's series.
+    pub fn family(&mut self, metric: &'static Metric, max_series: usize) -> Family<'_> {
         let (taken, cap) = match metric.budget {
             Budget::Exempt => (self.series_of(metric).len(), MAX_EXEMPT_SERIES),
             Budget::Objects => (self.series_of(metric).len(), max_series),
@@ -69,12 +63,7 @@ impl Ledger {
                 (series.filter(|series| !is_overflow(series)).count(), max_series)
             }
         };
-        let mut values = Map::new();
-        for series in self.series_of(metric) {
-            if prefix.as_ref().is_none_or(|prefix| series.starts_with(prefix)) {
-                values.insert(series.clone(), Some(0));
-            }
-        }
+        let values = self.series_of(metric).iter().map(|name| (name.clone(), Some(0))).collect();
         Family { ledger: self, metric, taken, cap, values }
     }
 
@@ -97,7 +86,7 @@ impl Ledger {
         self.families.get(metric.name).map_or(&[], Vec::as_slice)
     }
 
-    fn write(&mut self, series: String, kind: Kind, value: u64) {
+    fn write(&mut self, series: String, kind: MetricKind, value: u64) {
         if self.written.get(&series) != Some(&value) {
             self.written.insert(series.clone(), value);
             self.writes.push(Write { series, kind, value });

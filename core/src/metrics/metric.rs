@@ -7,7 +7,7 @@ use super::label::Label;
 pub const OVERFLOW: &str = "__overflow__";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum MetricKind {
     Counter,
     Gauge,
 }
@@ -28,7 +28,7 @@ pub enum Budget {
 #[derive(Debug)]
 pub struct Metric {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: MetricKind,
     pub budget: Budget,
     pub labels: &'static [&'static str],
     pub help: &'static str,

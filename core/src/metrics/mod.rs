@@ -7,4 +7,4 @@ pub mod ledger;
 mod metric;
 
 pub use label::Label;
-pub use metric::{Budget, Kind, LabelSet, Metric, OVERFLOW};
+pub use metric::{Budget, LabelSet, Metric, MetricKind, OVERFLOW};

@@ -1,15 +1,15 @@
 //! The order of the watcher's work. Each poll reads the light documents, probes the SDS servers and
 //! publishes. The slices of the costly documents are read between polls, as each becomes due.
 
-use super::answers::{Answer, Exchange};
-use super::channels::Channels;
-use super::documents::Documents;
-use super::memory::{History, Memory};
-use super::publish::{Publication, Publisher, State};
-use super::reader::Reader;
-use super::request::Request;
-use super::source::Source;
-use super::status::Identity;
+use super::documents::held::Documents;
+use super::documents::source::Source;
+use super::publishing::publisher::{Publication, Publisher, State};
+use super::publishing::status::Identity;
+use super::reading::answers::{Answer, Exchange};
+use super::reading::request::Request;
+use super::reading::turns::Reader;
+use super::tracking::channels::Channels;
+use super::tracking::memory::{History, Memory};
 use crate::checks::channels::Channel;
 use crate::hash;
 use crate::settings::Settings;
@@ -92,7 +92,7 @@ impl Watcher {
         self.documents.held.iter_mut().for_each(|held| held.too_big_at = None);
     }
 
-    /// Takes the list of clusters to which requests have failed, as [`super::failing`] writes it.
+    /// Takes the list of clusters to which requests have failed, as [`super::reading::failing`] writes it.
     /// It is called at every tick, with an empty list too, so that old failures are forgotten.
     pub fn note_failures(&mut self, list: &[u8], now: Now) {
         let failing = &mut self.reader.failing;
@@ -184,7 +184,7 @@ impl Watcher {
             Source::ChannelHosts => {
                 // Unfiltered, the answer grows with the endpoints, so those are counted first.
                 let is_size_known = self.reader.scale.filters_clusters
-                    || documents.freshness(Source::EndpointConfigs).is_some();
+                    || documents.freshness(Source::Endpoints).is_some();
                 if !is_size_known || !self.channels.needs_hosts(&documents.snapshot) {
                     return None;
                 }
@@ -224,7 +224,7 @@ impl Watcher {
     fn publish(&mut self, end_of_poll: bool, settings: &Settings, now: Now) -> Step {
         self.documents.update_coverage(now);
         let endpoint_bytes =
-            self.documents.get(Source::EndpointConfigs).map_or(0, |it| it.slices.bytes());
+            self.documents.get(Source::Endpoints).map_or(0, |it| it.slices.bytes());
         self.publisher.findings.head_start = self.reader.scale.head_start(endpoint_bytes);
         self.publisher.findings.one_moment = self.documents.one_moment();
         self.publisher.warnings.append(&mut self.reader.warnings);

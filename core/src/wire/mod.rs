@@ -7,5 +7,6 @@ pub mod base64;
 pub mod calendar;
 pub mod der;
 pub mod json;
+pub mod lines;
 pub mod number;
 pub mod protobuf;

@@ -14,8 +14,8 @@ fn shown_as(
     priority: Priority,
     polls: u64,
 ) -> Option<String> {
-    ledger.family(metric, &[], cap).finish();
-    let mut family = ledger.family(metric, &[], cap);
+    ledger.family(metric, cap).finish();
+    let mut family = ledger.family(metric, cap);
     family.offer(&[name], 1, priority, polls);
     family.finish();
     let written = ledger.take_writes().0.into_iter().find(|write| write.value == 1)?;

@@ -1,10 +1,10 @@
-use xdscope_core::admin::stats::Subscription;
 use xdscope_core::checks::channels::StreamCounters;
-use xdscope_core::checks::rejection::Rejection;
-use xdscope_core::watch::health::Health;
-use xdscope_core::watch::rejections::Rejections;
-use xdscope_core::watch::sds::{SdsChannel, SdsSample};
-use xdscope_core::watch::xds::{XdsChannel, XdsSample};
+use xdscope_core::checks::config_rejected::Rejection;
+use xdscope_core::stats::Subscription;
+use xdscope_core::watch::tracking::health::Health;
+use xdscope_core::watch::tracking::rejections::Rejections;
+use xdscope_core::watch::tracking::sds::{SdsChannel, SdsSample};
+use xdscope_core::watch::tracking::xds::{XdsChannel, XdsSample};
 
 use crate::{at, check};
 

@@ -2,8 +2,9 @@
 
 use xdscope_core::admin::dump;
 use xdscope_core::checks::{self, channels, route_config_missing, route_missing_cluster};
+use xdscope_core::coverage::{Coverage, Document, Extent};
 use xdscope_core::metrics::catalog;
-use xdscope_core::snapshot::{Coverage, Document, Extent, Snapshot};
+use xdscope_core::snapshot::Snapshot;
 
 use crate::{at, check};
 

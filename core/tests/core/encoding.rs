@@ -48,15 +48,16 @@ fn values(ledger: &mut Ledger) -> Vec<u64> {
 }
 
 #[check]
-fn a_family_zeroes_what_is_gone_and_only_within_its_scope() {
+fn a_family_that_saw_only_a_part_zeroes_what_is_gone_from_that_part() {
     let mut ledger = Ledger::default();
-    for resource in ["cluster", "secret"] {
-        let mut family = ledger.family(&WARMING_SECONDS, &[resource], 10);
-        family.add(&[resource, "a"], 7);
-        family.finish();
-    }
+    let mut family = ledger.family(&WARMING_SECONDS, 10);
+    family.add(&["cluster", "a"], 7);
+    family.add(&["secret", "a"], 7);
+    family.finish();
     assert_eq!(values(&mut ledger), [7, 7]);
-    ledger.family(&WARMING_SECONDS, &["cluster"], 10).finish();
+    let mut family = ledger.family(&WARMING_SECONDS, 10);
+    family.keep_outside(&["cluster"]);
+    family.finish();
     let (writes, _) = ledger.take_writes();
     assert_eq!(
         writes.iter().map(|w| (&*w.series, w.value)).collect::<Vec<_>>(),
@@ -68,7 +69,7 @@ fn a_family_zeroes_what_is_gone_and_only_within_its_scope() {
 fn a_new_fault_still_shows_when_old_ones_have_used_up_the_cap() {
     let mut ledger = Ledger::default();
     for name in ["a", "b", "c", "d"] {
-        let mut family = ledger.family(&CLUSTER_LOST_ENDPOINTS, &[], 2);
+        let mut family = ledger.family(&CLUSTER_LOST_ENDPOINTS, 2);
         family.add(&[name], 1);
         family.finish();
     }

@@ -1,11 +1,11 @@
 use proptest::prelude::*;
 use serde_json::json;
-use xdscope_core::admin::stats::Stats;
 use xdscope_core::admin::{dump, hosts};
-use xdscope_core::checks::routes::missing_clusters;
+use xdscope_core::checks::route_missing_cluster::find;
 use xdscope_core::istio::{ClusterName, NodeId};
 use xdscope_core::snapshot::Snapshot;
-use xdscope_core::watch::source::{Extras, Source};
+use xdscope_core::stats::Stats;
+use xdscope_core::watch::documents::source::{Extras, Source};
 
 use crate::{check, for_all};
 
@@ -70,10 +70,9 @@ fn every_way_to_name_a_cluster_is_checked_in_either_case_style() {
         {"@type": ".RoutesConfigDump", "dynamic_route_configs": [{"route_config": {"virtual_hosts": [{"routes": [{"route": action}]}]}}]},
     ]});
     let mut snapshot = Snapshot::default();
-    assert_eq!(missing_clusters(&snapshot), None);
+    assert_eq!(find(&snapshot), None);
     dump::read_sections(dump.to_string().as_bytes(), &mut snapshot).unwrap();
-    let missing: Vec<_> =
-        missing_clusters(&snapshot).unwrap().iter().map(|route| route.cluster).collect();
+    let missing: Vec<_> = find(&snapshot).unwrap().iter().map(|route| route.cluster).collect();
     assert_eq!(missing, ["mirror", "tcp", "weighted"]);
 }
 

@@ -1,7 +1,7 @@
 //! What is known of rejections when several subscriptions share the blame, or counters are reset.
 
-use xdscope_core::admin::stats::Subscription;
-use xdscope_core::watch::rejections::Rejections;
+use xdscope_core::stats::Subscription;
+use xdscope_core::watch::tracking::rejections::Rejections;
 
 use crate::check;
 

@@ -13,8 +13,8 @@ use xdscope_core::snapshot::Direction;
 use xdscope_core::time::Millis;
 use xdscope_core::traffic::cap::Admitted;
 use xdscope_core::traffic::listeners::ListenerTable;
-use xdscope_core::watch::memory::{History, Memory};
-use xdscope_core::watch::xds::XdsSample;
+use xdscope_core::watch::tracking::memory::{History, Memory};
+use xdscope_core::watch::tracking::xds::XdsSample;
 
 use crate::{at, check};
 
@@ -98,8 +98,8 @@ fn the_memory_keeps_its_bytes_with_a_standing_rejection_and_outage() {
 fn the_history_keeps_its_bytes_so_that_the_next_release_can_zero_old_series() {
     let mut history: History = read(released!(HISTORY, "xdscope.history"));
     assert!(history.had_endpoints.contains(&hash::stable(b"cart")));
-    history.ledger.family(&CLUSTER_LOST_ENDPOINTS, &[], 9).finish();
-    history.ledger.family(&WARMING_SECONDS, &[], 9).finish();
+    history.ledger.family(&CLUSTER_LOST_ENDPOINTS, 9).finish();
+    history.ledger.family(&WARMING_SECONDS, 9).finish();
     let zeroed: Vec<_> = history.ledger.take_writes().0.into_iter().map(|w| w.series).collect();
     let expected =
         [CLUSTER_LOST_ENDPOINTS.series(&["cart"]), WARMING_SECONDS.series(&["secret", "tls"])];

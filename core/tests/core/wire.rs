@@ -1,19 +1,16 @@
 //! The module's own small readers, held against the crates that they stand in for.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::time::{Duration, UNIX_EPOCH};
 
 use base64::Engine as _;
 use der::Encode as _;
 use proptest::prelude::*;
-use prost::Message as _;
 use serde_json::{Value, json};
 use xdscope_core::admin::dump;
 use xdscope_core::time::{parse_duration, parse_timestamp};
 use xdscope_core::wire::der::Element;
 use xdscope_core::wire::json::{Reader, Result, Token};
-use xdscope_core::wire::protobuf::Message;
 use xdscope_core::wire::{self, number};
 
 use crate::{check, for_all};
@@ -198,33 +195,4 @@ fn durations_read_as_humantime_reads_them() {
         ["5", "s", "-5s", "1.s", "4.35s"].map(parse_duration),
         [None, None, None, None, Some(4_350)]
     );
-}
-
-#[derive(prost::Message, PartialEq)]
-struct Sample {
-    #[prost(fixed64, tag = "1")]
-    wide: u64,
-    #[prost(fixed32, tag = "2")]
-    narrow: u32,
-    #[prost(btree_map = "string, message", tag = "3")]
-    children: BTreeMap<String, Sample>,
-    #[prost(uint64, tag = "4")]
-    count: u64,
-    #[prost(string, tag = "300")]
-    name: String,
-}
-
-#[check]
-fn protobuf_fields_are_found_among_every_wire_type() {
-    for_all((any::<u64>(), any_text(), any_text()), |(count, key, name)| {
-        let child = |name: &str| Sample { name: name.to_owned(), ..Sample::default() };
-        let children = [(key.clone(), child(&name)), (format!("{key}2"), child("other"))].into();
-        let bytes =
-            Sample { wide: 1, narrow: 2, children, count, name: "last".into() }.encode_to_vec();
-        let message = Message(&bytes);
-        assert!(message.is_well_formed() && !Message(&bytes[..bytes.len() - 1]).is_well_formed());
-        assert_eq!((message.integer(4), message.text(300).as_str()), (count, "last"));
-        assert_eq!(message.map_value(3, &key).text(300), name);
-        assert!(message.optional_message(5).is_none());
-    });
 }

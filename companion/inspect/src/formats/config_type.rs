@@ -1,13 +1,13 @@
 //! The short name of a type of config, such as `rds`, as it is read back from a snapshot.
 
 use serde::de::{Deserialize as _, Deserializer, Error as _};
-use xdscope_core::checks::config_rejected::CONFIG_TYPES;
+use xdscope_core::label_values;
 
 /// Under this name serde does not try to borrow the text from its input.
 pub type ConfigType = &'static str;
 
 pub fn named(name: &str) -> Option<ConfigType> {
-    CONFIG_TYPES.into_iter().find(|known| *known == name)
+    label_values::ConfigType::named(name).map(label_values::ConfigType::name)
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<ConfigType, D::Error> {

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
 use xdscope_console::text;
-use xdscope_core::admin::stats::Stats;
 use xdscope_core::admin::{dump, hosts};
+use xdscope_core::stats::Stats;
 
 use super::config_text::{ConfigText, KeptText};
 use super::json::Json;

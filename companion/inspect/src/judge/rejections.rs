@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xdscope_core::admin::stats::Subscription;
 use xdscope_core::checks::{config_rejected, listener_rejected, secret_rejected};
 use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
+use xdscope_core::label_values::ConfigType;
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::CONFIG_REJECTED;
 use xdscope_core::snapshot::{RejectedListener, Warming};
+use xdscope_core::stats::Subscription;
 use xdscope_core::time::Millis;
 
 use crate::formats::agent_log::{Entry, Event};
@@ -43,7 +44,10 @@ pub fn of(proxy: &Proxy, index: &Index, config_type: &'static str) -> Option<Rej
         return Some(Rejection { standing: RejectionState::Stands, explanation });
     }
     let stats = proxy.snapshot.stats.as_ref();
-    let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
+    let subscriptions = stats
+        .zip(ConfigType::named(config_type))
+        .map(|(stats, of)| stats.subscriptions(of))
+        .unwrap_or_default();
     let count = subscriptions.values().fold(0, |sum, one| one.rejected.saturating_add(sum));
     let logged = logged(config_type, proxy);
     let (standing, account) = if refused.is_some() {

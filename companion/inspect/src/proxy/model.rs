@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
 
-use xdscope_core::admin::stats::Stats;
 use xdscope_core::snapshot::{Hosts, Listener, SecretContent, Snapshot};
+use xdscope_core::stats::Stats;
 use xdscope_core::time::Millis;
 
 use super::coverage;

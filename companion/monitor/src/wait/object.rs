@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context as _, Result, bail};
 use xdscope_console::names;
-use xdscope_core::checks::fingerprints;
+use xdscope_core::label_values::ObjectKind;
 use xdscope_core::metrics::catalog::{CLUSTER_INFO, ROUTE_INFO};
 use xdscope_core::metrics::{Label, Metric};
 
@@ -18,8 +18,8 @@ impl Kind {
     /// As the command line and the `kind` label spell it.
     pub fn name(self) -> &'static str {
         match self {
-            Self::VirtualService => fingerprints::VIRTUAL_SERVICE,
-            Self::DestinationRule => fingerprints::DESTINATION_RULE,
+            Self::VirtualService => ObjectKind::VirtualService.name(),
+            Self::DestinationRule => ObjectKind::DestinationRule.name(),
         }
     }
 

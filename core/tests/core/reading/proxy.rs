@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use xdscope_core::settings::Settings;
 use xdscope_core::time::Now;
-use xdscope_core::watch::failing::listed_with;
+use xdscope_core::watch::reading::failing::listed_with;
 use xdscope_core::watch::{Answer, Step, Watcher};
 
 use super::admin::Admin;

@@ -7,7 +7,7 @@ use proptest::strategy::ValueTree as _;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use xdscope_core::settings::Inventory;
 use xdscope_core::snapshot::Snapshot;
-use xdscope_core::watch::source::{Extras, Source};
+use xdscope_core::watch::documents::source::{Extras, Source};
 
 use super::admin::name_regex;
 use super::proxy::{Proxy, Sent, service};
@@ -212,9 +212,7 @@ fn endpoints_are_counted_by_health_over_every_locality() {
             {"lb_endpoints": [{"health_status": "DEGRADED"}, {"health_status": "DRAINING"}]}]}},
         {"endpoint_config": {"cluster_name": "empty", "endpoints": [{"lb_endpoints": []}]}}]}]}"#;
     let mut snapshot = Snapshot::default();
-    Source::EndpointConfigs
-        .read(&mut dump.as_bytes(), &mut snapshot, &mut Extras::default())
-        .unwrap();
+    Source::Endpoints.read(&mut dump.as_bytes(), &mut snapshot, &mut Extras::default()).unwrap();
     let configs = snapshot.endpoint_configs.unwrap();
     let counts: Vec<_> = configs.iter().map(|(name, it)| (&**name, it.healthy, it.total)).collect();
     assert_eq!(counts, [("mixed", 2, 4), ("empty", 0, 0)]);

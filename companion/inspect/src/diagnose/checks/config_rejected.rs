@@ -1,7 +1,8 @@
 //! Whether the latest update of each type was accepted.
 
-use xdscope_core::checks::config_rejected::{self, CONFIG_TYPES};
+use xdscope_core::checks::config_rejected;
 use xdscope_core::coverage::Document;
+use xdscope_core::label_values::ConfigType;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
@@ -29,9 +30,10 @@ pub static CHECK: Check = Check {
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
     let (mut accepted, mut hidden) = (Vec::new(), Vec::new());
-    for config_type in CONFIG_TYPES {
+    for typed in ConfigType::ALL {
+        let config_type = typed.name();
         let stats = proxy.snapshot.stats.as_ref();
-        let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
+        let subscriptions = stats.map(|stats| stats.subscriptions(typed)).unwrap_or_default();
         if let Some(rejection) = rejections::of(proxy, &facts.index, config_type) {
             let verdict = match rejection.standing {
                 RejectionState::Stands => Verdict::Fail,

@@ -2,6 +2,7 @@
 
 use xdscope_core::checks::route_config_missing::{self, MissingRouteConfig};
 use xdscope_core::coverage::Document;
+use xdscope_core::label_values::ConfigType;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
@@ -43,8 +44,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     if answer.verdict == Verdict::Unknown {
         answer.advise(hints::admin(proxy, "config_dump"));
     }
-    let was_rejected = (snapshot.stats.iter().flat_map(|stats| stats.subscriptions("rds")))
-        .any(|(_, subscription)| subscription.rejected > 0);
+    let was_rejected =
+        (snapshot.stats.iter().flat_map(|stats| stats.subscriptions(ConfigType::Rds)))
+            .any(|(_, subscription)| subscription.rejected > 0);
     if was_rejected || rejections::logged("rds", proxy).is_some() {
         answer.blame = Blame::Config;
     }

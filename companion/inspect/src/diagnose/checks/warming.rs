@@ -44,6 +44,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let rejected: HashSet<&str> = rejections::half_applied(proxy).map(|c| &*c.name).collect();
     let mut unseen = Vec::new();
     for (kind, document, resources) in warming::find(snapshot) {
+        let kind = kind.name();
         for resource in resources.into_iter().flatten() {
             if document == Document::WarmingClusters && rejected.contains(resource.name.as_str()) {
                 let message =

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use xdscope_core::admin::stats::{Stats, Subscription};
 use xdscope_core::checks::channels::{Channel, Purpose, StreamCounters};
 use xdscope_core::snapshot::{HostCounters, Hosts};
+use xdscope_core::stats::{Stats, Subscription};
 
 /// One channel in one sample.
 #[derive(Clone, Copy, Default)]

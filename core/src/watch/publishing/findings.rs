@@ -15,7 +15,7 @@ const LONGEST_POLL_COUNTED: Millis = 5_000;
 pub struct Findings {
     /// The findings that stand, by a hash of their series. There is one map for each check, in the
     /// order of the list.
-    standing: Vec<Map<u64, Standing>>,
+    standing: Vec<Map<u64, Finding>>,
     /// Whether a finding must last longer to be shown.
     is_any_too_young: bool,
     /// How long a finding counts as having lasted when it is first made.
@@ -26,14 +26,14 @@ pub struct Findings {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Standing {
+struct Finding {
     since: Millis,
     /// Every document must be read or confirmed after this moment. `None` once that is done.
     awaits_reading_after: Option<Millis>,
     is_second_round: bool,
 }
 
-impl Standing {
+impl Finding {
     /// Moves a finding on if its documents, the oldest of which is of `as_of`, are new enough.
     ///
     /// One round of readings is enough if they show one moment. Otherwise a service that comes and
@@ -121,14 +121,14 @@ impl Judged {
     fn write(
         &self,
         report: &mut Report<'_>,
-        standing: &mut Map<u64, Standing>,
+        standing: &mut Map<u64, Finding>,
         head_start: Millis,
     ) -> bool {
         let (now, before) = (report.now, std::mem::take(standing));
         let poll = report.settings.poll_interval.min(LONGEST_POLL_COUNTED);
         let needs_confirming =
             matches!(self.export.judge, Judge::Confirmed(_) | Judge::ConfirmedEachPoll(_));
-        let new = Standing {
+        let new = Finding {
             since: now.steady.saturating_sub(head_start),
             awaits_reading_after: Some(now.steady).filter(|_| needs_confirming),
             is_second_round: false,

@@ -4,12 +4,12 @@
 //! Workers add names to a list in shared data, and the poller empties it. The list is text in which
 //! a NUL ends each name. The empty name stands for requests whose cluster does not exist.
 
-use super::contents::endpoints_name;
-use super::name_range::NameRange;
 use crate::snapshot::Snapshot;
 use crate::time::{Millis, Now};
 use crate::traffic::failure::Reason;
 use crate::traffic::tally::Tally;
+use crate::watch::documents::name_range::NameRange;
+use crate::watch::documents::resources::endpoints_name;
 
 /// An outage of more clusters than this is found by the ordinary reading of the slices.
 const MAX_CLUSTERS: usize = 32;

@@ -1,17 +1,19 @@
-//! The fixed series: config state, counts, identity and sources.
+//! The fixed series: channels, config state, counts, identity and sources.
 
-use super::documents::Documents;
-use super::rejections::Rejections;
 use super::report::{Report, timestamp};
-use super::source::Source;
-use crate::admin::stats::Subscription;
-use crate::checks::config_rejected::{self, CONFIG_TYPES};
-use crate::checks::listener_rejected;
+use crate::checks::channels::{Channel, Purpose};
+use crate::checks::{channel_up, config_rejected, listener_rejected};
 use crate::collections::Map;
+use crate::label_values::{ConfigType, ResourceState, ResourceType};
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::*;
 use crate::metrics::catalog::{BUILD_INFO, INSTALL_INFO};
 use crate::snapshot::Snapshot;
+use crate::stats::Subscription;
+use crate::watch::documents::held::Documents;
+use crate::watch::documents::source::Source;
+use crate::watch::tracking::channels::Channels;
+use crate::watch::tracking::rejections::Rejections;
 
 /// On whose behalf the watcher runs.
 #[derive(Debug)]
@@ -22,33 +24,60 @@ pub struct Identity {
     pub module: String,
 }
 
+pub fn channels(report: &mut Report<'_>, channels: &Channels) {
+    let (mut all_known, mut any_down) = (channels.health().is_some(), false);
+    for (channel, health) in channels.health().into_iter().flatten() {
+        let Channel { name, discovery, transport, purpose } = channel;
+        let (channel, address) = (name.as_str(), &transport.address);
+        let protocol = if transport.http2 { "http2" } else { "http1" };
+        report.set(ChannelInfo { channel, discovery, address, protocol }, Some(1));
+        report.set(ChannelCarriesSecrets { channel }, Some((*purpose == Purpose::Sds).into()));
+        report.set(ChannelUp { channel }, health.up.map(u64::from));
+        report.set(ChannelSocketUp { channel }, health.socket_up.map(u64::from));
+        let down_seconds = health.up.map(|_| health.down_for.div_ceil(1_000));
+        report.set(ChannelDownSeconds { channel }, down_seconds);
+        report.set(ChannelReconnects { channel }, health.reconnects);
+        report.set(ChannelConnectFailures { channel }, health.connect_failures);
+        report.set(ChannelRetryOverflow { channel }, health.retry_overflow);
+        // An SDS channel has no verdict when nothing uses it.
+        all_known &= health.up.is_some() || *purpose == Purpose::Sds;
+        any_down |= health.up == Some(false) || health.down_for > 0;
+    }
+    // An outage that is seen stays known, because alerts ignore a check that is unknown.
+    let is_known = all_known && (any_down || !channels.streams_unseen);
+    report.known(channel_up::CHECK.id.known_as, is_known);
+}
+
 pub fn config(
     report: &mut Report<'_>,
     documents: &Documents,
     tracked: &mut Map<String, Rejections>,
 ) {
     let snapshot = &documents.snapshot;
-    for config_type in CONFIG_TYPES {
+    for config_type in ConfigType::ALL {
+        let r#type = config_type.name();
         let (source, stats) = match config_type {
-            "rds" | "eds" => (Source::Subscriptions, &documents.extras.subscriptions),
+            ConfigType::Rds | ConfigType::Eds => {
+                (Source::Subscriptions, &documents.extras.subscriptions)
+            }
             _ => (Source::Stats, &snapshot.stats),
         };
-        let check = config_rejected::known_as(config_type);
+        let check = config_rejected::known_as(r#type);
         let subscriptions = stats.as_ref().map(|stats| stats.subscriptions(config_type));
         // Where the stats once showed a type, no subscription means that the last one has gone.
-        let visible = |all: &Map<_, _>| !all.is_empty() || tracked.contains_key(config_type);
+        let visible = |all: &Map<_, _>| !all.is_empty() || tracked.contains_key(r#type);
         let Some((subscriptions, held)) =
             subscriptions.filter(visible).zip(documents.freshness(source))
         else {
             let unused = snapshot.bootstrap.as_ref().is_some_and(|bootstrap| match config_type {
-                "lds" => bootstrap.lds.is_none(),
-                "cds" => bootstrap.cds.is_none(),
+                ConfigType::Lds => bootstrap.lds.is_none(),
+                ConfigType::Cds => bootstrap.cds.is_none(),
                 _ => false,
             });
             report.known(&check, unused);
             continue;
         };
-        let rejections = tracked.entry(config_type.to_owned()).or_default();
+        let rejections = tracked.entry(r#type.to_owned()).or_default();
         for (scope, subscription) in &subscriptions {
             if was_reset_since_last_update(*subscription, snapshot) {
                 rejections.note_reset(scope, *subscription);
@@ -56,11 +85,10 @@ pub fn config(
         }
         rejections.observe(&subscriptions, held.as_of.unix);
         let mut rejected = rejections.is_rejected();
-        if config_type == "lds" {
+        if config_type == ConfigType::Lds {
             rejected = settle_lds(rejections, documents).or(rejected);
         }
         report.known(&check, rejected.is_some());
-        let r#type = config_type;
         report.set(ConfigRejected { r#type }, rejected.map(u64::from));
         report.set(ConfigRejections { r#type }, Some(rejections.total));
         report.set(ConfigLastRejected { r#type }, timestamp(rejections.last_rejected));
@@ -90,22 +118,22 @@ fn settle_lds(rejections: &mut Rejections, documents: &Documents) -> Option<bool
 }
 
 pub fn counts(report: &mut Report<'_>, snapshot: &Snapshot) {
+    use ResourceState::{Active, Draining, Warming};
+    use ResourceType::{Cluster, Listener, Secret};
     if let Some(stats) = &snapshot.stats {
-        for (r#type, state, gauge) in [
-            ("listener", "active", "listener_manager.total_listeners_active"),
-            ("listener", "warming", "listener_manager.total_listeners_warming"),
-            ("listener", "draining", "listener_manager.total_listeners_draining"),
-            ("cluster", "active", "cluster_manager.active_clusters"),
-            ("cluster", "warming", "cluster_manager.warming_clusters"),
+        for (resources, state, gauge) in [
+            (Listener, Active, "listener_manager.total_listeners_active"),
+            (Listener, Warming, "listener_manager.total_listeners_warming"),
+            (Listener, Draining, "listener_manager.total_listeners_draining"),
+            (Cluster, Active, "cluster_manager.active_clusters"),
+            (Cluster, Warming, "cluster_manager.warming_clusters"),
         ] {
-            report.set(Resources { r#type, state }, Some(stats.count(gauge)));
+            report.count(resources, state, Some(stats.count(gauge)));
         }
         report.set(ListenerUpdates, Some(stats.count("listener_manager.listener_modified")));
     }
-    let active = snapshot.active_secrets().map(|secrets| secrets.count() as u64);
-    report.set(Resources { r#type: "secret", state: "active" }, active);
-    let warming = snapshot.warming_secrets.as_ref().map(|secrets| secrets.len() as u64);
-    report.set(Resources { r#type: "secret", state: "warming" }, warming);
+    report.count(Secret, Active, snapshot.active_secrets().map(|secrets| secrets.count() as u64));
+    report.count(Secret, Warming, snapshot.warming_secrets.as_ref().map(|all| all.len() as u64));
 }
 
 pub fn install(report: &mut Report<'_>, Identity { install, module }: &Identity) {

@@ -30,7 +30,7 @@ fn for_each_resource<'a>(
                 visit(&cluster.name, cluster.updated);
             }
         }
-        Source::EndpointConfigs => {
+        Source::Endpoints => {
             for (name, hosts) in snapshot.endpoint_configs.as_deref().unwrap_or_default() {
                 visit(name, Some(u64::from(hosts.healthy > 0)));
             }
@@ -46,7 +46,7 @@ pub fn fingerprint(source: Source, snapshot: &Snapshot, range: &NameRange) -> Op
     for_each_resource(source, snapshot, &mut |name, version| {
         if range.contains(name) {
             // The other documents are compared with lists of `last_updated`, which have no names.
-            let name = if source == Source::EndpointConfigs { name } else { "" };
+            let name = if source == Source::Endpoints { name } else { "" };
             let own = version.map(|version| version ^ hash::stable(name.as_bytes()));
             let own = own.map(|own| hash::stable(&own.to_le_bytes()));
             sum = sum.zip(own).map(|(sum, own)| sum.wrapping_add(own));
@@ -89,7 +89,7 @@ pub fn expected_names<'a>(
             }
         }
         Source::Routes => for_each_route_name(snapshot, &mut add),
-        Source::EndpointConfigs => {
+        Source::Endpoints => {
             for cluster in snapshot.clusters.as_deref().unwrap_or_default() {
                 add(endpoints_name(cluster));
             }
@@ -122,7 +122,7 @@ pub fn replace(source: Source, held: &mut Snapshot, answer: Snapshot, range: &Na
             replace_in(&mut held.route_configs, answer.route_configs, range, |table| &table.name)
         }
         Source::Clusters => replace_in(&mut held.clusters, answer.clusters, range, |c| &c.name),
-        Source::EndpointConfigs => {
+        Source::Endpoints => {
             replace_in(&mut held.endpoint_configs, answer.endpoint_configs, range, |entry| &entry.0)
         }
         _ => {}

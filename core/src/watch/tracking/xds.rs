@@ -6,9 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::health::{Episode, Health};
-use crate::admin::stats::Subscription;
 use crate::checks::channels::StreamCounters;
 use crate::snapshot::HostCounters;
+use crate::stats::Subscription;
 use crate::time::{Millis, Now};
 
 /// Longer than gRPC's 20 s connect timeout, after which the agent fails a hopeless stream.

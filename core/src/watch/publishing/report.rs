@@ -1,6 +1,7 @@
 //! Where a poll's results go.
 
-use crate::metrics::catalog::series::CheckKnown;
+use crate::label_values::{ResourceState, ResourceType};
+use crate::metrics::catalog::series::{CheckKnown, Resources};
 use crate::metrics::ledger::{Family, Ledger};
 use crate::metrics::{LabelSet, Metric};
 use crate::settings::Settings;
@@ -28,7 +29,11 @@ impl Report<'_> {
 
     /// Starts to set every series of a metric.
     pub fn family(&mut self, metric: &'static Metric) -> Family<'_> {
-        self.ledger.family(metric, &[], self.settings.max_series)
+        self.ledger.family(metric, self.settings.max_series)
+    }
+
+    pub fn count(&mut self, resources: ResourceType, state: ResourceState, count: Option<u64>) {
+        self.set(Resources { r#type: resources.name(), state: state.name() }, count);
     }
 
     pub fn known(&mut self, check: &str, known: bool) {

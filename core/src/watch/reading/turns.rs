@@ -1,18 +1,16 @@
 //! Chooses the next request to admin. [`answers`](super::answers) takes in what comes back.
 
-use super::documents::{Documents, Held, find_mut};
 use super::failing::FailingClusters;
-use super::name_range::NameRange;
 use super::request::{Part, Request};
-use super::scale::Scale;
-use super::schedule::{PAUSE_AFTER_TOO_BIG, Schedule};
-use super::slices::{Reading, Slice};
-use super::slicing::{Known, Slicing};
-use super::source::Source;
-use crate::admin::stats::Stats;
+use super::schedule::{PAUSE_AFTER_TOO_BIG, Scale, Schedule};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
+use crate::stats::Stats;
 use crate::time::{Millis, Now};
+use crate::watch::documents::held::{Documents, Held, find_mut};
+use crate::watch::documents::name_range::NameRange;
+use crate::watch::documents::slices::{Known, Reading, Slice, Slicing};
+use crate::watch::documents::source::Source;
 
 /// The most that a VM on a worker thread reads of a document: a few milliseconds of parsing.
 const MAX_WORKER_BYTES: u64 = 256 * 1024;
@@ -91,9 +89,9 @@ impl Reader {
         schedule: &Schedule,
         now: Now,
     ) -> Result<Request, Millis> {
-        let hosts_have_changed = documents.is_outdated(Source::EndpointConfigs);
+        let hosts_have_changed = documents.is_outdated(Source::Endpoints);
         if let Some(range) = self.failing.next(&documents.snapshot, hosts_have_changed, now) {
-            return Ok(Request { source: Source::EndpointConfigs, part: Part::OneCluster, range });
+            return Ok(Request { source: Source::Endpoints, part: Part::OneCluster, range });
         }
         let (mut chosen, mut next_due) = (None::<Turn>, Millis::MAX);
         for source in Source::AFTER_A_PUSH {
@@ -145,7 +143,7 @@ impl Reader {
         let (held, stamp) = (documents.get(source)?, documents.stamp(source));
         let needs_sample = self.needs_sample(&documents.snapshot, schedule);
         let waits = source.prerequisite().is_some_and(|it| documents.freshness(it).is_none())
-            || (source == Source::EndpointConfigs && needs_sample);
+            || (source == Source::Endpoints && needs_sample);
         let is_still_too_big = stamp.is_some() && held.too_big_at == stamp;
         if waits || is_still_too_big {
             return None;

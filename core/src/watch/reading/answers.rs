@@ -2,18 +2,17 @@
 
 use std::io::Read;
 
-use super::contents;
-use super::documents::{Documents, find_mut};
-use super::name_range::NameRange;
-use super::reader::{Reader, too_big};
 use super::request::{Part, Request};
 use super::schedule::{Fetched, Schedule};
-use super::slices::{Size, Slice};
-use super::slicing::Known;
-use super::source::Source;
+use super::turns::{Reader, too_big};
 use crate::admin::Error;
 use crate::snapshot::Snapshot;
 use crate::time::Now;
+use crate::watch::documents::held::{Documents, find_mut};
+use crate::watch::documents::name_range::NameRange;
+use crate::watch::documents::resources;
+use crate::watch::documents::slices::{Known, Size, Slice};
+use crate::watch::documents::source::Source;
 
 pub enum Answer<'a> {
     Ok {
@@ -95,9 +94,9 @@ impl Exchange<'_> {
 
     fn take_part(&mut self, answer: Snapshot, bytes: u64) {
         let Request { source, part, ref range } = *self.request;
-        let fingerprint = contents::fingerprint(source, &answer, &NameRange::default());
+        let fingerprint = resources::fingerprint(source, &answer, &NameRange::default());
         let is_same = fingerprint.is_some()
-            && fingerprint == contents::fingerprint(source, &self.documents.snapshot, range);
+            && fingerprint == resources::fingerprint(source, &self.documents.snapshot, range);
         let was_whole = self.documents.freshness(source).is_some();
         match part {
             Part::Sample => return self.cut_by_sample(&answer),
@@ -108,13 +107,13 @@ impl Exchange<'_> {
                 return self.change_slice(index, &|slice| slice.has_changed = true);
             }
             Part::Content(index) => {
-                let size = Size { bytes, names: contents::count(source, &answer) };
+                let size = Size { bytes, names: resources::count(source, &answer) };
                 self.change_slice(index, &|slice| slice.size = size);
                 self.documents.accept(source, index, self.asked);
             }
             Part::OneCluster => {}
         }
-        contents::replace(source, &mut self.documents.snapshot, answer, range);
+        resources::replace(source, &mut self.documents.snapshot, answer, range);
         // The checks run when a first reading is complete, rather than after each of its slices.
         let is_whole = self.documents.freshness(source).is_some();
         self.documents.config_changed |= is_whole && !(was_whole && is_same);

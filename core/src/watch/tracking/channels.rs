@@ -1,17 +1,14 @@
-//! Feeds each channel's tracker, and reports what it concludes.
+//! Feeds each channel's tracker, and keeps what it concludes.
 
-use super::documents::Documents;
 use super::health::Health;
 use super::memory::Memory;
-use super::report::Report;
 use super::sds::SdsSample;
-use super::source::Source;
 use super::xds::XdsSample;
-use crate::checks::channel_up;
 use crate::checks::channels::{self, Channel, Purpose};
-use crate::metrics::catalog::series::*;
 use crate::snapshot::{HostCounters, Snapshot};
 use crate::time::Now;
+use crate::watch::documents::held::Documents;
+use crate::watch::documents::source::Source;
 
 #[derive(Debug, Default)]
 pub struct Channels {
@@ -21,7 +18,7 @@ pub struct Channels {
     health: Option<Vec<Health>>,
     /// Whether an SDS channel is in use whose streams cannot be seen. Its server may then answer
     /// every probe and still fail every stream.
-    streams_unseen: bool,
+    pub streams_unseen: bool,
 }
 
 fn uses_secrets(snapshot: &Snapshot) -> Option<bool> {
@@ -117,28 +114,8 @@ impl Channels {
         });
     }
 
-    pub fn report(&self, report: &mut Report<'_>) {
-        let mut all_known = self.health.is_some();
-        for (channel, health) in self.list.iter().zip(self.health.iter().flatten()) {
-            let Channel { name, discovery, transport, purpose } = channel;
-            let (channel, address) = (name.as_str(), &transport.address);
-            let protocol = if transport.http2 { "http2" } else { "http1" };
-            report.set(ChannelInfo { channel, discovery, address, protocol }, Some(1));
-            report.set(ChannelCarriesSecrets { channel }, Some((*purpose == Purpose::Sds).into()));
-            report.set(ChannelUp { channel }, health.up.map(u64::from));
-            report.set(ChannelSocketUp { channel }, health.socket_up.map(u64::from));
-            let down_seconds = health.up.map(|_| health.down_for.div_ceil(1_000));
-            report.set(ChannelDownSeconds { channel }, down_seconds);
-            report.set(ChannelReconnects { channel }, health.reconnects);
-            report.set(ChannelConnectFailures { channel }, health.connect_failures);
-            report.set(ChannelRetryOverflow { channel }, health.retry_overflow);
-            // An SDS channel has no verdict when nothing uses it.
-            all_known &= health.up.is_some() || *purpose == Purpose::Sds;
-        }
-        // An outage that is seen stays known, because alerts ignore a check that is unknown.
-        let any_down =
-            self.health.iter().flatten().any(|it| it.up == Some(false) || it.down_for > 0);
-        report
-            .known(channel_up::CHECK.id.known_as, all_known && (any_down || !self.streams_unseen));
+    /// Each channel with its health; `None` while the counters are unseen.
+    pub fn health(&self) -> Option<impl Iterator<Item = (&Channel, &Health)>> {
+        Some(self.list.iter().zip(self.health.as_ref()?))
     }
 }

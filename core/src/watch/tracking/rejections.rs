@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::admin::stats::Subscription;
-use crate::checks::rejection::Rejection;
+use crate::checks::config_rejected::Rejection;
 use crate::collections::Map;
 use crate::hash;
+use crate::stats::Subscription;
 use crate::time::Millis;
 
 const MAX_TRACKED: usize = 1_000;

@@ -2,9 +2,10 @@
 
 use super::report::Report;
 use super::selection::Selection;
-use crate::checks::fingerprints::{CHECK, DESTINATION_RULE, VIRTUAL_SERVICE};
+use crate::checks::fingerprints::CHECK;
 use crate::collections::{Map, Set};
 use crate::hash;
+use crate::label_values::{ConfigType, ObjectKind};
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::{ConfigFingerprint, ObjectChanged, ObjectFingerprint};
 use crate::metrics::catalog::{OBJECT_CHANGED, OBJECT_FINGERPRINT};
@@ -32,7 +33,13 @@ struct Part<'a> {
 fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn FnMut(Part<'_>)) {
     let mut visit = |kind, name: &str, place, digest, updated, is_selected: &dyn Fn() -> bool| {
         if !name.is_empty() {
-            visit(Part { labels: [kind, name], place, digest, updated, is_selected });
+            visit(Part {
+                labels: [ObjectKind::name(kind), name],
+                place,
+                digest,
+                updated,
+                is_selected,
+            });
         }
     };
     for table in snapshot.route_configs.as_deref().unwrap_or_default() {
@@ -41,7 +48,7 @@ fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn
             for route in &host.routes {
                 let is_selected = &|| selection.has_route(table, host, route);
                 visit(
-                    VIRTUAL_SERVICE,
+                    ObjectKind::VirtualService,
                     &route.virtual_service,
                     place,
                     route.digest,
@@ -56,7 +63,7 @@ fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn
         for route in &listener.tcp_routes {
             let is_selected = &|| selection.leads_to_cluster(route);
             visit(
-                VIRTUAL_SERVICE,
+                ObjectKind::VirtualService,
                 &route.virtual_service,
                 place,
                 route.digest,
@@ -69,7 +76,7 @@ fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn
         let is_selected = &|| selection.has_cluster(&cluster.name, &cluster.namespace);
         let place = hash::stable(cluster.name.as_bytes());
         visit(
-            DESTINATION_RULE,
+            ObjectKind::DestinationRule,
             &cluster.destination_rule,
             place,
             cluster.digest,
@@ -195,7 +202,7 @@ fn report_config(report: &mut Report<'_>, snapshot: &Snapshot) {
     for cluster in snapshot.clusters.iter().flatten().filter(|it| !is_own_resource(&it.name)) {
         *clusters = clusters.wrapping_add(hash::pair(0, cluster.digest));
     }
-    for (r#type, sum) in ["rds", "cds"].into_iter().zip(sums) {
+    for (r#type, sum) in [ConfigType::Rds.name(), ConfigType::Cds.name()].into_iter().zip(sums) {
         report.set(ConfigFingerprint { r#type }, Some(as_value(sum)));
     }
 }

@@ -1,12 +1,8 @@
 //! Turns the documents in hand into everything that a poll leaves behind.
 
-use super::channels::Channels;
-use super::documents::Documents;
 use super::findings::Findings;
 use super::fingerprints::Fingerprints;
-use super::memory::{History, Memory};
 use super::report::Report;
-use super::source::Source;
 use super::status::Identity;
 use super::{inventory, status};
 use crate::checks::Remembered;
@@ -15,6 +11,10 @@ use crate::metrics::ledger::Write;
 use crate::settings::Settings;
 use crate::time::{Millis, Now};
 use crate::traffic::listeners::ListenerTable;
+use crate::watch::documents::held::Documents;
+use crate::watch::documents::source::Source;
+use crate::watch::tracking::channels::Channels;
+use crate::watch::tracking::memory::{History, Memory};
 
 #[derive(Debug, Default)]
 pub struct Publication {
@@ -65,7 +65,7 @@ impl Publisher {
         if let Some(identity) = identity {
             status::install(&mut report, identity);
         }
-        channels.report(&mut report);
+        status::channels(&mut report, channels);
         status::config(&mut report, documents, &mut memory.rejections);
         status::counts(&mut report, snapshot);
         status::sources(&mut report, documents);

@@ -7,8 +7,9 @@
 
 use std::io::BufRead;
 
-use super::hosts::for_each_line;
 use crate::collections::Map;
+use crate::label_values::ConfigType;
+use crate::wire::lines::for_each_line;
 use crate::wire::number;
 
 #[derive(Clone, Debug, Default)]
@@ -38,10 +39,6 @@ impl Stats {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
     }
 
     /// Adds the stats that are not here yet.
@@ -81,22 +78,23 @@ impl Stats {
         })
     }
 
-    /// Every visible subscription of a type (`lds`, `cds`, `rds`, `eds`, `sds`, `ecds`), by scope.
-    pub fn subscriptions(&self, config_type: &str) -> Map<&str, Subscription> {
+    /// Every visible subscription of a type, by scope.
+    pub fn subscriptions(&self, config_type: ConfigType) -> Map<&str, Subscription> {
         let (prefix, infix) = match config_type {
-            "lds" => ("listener_manager_lds_", ""),
-            "cds" => ("cluster_manager_cds_", ""),
-            "rds" => ("http_", "_rds"),
-            "eds" => ("cluster_", ""),
-            "sds" => ("sds_", ""),
-            _ => ("extension_config_discovery_", ""),
+            ConfigType::Lds => ("listener_manager_lds_", ""),
+            ConfigType::Cds => ("cluster_manager_cds_", ""),
+            ConfigType::Rds => ("http_", "_rds"),
+            ConfigType::Eds => ("cluster_", ""),
+            ConfigType::Sds => ("sds_", ""),
+            ConfigType::Ecds => ("extension_config_discovery_", ""),
         };
         let mut subscriptions = Map::new();
         for (name, _) in self.starting_with(prefix) {
             // Clusters with no subscription have `update_success` and `update_attempt` as well.
             let scope = name.strip_suffix("_update_time").or(name.strip_suffix("_update_rejected"));
             let scope = scope.filter(|scope| {
-                scope.contains(infix) && (config_type != "eds" || *scope != "cluster_manager_cds")
+                scope.contains(infix)
+                    && (config_type != ConfigType::Eds || *scope != "cluster_manager_cds")
             });
             subscriptions.extend(scope.and_then(|scope| Some((scope, self.subscription(scope)?))));
         }

@@ -1,7 +1,7 @@
 //! The documents in hand, and how far each can be trusted.
 
-use super::contents;
 use super::pushes::Pushes;
+use super::resources;
 use super::slices::{Reading, Slices};
 use super::source::{Extras, Source};
 use crate::checks::secret_rejected;
@@ -108,7 +108,7 @@ impl Documents {
         };
         // Tables with a `|` in their name are asked for only while a listener uses one, so a
         // reading from before that began is outdated.
-        let with_bars = source == Source::Routes && contents::routes_have_bars(&self.snapshot);
+        let with_bars = source == Source::Routes && resources::routes_have_bars(&self.snapshot);
         Some(if with_bars { !stamp } else { stamp })
     }
 

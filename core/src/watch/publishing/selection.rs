@@ -4,6 +4,7 @@ use wildmatch::WildMatch;
 
 use crate::collections::Set;
 use crate::istio::{self, ClusterName};
+use crate::label_values::ListenerKind;
 use crate::settings::Inventory;
 use crate::snapshot::{Direction, Listener, Route, RouteConfig, Snapshot, VirtualHost};
 
@@ -55,13 +56,18 @@ impl<'a> Selection<'a> {
         route.clusters.iter().any(|cluster| self.has_cluster(cluster, ""))
     }
 
-    pub fn has_listener(&self, listener: &Listener, kind: &str, tables: &Set<&str>) -> bool {
+    pub fn has_listener(
+        &self,
+        listener: &Listener,
+        kind: ListenerKind,
+        tables: &Set<&str>,
+    ) -> bool {
         match self {
             Self::Nothing => false,
             Self::Matching(glob) => glob.matches(&listener.name),
             Self::Local(_) => {
                 listener.direction == Direction::Inbound
-                    || kind == "gateway"
+                    || kind == ListenerKind::Gateway
                     || listener.tcp_routes.iter().any(|route| self.leads_to_cluster(route))
                     || listener.rds_names.iter().any(|name| tables.contains(name.as_str()))
             }

@@ -1,8 +1,8 @@
 //! Tells from the cheap counters which documents may have changed.
 
 use super::source::Source;
-use crate::admin::stats::Stats;
 use crate::checks::channels::Channel;
+use crate::stats::Stats;
 use crate::time::{Millis, Now};
 
 /// The smallest xDS response, framing included, is longer than this.
@@ -84,7 +84,7 @@ impl Pushes {
                 )
             }
             Source::Subscriptions => self.pushes,
-            Source::EndpointConfigs => mix(self.host_changes, clusters()),
+            Source::Endpoints => mix(self.host_changes, clusters()),
             _ => return None,
         })
     }

@@ -2,10 +2,11 @@
 
 use super::report::Report;
 use super::selection::Selection;
-use crate::checks::{inventory, listeners};
+use crate::checks::inventory;
 use crate::collections::{Map, Set};
 use crate::coverage::Document;
 use crate::istio::ClusterName;
+use crate::label_values::{ListenerKind, ResourceState, ResourceType};
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::*;
 use crate::metrics::catalog::{CLUSTER_INFO, CLUSTERS, LISTENER_INFO, ROUTE_INFO};
@@ -71,12 +72,12 @@ fn report_routes<'a>(
         hosts().flat_map(|(table, host)| host.routes.iter().map(move |route| (table, host, route)))
     };
     let counts = [
-        ("route_config", tables.len()),
-        ("virtual_host", hosts().count()),
-        ("route", routes().count()),
+        (ResourceType::RouteConfig, tables.len()),
+        (ResourceType::VirtualHost, hosts().count()),
+        (ResourceType::Route, routes().count()),
     ];
-    for (r#type, count) in counts {
-        report.set(Resources { r#type, state: "active" }, Some(count as u64));
+    for (resources, count) in counts {
+        report.count(resources, ResourceState::Active, Some(count as u64));
     }
     let mut selected = Set::new();
     let mut info = report.family(&ROUTE_INFO);
@@ -104,16 +105,16 @@ fn report_listeners(
 ) -> Option<()> {
     let node = snapshot.node_id();
     let active = snapshot.active_listeners().filter(|_| is_whole(snapshot, Document::Listeners))?;
-    let all: Vec<_> = active.map(|l| (l, listeners::kind(l, node))).collect();
-    for kind in listeners::KINDS {
+    let all: Vec<_> = active.map(|l| (l, l.kind(node))).collect();
+    for kind in ListenerKind::ALL {
         let count = all.iter().filter(|(_, of)| *of == kind).count();
-        report.set(Listeners { kind }, Some(count as u64));
+        report.set(Listeners { kind: kind.name() }, Some(count as u64));
     }
     let tables = selected_tables?;
     let mut info = report.family(&LISTENER_INFO);
     for (listener, kind) in all {
         if selection.has_listener(listener, kind, tables) && !is_own_resource(&listener.name) {
-            info.add(&ListenerInfo { listener: &listener.name, kind }.values(), 1);
+            info.add(&ListenerInfo { listener: &listener.name, kind: kind.name() }.values(), 1);
         }
     }
     info.finish();

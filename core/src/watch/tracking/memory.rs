@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::rejections::Rejections;
-use super::schedule::Schedule;
 use super::sds::SdsChannel;
 use super::xds::XdsChannel;
 use crate::collections::{Map, Set};
 use crate::metrics::ledger::Ledger;
 use crate::time::Millis;
+use crate::watch::reading::schedule::Schedule;
 
 /// Small, and stored after every poll.
 #[derive(Debug, Default, Serialize, Deserialize)]
