@@ -45,6 +45,11 @@ impl Pod {
             .always("xdscope_check_known{check=config_rejected_rds}", |_| 0)
     }
 
+    /// An istiod to which so many proxies are connected.
+    pub fn istiod(labels: &str, connections: i64) -> Self {
+        Self::bare(labels).has("pilot_xds", connections)
+    }
+
     /// Gives `name{key=value,...}` a value in the past.
     pub fn had(mut self, series: &str, value: i64) -> Self {
         self.earlier.push((self.spell(series), Box::new(move |_| value)));

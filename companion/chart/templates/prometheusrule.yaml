@@ -16,7 +16,8 @@
   {{- end -}}
 {{- end -}}
 {{- if $seriesCarryLabels -}}
-  {{- $witnesses = printf `%s or {__name__=~"envoy_server_(live|uptime)"%s} > 0 or istio_build{component="proxy"%s} > 0` $witnesses $matchers $matchers -}}
+  {{- $alone := trimPrefix ", " $matchers -}}
+  {{- $witnesses = printf `%s or envoy_server_live{%s} > 0 or envoy_server_uptime{%s} > 0 or istio_build{component="proxy"%s} > 0` $witnesses $alone $alone $matchers -}}
 {{- end -}}
 
 {{- $scoped := not (empty .Values.rules.scoped) -}}

@@ -41,7 +41,8 @@ pub fn witnesses(scope: Option<&Scope>, proxy: &ProxyLabels) -> Vec<String> {
     let namespaced = scope.filter(|scope| !scope.mesh_wide);
     let namespace = namespaced.map(|scope| equals(&proxy.namespace, &scope.namespace));
     let selector = |name: &str, own: &str, more: &[String]| {
-        let matchers = [own].into_iter().chain(namespace.iter().chain(more).map(String::as_str));
+        let own = Some(own).filter(|own| !own.is_empty());
+        let matchers = own.into_iter().chain(namespace.iter().chain(more).map(String::as_str));
         format!("{name}{{{}}}", matchers.collect::<Vec<_>>().join(", "))
     };
     // The PodMonitor drops Envoy's own series, but has itself selected by pod label.
@@ -51,7 +52,10 @@ pub fn witnesses(scope: Option<&Scope>, proxy: &ProxyLabels) -> Vec<String> {
     };
     let mut witnesses = vec![selector("up", &pod_monitor, &[])];
     if let Some(labels) = scope.map_or(Some(Vec::new()), pod_label_matchers) {
-        witnesses.push(selector("", r#"__name__=~"envoy_server_(live|uptime)""#, &labels));
+        // Google's managed Prometheus refuses a regex on a metric's name, so each has its own.
+        witnesses.extend(
+            ["envoy_server_live", "envoy_server_uptime"].map(|name| selector(name, "", &labels)),
+        );
         witnesses.push(selector("istio_build", r#"component="proxy""#, &labels));
     }
     witnesses

@@ -1,4 +1,4 @@
-//! An xDS server: ADS, ECDS and SDS, delta and state-of-the-world.
+//! An xDS server for ADS, ECDS and SDS, and a client that asks for a proxy's first config.
 //!
 //! It is part of the `xdscope` command, and is not an API.
 
@@ -8,6 +8,7 @@ pub mod address;
 pub mod api {
     include!(concat!(env!("OUT_DIR"), "/api.rs"));
 }
+pub mod client;
 pub mod config;
 mod connection;
 mod inbox;
@@ -15,6 +16,7 @@ pub mod limits;
 mod listener;
 mod memory;
 mod outbox;
+pub mod printing;
 mod refusal;
 pub mod resources;
 pub mod server;

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 static DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/envoy.descriptors"));
 
-fn descriptor(type_url: &str) -> Result<MessageDescriptor> {
+pub(crate) fn descriptor(type_url: &str) -> Result<MessageDescriptor> {
     static POOL: OnceLock<Option<DescriptorPool>> = OnceLock::new();
     let pool = POOL.get_or_init(|| DescriptorPool::decode(DESCRIPTORS).ok());
     let name = type_url.rsplit('/').next().unwrap_or_default();

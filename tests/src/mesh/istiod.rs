@@ -62,6 +62,11 @@ impl Istiod {
         Ok(self.process.as_ref().context("istiod is not running")?.id())
     }
 
+    /// Since its last start.
+    pub fn log(&self) -> String {
+        self.process.as_ref().map(Process::log).unwrap_or_default()
+    }
+
     pub fn kill(&mut self) {
         self.process = None;
     }
@@ -75,7 +80,8 @@ impl Istiod {
         self.process.iter().for_each(|process| process.signal(Signal::SIGCONT));
     }
 
-    /// What istiod generates for a connected proxy, whether or not that accepts it.
+    /// What istiod generates for a connected proxy, whether or not that accepts it. This page can
+    /// make istiod lose a queued edit, so it is only for a mesh that is at rest.
     pub fn config_for(&self, proxy_id: &str) -> Result<Value> {
         Ok(serde_json::from_str(&self.debug_page(&format!("config_dump?proxyID={proxy_id}"))?)?)
     }
@@ -99,7 +105,7 @@ impl Istiod {
     pub fn ensure_config_was_clean(&self) -> Result<()> {
         let metrics = self.metrics()?;
         check(&metrics, &["pilot_xds_pushes > 0", "pilot_total_xds_rejects is quiet"])?;
-        let log = self.process.as_ref().context("istiod is not running")?.log();
+        let log = self.log();
         let complaint = log.lines().find(|line| {
             line.contains("ACK ERROR") || line.contains("uplicate") && line.contains("xdscope")
         });

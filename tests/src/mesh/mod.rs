@@ -9,6 +9,7 @@ pub mod load;
 pub mod network;
 mod programs;
 pub mod proxy;
+pub mod queue;
 pub mod registry;
 pub mod workload;
 

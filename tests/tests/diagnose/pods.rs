@@ -65,7 +65,7 @@ fn a_deployment_is_read_from_one_pod_with_each_argument_kept_whole() -> Result<(
 }
 
 #[test]
-fn the_agents_log_and_metrics_explain_the_faulty_hop() -> Result<()> {
+fn the_agents_log_and_saved_metrics_explain_the_faulty_hop() -> Result<()> {
     let sidecar = launch()?;
     sidecar.control.ads.cut_streams(Fault::Refuse);
     eventually(&sidecar, &["channel_up fail"])?;
@@ -77,7 +77,8 @@ fn the_agents_log_and_metrics_explain_the_faulty_hop() -> Result<()> {
                    istio_agent_istiod_connection_terminations{type=\"cancelled\"} 7\n";
     let cluster =
         Cluster::replaying(&Capture::take(&sidecar)?, &[("log", &log), ("prometheus", metrics)])?;
-    let report = cluster.diagnose(&["pod/web-1", "-n", "shop"])?;
+    let saved = cluster.0.path().join("prometheus");
+    let report = cluster.diagnose(&["pod/web-1", &saved.to_string_lossy(), "-n", "shop"])?;
     report.shows(&["control_path fail agent_to_istiod"])?;
     let message = report.message("control_path");
     assert!(

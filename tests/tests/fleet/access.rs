@@ -18,8 +18,9 @@ use crate::run::{finish, isolated, run};
 const SECRET: &str = "s3cr3t";
 const LOGINS: [&str; 2] = ["authorization: Bearer s3cr3t", "authorization: Basic YW5uOnMzY3IzdA=="];
 
-/// Answers one request as a multi-tenant gateway would. The path `/quoting` fails with the
-/// request's own headers, and `/partial` answers as Thanos does when a store is down.
+/// Answers one request as a multi-tenant gateway would, and like Google's refuses to match metrics
+/// by a regex. The path `/quoting` fails with the request's own headers. `/partial` answers as
+/// Thanos does when a store is down, and `/flagged` as VictoriaMetrics does.
 fn answer(mut stream: impl Read + Write, prometheus: SocketAddr) -> Result<()> {
     let lines = BufReader::new(&mut stream).lines().map_while(Result::ok);
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
@@ -27,12 +28,18 @@ fn answer(mut stream: impl Read + Write, prometheus: SocketAddr) -> Result<()> {
     let has = |header: &str| head.iter().any(|line| line == header);
     let (status, body) = match path.strip_prefix("/prometheus") {
         _ if !LOGINS.into_iter().any(has) || !has("x-scope-orgid: mesh") => (401, String::new()),
+        Some(call) if call.contains("__name__") => {
+            (400, r#"{"error":"no regex on a name"}"#.to_owned())
+        }
         Some(call) => (200, http::get(&format!("http://{prometheus}{call}"))?),
         None if path.starts_with("/quoting") => {
             (500, format!(r#"{{"error":"{}"}}"#, head.join(" ")))
         }
         None if path.starts_with("/partial") => {
             (200, r#"{"data":{"result":[]},"warnings":["no store"]}"#.to_owned())
+        }
+        None if path.starts_with("/flagged") => {
+            (200, r#"{"data":{"result":[]},"isPartial":true}"#.to_owned())
         }
         None => (200, "<html>Sign in</html>".to_owned()),
     };
@@ -67,7 +74,7 @@ fn start_gateway(prometheus: SocketAddr) -> Result<(SocketAddr, String)> {
 
 #[test]
 fn a_token_or_a_password_opens_https_and_is_never_echoed() -> Result<()> {
-    let pods = vec![Pod::watched("namespace=shop,pod=web")];
+    let pods = vec![Pod::watched("namespace=shop,pod=web"), Pod::istiod("pod=istiod", 1)];
     let prometheus = made_up::scrape(pods, unix_now(), "1s", &xdscope("prometheus rules")?)?;
     wait::until(90, || {
         let ran =
@@ -100,6 +107,7 @@ fn a_token_or_a_password_opens_https_and_is_never_echoed() -> Result<()> {
         ("https://127.0.0.1:1/s3cr3t@HOST", "USUAL", None, 2, "has an @"),
         ("https://HOST/quoting", "USUAL", Some(token), 2, "Bearer [hidden]"),
         ("https://HOST/partial", "USUAL", Some(token), 2, "may be partial"),
+        ("https://HOST/flagged", "USUAL", Some(token), 2, "may be partial"),
         ("https://HOST/?key=s3cr3t", "USUAL", Some(token), 2, "not that of Prometheus"),
     ] {
         let url = url.replace("HOST", &gateway.to_string());
@@ -110,6 +118,13 @@ fn a_token_or_a_password_opens_https_and_is_never_echoed() -> Result<()> {
         let output = format!("{}{}", ran.stdout, ran.stderr);
         assert!(ran.code == code && output.contains(said), "{url} {flags}: {ran:?}");
         assert!(!output.contains(SECRET), "{url} {flags}: {ran:?}");
+    }
+
+    let wait = "wait vs/pay -n shop --no-istiod --since 1m --timeout 0s --token-file secret";
+    let mut wait = isolated(&format!("{wait} --prometheus https://{gateway}/prometheus {usual}"));
+    assert_eq!(finish(wait.current_dir(folder.path()))?.code, 1);
+    for printed in ["rules", "rules -n shop -l app=web", "dashboard"] {
+        assert!(!xdscope(&format!("prometheus {printed}"))?.contains("__name__"), "{printed}");
     }
     Ok(())
 }

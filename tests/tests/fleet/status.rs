@@ -35,7 +35,7 @@ fn mixed_fleet() -> Vec<Pod> {
         shop("frozen").has(HEARTBEAT, unix_now() - 600),
         shop("blind").has("xdscope_check_known{check=fingerprints}", 0),
         shop("quiet-1"),
-        Pod::bare("namespace=istio-system,pod=istiod")
+        Pod::istiod("namespace=istio-system,pod=istiod", 12)
             .has("pilot_xds_rds_reject{node=quiet-1.shop}", 1)
             .has("pilot_xds_rds_reject{node=long-gone.shop}", 1),
         Pod::unwatched("namespace=shop,pod=bare"),
@@ -100,6 +100,45 @@ fn the_dashboard_opens_on(prometheus: &Prometheus, report: &Value) -> Result<()>
         let row = table.0.iter().find(|row| problem["problem"] == row.label("problem")).unwrap();
         assert_eq!(problem["resource"], row.label("resource"));
         assert_eq!(problem["count"].as_f64(), Some(row.value));
+    }
+    Ok(())
+}
+
+/// Each case is a cluster of its own, with the stock proxy `web`.
+#[test]
+fn a_stock_proxy_is_healthy_only_where_its_rejected_route_tables_would_be_seen() -> Result<()> {
+    const REJECTED: &str = "pilot_xds_rds_reject{node=web.shop}";
+    const CHANGED: &str =
+        "xdscope_object_changed_timestamp_seconds{kind=virtualservice,name=a.shop}";
+    let (now, mut pods) = (unix_now(), Vec::new());
+    let web = |cluster| Pod::watched(&format!("cluster={cluster},namespace=shop,pod=web"));
+    let istiod =
+        |cluster, connections| Pod::istiod(&format!("cluster={cluster},pod=istiod"), connections);
+    let long_ago = |cluster| istiod(cluster, 1).had(REJECTED, 2).has(REJECTED, 2);
+    let counted =
+        ["rds", "eds"].map(|name| format!("xdscope_check_known{{check=config_rejected_{name}}}"));
+    pods.extend([web("alone"), web("scraped"), istiod("scraped", 1)]);
+    pods.extend([web("other-revision"), istiod("other-revision", 0)]);
+    pods.push(web("wider-matcher").has(&counted[0], 1).has(&counted[1], 1));
+    pods.extend([web("named").has(CHANGED, now - 900), long_ago("named")]);
+    pods.extend([web("mended").has(CHANGED, now - 100), long_ago("mended")]);
+    pods.extend([web("again").has(CHANGED, now - 100), long_ago("again").has(REJECTED, 3)]);
+    let rules = xdscope("prometheus rules --for 1s --rejection-memory 20s")?;
+    let prometheus = made_up::scrape(pods, now, "1s", &rules)?;
+    for (cluster, code, words) in [
+        ("scraped", 0, "1 healthy"),
+        ("wider-matcher", 0, "1 healthy"),
+        ("mended", 0, "1 healthy"),
+        ("alone", 1, "scrape istiod's port 15014"),
+        ("other-revision", 1, "1 unknown"),
+        ("named", 1, "unseen  IstiodConfigRejected"),
+        ("again", 1, "unseen  IstiodConfigRejected"),
+    ] {
+        wait::until(90, || {
+            let ran = status(&prometheus, &format!("--cluster {cluster}"))?;
+            ensure!(ran.code == code && ran.stdout.contains(words), "{cluster}: {ran:?}");
+            Ok(())
+        })?;
     }
     Ok(())
 }

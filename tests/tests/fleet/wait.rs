@@ -1,4 +1,4 @@
-//! Has my edit reached every proxy? Each case is a cluster of its own in one Prometheus.
+//! `wait --no-istiod`. Each case is a cluster of its own in one Prometheus.
 
 use std::os::unix::fs::symlink;
 
@@ -16,6 +16,7 @@ const HEARTBEAT: &str = "xdscope_last_poll_timestamp_seconds";
 const PRINT: &str = "xdscope_object_fingerprint{kind=virtualservice,name=redis-cache.shop}";
 const CHANGED: &str =
     "xdscope_object_changed_timestamp_seconds{kind=virtualservice,name=redis-cache.shop}";
+const DEAD_END: &str = "xdscope_route_missing_cluster{cluster_name=v9}";
 const OLD: i64 = (1 << 47) + 1;
 const NEW: i64 = (1 << 47) + 2;
 
@@ -49,7 +50,11 @@ type Case = (&'static str, fn(&Cluster) -> Vec<Pod>, i32, &'static str);
 /// In each of these, `web-1` has the new version.
 #[rustfmt::skip]
 const BESIDE_A_CURRENT_PROXY: &[Case] = &[
-    ("all", |c| vec![c.changed("web-2"), c.bystander("db-1")], 0, "current on 2 of 2 proxies"),
+    ("all", |c| vec![c.changed("web-2")], 0, "current on 2 of 2 proxies"),
+    ("says-so", |_| vec![], 0, "Not checked: whether a stock proxy rejected one route table"),
+    ("bystander", |c| vec![c.bystander("db-1")], 1, "cannot vouch for bystander/db-1.shop: shows no sign"),
+    ("dead-end", |c| vec![c.changed("web-2").has(DEAD_END, 1)], 1, "leads nowhere, as v9 does not exist"),
+    ("old-dead-end", |c| vec![c.changed("web-2").had(DEAD_END, 1).has(DEAD_END, 1)], 0, "2 of 2"),
     ("other-scope", |c| vec![c.changed("web-2").has(PRINT, 7), c.changed("edge").has(PRINT, 8)], 0, "3 of 3"),
     ("outside-inventory", |c| vec![c.bystander("api-1").has(PRINT, NEW).has(CHANGED, c.edited + 1)], 0, "2 of 2"),
     ("new-pod", |c| vec![c.changed("web-2").just_started()], 0, "2 of 2"),
@@ -59,7 +64,6 @@ const BESIDE_A_CURRENT_PROXY: &[Case] = &[
     ("old-rejection", |c| vec![c.changed("web-2").has("xdscope_config_last_rejected_timestamp_seconds{type=rds}", c.edited - 9)], 0, "2 of 2"),
     ("behind", |c| vec![c.unchanged("web-2")], 1, "behind/web-2.shop: still runs a version"),
     ("silent-replica", |c| vec![c.bystander("web-2")], 1, "web-2.shop: does not run the version"),
-    ("silent-caller", |c| vec![c.bystander("api-1").has("xdscope_requests_total{virtual_service=redis-cache.shop}", 3)], 1, "api-1.shop: shows no change"),
     ("cut-off", |c| vec![c.unchanged("web-2").has("xdscope_channel_up{channel=xds-grpc}", 0)], 1, "xds-grpc is down"),
     ("new-pod-old-version", |c| vec![c.changed("web-2").has(PRINT, OLD).just_started()], 1, "still runs a version"),
     ("new-pod-part", |c| vec![c.changed("web-2").has(PRINT, 7).just_started()], 1, "web-2.shop: does not run the version"),
@@ -70,7 +74,6 @@ const BESIDE_A_CURRENT_PROXY: &[Case] = &[
     ("unreachable", |c| vec![c.unchanged("edge").unreachable()], 1, "waiting for unreachable/edge.shop"),
     ("blind", |c| vec![c.changed("web-2").has("xdscope_check_known{check=fingerprints}", 0)], 1, "cannot read its config"),
     ("hot-restart", |c| vec![c.changed("web-2").has_at(HEARTBEAT, |now| 2 * now)], 1, "hot restart"),
-    ("capped", |c| vec![c.bystander("db-1").has("xdscope_object_fingerprint{kind=virtualservice,name=__overflow__}", 5)], 1, "max_series"),
     ("replica-without", |c| vec![Pod::unwatched(&c.labels("web-2"))], 1, "waiting for replica-without/web-2.shop: does not run xdscope"),
 ];
 
@@ -82,7 +85,7 @@ const ALONE: &[Case] = &[
     ("new-watcher", |c| vec![c.unchanged("web-1").has(CHANGED, c.edited + 5)], 1, "shows no change"),
     ("earlier-edit", |c| vec![c.changed("web-1").has(CHANGED, c.edited - 1)], 1, "shows no change"),
     ("dropped", |c| vec![c.unchanged("web-1").has(PRINT, 0).has(CHANGED, 0)], 1, "No proxy runs it any more"),
-    ("other-kind", |c| vec![c.bystander("web-1").has(&PRINT.replace("virtualservice", "destinationrule"), NEW).has(&CHANGED.replace("virtualservice", "destinationrule"), c.edited)], 1, "shows on no proxy"),
+    ("other-kind", |c| vec![c.bystander("web-1").has(&PRINT.replace("virtualservice", "destinationrule"), NEW).has(&CHANGED.replace("virtualservice", "destinationrule"), c.edited)], 1, "seen on no proxy"),
 ];
 
 /// Returns once the series are in, with the time of the edit.
@@ -112,7 +115,9 @@ fn an_edit_passes_only_when_every_proxy_that_runs_the_object_has_it() -> Result<
     let (prometheus, edited) = start(&cases)?;
     let wait = |object: &str, flags: &str| {
         let address = prometheus.address;
-        run(&format!("wait {object} -n shop --since {edited} --prometheus {address} {flags}"))
+        run(&format!(
+            "wait {object} -n shop --no-istiod --since {edited} --prometheus {address} {flags}"
+        ))
     };
     let once = |flags: &str| wait("virtualservice/redis-cache", &format!("--timeout 0s {flags}"));
     for ((name, _, code, words), _) in cases {
@@ -121,6 +126,9 @@ fn an_edit_passes_only_when_every_proxy_that_runs_the_object_has_it() -> Result<
     }
     assert_eq!(wait("dr/redis-cache", "--cluster other-kind")?.code, 0);
     assert_eq!(once("--cluster stale --allow-unknown")?.code, 0);
+    let unasked = format!("wait vs/redis-cache -n shop --since {edited} --cluster all");
+    let unasked = run(&format!("{unasked} --prometheus {}", prometheus.address))?;
+    assert!(unasked.code == 2 && unasked.stderr.contains("--no-istiod"), "{unasked:?}");
     assert_eq!(once("--cluster behind --allow-unknown")?.code, 1);
 
     let timed_out = wait("vs/redis-cache", "--cluster behind --timeout 5s -o json")?;
@@ -151,14 +159,22 @@ fn the_api_server_dates_the_edit(prometheus: &Prometheus, edited: i64) -> Result
 
     let time = |at: i64| xdscope_inspect::wording::time::time(at.cast_unsigned() * 1_000);
     let write = |at, field: &str| json!({"time": time(at), "fieldsV1": {field: {}}});
-    for (spec_written, code) in [(edited, 0), (edited + 1, 1)] {
+    // In the last case a patch has removed a field since, and the API server has not dated that.
+    let applied = json!({"spec": {"hosts": ["a"], "exportTo": ["."]}});
+    let patched = json!({"hosts": ["a"]});
+    for (spec_written, spec, code) in
+        [(edited, &applied["spec"], 0), (edited + 1, &applied["spec"], 1), (edited, &patched, 1)]
+    {
         let writes = [
             write(edited - 90, "f:spec"),
             write(spec_written, "f:spec"),
             write(edited + 30, "f:status"),
         ];
-        let object =
-            json!({"metadata": {"namespace": "shop", "generation": 3, "managedFields": writes}});
+        let metadata = json!({
+            "namespace": "shop", "generation": 3, "resourceVersion": "7", "managedFields": writes,
+            "annotations": {"kubectl.kubernetes.io/last-applied-configuration": applied.to_string()},
+        });
+        let object = json!({"metadata": metadata, "spec": spec});
         std::fs::write(folder.path().join("redis-cache"), object.to_string())?;
         let ran = wait()?;
         assert_eq!(
@@ -187,7 +203,10 @@ fn bad_arguments_are_refused_with_the_way_to_write_them() -> Result<()> {
     let prometheus = Prometheus::start(&[], "")?;
     for (arguments, advice) in [
         ("checkout", "virtualservice/NAME"),
-        ("gateway/edge", "destinationrule/NAME"),
+        ("deploy/edge", "authorizationpolicy, backendtlspolicy, destinationrule"),
+        ("-f absent.yaml", "cannot read absent.yaml"),
+        ("-f /dev/null", "no object that istiod turns into config"),
+        ("gateway/edge -n shop --no-istiod --since 5m", "single VirtualService or DestinationRule"),
         ("vs/a\"b", "lower-case letters"),
         ("vs/checkout --since 5m", "--namespace"),
         ("vs/checkout -n shop --since 300", "an age such as 5m"),

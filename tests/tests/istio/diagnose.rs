@@ -7,7 +7,7 @@ use xdscope_scenarios::command::command;
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::Workload;
 
-use crate::objects::resource;
+use crate::objects::{resource, security_resource};
 use crate::shop::{self, API, BILLING, SOON};
 
 /// Waits until diagnose, given the proxy's documents and log, exits with `status` and says `words`.
@@ -68,7 +68,6 @@ fn diagnose_names_each_mistake_while_it_stands_and_none_before() -> Result<()> {
     mesh.apply(&api_rule(json!({"app": "api"}), json!({})))?;
 
     let rules = json!([{"issuer": "https://login.invalid", "jwksUri": "http://127.0.0.1:1/keys"}]);
-    let authentication = resource("RequestAuthentication", "login", json!({"jwtRules": rules}));
-    mesh.apply(&authentication.replace("networking.istio.io/v1alpha3", "security.istio.io/v1"))?;
+    mesh.apply(&security_resource("RequestAuthentication", "login", json!({"jwtRules": rules})))?;
     expect(&web, 1, &["could not fetch the keys (JWKS) of https://login.invalid"])
 }

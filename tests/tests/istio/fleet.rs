@@ -1,7 +1,5 @@
 //! `status`, `wait` and the drift alert, over three replicas and a real Prometheus.
 
-use std::io::Write as _;
-
 use anyhow::{Result, ensure};
 use serde_json::json;
 use xdscope_sandbox::wait;
@@ -13,6 +11,7 @@ use xdscope_scenarios::mesh::workload::Workload;
 
 use crate::alerts;
 use crate::objects::resource;
+use crate::report::expect_once;
 use crate::shop::{self, BILLING, SOON};
 
 const ISTIOD_PORT: u16 = 15012;
@@ -25,17 +24,9 @@ struct Fleet<'a> {
 }
 
 impl Fleet<'_> {
-    /// Runs the command once. What it says also goes to the mesh's folder.
     fn expect(&self, arguments: &str, status: i32, words: &[&str]) -> Result<()> {
         let whole = format!("{arguments} --prometheus {}", self.alerts.prometheus.address);
-        let output = self.mesh.xdscope(&whole, self.proxies)?.output()?;
-        let text = String::from_utf8([output.stderr, output.stdout].concat())?;
-        let transcript = self.mesh.folder.join("xdscope.log");
-        let mut transcript = std::fs::File::options().create(true).append(true).open(transcript)?;
-        writeln!(transcript, "$ xdscope {arguments}\n{text}")?;
-        let fits = output.status.code() == Some(status) && words.iter().all(|w| text.contains(w));
-        ensure!(fits, "expected exit {status} and {words:?} of {arguments}, got:\n{text}");
-        Ok(())
+        expect_once(self.mesh.xdscope(&whole, self.proxies)?, status, words).map(drop)
     }
 
     fn expect_status(&self, status: i32, words: &[&str]) -> Result<()> {
@@ -70,11 +61,18 @@ fn wait_status_and_drift_follow_good_idle_rejected_and_undelivered_edits() -> Re
     let alerts = alerts::watch_with(&proxies, "--for 1s --drift-for 20s")?;
     let fleet = Fleet { mesh: &mesh, proxies: &proxies, alerts };
     fleet.expect_status(0, &["3 proxies: 3 healthy"])?;
+    fleet.expect("status --no-istiod", 1, &["0 healthy", "3 unknown", "scrape istiod's port"])?;
 
     mesh.apply(&billing_rule(2_048, "*"))?;
     fleet.expect("wait destinationrule/billing -n shop", 0, &[ALL_CURRENT])?;
     mesh.apply(&billing_route("PROTOCOL", 2))?;
     fleet.expect("wait virtualservice/billing -n shop", 0, &[ALL_CURRENT])?;
+
+    fleet.expect(
+        "wait virtualservice/billing -n shop --no-istiod",
+        0,
+        &[ALL_CURRENT, "Not checked"],
+    )?;
 
     // This edit changes nothing in namespace shop, which only istiod can tell.
     mesh.apply(&billing_rule(2_048, "."))?;
@@ -87,8 +85,10 @@ fn wait_status_and_drift_follow_good_idle_rejected_and_undelivered_edits() -> Re
         ["current on 0 of 3", "web-1.shop, web-2.shop, web-3.shop: rejected", "PROTOCOLL"];
     fleet.expect("wait virtualservice/billing -n shop --timeout 20s", 1, &refused)?;
     fleet.expect("wait virtualservice/billing -n shop --timeout 0s --no-istiod", 1, &["0 of 3"])?;
+    fleet.expect("status", 1, &["IstiodConfigRejected", "0 healthy, 3 sick"])?;
     mesh.apply(&billing_route("PROTOCOL", 3))?;
     fleet.expect("wait virtualservice/billing -n shop", 0, &[ALL_CURRENT])?;
+    fleet.expect_status(0, &["3 proxies: 3 healthy"])?;
     let fired = fleet.alerts.history("firing")?;
     ensure!(!fired.to_string().contains("Drift"), "pushes to all are no drift:\n{fired}");
 

@@ -1,6 +1,7 @@
 //! The built module and command under real Istio. `scripts/test-istio` runs these.
 
 mod alerts;
+mod arrival;
 mod config;
 mod control_plane;
 mod delivery;
@@ -11,10 +12,12 @@ mod gate;
 mod helm;
 mod inline;
 mod lifecycle;
+mod looking;
 mod manifests;
 mod objects;
 mod outages;
 mod overlap;
+mod report;
 mod restart;
 mod revisions;
 mod runbook;

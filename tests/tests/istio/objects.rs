@@ -9,6 +9,11 @@ pub fn resource(kind: &str, name: &str, spec: Value) -> String {
     json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec}).to_string()
 }
 
+/// The same for Istio's security API.
+pub fn security_resource(kind: &str, name: &str, spec: Value) -> String {
+    resource(kind, name, spec).replace("networking.istio.io/v1alpha3", "security.istio.io/v1")
+}
+
 /// The EnvoyFilter `mistake`, with one patch to the outbound config of workloads labelled `app=web`.
 pub fn patch_for_web(apply_to: &str, mut matching: Value, operation: &str, value: Value) -> String {
     matching["context"] = "SIDECAR_OUTBOUND".into();
@@ -16,6 +21,30 @@ pub fn patch_for_web(apply_to: &str, mut matching: Value, operation: &str, value
     let patches = json!([{"applyTo": apply_to, "match": matching, "patch": patch}]);
     let spec = json!({"workloadSelector": {"labels": {"app": "web"}}, "configPatches": patches});
     resource("EnvoyFilter", "mistake", spec)
+}
+
+/// The local rate limit of Istio's documentation, on every sidecar's inbound side.
+pub fn local_rate_limit(tokens: u32) -> String {
+    let always = |key| json!({"runtime_key": key, "default_value": {"numerator": 100, "denominator": "HUNDRED"}});
+    let limit = json!({
+        "stat_prefix": "http_local_rate_limiter",
+        "token_bucket": {"max_tokens": tokens * 1_000, "tokens_per_fill": 4_000, "fill_interval": "60s"},
+        "filter_enabled": always("local_rate_limit_enabled"),
+        "filter_enforced": always("local_rate_limit_enforced"),
+        "response_headers_to_add": [{"append": false, "header": {"key": "x-local-rate-limit", "value": "true"}}],
+    });
+    let filter = json!({"name": "envoy.filters.http.local_ratelimit", "typed_config": {
+        "@type": "type.googleapis.com/udpa.type.v1.TypedStruct",
+        "type_url": "type.googleapis.com/envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit",
+        "value": limit,
+    }});
+    let chain = json!({"filter": {"name": "envoy.filters.network.http_connection_manager"}});
+    let patch = json!({
+        "applyTo": "HTTP_FILTER",
+        "match": {"context": "SIDECAR_INBOUND", "listener": {"filterChain": chain}},
+        "patch": {"operation": "INSERT_BEFORE", "value": filter},
+    });
+    resource("EnvoyFilter", "rate-limit", json!({"configPatches": [patch]}))
 }
 
 /// A Secret with the certificate and key of this Envoy secret.

@@ -9,28 +9,12 @@ use xdscope_scenarios::mesh::Mesh;
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
-use crate::objects::{https_gateway, resource, tls_secret};
+use crate::objects::{https_gateway, local_rate_limit, resource, tls_secret};
+use crate::report::expect;
 use crate::shop::{self, API, BILLING, SOON};
 
 const SAFE: &str = "√ a restart would bring back the config that runs [restart_safe]";
 const UNSAFE: &str = "× a restart would bring back the config that runs [restart_safe]";
-
-/// Waits until the command exits with `status` and says all of `words`. Returns what it said.
-fn expect(
-    mesh: &Mesh,
-    proxies: &[&Proxy],
-    arguments: &str,
-    status: i32,
-    words: &[&str],
-) -> Result<String> {
-    wait::until(SOON, || {
-        let output = mesh.xdscope(arguments, proxies)?.output()?;
-        let text = String::from_utf8([output.stdout, output.stderr].concat())?;
-        let fits = output.status.code() == Some(status) && words.iter().all(|w| text.contains(w));
-        ensure!(fits, "expected exit {status} and {words:?} of {arguments}, got:\n{text}");
-        Ok(text)
-    })
-}
 
 fn expect_restart(mesh: &Mesh, proxy: &Proxy, words: &[&str]) -> Result<()> {
     let arguments = format!("diagnose {} --interval 100ms", proxy.workload.id());
@@ -57,6 +41,17 @@ fn unrelated_service() -> String {
     resource("ServiceEntry", "ledger", spec)
 }
 
+fn headless_service() -> String {
+    let spec = json!({
+        "hosts": ["peers.shop.svc.cluster.local"],
+        "ports": [{"name": "tcp", "number": 7000, "protocol": "TCP"}],
+        "location": "MESH_INTERNAL",
+        "resolution": "NONE",
+        "workloadSelector": {"labels": {"app": "api"}},
+    });
+    resource("ServiceEntry", "peers", spec)
+}
+
 #[test]
 fn diff_and_restart_safe_tell_each_state_that_a_restart_would_break_and_its_repair() -> Result<()> {
     let mesh = shop::open("restart")?;
@@ -71,12 +66,20 @@ fn diff_and_restart_safe_tell_each_state_that_a_restart_would_break_and_its_repa
     let routes = json!({"hosts": ["*"], "gateways": ["tls"], "http": to_api});
     mesh.apply(&resource("VirtualService", "outside", routes))?;
     let replica = |name| mesh.run(Workload::named(name).label("app", "api"));
-    // istiod takes `api-1.shop` for any proxy whose name contains it.
+    // Envoy prints the one without its defaults, and each pod lacks the other's listener for itself.
+    mesh.apply(&local_rate_limit(4))?;
+    mesh.apply(&headless_service())?;
     let (api, twin) = (replica("api-1")?, replica("old-api-1")?);
     let edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
     let all = [&api, &twin, &edge];
     shop::await_route(&api, API)?;
 
+    wait::until(SOON, || {
+        let listeners = api.admin("/listeners")?;
+        let has_one_for = |pod: &Proxy| listeners.contains(&format!("{}_7000", pod.host.ip));
+        ensure!(has_one_for(&twin) && !has_one_for(&api), "{listeners}");
+        Ok(())
+    })?;
     expect(&mesh, &all, "diff api-1.shop old-api-1.shop", 0, &["√ No difference in 1 bootstrap"])?;
     let names = ["√ shop/api-1 (sidecar)", "√ shop/old-api-1 (sidecar)", "√ shop/edge (router)"];
     expect(&mesh, &all, "diagnose -n shop --interval 100ms", 0, &names)?;
@@ -129,6 +132,6 @@ fn diff_and_restart_safe_tell_each_state_that_a_restart_would_break_and_its_repa
 
     let mut by_exec = mesh.xdscope("diagnose edge.shop --interval 100ms", &all)?;
     let text = String::from_utf8(by_exec.env("NO_PORT_FORWARD", "1").output()?.stdout)?;
-    ensure!(text.contains(SAFE), "{text}");
+    ensure!(!text.contains(SAFE) && text.contains("cannot forward port 15010"), "{text}");
     Ok(())
 }

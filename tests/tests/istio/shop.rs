@@ -1,6 +1,6 @@
 //! The services that most tests share.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
@@ -38,6 +38,19 @@ pub fn open(name: &str) -> Result<Mesh> {
 /// Waits until the target's endpoints have reached the client.
 pub fn await_route(from: &Proxy, target: Target) -> Result<()> {
     wait::until(SOON, || target.get(from, "/", 200)).map(drop)
+}
+
+/// Waits until the proxy's config has this text, or has it no longer.
+pub fn await_config(proxy: &Proxy, text: &str, is_there: bool) -> Result<()> {
+    wait::until(SOON, || {
+        let name = &proxy.workload.name;
+        ensure!(
+            proxy.admin("/config_dump")?.contains(text) == is_there,
+            "{name} has {text}: {}",
+            !is_there
+        );
+        Ok(())
+    })
 }
 
 /// Whether istiod has put any install's patches into the proxy's listeners.

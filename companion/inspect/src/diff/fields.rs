@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 48;
 /// How much of an item's name goes into a path.
 const MAX_LABEL_BYTES: usize = 300;
 /// What Envoy puts in place of a secret, as a string and as bytes.
-const REDACTED: [&str; 2] = ["[redacted]", "W3JlZGFjdGVkXQ=="];
+pub const REDACTED: [&str; 2] = ["[redacted]", "W3JlZGFjdGVkXQ=="];
 
 /// A value as A has it, and as B has it. Either may be absent.
 type Pair<'a> = [Json<'a>; 2];

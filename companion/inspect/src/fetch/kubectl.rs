@@ -1,6 +1,7 @@
 //! Runs `kubectl`. No shell is involved.
 
 use std::io::{BufRead as _, BufReader, Read};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -54,21 +55,34 @@ impl Kubectl<'_> {
     /// Returns the port on 127.0.0.1 that leads to the resource's, for as long as kubectl runs.
     pub fn forward(&self, resource: &str, port: u16) -> Result<(Running, u16)> {
         let ports = format!(":{port}");
-        let mut kubectl = self.spawn(&["port-forward", resource, &ports, "--address=127.0.0.1"])?;
+        let arguments = ["port-forward", resource, &ports, "--address=127.0.0.1"];
+        let started = self.serve(&arguments, "Forwarding from 127.0.0.1:");
+        let local = started.and_then(|(kubectl, port)| Ok((kubectl, port.parse()?)));
+        local.with_context(|| format!("cannot forward port {port} of {resource}"))
+    }
+
+    /// Passes GETs from this socket to the API server, for as long as kubectl runs.
+    pub fn proxy(&self, socket: &Path) -> Result<Running> {
+        let socket = format!("--unix-socket={}", socket.display());
+        let arguments = ["proxy", &socket, "--reject-methods=^(POST|PUT|PATCH|DELETE)$"];
+        Ok(self.serve(&arguments, "Starting to serve on ")?.0)
+    }
+
+    /// Returns once kubectl prints `announcement`, with the word that follows it.
+    fn serve(&self, arguments: &[&str], announcement: &'static str) -> Result<(Running, String)> {
+        let mut kubectl = self.spawn(arguments)?;
         let complaints = read_in_background(kubectl.0.stderr.take(), MAX_COMPLAINT_BYTES);
         let stdout = kubectl.0.stdout.take().context("kubectl has no stdout")?;
         let (sender, announced) = channel();
         // It logs each connection as well, and would die of a closed pipe.
         std::thread::spawn(move || {
             for line in BufReader::new(stdout).lines().map_while(Result::ok) {
-                let address = line.strip_prefix("Forwarding from 127.0.0.1:");
-                let port = address.and_then(|rest| rest.split(' ').next()?.parse::<u16>().ok());
-                port.map(|port| sender.send(port));
+                let word = line.strip_prefix(announcement).and_then(|rest| rest.split(' ').next());
+                word.map(|word| sender.send(word.to_owned()));
             }
         });
-        let local = (announced.recv_timeout(self.timeout).map_err(|_| self.failure(&complaints)))
-            .with_context(|| format!("cannot forward port {port} of {resource}"))?;
-        Ok((kubectl, local))
+        let word = announced.recv_timeout(self.timeout).map_err(|_| self.failure(&complaints))?;
+        Ok((kubectl, word))
     }
 
     fn spawn(&self, arguments: &[&str]) -> Result<Running> {

@@ -3,6 +3,7 @@
 mod admin;
 mod budget;
 mod damage;
+pub mod existence;
 mod file_name;
 mod gather;
 mod group;
@@ -21,4 +22,4 @@ mod selection;
 pub use gather::{Gathered, SourceOptions, from_bytes, gather, gather_pods, parse_wait};
 pub use kubectl::Kubectl;
 pub use need::Need;
-pub use origin::{Origin, Pod, PodOptions};
+pub use origin::{ISTIO_CONTAINER, Origin, Pod, PodOptions};

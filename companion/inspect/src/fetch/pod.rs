@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context as _, Error, Result, anyhow};
 
 use super::admin::Admin;
 use super::kubectl::{Kubectl, Running, is_kubernetes_name};
@@ -85,6 +85,12 @@ impl Pod {
         }
     }
 
+    /// Its dump with its endpoints, in a single request.
+    pub fn read_dump(mut self, timeout: Duration) -> Result<Proxy> {
+        let dump = document::read("", self.ask_admin("/config_dump?include_eds", timeout)?)?.pop();
+        dump.map(Proxy::settled).context("its /config_dump is not Envoy's")
+    }
+
     /// Where admin cannot be reached, the log alone may still say why.
     pub(super) fn read(
         mut self,
@@ -100,16 +106,13 @@ impl Pod {
             None => live::read(&mut |path| self.ask_admin(path, timeout), &label, need, errors),
         };
         let mut proxy = read.map_err(|error| errors.push(error)).ok();
-        // These two only add detail: old agents have no such flag, and logs may be forbidden.
+        // The log only adds detail, and reading it may be forbidden.
         let wants_log = proxy.is_some() || need != Need::Trace;
         let container = self.options.container.as_str();
         let log = wants_log.then(|| {
             self.kubectl(timeout).run(&["logs", &self.resource, "-c", container, "--tail=5000"])
         });
-        let has_agent = proxy.is_some() && self.options.admin_port.is_none();
-        let metrics = (has_agent && need.interval().is_some())
-            .then(|| self.ask_agent(&["--debug-port=15020", "GET", "stats/prometheus"], timeout));
-        for bytes in log.into_iter().chain(metrics).flatten() {
+        for bytes in log.into_iter().flatten() {
             for part in document::read("", bytes).into_iter().flatten() {
                 proxy.get_or_insert_default().absorb(part);
             }
@@ -118,7 +121,9 @@ impl Pod {
     }
 
     fn ask_admin(&mut self, path: &'static str, timeout: Duration) -> Result<Vec<u8>> {
-        let answer = self.ask_agent(&["GET", path.trim_start_matches('/')], timeout)?;
+        let exec = ["exec", &self.resource, "-c", &self.options.container, "--"];
+        let request = ["pilot-agent", "request", "GET", path.trim_start_matches('/')];
+        let answer = self.kubectl(timeout).run(&[&exec[..], &request].concat())?;
         self.keep_to_the_pod_in(&answer);
         Ok(answer)
     }
@@ -135,11 +140,6 @@ impl Pod {
         {
             self.resource = format!("pod/{}", node.name);
         }
-    }
-
-    fn ask_agent(&self, request: &[&str], timeout: Duration) -> Result<Vec<u8>> {
-        let exec = ["exec", &self.resource, "-c", &self.options.container];
-        self.kubectl(timeout).run(&[&exec[..], &["--", "pilot-agent", "request"], request].concat())
     }
 
     fn kubectl(&self, timeout: Duration) -> Kubectl<'_> {

@@ -16,6 +16,8 @@ pub struct ListedPod {
     pub is_ending: bool,
     /// A ztunnel's container has the name of a sidecar's, and holds no Envoy.
     pub is_ztunnel: bool,
+    /// Equal for pods that istiod cannot tell apart but by their addresses and places.
+    pub likeness: String,
 }
 
 /// `flags` choose the pods.
@@ -43,7 +45,13 @@ fn read(pod: &Object<'_>) -> ListedPod {
     let [metadata, spec, status] = ["metadata", "spec", "status"].map(|key| pod.get(key).object());
     let name = |item: Json<'_>| item.get("name").text().into_owned();
     let containers = spec.get("containers").items().chain(spec.get("init_containers").items());
-    let containers: Vec<String> = containers.map(name).collect();
+    let containers: Vec<Json<'_>> = containers.collect();
+    let traits =
+        [metadata.get("namespace"), metadata.get("labels"), spec.get("service_account_name")];
+    let traits =
+        traits.into_iter().chain(containers.iter().map(|container| container.get("ports")));
+    let likeness = traits.map(Json::source).collect();
+    let containers: Vec<String> = containers.into_iter().map(name).collect();
     let states = ["container_statuses", "init_container_statuses"].map(|key| status.get(key));
     let has_run = |container: &String| {
         let mut own =
@@ -61,5 +69,6 @@ fn read(pod: &Object<'_>) -> ListedPod {
         containers,
         is_ending: metadata.has("deletion_timestamp") || phase == "Succeeded" || phase == "Failed",
         is_ztunnel: metadata.get("labels").get("app").text() == "ztunnel",
+        likeness,
     }
 }

@@ -1,5 +1,6 @@
 //! Judges each part of a proxy once. The commands put these states into words, and so agree.
 
+pub mod arrival;
 pub mod channels;
 pub mod endpoints;
 mod facts;

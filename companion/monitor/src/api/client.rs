@@ -20,13 +20,20 @@ const MAX_ANSWER_BYTES: usize = 256 << 20;
 #[command(next_help_heading = "Prometheus")]
 pub struct PrometheusArgs {
     /// The URL of Prometheus, or of another server with its API
-    #[arg(long, value_name = "URL")]
-    prometheus: String,
+    #[arg(long, value_name = "URL", required = true)]
+    prometheus: Option<String>,
     /// PEM certificates to trust in place of the system's
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
     #[command(flatten)]
     credentials: CredentialArgs,
+}
+
+impl PrometheusArgs {
+    /// A command can make the URL optional.
+    pub fn is_given(&self) -> bool {
+        self.prometheus.is_some()
+    }
 }
 
 pub struct Prometheus {
@@ -41,6 +48,8 @@ struct Answer<T> {
     data: T,
     #[serde(default)]
     warnings: Vec<String>,
+    #[serde(default, rename = "isPartial")]
+    is_partial: bool,
 }
 
 #[derive(Deserialize)]
@@ -55,7 +64,7 @@ struct Vector {
 
 impl Prometheus {
     pub fn new(args: &PrometheusArgs) -> Result<Self> {
-        let address = Address::parse(&args.prometheus)?;
+        let address = Address::parse(args.prometheus.as_deref().unwrap_or_default())?;
         let credentials = Credentials::load(&args.credentials, &address)?;
         // The default provider is a large C library, which would add minutes to `cargo install`.
         #[allow(deprecated)]
@@ -158,8 +167,10 @@ fn read<T: DeserializeOwned>(status: StatusCode, body: &[u8]) -> Result<T> {
     }
     let answer: Answer<T> = serde_json::from_slice(body)
         .map_err(|_| anyhow!("the answer is not that of Prometheus's API; {CHECK_PATH}"))?;
-    // This is how Thanos and remote read say that a store is missing, and its proxies with it.
-    if let Some(warning) = answer.warnings.first() {
+    // When a store is missing, and its proxies with it, Thanos and remote read give a warning.
+    // VictoriaMetrics sets a flag.
+    let flag = answer.is_partial.then_some("isPartial is true");
+    if let Some(warning) = answer.warnings.first().map(String::as_str).or(flag) {
         bail!("the answer may be partial ({warning}); try again once every store answers");
     }
     Ok(answer.data)

@@ -28,9 +28,10 @@ use self::book::RuleBook;
 pub use self::book::{Advice, Entry, Severity, alert_name};
 pub use self::heartbeat::NOTICE as STALE;
 pub use self::inhibitions::{Inhibition, inhibitions};
+pub use self::istiod::NAME as ISTIOD_REJECTED;
 pub use self::problem::{Problem, Rank};
 pub use self::signals::{REVISION_HASH, WORKLOAD_SECRETS};
-pub use self::unknown::opt_in_checks;
+pub use self::unknown::{NOTICE as UNKNOWN, opt_in_checks};
 use crate::alerts;
 use crate::settings::AlertSettings;
 

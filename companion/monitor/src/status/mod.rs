@@ -1,13 +1,16 @@
 //! `xdscope status`: which proxies are sick, and of what. It reads the roll-up that the rules record.
 
+mod hidden_rejections;
 mod loaded_rules;
 mod render;
 mod report;
 
 use anyhow::{Result, ensure};
 
+pub use self::hidden_rejections::IstiodPlace;
 pub use self::render::{json, text};
 pub use self::report::Report;
+use self::report::Row;
 use crate::api::Prometheus;
 use crate::promql::{ProxyLabels, equals};
 use crate::rules::rollup::{PROBLEM, RANK, RESOURCE, SERIES};
@@ -19,7 +22,13 @@ pub struct Filter<'a> {
     pub cluster: Option<&'a str>,
 }
 
-pub fn ask(prometheus: &Prometheus, labels: &ProxyLabels, filter: &Filter<'_>) -> Result<Report> {
+/// istiod is asked only about proxies of which Prometheus cannot tell.
+pub fn ask(
+    prometheus: &Prometheus,
+    labels: &ProxyLabels,
+    filter: &Filter<'_>,
+    istiod: Option<IstiodPlace<'_>>,
+) -> Result<Report> {
     let now = prometheus.now()?;
     loaded_rules::ensure_working(prometheus, now)?;
 
@@ -46,5 +55,7 @@ pub fn ask(prometheus: &Prometheus, labels: &ProxyLabels, filter: &Filter<'_>) -
          were generated with",
         labels.pod
     );
-    Ok(Report::new(&rows, labels, now))
+    let mut rows = rows.iter().map(|row| Row::of_rollup(row, labels)).collect();
+    hidden_rejections::correct(&mut rows, prometheus, labels, now, istiod)?;
+    Ok(Report::new(&rows, now))
 }

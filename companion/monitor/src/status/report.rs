@@ -11,14 +11,25 @@ use crate::promql::ProxyLabels;
 use crate::rules::rollup::{HEALTHY, PROBLEM, RANK, RESOURCE};
 use crate::rules::{self, ABSENT, Rank, STALE};
 
-/// For a problem that only the rules of another release know.
-const DIAGNOSE: &str = "xdscope diagnose pod/NAME -n NS";
+pub const DIAGNOSE: &str = "xdscope diagnose pod/NAME -n NS";
 
 pub struct Report {
     /// Unix seconds, by Prometheus's clock.
     pub time: f64,
     pub problems: Vec<Finding>,
     pub counts: Counts,
+}
+
+/// One problem of one proxy, or the word that it has none.
+pub struct Row {
+    pub proxy: ProxyName,
+    pub problem: String,
+    pub resource: String,
+    pub rank: Rank,
+    /// Unix seconds.
+    pub since: f64,
+    /// The next step, where it is not the first of the problem's runbook entry.
+    pub next: Option<&'static str>,
 }
 
 /// One problem with one resource, and the proxies that have it.
@@ -54,42 +65,52 @@ enum State {
     Absent,
 }
 
-fn rank_of(row: &Sample) -> Rank {
-    Rank::ALL.into_iter().find(|rank| rank.label() == row.label(RANK)).unwrap_or(Rank::Warning)
-}
+impl Row {
+    pub fn of_rollup(sample: &Sample, labels: &ProxyLabels) -> Self {
+        let rank = Rank::ALL.into_iter().find(|rank| rank.label() == sample.label(RANK));
+        Self {
+            proxy: sample.proxy(labels),
+            problem: sample.label(PROBLEM).to_owned(),
+            resource: unescape(sample.label(RESOURCE).trim()),
+            rank: rank.unwrap_or(Rank::Warning),
+            since: sample.value,
+            next: None,
+        }
+    }
 
-fn state_of(row: &Sample) -> State {
-    match row.label(PROBLEM) {
-        HEALTHY => State::Healthy,
-        problem if problem == ABSENT.name => State::Absent,
-        problem if problem == STALE.name => State::Stale,
-        _ if rank_of(row) == Rank::Unseen => State::Unknown,
-        _ => State::Sick,
+    fn state(&self) -> State {
+        match self.problem.as_str() {
+            HEALTHY => State::Healthy,
+            problem if problem == ABSENT.name => State::Absent,
+            problem if problem == STALE.name => State::Stale,
+            _ if self.rank == Rank::Unseen => State::Unknown,
+            _ => State::Sick,
+        }
     }
 }
 
 impl Report {
-    pub fn new(rows: &[Sample], labels: &ProxyLabels, time: f64) -> Self {
-        Self { time, problems: findings(rows, labels), counts: count(rows, labels) }
+    pub fn new(rows: &[Row], time: f64) -> Self {
+        Self { time, problems: findings(rows), counts: count(rows) }
     }
 }
 
-fn findings(rows: &[Sample], labels: &ProxyLabels) -> Vec<Finding> {
-    let mut alike: BTreeMap<_, Vec<&Sample>> = BTreeMap::new();
-    for row in rows.iter().filter(|row| row.label(PROBLEM) != HEALTHY) {
-        let key = (rank_of(row), row.label(PROBLEM), unescape(row.label(RESOURCE).trim()));
-        alike.entry(key).or_default().push(row);
+fn findings(rows: &[Row]) -> Vec<Finding> {
+    let mut alike: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
+    for row in rows.iter().filter(|row| row.problem != HEALTHY) {
+        alike.entry((row.rank, &row.problem, &row.resource)).or_default().push(row);
     }
     let known = rules::problems();
-    let finding = |((rank, problem, resource), rows): ((Rank, &str, String), Vec<&Sample>)| {
-        let proxies: BTreeSet<_> = rows.iter().map(|row| row.proxy(labels)).collect();
-        let command = known.iter().find(|known| known.name == problem).map(|known| known.next);
-        let next = proxies.first().map(|proxy| fill_in(command.unwrap_or(DIAGNOSE), proxy));
-        let since = rows.iter().map(|row| row.value).fold(f64::INFINITY, f64::min);
-        let (problem, next) = (problem.to_owned(), next.unwrap_or_default());
-        Finding { problem, rank, resource, proxies, since, next }
+    let finding = |rows: Vec<&Row>| {
+        let Row { problem, resource, rank, next, .. } = rows[0];
+        let proxies: BTreeSet<_> = rows.iter().map(|row| row.proxy.clone()).collect();
+        let usual = known.iter().find(|known| known.name == problem).map(|known| known.next);
+        let next = proxies.first().map(|proxy| fill_in(next.or(usual).unwrap_or(DIAGNOSE), proxy));
+        let since = rows.iter().map(|row| row.since).fold(f64::INFINITY, f64::min);
+        let (problem, resource) = (problem.clone(), resource.clone());
+        Finding { problem, rank: *rank, resource, proxies, since, next: next.unwrap_or_default() }
     };
-    let mut findings: Vec<Finding> = alike.into_iter().map(finding).collect();
+    let mut findings: Vec<Finding> = alike.into_values().map(finding).collect();
     findings.sort_by_key(|finding| (finding.rank, Reverse(finding.proxies.len())));
     findings
 }
@@ -102,11 +123,11 @@ fn fill_in(command: &str, proxy: &ProxyName) -> String {
     between_names.collect::<Vec<_>>().join(&quoted(&proxy.pod))
 }
 
-fn count(rows: &[Sample], labels: &ProxyLabels) -> Counts {
+fn count(rows: &[Row]) -> Counts {
     let mut states = BTreeMap::new();
     for row in rows {
-        let state = states.entry(row.proxy(labels)).or_insert(State::Healthy);
-        *state = state_of(row).max(*state);
+        let state = states.entry(&row.proxy).or_insert(State::Healthy);
+        *state = row.state().max(*state);
     }
     let that_are = |state| states.values().filter(|other| **other == state).count();
     Counts {

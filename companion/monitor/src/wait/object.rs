@@ -1,77 +1,104 @@
-//! The Istio objects whose edits can be followed.
+//! The objects whose edits are followed, as the command line and files name them.
 
 use std::fmt;
+use std::io::Read as _;
+use std::path::Path;
 
-use anyhow::{Context as _, Result, bail};
-use xdscope_console::names;
-use xdscope_core::label_values::ObjectKind;
-use xdscope_core::metrics::catalog::{CLUSTER_INFO, ROUTE_INFO};
-use xdscope_core::metrics::{Label, Metric};
+use anyhow::{Context as _, Result, anyhow, ensure};
+use serde_json::Value;
+use xdscope_console::{names, output, text, yaml};
+use xdscope_inspect::fetch::istiod::ObjectName;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    VirtualService,
-    DestinationRule,
-}
+use super::kinds::{self, Kind};
 
-impl Kind {
-    /// As the command line and the `kind` label spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::VirtualService => ObjectKind::VirtualService.name(),
-            Self::DestinationRule => ObjectKind::DestinationRule.name(),
-        }
-    }
+const MAX_FILE_BYTES: u64 = 64 << 20;
+/// Each takes a call of kubectl.
+const MAX_OBJECTS: usize = 500;
 
-    /// As a manifest spells it.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::VirtualService => "VirtualService",
-            Self::DestinationRule => "DestinationRule",
-        }
-    }
-
-    /// The types of config that such an object becomes. The first has a `config_fingerprint`.
-    pub fn config_types(self) -> &'static [&'static str] {
-        match self {
-            Self::VirtualService => &["rds", "lds"],
-            Self::DestinationRule => &["cds"],
-        }
-    }
-
-    /// The inventory that lists such objects, and the label that names them there and on traffic.
-    pub fn inventory(self) -> (&'static Metric, Label) {
-        match self {
-            Self::VirtualService => (&ROUTE_INFO, Label::VirtualService),
-            Self::DestinationRule => (&CLUSTER_INFO, Label::DestinationRule),
-        }
-    }
-}
-
-/// An object as the command line names it, which leaves the namespace open.
-#[derive(Clone, Debug)]
+/// An object as a user names it, which may leave its namespace and its group open.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Named {
-    pub kind: Kind,
+    /// Istio and the Gateway API each have a Gateway.
+    pub kinds: Vec<&'static Kind>,
     pub name: String,
+    pub namespace: Option<String>,
 }
 
 impl Named {
     /// Takes kubectl's spellings, such as `vs/checkout` and what `kubectl apply` prints.
     pub fn parse(text: &str) -> Result<Self> {
-        const ADVICE: &str = "write virtualservice/NAME or destinationrule/NAME";
-        let (kind, name) = text.split_once('/').context(ADVICE)?;
-        let kind = match kind.to_ascii_lowercase().trim_end_matches(".networking.istio.io") {
-            "virtualservice" | "virtualservices" | "vs" => Kind::VirtualService,
-            "destinationrule" | "destinationrules" | "dr" => Kind::DestinationRule,
-            _ => bail!("proxies do not say which object of that kind they run; {ADVICE}"),
+        let (kind, name) =
+            text.split_once('/').context("write KIND/NAME, such as virtualservice/NAME")?;
+        let kinds: Vec<_> = kinds::ALL.iter().filter(|known| known.is_spelled(kind)).collect();
+        let known: std::collections::BTreeSet<String> = kinds::ALL.iter().map(Kind::name).collect();
+        ensure!(
+            !kinds.is_empty(),
+            "an edit of that kind cannot be followed into running proxies; the kinds are {}",
+            Vec::from_iter(known).join(", ")
+        );
+        Ok(Self { kinds, name: names::object_name(name)?, namespace: None })
+    }
+
+    /// The objects of a manifest that istiod turns into config. `-` is stdin. The file is read
+    /// here and not by kubectl, which would fetch the Secrets that it names too.
+    pub fn in_file(path: &Path) -> Result<Vec<Self>> {
+        let read = || {
+            let mut bytes = Vec::new();
+            let file: Box<dyn std::io::Read> = match path == Path::new("-") {
+                true => Box::new(std::io::stdin()),
+                false => Box::new(std::fs::File::open(path)?),
+            };
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+            ensure!(
+                bytes.len() as u64 <= MAX_FILE_BYTES,
+                "it is over {} MiB",
+                MAX_FILE_BYTES >> 20
+            );
+            yaml::parse_all(&String::from_utf8_lossy(&text::to_utf8(&bytes)))
         };
-        Ok(Self { kind, name: names::object_name(name)? })
+        let file = path.display();
+        let documents = read().map_err(|error| {
+            anyhow!(
+                "cannot read {file}: {error:#}; give -f each YAML or JSON file that was applied"
+            )
+        })?;
+        let objects = documents.iter().flat_map(|document| match document["items"].as_array() {
+            Some(items) => items.as_slice(),
+            None => std::slice::from_ref(document),
+        });
+        let (mut named, mut others) = (Vec::new(), std::collections::BTreeSet::new());
+        for object in objects.filter(|object| object["kind"].is_string()) {
+            match Self::of_manifest(object).with_context(|| format!("cannot read {file}"))? {
+                Some(one) => named.push(one),
+                None => others.extend(object["kind"].as_str()),
+            }
+        }
+        if !others.is_empty() {
+            output::note(format!("Not followed in {file}: {}", Vec::from_iter(others).join(", ")));
+        }
+        ensure!(named.len() <= MAX_OBJECTS, "{file} has over {MAX_OBJECTS} objects; split it");
+        Ok(named)
+    }
+
+    fn of_manifest(object: &Value) -> Result<Option<Self>> {
+        let version = object["apiVersion"].as_str().unwrap_or_default();
+        let group = version.split_once('/').map_or("", |(group, _)| group);
+        let kind =
+            kinds::ALL.iter().find(|kind| kind.group == group && object["kind"] == kind.title);
+        let Some(kind) = kind else { return Ok(None) };
+        let [name, namespace] = ["name", "namespace"].map(|key| object["metadata"][key].as_str());
+        let name = names::object_name(name.unwrap_or_default())
+            .with_context(|| format!("a {} has no valid name", kind.title))?;
+        let namespace =
+            (namespace.filter(|given| !given.is_empty()).map(names::namespace).transpose())
+                .with_context(|| format!("{} {name} has no valid namespace", kind.title))?;
+        Ok(Some(Self { kinds: vec![kind], name, namespace }))
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object {
-    pub kind: Kind,
+    pub kind: &'static Kind,
     pub name: String,
     pub namespace: String,
 }
@@ -82,10 +109,13 @@ impl Object {
         format!("{}.{}", self.name, self.namespace)
     }
 
-    /// Matches the id in a label, whether or not its dots are still escaped. Kubernetes allows no
-    /// other character that a regex would act on.
-    pub fn id_regex(&self) -> String {
-        self.id().replace('.', "(?:[.]|%2E)")
+    pub fn for_istiod(&self) -> ObjectName {
+        ObjectName {
+            group: self.kind.group.to_owned(),
+            kind: self.kind.title.to_owned(),
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
+        }
     }
 }
 

@@ -7,18 +7,18 @@ use serde_json::json;
 use xdscope_console::output::{json_text, printable};
 
 use super::edit::Edit;
-use super::standing::{Reason, Standing, Standings};
+use super::object::Object;
+use super::standing::{Round, Standing};
 use crate::api::ProxyName;
 use crate::wording::{a_few, moment, proxies};
 
 const NAMES_SHOWN: usize = 10;
 
 pub struct Outcome<'a> {
-    pub edit: &'a Edit,
-    pub standings: Standings,
+    /// There is at least one.
+    pub edits: &'a [Edit],
+    pub round: Round,
     pub allow_unknown: bool,
-    /// Why istiod could not be asked, about some proxies or all.
-    pub istiod_failure: Option<String>,
 }
 
 /// The number of proxies with each standing.
@@ -45,12 +45,14 @@ impl Outcome<'_> {
     /// Some proxy must have the new version, so that no data never passes.
     pub fn has_arrived(&self) -> bool {
         let Counts { current, straggler, unknown, .. } = self.counts();
-        current > 0 && straggler == 0 && (self.allow_unknown || unknown == 0)
+        current > 0
+            && straggler == 0
+            && (self.allow_unknown || unknown == 0 && self.round.unlisted.is_none())
     }
 
     fn counts(&self) -> Counts {
         let mut counts = Counts::default();
-        for standing in self.standings.values() {
+        for standing in self.round.standings.values() {
             *match standing {
                 Standing::Straggler(_) => &mut counts.straggler,
                 Standing::Unknown(_) => &mut counts.unknown,
@@ -63,13 +65,26 @@ impl Outcome<'_> {
         counts
     }
 
-    /// One line that says how far the edit has come.
+    /// One line that says how far the edit has come, and what it waits for.
     pub fn progress(&self) -> String {
-        let (object, Counts { current, removed, straggler, unknown, .. }) =
-            (&self.edit.object, self.counts());
+        let reason = self.round.standings.iter().min_by_key(|(_, standing)| *standing);
+        match reason {
+            Some((name, Standing::Straggler(reason) | Standing::Unknown(reason))) => {
+                format!("{}; {name}: {reason}", self.headline())
+            }
+            _ => self.headline(),
+        }
+    }
+
+    fn headline(&self) -> String {
+        let Counts { current, removed, straggler, unknown, .. } = self.counts();
+        let subject = match self.edits {
+            [only] => format!("{} is", only.object),
+            all => format!("{} objects are", all.len()),
+        };
         let mut line = match current + straggler {
-            0 => format!("{object} shows on no proxy"),
-            running => format!("{object} is current on {current} of {}", proxies(running)),
+            0 => format!("{subject} seen on no proxy"),
+            running => format!("{subject} current on {current} of {}", proxies(running)),
         };
         for (count, words) in [(removed, "removed from"), (unknown, "unknown on")] {
             if count > 0 {
@@ -79,35 +94,45 @@ impl Outcome<'_> {
         line
     }
 
+    fn edited(&self) -> String {
+        moment(self.edits.iter().map(|edit| edit.time).fold(0.0, f64::max))
+    }
+
     pub fn text(&self) -> String {
+        let Round { standings, istiod_failure, unlisted, unchecked } = &self.round;
         let mut alike: BTreeMap<&Standing, Vec<&ProxyName>> = BTreeMap::new();
-        for (name, standing) in &self.standings {
+        for (name, standing) in standings {
             alike.entry(standing).or_default().push(name);
         }
-        let mut lines = vec![format!("{} (edited {})", self.progress(), moment(self.edit.time))];
+        let mut lines = vec![format!("{} (edited {})", self.headline(), self.edited())];
         for (standing, names) in alike {
             let names = a_few(names, NAMES_SHOWN);
             lines.push(match standing {
                 Standing::Straggler(reason) => format!("  waiting for {names}: {reason}"),
                 Standing::Unknown(reason) => format!("  cannot vouch for {names}: {reason}"),
-                Standing::Unwatched => format!("  not waited for {names}: {}", Reason::Absent),
+                Standing::Unwatched => {
+                    format!("  not waited for {names}: runs no Envoy with xdscope")
+                }
                 Standing::Removed => format!("  removed from {names}"),
                 Standing::Current | Standing::Unaffected => continue,
             });
         }
-        if !self.has_arrived() {
-            lines.extend(
-                self.istiod_failure.iter().map(|why| format!("Could not ask istiod: {why}")),
-            );
-            lines.push(self.advice());
-        }
+        lines.extend(istiod_failure.iter().map(|why| format!("Could not ask istiod: {why}")));
+        lines.extend(
+            unlisted
+                .iter()
+                .map(|why| format!("Could not look for proxies that have lost istiod: {why}")),
+        );
+        lines.extend(unchecked.iter().map(|what| format!("Not checked: {what}")));
+        lines.extend((!self.has_arrived()).then(|| self.advice()));
         lines.iter().map(|line| format!("{}\n", printable(line))).collect()
     }
 
     fn advice(&self) -> String {
-        let straggler =
-            self.standings.iter().find(|(_, its)| matches!(its, Standing::Straggler(_)));
-        let analyze = format!("Next: istioctl analyze -n {}", self.edit.object.namespace);
+        let standings = &self.round.standings;
+        let straggler = standings.iter().find(|(_, its)| matches!(its, Standing::Straggler(_)));
+        let analyze = format!("Next: istioctl analyze -n {}", self.edits[0].object.namespace);
+        let is_by_series = !self.round.unchecked.is_empty();
         match (straggler, self.counts()) {
             (Some((ProxyName { pod, namespace, .. }, _)), _) => {
                 let words = ["xdscope", "diagnose", &format!("pod/{pod}"), "-n", namespace];
@@ -117,7 +142,14 @@ impl Outcome<'_> {
                 "Next: xdscope status, or add --allow-unknown to pass without those proxies".into()
             }
             (None, Counts { removed: 1.., .. }) => format!("No proxy runs it any more. {analyze}"),
-            (None, _) if self.standings.is_empty() => {
+            (None, _) if !is_by_series && self.round.istiod_failure.is_some() => {
+                "Next: mend that, or go by Prometheus alone with --no-istiod".into()
+            }
+            (None, Counts { unknown: 1.., .. }) if !is_by_series => {
+                "Next: mend what is listed above".into()
+            }
+            (None, _) if !is_by_series => format!("The object applies to no proxy. {analyze}"),
+            (None, _) if standings.is_empty() => {
                 "Prometheus knows no proxy. Next: check --prometheus, --tenant and --cluster".into()
             }
             (None, _) => format!(
@@ -128,17 +160,22 @@ impl Outcome<'_> {
     }
 
     pub fn json(&self) -> String {
-        let concerned = self.standings.iter().filter(|(_, its)| **its != Standing::Unaffected);
+        let concerned =
+            self.round.standings.iter().filter(|(_, its)| **its != Standing::Unaffected);
         let entries: Vec<_> = concerned.map(|(name, standing)| Entry { name, standing }).collect();
-        let object = &self.edit.object;
+        let describe = |Object { kind, name, namespace }: &Object| json!({"kind": kind.name(), "name": name, "namespace": namespace});
+        let objects: Vec<_> = self.edits.iter().map(|edit| describe(&edit.object)).collect();
+        let unlisted = self.round.unlisted.as_ref().map(|_| "proxies that have lost istiod");
         json_text(&json!({
             "version": 1,
-            "object": {"kind": object.kind.name(), "name": object.name, "namespace": object.namespace},
-            "edited": moment(self.edit.time),
+            "object": objects[0],
+            "objects": objects,
+            "edited": self.edited(),
             "arrived": self.has_arrived(),
             "counts": self.counts(),
             "proxies": entries,
-            "istiod_error": self.istiod_failure,
+            "istiod_error": self.round.istiod_failure,
+            "unchecked": self.round.unchecked.iter().copied().chain(unlisted).collect::<Vec<_>>(),
         }))
     }
 }

@@ -1,7 +1,6 @@
 //! Where one proxy stands with an edit.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::Serialize;
 
@@ -9,95 +8,32 @@ use crate::api::ProxyName;
 
 pub type Standings = BTreeMap<ProxyName, Standing>;
 
+/// A reason goes on from the proxy's name, as in "web-1.shop: cannot be scraped".
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(tag = "standing", content = "reason", rename_all = "snake_case")]
 pub enum Standing {
-    /// It runs the object, or should, and is not known to have the new version.
-    Straggler(Reason),
-    /// Whether it runs the object cannot be told.
-    Unknown(Reason),
-    /// It has the new version.
+    /// It is seen not to have the edit yet, or the edit has left one of its routes leading nowhere.
+    Straggler(String),
+    /// Nothing shows whether it has the edit.
+    Unknown(String),
+    /// It is shown to have the edit.
     Current,
     /// It ran the object until the edit, and then lost it.
     Removed,
-    /// It is watched and well, and nothing shows that it runs the object.
+    /// The object cannot apply to it.
     Unaffected,
-    /// It is outside every install of xdscope.
+    /// It is of a sort that cannot be looked at in this way.
     Unwatched,
 }
 
-impl Standing {
-    pub fn reason(&self) -> Option<&Reason> {
-        match self {
-            Self::Straggler(reason) | Self::Unknown(reason) => Some(reason),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
-    /// istiod's account of what the proxy has not applied.
-    Istiod(String),
-    MissingTable(String),
-    Rejected(String),
-    ChannelDown(String),
-    Unchanged,
-    OldVersion,
-    UnlikeReplicas,
-    LacksObject,
-    NotHeardYet,
-    Overflowed,
-    Absent,
-    ScrapeFails,
-    Stale,
-    HeartbeatAhead,
-    NoFingerprints,
-}
-
-impl Reason {
-    /// Whether the proxy's series say nothing, so that it cannot be likened to a replica.
-    pub fn is_blindness(&self) -> bool {
-        use Reason::*;
-        matches!(self, Absent | ScrapeFails | Stale | HeartbeatAhead | NoFingerprints)
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fixed = match self {
-            Self::Istiod(account) => account,
-            Self::MissingTable(table) => {
-                return write!(f, "has no route table {table}, which was rejected or never came");
-            }
-            Self::Rejected(config_type) => {
-                return write!(f, "rejected an update of {config_type}, which may hold the edit");
-            }
-            Self::ChannelDown(channel) => {
-                return write!(f, "gets no updates, as its channel {channel} is down");
-            }
-            Self::Unchanged => {
-                "shows no change: either the edit was rejected, or it changes nothing for this proxy"
-            }
-            Self::OldVersion => "still runs a version that other proxies have left",
-            Self::UnlikeReplicas => "does not run the version that its replicas do",
-            Self::LacksObject => "lacks the object, which its replicas run",
-            Self::NotHeardYet => {
-                "shows no change yet: it needs more time, or the edit was rejected or changes nothing"
-            }
-            Self::Overflowed => "has reached max_series, so it has no series for the object",
-            Self::Absent => "does not run xdscope",
-            Self::ScrapeFails => "cannot be scraped",
-            Self::Stale => "is stale: it has no recent heartbeat",
-            Self::HeartbeatAhead => "is in a hot restart, or its clock is ahead",
-            Self::NoFingerprints => "cannot read its config, or runs an older xdscope",
-        };
-        f.write_str(fixed)
-    }
-}
-
-impl Serialize for Reason {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
+/// What one look at every proxy has found.
+#[derive(Default)]
+pub struct Round {
+    pub standings: Standings,
+    /// Why istiod could not be asked, about some proxies or all.
+    pub istiod_failure: Option<String>,
+    /// Why there may be proxies that the standings lack.
+    pub unlisted: Option<String>,
+    /// What this way of looking cannot check.
+    pub unchecked: Vec<&'static str>,
 }

@@ -52,7 +52,7 @@ groups:
   - record: xdscope:check_unknown:reported
     expr: (xdscope:check_unknown and xdscope:check_unknown:since <= time() - 600) >= 0
   - record: xdscope:expected
-    expr: group by (namespace, pod, cluster) (up{job=~"xdscope/.*"} > 0 or {__name__=~"envoy_server_(live|uptime)"} > 0 or istio_build{component="proxy"} > 0)
+    expr: group by (namespace, pod, cluster) (up{job=~"xdscope/.*"} > 0 or envoy_server_live{} > 0 or envoy_server_uptime{} > 0 or istio_build{component="proxy"} > 0)
   - record: xdscope:absent
     expr: ((xdscope:expected or last_over_time(xdscope:expected[2m])) and (xdscope:expected offset 2m or last_over_time(xdscope:expected[2m] offset 2m)) unless on (namespace, pod, cluster) ((xdscope_build_info or last_over_time(xdscope_build_info[2m])) or (xdscope_last_poll_timestamp_seconds or last_over_time(xdscope_last_poll_timestamp_seconds[2m]))) unless on (namespace, pod) (xdscope_last_poll_timestamp_seconds{cluster=""} or last_over_time(xdscope_last_poll_timestamp_seconds{cluster=""}[2m])) and on (cluster, namespace) (max_over_time(xdscope_build_info[1h]) or xdscope_last_poll_timestamp_seconds)) unless on (namespace, pod, cluster) xdscope:gone
   - record: xdscope:absent:since

@@ -1,7 +1,15 @@
 //! The files that `tests/fixtures/cluster/kubectl` answers from.
 
+use std::io::{BufRead as _, BufReader, Write as _};
+use std::os::unix::net::UnixListener;
+use std::sync::mpsc::{Receiver, channel};
+
 use anyhow::Result;
+use serde_json::Value;
 use tempfile::TempDir;
+use xdscope_xds::address::Address;
+use xdscope_xds::resources::Kind;
+use xdscope_xds::server::Server;
 
 use super::documents::{dump, saved};
 use crate::run::{command, repository};
@@ -27,6 +35,44 @@ impl Cluster {
         let path = self.0.path().join(file);
         std::fs::create_dir_all(path.parent().expect("it is in the folder"))?;
         Ok(std::fs::write(path, text)?)
+    }
+
+    /// Has the replica give this dump's config on its plain xDS port, while the server is kept.
+    pub fn serve(&self, replica: &str, dump: &str) -> Result<Server> {
+        let mut server = Server::new(Address::Tcp("127.0.0.1:0".parse()?), drop);
+        server.start()?;
+        let dump: Value = serde_json::from_str(dump)?;
+        for (kind, list, place) in [
+            (Kind::Cluster, "dynamic_active_clusters", "/cluster"),
+            (Kind::Listener, "dynamic_listeners", "/active_state/listener"),
+            (Kind::Routes, "dynamic_route_configs", "/route_config"),
+        ] {
+            let sections = dump["configs"].as_array().into_iter().flatten();
+            for entry in sections.filter_map(|section| section[list].as_array()).flatten() {
+                let mut resource = entry.pointer(place).cloned().unwrap_or_default();
+                resource.as_object_mut().map(|members| members.remove("@type"));
+                server.update(|resources| resources.put(kind, &resource))?;
+            }
+        }
+        let address = server.address().to_string();
+        self.write(&format!("{replica}/:15010"), address.rsplit(':').next().unwrap_or_default())?;
+        Ok(server)
+    }
+
+    /// Starts an API server that gives every request this status, and passes on each one's head.
+    pub fn answer_api_requests(&self, status: u16) -> Result<Receiver<String>> {
+        let socket = self.0.path().join("api");
+        let _ = std::fs::remove_file(&socket);
+        let (listener, (sender, requests)) = (UnixListener::bind(socket)?, channel());
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+                let _ = sender
+                    .send(lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"));
+                let _ = write!(stream, "HTTP/1.1 {status} -\r\ncontent-length: 0\r\n\r\n");
+            }
+        });
+        Ok(requests)
     }
 
     pub fn diagnose(&self, arguments: &str) -> Result<Report> {

@@ -30,10 +30,6 @@ const NAMES_SHOWN: usize = 3;
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.proxy;
     let Some(answers) = &evidence.istiod else { return answer.withdraw() };
-    if let Some(obstacle) = &answers.obstacle {
-        answer.add(Verdict::Unknown, "", format!("istiod could not be asked: {obstacle}"));
-        return answer.advise(hints::SAVE_SYNCZ.to_owned());
-    }
     let (in_flight, amiss): (Vec<_>, Vec<_>) = restart::unapplied(evidence, &facts.index, answers)
         .into_iter()
         .partition(|one| one.standing == UnappliedState::InFlight);
@@ -51,11 +47,15 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 /// An error that istiod no longer lists proves nothing, so a pass takes the comparison.
 fn judge_quiet(facts: &Facts<'_>, answers: &Answers, in_flight: &[Unapplied], answer: &mut Answer) {
     let evidence = facts.proxy;
-    if answers.config.is_none() {
-        answer.unseen(
-            "the config that istiod would send",
-            hints::istioctl(evidence, "proxy-config all", "config_dump"),
+    if let Some(obstacle) = &answers.obstacle {
+        answer.add(
+            Verdict::Unknown,
+            "",
+            format!("what a new pod would get is not known: {obstacle}"),
         );
+    } else if answers.config.is_none() {
+        let live = "give the live pod as the source, so that istiod is asked".to_owned();
+        answer.unseen("the config that istiod would send", live);
     } else if answers.status.is_none() && !restart::unvouched(evidence, &facts.index).is_empty() {
         answer.unseen("whether Envoy took istiod's secrets", hints::SAVE_SYNCZ.to_owned());
     } else if !in_flight.is_empty() && restart::is_comparable(evidence) {
@@ -80,8 +80,8 @@ fn say(one: &Unapplied) -> String {
     let place = one.field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default();
     match (one.standing, &one.reason) {
         (UnappliedState::Gone, _) => format!(
-            "{subject} is gone from istiod: it was deleted, or this proxy may not read it; after \
-             a restart every TLS handshake that needs it would fail"
+            "{subject} is gone from istiod, as its object was deleted; after a restart \
+             every TLS handshake that needs it would fail"
         ),
         (UnappliedState::Refused, Some(reason)) => {
             format!("{subject} was rejected, and a restarted proxy would be without it: {reason}")
@@ -90,7 +90,7 @@ fn say(one: &Unapplied) -> String {
             "{subject} is not as istiod would send it{place}; it was most likely rejected, and \
              a restarted proxy would then be without it"
         ),
-        (UnappliedState::Undelivered | UnappliedState::InFlight, _) => {
+        _ => {
             format!("{subject} differs from istiod's config{place}, so a restart would change it")
         }
     }

@@ -8,14 +8,14 @@ use crate::formats::json::Json;
 
 #[derive(Default)]
 pub struct Answers {
-    /// From `/debug/config_dump`: what it would send the proxy now.
+    /// What it would give a new pod in the proxy's place, as a dump. Its secrets are names only.
     pub config: Option<KeptText>,
     /// From `/debug/syncz`.
     pub status: Option<ProxyStatus>,
     /// Where a live proxy was looked at twice, the type and name of each resource that was amiss
     /// at the first look and had not moved by the second.
     pub confirmed: Option<BTreeSet<(&'static str, String)>>,
-    /// Why there are no answers.
+    /// Why an answer is missing, or is not whole.
     pub obstacle: Option<String>,
 }
 

@@ -1,21 +1,27 @@
 //! Every istiod of a cluster. Each knows only the proxies that are connected to it.
 
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
+use xdscope_xds::client::Config;
 
+use super::new_pod::{self, Extras};
 use super::replica::{ADVICE, Replica};
 use super::status::{self, ProxyStatus};
 use crate::fetch::kubectl::Kubectl;
 use crate::fetch::pod_list::{self, ListedPod};
 use crate::formats::json::Json;
+use crate::proxy::index::Index;
 
 const USUAL_NAMESPACE: &str = "istio-system";
 /// Every revision's pods have this label.
 const SELECTOR: &str = "--selector=app=istiod";
 /// Each replica is asked in a thread of its own, through a kubectl of its own.
 const MAX_REPLICAS: usize = 100;
+/// istiod generates a proxy's whole config for each connection, whatever `--parallel` is.
+const MAX_CONNECTIONS: usize = 4;
 /// A replica's list has all of its proxies, so one reading serves many pods for this long.
 const ROLL_LIFETIME: Duration = Duration::from_secs(10);
 
@@ -25,16 +31,18 @@ pub struct Istiods {
     pub timeout: Duration,
     replicas: Vec<Replica>,
     latest: Mutex<Option<Arc<Roll>>>,
+    open_connections: Mutex<usize>,
+    connection_closed: Condvar,
 }
 
 /// Who is connected to whom, as read at one time.
-struct Roll {
+pub struct Roll {
     began: Instant,
     ended: Instant,
-    /// Each with the position of its replica.
-    proxies: Vec<(usize, ProxyStatus)>,
+    /// By `POD.NAMESPACE`. A proxy that has just moved is listed twice.
+    proxies: BTreeMap<String, Vec<ProxyStatus>>,
     /// Why each replica that did not answer did not.
-    failures: Vec<String>,
+    pub failures: Vec<String>,
 }
 
 impl Istiods {
@@ -55,8 +63,7 @@ impl Istiods {
             pods.map(|pod| Replica::new(&pod.name, pod.namespace, context, timeout)).collect();
         ensure!(
             !replicas.is_empty(),
-            "no running pod has the label app=istiod; check --istio-namespace, or save istiod's \
-             answers where it runs"
+            "no running pod has the label app=istiod; check --istio-namespace and --context"
         );
         ensure!(
             replicas.len() <= MAX_REPLICAS,
@@ -67,25 +74,35 @@ impl Istiods {
             timeout,
             replicas,
             latest: Mutex::default(),
+            open_connections: Mutex::default(),
+            connection_closed: Condvar::new(),
         })
     }
 
-    /// Every connected proxy, read anew. It fails only if no replica answers.
-    pub fn statuses(&self) -> Result<Vec<ProxyStatus>> {
-        let roll = self.roll(Some(Instant::now()));
-        if roll.failures.len() == self.replicas.len() {
-            bail!("{}", roll.failures[0]);
-        }
-        Ok(roll.proxies.iter().map(|(_, status)| status.clone()).collect())
+    /// The replica that listed the proxy.
+    pub fn replica_of(&self, status: &ProxyStatus) -> &Replica {
+        &self.replicas[status.replica]
     }
 
-    /// `proxy` is `POD.NAMESPACE`. The status is from after `since`, or else a few seconds old.
-    pub fn status(&self, proxy: &str, since: Option<Instant>) -> Result<ProxyStatus> {
-        Ok(self.roll(since).find(proxy)?.1.clone())
+    /// What that replica would give a new pod in the place of the proxy that runs this config.
+    pub fn new_pod_config(
+        &self,
+        status: &ProxyStatus,
+        running: &Index,
+        extras: Extras,
+    ) -> Result<Config> {
+        let count = || self.open_connections.lock().expect("no holder panics");
+        let with_room = self.connection_closed.wait_while(count(), |open| *open >= MAX_CONNECTIONS);
+        with_room.map(|mut open| *open += 1).expect("no holder panics");
+        let config = new_pod::config(self.replica_of(status), running, extras);
+        *count() -= 1;
+        self.connection_closed.notify_one();
+        config
     }
 
-    /// Threads that want one at the same time wait for the same reading.
-    fn roll(&self, since: Option<Instant>) -> Arc<Roll> {
+    /// It is from after `since`, or else a few seconds old. Threads that want one at the same time
+    /// wait for the same reading.
+    pub fn roll(&self, since: Option<Instant>) -> Arc<Roll> {
         let mut latest = self.latest.lock().expect("no holder panics");
         latest.take_if(|roll| match since {
             Some(since) => roll.began < since,
@@ -101,28 +118,38 @@ impl Roll {
             status::statuses(Json::new(&replica.get("/debug/syncz")?))
                 .context("istiod's /debug/syncz is no list of proxies; check ENABLE_DEBUG_ON_HTTP")
         };
-        let (began, mut proxies, mut failures) = (Instant::now(), Vec::new(), Vec::new());
+        let (began, mut failures) = (Instant::now(), Vec::new());
+        let mut proxies = BTreeMap::<String, Vec<ProxyStatus>>::new();
         std::thread::scope(|scope| {
             let asked: Vec<_> = replicas.iter().map(|one| scope.spawn(move || ask(one))).collect();
-            for (position, answer) in asked.into_iter().enumerate() {
-                match answer.join().expect("asking does not panic") {
-                    Ok(listed) => proxies.extend(listed.into_iter().map(|one| (position, one))),
-                    Err(error) => failures.push(format!("{error:#}")),
+            for (replica, answer) in asked.into_iter().enumerate() {
+                let answer = answer.join().expect("asking does not panic");
+                let listed = answer.map_err(|error| failures.push(format!("{error:#}")));
+                for status in listed.into_iter().flatten() {
+                    let entries = proxies.entry(status.proxy.clone()).or_default();
+                    entries.push(ProxyStatus { replica, ..status });
                 }
             }
         });
         Self { began, ended: Instant::now(), proxies, failures }
     }
 
-    /// A proxy that has just moved is listed twice, and the later push tells which entry counts.
-    fn find(&self, proxy: &str) -> Result<&(usize, ProxyStatus)> {
-        let entries = || self.proxies.iter().filter(|(_, status)| status.proxy == proxy);
-        let Some(latest) = entries().max_by_key(|(_, status)| status.last_push) else {
+    /// Each connected proxy's `POD.NAMESPACE`.
+    pub fn proxies(&self) -> impl Iterator<Item = &str> {
+        self.proxies.keys().map(String::as_str)
+    }
+
+    /// Of several entries, the one with the latest push counts. A connection that has answered no
+    /// push says nothing, and may be one of xdscope's own.
+    pub fn find(&self, proxy: &str) -> Result<&ProxyStatus> {
+        let entries = || self.proxies.get(proxy).into_iter().flatten();
+        let latest = entries().filter(|status| status.has_answered);
+        let Some(latest) = latest.max_by_key(|status| status.last_push) else {
             let unlisted = format!("{proxy} is connected to no istiod of this cluster");
             return Err(anyhow!(self.failures.first().cloned().unwrap_or(unlisted)));
         };
         ensure!(
-            entries().all(|(_, status)| status.cluster == latest.1.cluster),
+            entries().all(|status| status.cluster == latest.cluster),
             "proxies of several clusters are connected as {proxy}, and istiod cannot tell them apart"
         );
         Ok(latest)

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result};
 
 use super::judgement::unapplied;
+use super::secrets::{self, Holder};
 use super::unapplied::Unapplied;
 use crate::diff::digest;
-use crate::fetch::istiod::{Answers, Istiods};
-use crate::fetch::{Origin, Pod, SourceOptions, parallel};
+use crate::fetch::istiod::{Answers, Extras, Istiods, as_dump};
+use crate::fetch::{Kubectl, Origin, Pod, SourceOptions, existence, parallel};
 use crate::proxy::Proxy;
 use crate::proxy::index::{Index, ResourceKind, ResourceState};
 
@@ -48,14 +49,6 @@ pub fn ask_about_pods(proxies: &mut [Proxy], istiod: &IstiodOptions, source: &So
     });
 }
 
-/// Reads the pod and its istiod. It lists what istiod knows the pod to have rejected.
-pub fn unapplied_in_pod(istiods: &Istiods, pod: &str, namespace: &str) -> Result<Vec<Unapplied>> {
-    let evidence =
-        Pod::sidecar(pod, namespace, istiods.context.as_deref())?.read_config(istiods.timeout)?;
-    let running = Index::of(&evidence);
-    Ok(unapplied(&evidence, &running, &ask(istiods, &evidence, &running)?))
-}
-
 /// The pod, and what istiod calls it. An Envoy that has no agent has no istiod, whatever its id.
 fn pod_of(evidence: &Proxy) -> Option<(&Pod, String)> {
     let (Origin::Pod(pod), Some(node)) = (&evidence.origin, evidence.istio_node()) else {
@@ -67,8 +60,18 @@ fn pod_of(evidence: &Proxy) -> Option<(&Pod, String)> {
 fn ask(istiods: &Istiods, evidence: &Proxy, running: &Index) -> Result<Answers> {
     let (pod, proxy) = pod_of(evidence).context("its node id is not Istio's")?;
     let look = |is_fresh: bool| -> Result<Answers> {
-        let status = Some(istiods.status(&proxy, is_fresh.then(Instant::now))?);
-        Ok(Answers { status, ..Answers::default() })
+        let listed = istiods.roll(None).find(&proxy)?.clone();
+        let mut answers = Answers::default();
+        match istiods.new_pod_config(&listed, running, Extras::default()) {
+            Ok(config) => {
+                let (present, doubt) = existing_secrets(istiods, evidence, running);
+                (answers.config, answers.obstacle) = (Some(as_dump(config, &present)), doubt);
+            }
+            Err(error) => answers.obstacle = Some(format!("{error:#}")),
+        }
+        // Read after the config, the status knows of every push that went into it.
+        let status = istiods.roll(is_fresh.then(Instant::now)).find(&proxy)?.clone();
+        Ok(Answers { status: Some(status), ..answers })
     };
     let first = look(false)?;
     let suspects = unapplied(evidence, running, &first);
@@ -85,6 +88,29 @@ fn ask(istiods: &Istiods, evidence: &Proxy, running: &Index) -> Result<Answers> 
         before.get(&key) == after.get(&key)
     });
     Ok(Answers { confirmed: Some(unmoved.map(Unapplied::key).collect()), ..second })
+}
+
+/// Those of the proxy's secrets that the API server is not known to lack, and why it could not be
+/// asked about one, if so.
+fn existing_secrets<'a>(
+    istiods: &Istiods,
+    proxy: &Proxy,
+    running: &'a Index,
+) -> (Vec<&'a str>, Option<String>) {
+    let (context, advice) = (istiods.context.as_deref(), "check --context");
+    let kubectl = Kubectl { namespace: None, context, timeout: istiods.timeout, advice };
+    let mut doubt = None;
+    let mut may_exist = |holder: &Holder<'_>| {
+        existence::exists(&kubectl, holder.kind, holder.namespace, holder.name).unwrap_or_else(
+            |error| {
+                doubt = Some(format!("{error:#}"));
+                true
+            },
+        )
+    };
+    let names = secrets::from_istiod(running).into_iter();
+    let present = names.filter(|name| secrets::holders(name, proxy).iter().any(&mut may_exist));
+    (present.collect(), doubt)
 }
 
 /// For each suspect, the digests of the versions that the proxy has accepted.

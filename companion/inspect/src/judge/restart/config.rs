@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use xdscope_core::coverage::Document;
+use xdscope_xds::printing::reprint;
 
 use super::unapplied::{Unapplied, UnappliedState, config_type};
-use crate::diff::{Identities, compare_resource};
+use crate::diff::{Edit, Identities, compare_resource};
 use crate::fetch::istiod::ProxyStatus;
 use crate::formats::agent_log::Event;
 use crate::formats::json::Json;
@@ -25,6 +26,19 @@ pub fn is_comparable(evidence: &Proxy) -> bool {
     documents.iter().all(|document| evidence.snapshot.coverage(*document).is_whole())
 }
 
+/// Nearly all resources are plainly equal. Only the others are parsed and printed anew, which
+/// removes what differs merely in how istiod and Envoy write it.
+fn difference(kind: ResourceKind, bodies: [Json<'_>; 2]) -> Option<Edit> {
+    let compare = |bodies: [Json<'_>; 2]| compare_resource(kind, bodies, &Identities::default());
+    let edit = compare(bodies)?;
+    let [Ok(running), Ok(wanted)] = bodies.map(|body| serde_json::from_str(body.source())) else {
+        return Some(edit);
+    };
+    let type_url = bodies[1].get("@type").text();
+    let [running, wanted] = [running, wanted].map(|body| reprint(&type_url, &body).to_string());
+    compare([Json::new(&running), Json::new(&wanted)])
+}
+
 pub struct Versions<'a> {
     pub proxy: &'a Proxy,
     /// What the proxy has.
@@ -42,9 +56,7 @@ impl<'a> Versions<'a> {
         let explanations = self.explanations(kind);
         for wanted in self.wanted.active(kind) {
             let bodies = [accepted.remove(wanted.name).unwrap_or_default(), wanted.body];
-            let Some(edit) = compare_resource(kind, bodies, &Identities::default()) else {
-                continue;
-            };
+            let Some(edit) = difference(kind, bodies) else { continue };
             let reason = explanations.get(wanted.name).or(explanations.get("")).cloned();
             // A push of something else must not excuse a resource that is known to be rejected.
             let standing = match self.is_seen_twice && explanations.contains_key(wanted.name) {
@@ -55,9 +67,10 @@ impl<'a> Versions<'a> {
             let bare = Unapplied::new(kind, wanted.name, standing);
             found.push(Unapplied { objects: edit.objects, reason, field, ..bare });
         }
-        // A route table lingers while its listener drains. istioctl's lists, which come with no
-        // bootstrap, do not say which resources are static.
-        if kind != ResourceKind::RouteConfig && self.proxy.snapshot.bootstrap.is_some() {
+        // A route table or an extension lingers while its listener drains. istioctl's lists, which
+        // come with no bootstrap, do not say which resources are static.
+        let is_withdrawn = matches!(kind, ResourceKind::Listener | ResourceKind::Cluster);
+        if is_withdrawn && self.proxy.snapshot.bootstrap.is_some() {
             let mut left_over: Vec<&str> = accepted.into_keys().collect();
             left_over.sort_unstable();
             let standing = if self.is_in_flight(kind) {
@@ -99,11 +112,12 @@ impl<'a> Versions<'a> {
     }
 
     fn standing(&self, kind: ResourceKind, has_reason: bool) -> UnappliedState {
-        // A stock proxy has no such counter for route tables.
         let rejections = match kind {
             ResourceKind::Listener => self.proxy.stat("listener_manager.lds.update_rejected"),
             ResourceKind::Cluster => self.proxy.stat("cluster_manager.cds.update_rejected"),
-            _ => None,
+            // A stock proxy has no counter for the other types. istiod sends all of their resources
+            // in each push, so a rejection that stands is its last error.
+            _ => self.status.and_then(|status| status.last_push).map(|_| 0),
         };
         if self.is_in_flight(kind) {
             UnappliedState::InFlight

@@ -10,8 +10,8 @@ mod judgement;
 mod secrets;
 mod unapplied;
 
-pub use ask::{IstiodOptions, ask_about_pods, unapplied_in_pod};
-pub use config::is_comparable;
+pub use ask::{IstiodOptions, ask_about_pods};
+pub use config::{Versions, is_comparable};
 pub use judgement::unapplied;
 pub use secrets::unvouched;
 pub use unapplied::{Unapplied, UnappliedState, config_type};

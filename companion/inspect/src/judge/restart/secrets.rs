@@ -38,7 +38,7 @@ pub fn gone(evidence: &Proxy, running: &Index, wanted: &Index) -> Vec<Unapplied>
 /// istiod's, so no comparison finds them.
 pub fn refused(evidence: &Proxy, running: &Index, status: Option<&ProxyStatus>) -> Vec<Unapplied> {
     let unused = secret_rejected::find(&evidence.snapshot).into_iter().map(|one| one.secret);
-    let mut names: Vec<&str> = unused.filter(|name| object_of(name, "").is_some()).collect();
+    let mut names: Vec<&str> = unused.filter(|name| is_from_istiod(name)).collect();
     let error = status.and_then(|status| status.error("sds"));
     if names.is_empty() && error.is_some() {
         // The error names no secret, and outlives one that is no longer in use.
@@ -66,22 +66,39 @@ pub fn unvouched<'a>(evidence: &Proxy, running: &'a Index) -> Vec<&'a str> {
     names.into_iter().collect()
 }
 
-fn from_istiod(running: &Index) -> BTreeSet<&str> {
+pub fn from_istiod(running: &Index) -> BTreeSet<&str> {
     let names = running.all(ResourceKind::Secret).map(|secret| secret.name);
-    names.filter(|name| object_of(name, "").is_some()).collect()
+    names.filter(|name| is_from_istiod(name)).collect()
 }
 
-fn describe(name: &str, standing: UnappliedState, evidence: &Proxy) -> Unapplied {
-    let namespace = evidence.istio_node().map(|node| node.namespace).unwrap_or_default();
-    let objects = object_of(name, namespace).into_iter().collect();
+fn is_from_istiod(secret: &str) -> bool {
+    SCHEMES.iter().any(|(scheme, _)| secret.starts_with(scheme))
+}
+
+fn describe(name: &str, standing: UnappliedState, proxy: &Proxy) -> Unapplied {
+    let owner = |Holder { kind, namespace, name }| Owner {
+        kind: String::from(kind),
+        name: format!("{name}.{namespace}"),
+    };
+    let objects = holders(name, proxy).into_iter().take(1).map(owner).collect();
     Unapplied { objects, ..Unapplied::new(ResourceKind::Secret, name, standing) }
 }
 
-/// istiod names a Secret's roots after it, with `-cacert` added.
-fn object_of(secret: &str, own_namespace: &str) -> Option<Owner> {
-    let (path, kind) =
-        SCHEMES.iter().find_map(|(scheme, kind)| Some((secret.strip_prefix(scheme)?, kind)))?;
+/// An object that may hold a secret.
+pub struct Holder<'a> {
+    pub kind: &'static str,
+    pub namespace: &'a str,
+    pub name: &'a str,
+}
+
+/// istiod names a Secret's roots after it, with `-cacert` added, and also takes them from a Secret
+/// of that longer name.
+pub fn holders<'a>(secret: &'a str, proxy: &'a Proxy) -> Vec<Holder<'a>> {
+    let own_namespace = proxy.istio_node().map(|node| node.namespace).unwrap_or_default();
+    let found =
+        SCHEMES.iter().find_map(|(scheme, kind)| Some((secret.strip_prefix(scheme)?, *kind)));
+    let Some((path, kind)) = found else { return Vec::new() };
     let (namespace, name) = path.split_once('/').unwrap_or((own_namespace, path));
-    let name = format!("{}.{namespace}", name.trim_end_matches("-cacert"));
-    Some(Owner { kind: (*kind).to_owned(), name })
+    let names = name.strip_suffix("-cacert").into_iter().chain([name]);
+    names.map(|name| Holder { kind, namespace, name }).collect()
 }

@@ -37,10 +37,12 @@ pub enum UnappliedState {
     Undelivered,
     /// A push of it is under way.
     InFlight,
+    /// The proxy has taken it, and does not use it until what it refers to has come.
+    Warming,
 }
 
 impl Unapplied {
-    pub(super) fn new(kind: ResourceKind, name: &str, standing: UnappliedState) -> Self {
+    pub(crate) fn new(kind: ResourceKind, name: &str, standing: UnappliedState) -> Self {
         let name = name.to_owned();
         Self { kind, name, objects: Vec::new(), reason: None, field: None, standing }
     }

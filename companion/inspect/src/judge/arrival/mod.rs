@@ -1,0 +1,106 @@
+//! Whether a live pod runs what istiod would now give a new pod of its workload, as `wait` asks.
+
+mod blind_spots;
+mod endpoints;
+
+use std::hash::{DefaultHasher, Hash as _, Hasher as _};
+
+use anyhow::Result;
+use xdscope_core::settings::Settings;
+
+pub use self::blind_spots::BlindSpot;
+use super::Facts;
+use super::restart::{Unapplied, UnappliedState, Versions};
+use crate::diagnose::checks::{route_empty_subset, route_missing_cluster};
+use crate::diff::digest;
+use crate::fetch::Pod;
+use crate::fetch::istiod::{Extras, Istiods, ProxyStatus, as_dump};
+use crate::proxy::Proxy;
+use crate::proxy::index::{Index, ResourceKind, ResourceState};
+use crate::wording::verdict::Verdict;
+
+const WITH_VERSIONS: [ResourceKind; 3] =
+    [ResourceKind::Listener, ResourceKind::RouteConfig, ResourceKind::Cluster];
+
+/// What one pod runs.
+pub struct Running {
+    proxy: Proxy,
+    index: Index,
+    extras: Extras,
+}
+
+/// How that compares with what istiod would give it.
+#[derive(Clone, Default)]
+pub struct Comparison {
+    pub unapplied: Vec<Unapplied>,
+    pub blind_spots: Vec<BlindSpot>,
+    pub dead_ends: Vec<DeadEnd>,
+}
+
+/// A route whose every request fails.
+#[derive(Clone)]
+pub struct DeadEnd {
+    pub cluster: String,
+    /// If not, the cluster is a subset that selects no pod.
+    pub is_missing: bool,
+    pub account: String,
+}
+
+impl Running {
+    pub fn read(istiods: &Istiods, pod: &str, namespace: &str, extras: Extras) -> Result<Self> {
+        let pod = Pod::sidecar(pod, namespace, istiods.context.as_deref())?;
+        let proxy = pod.read_dump(istiods.timeout)?;
+        Ok(Self { index: Index::of(&proxy), proxy, extras })
+    }
+
+    /// Equal for pods that run the same config in the same locality.
+    pub fn digest(&self) -> u64 {
+        let kinds = WITH_VERSIONS.into_iter().chain([ResourceKind::Extension]);
+        let resources = kinds.flat_map(|kind| self.index.all(kind));
+        let resources = resources.filter(|one| one.state != ResourceState::Draining);
+        let mut parts: Vec<_> = resources.map(|one| (one.state, digest(one.body))).collect();
+        parts.sort_unstable();
+        let mut hasher = DefaultHasher::new();
+        (parts, digest(self.index.bootstrap().get("node").get("locality"))).hash(&mut hasher);
+        self.extras.endpoints.then(|| endpoints::all(&self.index)).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Asks the replica that the pod is connected to.
+    pub fn compare(&self, istiods: &Istiods, status: &ProxyStatus) -> Result<Comparison> {
+        let (proxy, running) = (&self.proxy, &self.index);
+        let mut config = istiods.new_pod_config(status, running, self.extras)?;
+        let mut blind_spots = blind_spots::rewrite_as_the_agent_does(&mut config);
+        let wanted = &Index::of_dumps(&[as_dump(config, &[])]);
+        blind_spots.extend(blind_spots::find(running, wanted));
+
+        let versions =
+            Versions { proxy, running, wanted, status: Some(status), is_seen_twice: false };
+        let kinds = WITH_VERSIONS.into_iter();
+        let kinds = kinds.chain(self.extras.extensions.then_some(ResourceKind::Extension));
+        let mut unapplied: Vec<_> = kinds.flat_map(|kind| versions.unapplied(kind)).collect();
+        unapplied.extend(endpoints::unapplied(running, wanted));
+        for kind in WITH_VERSIONS {
+            let warming = running.all(kind).filter(|one| one.state == ResourceState::Warming);
+            unapplied
+                .extend(warming.map(|one| Unapplied::new(kind, one.name, UnappliedState::Warming)));
+        }
+        Ok(Comparison { unapplied, blind_spots, dead_ends: self.dead_ends() })
+    }
+
+    fn dead_ends(&self) -> Vec<DeadEnd> {
+        let facts = Facts::of(&self.proxy, Settings::default().rotation_overdue_ratio);
+        let checks = [(&route_missing_cluster::CHECK, true), (&route_empty_subset::CHECK, false)];
+        let of_check = checks.map(|(check, is_missing)| {
+            let findings = check.run(&facts).findings.into_iter();
+            findings.filter(|finding| finding.verdict == Verdict::Fail).map(move |finding| {
+                DeadEnd {
+                    cluster: finding.subject.unwrap_or_default(),
+                    is_missing,
+                    account: finding.message,
+                }
+            })
+        });
+        of_check.into_iter().flatten().collect()
+    }
+}
