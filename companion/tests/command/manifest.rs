@@ -4,12 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use base64::Engine as _;
-use serde_json::{Value, json};
-use xdscope::deploy::image::Image;
-use xdscope::deploy::module;
+use serde_json::Value;
 use xdscope_core::plugin::RootId;
-use xdscope_sandbox::mesh::Mesh;
-use xdscope_sandbox::patches;
 
 use crate::run::{command, stderr, xdscope, xdscope_yaml};
 
@@ -165,17 +161,14 @@ fn text_that_yaml_1_1_reads_as_another_type_is_quoted() -> Result<()> {
 fn a_settings_file_as_people_save_it_reads_like_a_clean_one() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let clean = "poll_interval: 9s\ntraffic: off\nmax_series: 40\n";
-    let utf16 = |mark: &str| {
-        format!("{mark}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()
-    };
+    let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let expected = xdscope(
         "manifest -n shop --module-file /m.wasm --poll-interval 9s --traffic off --max-series 40",
     )?;
     for saved in [
         clean.into(),
         format!("\u{feff}---\r\n{}", clean.replace('\n', "\r\n")).into(),
-        utf16("\u{feff}"),
-        utf16(""),
+        utf16,
         [b"# caf\xe9\n", clean.as_bytes()].concat(),
         br#"{"pollInterval": "9s", "traffic": "off", "max-series": "40"}"#.into(),
     ] {

@@ -8,8 +8,7 @@ use std::hash::{BuildHasher as _, Hash};
 
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::spelling;
-use crate::formats::json::Json;
+use crate::formats::json::{Json, camel_case};
 
 pub fn digest(value: Json<'_>) -> u64 {
     let mut reader = serde_json::Deserializer::from_str(value.cursor().rest());
@@ -64,7 +63,7 @@ impl<'de> Visitor<'de> for Digest {
 
     fn visit_str<E>(self, text: &str) -> Result<u64, E> {
         Ok(match self {
-            Self::Key => hash(spelling::shared(text)),
+            Self::Key => hash(camel_case(text)),
             Self::Value => hash(text),
         })
     }

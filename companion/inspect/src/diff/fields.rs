@@ -8,8 +8,8 @@ use xdscope_core::istio::is_workload_secret;
 use super::change::{Edit, Field};
 use super::digest::digest;
 use super::identities::Identities;
-use super::{items, objects, shown, spelling};
-use crate::formats::json::{Json, Object};
+use super::{items, objects, shown};
+use crate::formats::json::{Json, Object, camel_case};
 use crate::judge::routes::owner::Owner;
 use crate::proxy::index::ResourceKind;
 use crate::redact::hidden_value;
@@ -184,7 +184,7 @@ fn by_shared_key<'a>(sides: &'a [Object<'a>; 2]) -> BTreeMap<Cow<'a, str>, (&'a 
     for (side, object) in sides.iter().enumerate() {
         for (key, value) in object.members() {
             let (spelled, values) =
-                members.entry(spelling::shared(key)).or_insert((key, Pair::default()));
+                members.entry(camel_case(key)).or_insert((key, Pair::default()));
             values[side] = value;
             if key.contains('_') {
                 *spelled = key;

@@ -11,7 +11,6 @@ pub mod report;
 mod resources;
 mod shown;
 mod side;
-mod spelling;
 
 pub use change::{Change, Comparison, Edit, Field, Presence};
 pub use digest::digest;

@@ -4,8 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use xdscope_core::certificate::Certificate;
 
-use super::spelling;
-use crate::formats::json::Json;
+use crate::formats::json::{Json, camel_case};
 use crate::wording::listing;
 use crate::wording::time::time;
 
@@ -75,7 +74,7 @@ fn write(line: &mut String, shared_key: &str, value: Json<'_>, skipped: usize) {
         line.push('{');
         for (position, (key, member)) in value.object().members().take(MAX_BYTES).enumerate() {
             line.extend([if position == 0 { "" } else { ", " }, key, ": "]);
-            write(line, &spelling::shared(key), member, 0);
+            write(line, &camel_case(key), member, 0);
         }
         line.push('}');
     } else if value.is_string() {

@@ -58,6 +58,10 @@ pub struct HeaderLimited<'a> {
 impl Read for HeaderLimited<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.reader.read(buffer)?;
+        // The tar reader stops at the end marker, so a stream that ends first was cut off.
+        if count == 0 && !buffer.is_empty() {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
         let left = self.left.get().checked_sub(count as u64).ok_or_else(|| {
             let limit = MAX_HEADER_BYTES >> 10;
             let advice =

@@ -7,7 +7,6 @@ pub mod existence;
 mod file_name;
 mod gather;
 mod group;
-mod gzip;
 pub mod istiod;
 mod kubectl;
 mod live;

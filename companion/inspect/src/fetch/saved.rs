@@ -2,17 +2,17 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufReader, IsTerminal as _, Read};
+use std::io::{self, IsTerminal as _, Read};
 use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
+use flate2::read::MultiGzDecoder;
 use xdscope_console::text;
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
 use super::damage::{self, Damaged};
-use super::group;
-use super::gzip::{self, Gunzip};
+use super::{group, gzip};
 use crate::formats::ztunnel::IsZtunnel;
 use crate::formats::{document, snapshot_file};
 use crate::proxy::Proxy;
@@ -166,11 +166,13 @@ impl Files {
         );
         let mut bytes = Vec::new();
         reader.take(512).read_to_end(&mut bytes).map_err(|error| self.explain(error))?;
-        if bytes.starts_with(&gzip::MAGIC) {
-            let reader =
-                Gunzip::new(BufReader::with_capacity(32 << 10, bytes.as_slice().chain(reader)));
-            let mut reader = Metered { reader, budget: self.budget.clone(), expands: true };
-            return self.unpack(label, &mut reader, is_member, layers + 1);
+        if bytes.starts_with(b"\x1f\x8b") {
+            return self.read_gzip(
+                label,
+                &mut bytes.as_slice().chain(reader),
+                is_member,
+                layers + 1,
+            );
         }
         if bytes.get(257..262) == Some(b"ustar") {
             return self.read_tar(label, &mut bytes.as_slice().chain(reader), layers + 1);
@@ -231,6 +233,24 @@ impl Files {
         }
     }
 
+    fn read_gzip(
+        &mut self,
+        label: &str,
+        reader: &mut dyn Read,
+        is_member: bool,
+        layers: usize,
+    ) -> Result<()> {
+        let reader = MultiGzDecoder::new(reader);
+        let mut gzip = Metered { reader, budget: self.budget.clone(), expands: true };
+        self.unpack(label, &mut gzip, is_member, layers)?;
+        // An archive stops at its own end marker, and gzip's checksum lies beyond that. What
+        // follows the checksum has no header: it is the padding that tar writes to a pipe.
+        match io::copy(&mut gzip, &mut io::sink()) {
+            Err(error) if gzip.reader.header().is_some() => Err(self.explain(error)),
+            _ => Ok(()),
+        }
+    }
+
     fn read_tar(&mut self, label: &str, reader: &mut dyn Read, layers: usize) -> Result<()> {
         let left = Cell::new(MAX_HEADER_BYTES);
         let mut archive = tar::Archive::new(HeaderLimited { reader, left: &left });
@@ -256,11 +276,6 @@ impl Files {
                 MAX_HEADER_BYTES
                     + if is_file { 0 } else { entry.header().entry_size()?.min(1 << 40) },
             );
-        }
-        // tar stops at its own end marker, and the checksum of a gzip around it lies beyond that.
-        if layers > 1 {
-            let rest = archive.into_inner().reader;
-            io::copy(rest, &mut io::sink()).map_err(|error| self.explain(error))?;
         }
         Ok(())
     }

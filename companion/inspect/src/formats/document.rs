@@ -14,8 +14,8 @@ use super::json::Json;
 use super::own_series::OwnSeries;
 use super::part::{self, Part};
 use super::{
-    agent_log, certs, clusters, cut, egctl, endpoints, fragments, parse_timestamp, split, yaml,
-    ztunnel,
+    agent_log, certs, clusters, cut, egctl, endpoints, fragments, parse_timestamp, sections, split,
+    yaml, ztunnel,
 };
 use crate::fetch::istiod::{self, SavedAnswer};
 use crate::proxy::Proxy;
@@ -191,8 +191,8 @@ fn recognise_json(label: &str, config: ConfigText) -> Result<Option<Proxy>> {
     } else {
         let Some(fragment) = fragments::as_dump(json, label) else { return Ok(None) };
         let mut proxy = read_dump(&fragment.dump.into())?;
-        if let Some((proxy, keep)) = proxy.as_mut().zip(fragment.keep) {
-            proxy.snapshot = keep(std::mem::take(&mut proxy.snapshot));
+        if let Some(proxy) = proxy.as_mut().filter(|_| !fragment.lists.is_empty()) {
+            sections::keep_only(&fragment.lists, &mut proxy.snapshot);
         }
         return Ok(proxy);
     }

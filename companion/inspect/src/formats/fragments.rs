@@ -2,83 +2,66 @@
 //! back in a dump's envelope, so that one parser reads them all.
 
 use super::json::{Json, Object};
-use super::lists::{self, Fragment, List};
+use super::resource::{ResourceKind, ResourceState};
+use super::sections::{Fragment, LISTS, List};
 use super::v1;
-
-/// Each section, with keys that only it has.
-const SECTIONS: [(&str, &[&str]); 7] = [
-    ("Bootstrap", &["bootstrap"]),
-    ("Secrets", &["dynamic_active_secrets", "dynamic_warming_secrets", "static_secrets"]),
-    ("Clusters", &["dynamic_active_clusters", "dynamic_warming_clusters", "static_clusters"]),
-    ("Listeners", &["dynamic_listeners", "dynamic_active_listeners", "static_listeners"]),
-    ("Routes", &["dynamic_route_configs", "static_route_configs"]),
-    ("Endpoints", &["dynamic_endpoint_configs", "static_endpoint_configs"]),
-    ("Ecds", &["ecds_filters"]),
-];
 
 pub fn as_dump(json: Json<'_>, label: &str) -> Option<Fragment> {
     if let Some(fragment) = v1::as_dump(json, label) {
         return Some(fragment);
     }
     if json.is_array() {
-        let list = json.items().find_map(|item| list_of_resource(&item.object()))?;
-        return Some(list.of(json.items().map(Json::source)));
+        let kind = json.items().find_map(|item| kind_of_resource(&item.object()))?;
+        return Fragment::of_resources(kind, json.items().map(Json::source));
     }
     let object = json.object();
     let configs = object.get("configs");
-    if configs.exists() {
-        return Some(
-            match configs.items().next().and_then(|e| list_of_entry(&e.object(), label)) {
-                Some(list) => list.of(configs.items().map(Json::source)),
-                None => {
-                    Fragment { dump: format!(r#"{{"configs":{}}}"#, configs.source()), keep: None }
-                }
-            },
-        );
-    }
-    if object.type_name().ends_with("ConfigDump") {
-        return Some(Fragment {
-            dump: format!(r#"{{"configs":[{}]}}"#, json.source()),
-            keep: None,
-        });
-    }
-    let (section, _) = SECTIONS.iter().find(|(_, keys)| keys.iter().any(|key| object.has(key)))?;
-    let members = json.source().strip_prefix('{')?;
-    let dump = format!(r#"{{"configs":[{{"@type":"{section}ConfigDump",{members}]}}"#);
-    Some(Fragment { dump, keep: None })
+    let sections = if let Some(list) =
+        configs.items().next().and_then(|entry| list_of_entry(&entry.object(), label))
+    {
+        return Some(Fragment::of_entries(list, configs.items().map(Json::source)));
+    } else if configs.exists() {
+        configs.source().to_owned()
+    } else if object.type_name().ends_with("ConfigDump") {
+        format!("[{}]", json.source())
+    } else {
+        let (section, _) = LISTS.iter().find(|list| object.has(list.key))?.place();
+        format!(r#"[{{"@type":"{section}",{}]"#, json.source().strip_prefix('{')?)
+    };
+    Some(Fragment { dump: format!(r#"{{"configs":{sections}}}"#), lists: Vec::new() })
 }
 
-fn list_of_resource(resource: &Object<'_>) -> Option<List> {
+fn kind_of_resource(resource: &Object<'_>) -> Option<ResourceKind> {
     let has_any = |keys: &[&str]| keys.iter().any(|key| resource.has(key));
     let cluster_keys = ["connect_timeout", "eds_cluster_config", "load_assignment", "lb_policy"];
     if has_any(&["filter_chains", "default_filter_chain"]) {
-        Some(lists::LISTENERS)
+        Some(ResourceKind::Listener)
     } else if resource.has("virtual_hosts") {
-        Some(lists::ROUTES)
+        Some(ResourceKind::RouteConfig)
     } else if resource.has("name") && has_any(&cluster_keys) {
-        Some(lists::CLUSTERS)
+        Some(ResourceKind::Cluster)
     } else {
         (resource.has("cluster_name") && has_any(&["endpoints", "policy"]))
-            .then_some(lists::ENDPOINTS)
+            .then_some(ResourceKind::Endpoints)
     }
 }
 
 fn list_of_entry(entry: &Object<'_>, label: &str) -> Option<List> {
-    // A warming cluster's entry looks like an active one's, so only the file's name can tell.
-    let is_named_warming = label.rsplit('/').next().is_some_and(|file| file.contains("warming"));
-    Some(match entry.type_name().as_str() {
-        "DynamicListener" => lists::LISTENER_ENTRIES,
-        "StaticListener" => lists::STATIC_LISTENER_ENTRIES,
-        "DynamicCluster" if is_named_warming => lists::WARMING_CLUSTER_ENTRIES,
-        "DynamicCluster" => lists::CLUSTER_ENTRIES,
-        "StaticCluster" => lists::STATIC_CLUSTER_ENTRIES,
-        "DynamicRouteConfig" | "StaticRouteConfig" => lists::ROUTE_ENTRIES,
-        "DynamicSecret" if entry.get("version_info").text() == "uninitialized" => {
-            lists::WARMING_SECRET_ENTRIES
+    let entry_type = Some(entry.type_name()).filter(|name| !name.is_empty())?;
+    let list = LISTS.into_iter().find(|list| list.entry_type == entry_type)?;
+    let state = match (list.kind, list.state) {
+        // A warming cluster's entry looks like an active one's, so only the file's name can tell.
+        (ResourceKind::Cluster, ResourceState::Active)
+            if label.rsplit('/').next()?.contains("warming") =>
+        {
+            ResourceState::Warming
         }
-        "DynamicSecret" => lists::SECRET_ENTRIES,
-        "DynamicEndpointConfig" | "StaticEndpointConfig" => lists::ENDPOINT_ENTRIES,
-        "EcdsFilterConfig" => lists::ECDS_ENTRIES,
-        _ => return None,
-    })
+        (ResourceKind::Secret, _) if entry.get("version_info").text() == "uninitialized" => {
+            ResourceState::Warming
+        }
+        // Only a whole section shows that a table is absent, so these count as a mere list.
+        (ResourceKind::RouteConfig | ResourceKind::Endpoints, _) => ResourceState::Active,
+        _ => return Some(list),
+    };
+    List::of(list.kind, state)
 }

@@ -5,8 +5,8 @@ use xdscope_core::time::Millis;
 
 /// RFC 3339 as Unix milliseconds. A time with no offset is taken to be UTC.
 pub fn parse_timestamp(text: &str) -> Option<Millis> {
-    match text.parse::<DateTime<chrono::FixedOffset>>() {
-        Ok(time) => time.timestamp_millis().try_into().ok(),
-        Err(_) => xdscope_core::time::parse_timestamp(text),
-    }
+    // The added `Z` is left over where the text has an offset of its own.
+    let zoned = [text, "Z"].concat();
+    let (time, rest) = DateTime::parse_and_remainder(&zoned, "%+").ok()?;
+    time.timestamp_millis().try_into().ok().filter(|_| matches!(rest, "" | "Z"))
 }

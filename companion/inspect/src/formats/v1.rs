@@ -4,7 +4,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::json::{Json, Object};
-use super::lists::{ENDPOINTS, EVERY_CLUSTER, Fragment, LISTENERS, ROUTES};
+use super::resource::ResourceKind::{Cluster, Endpoints, Listener, RouteConfig};
+use super::resource::ResourceState;
+use super::sections::{Fragment, List};
 
 pub fn as_dump(answer: Json<'_>, label: &str) -> Option<Fragment> {
     let object = answer.object();
@@ -16,21 +18,25 @@ pub fn as_dump(answer: Json<'_>, label: &str) -> Option<Fragment> {
         list.items().map(|item| translate(&item.object()).to_string()).collect()
     };
     if let Some(listeners) = list_with("listeners", "filters") {
-        Some(LISTENERS.of(each(listeners, listener).iter()))
+        Fragment::of_resources(Listener, each(listeners, listener).iter())
     } else if let Some(clusters) = list_with("clusters", "lb_type") {
-        Some(EVERY_CLUSTER.of(each(clusters, cluster).iter()))
+        let mut fragment = Fragment::of_resources(Cluster, each(clusters, cluster).iter())?;
+        // The answer lists every cluster, so it also shows that there is no static one.
+        fragment.lists.extend(List::of(Cluster, ResourceState::Static));
+        Some(fragment)
     } else if list("virtual_hosts").is_some() {
-        Some(ROUTES.of([route_config(&object).to_string()].iter()))
+        Fragment::of_resources(RouteConfig, [route_config(&object).to_string()].iter())
     } else if let Some(hosts) = list_with("hosts", "ip_address") {
         // The answer does not name its service. A file saved under the URL's last part does.
         let file =
             percent_decode_str(label.rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
         let service = Some(file.trim_end_matches(".json")).filter(|name| name.contains('|'));
-        Some(ENDPOINTS.of([assignment(service.unwrap_or_default(), hosts).to_string()].iter()))
+        let assignment = assignment(service.unwrap_or_default(), hosts);
+        Fragment::of_resources(Endpoints, [assignment.to_string()].iter())
     } else if answer.items().next()?.get("service-key").exists() {
         let service =
             |item: &Object<'_>| assignment(&item.get("service-key").text(), item.get("hosts"));
-        Some(ENDPOINTS.of(each(answer, service).iter()))
+        Fragment::of_resources(Endpoints, each(answer, service).iter())
     } else {
         None
     }

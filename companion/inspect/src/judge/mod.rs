@@ -4,6 +4,7 @@ pub mod arrival;
 pub mod channels;
 pub mod endpoints;
 mod facts;
+pub mod failing_share;
 pub mod matchers;
 pub mod rejections;
 pub mod restart;

@@ -5,7 +5,8 @@ use xdscope_core::metrics::{Label, Metric};
 
 use super::Proxy;
 
-/// This is longer than many polls at the default interval, and than a takeover by another VM.
+/// This is longer than many polls at the default interval, and than a takeover by another VM. It is
+/// also the default of the alerts' `stale_after`.
 pub const STALE_SECONDS: u64 = 120;
 
 /// The value of one of xdscope's metrics that has no labels.

@@ -1,9 +1,7 @@
 //! Envoy's route, header and query matchers.
 
-use heck::ToSnakeCase as _;
-
 use super::request::Request;
-use crate::formats::json::{Json, Object};
+use crate::formats::json::{Json, Object, camel_case};
 use crate::judge::matchers::{Match, all, fold, regex_matches, string_matches};
 use crate::redact::hidden_value;
 
@@ -125,19 +123,18 @@ pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
 
 /// Applies the test that a header matcher holds under `key`.
 fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
-    let kind = key.to_snake_case();
-    let argument = rule.get(&kind);
+    let argument = rule.get(key);
     if hidden_value::is_within(argument.source()) || hidden_value::is_hidden(value) {
         return Err("a value that the snapshot hides".to_owned());
     }
     let text = argument.text();
-    Ok(match kind.trim_end_matches("_match") {
+    Ok(match camel_case(key).trim_end_matches("Match") {
         "string" => string_matches(&argument.object(), value)?,
         "exact" | "value" if !rule.has("regex") => text.is_empty() || value == text,
         "prefix" => value.starts_with(&*text),
         "suffix" => value.ends_with(&*text),
         "contains" => value.contains(&*text),
-        "safe_regex" => regex_matches(argument, value)?,
+        "safeRegex" => regex_matches(argument, value)?,
         "regex" if !text.is_empty() => regex_matches(argument, value)?,
         "range" => {
             let [start, end] =

@@ -25,8 +25,7 @@ impl Termination {
         Self {
             is_possible,
             is_required,
-            asks_for_certificate: common.mentions("validation_context")
-                || common.mentions("validationContext"),
+            asks_for_certificate: common.mentions_key("validation_context"),
             requires_certificate: context.get("require_client_certificate").is_true(),
         }
     }

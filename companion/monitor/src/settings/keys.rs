@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use heck::ToKebabCase as _;
 use xdscope_core::checks::secret_expiry::NOTICE_SECONDS;
+use xdscope_inspect::judge::failing_share;
+use xdscope_inspect::proxy::watcher::STALE_SECONDS;
 
 use super::form::{COUNT, DURATION, LABEL, LABELS, LabelList, RATE, RATIO, URL, WAIT};
 use crate::promql::{ProxyLabels, Seconds};
@@ -70,7 +72,7 @@ alert_settings! {
     /// The same, for a replica whose config differs; at least six scrape intervals
     drift_for: Seconds = Seconds::minutes(5) => DURATION,
     /// The age of a stale heartbeat; at least three poll intervals
-    stale_after: Seconds = Seconds::minutes(2) => DURATION,
+    stale_after: Seconds = Seconds(STALE_SECONDS) => DURATION,
     /// The length of an outage that counts
     channel_down: Seconds = Seconds::minutes(1) => DURATION,
     /// How long a resource may warm
@@ -80,7 +82,7 @@ alert_settings! {
     /// Failed requests and connections in that window that a page needs
     failed_requests: u32 = 3 => COUNT,
     /// The share of a cluster's traffic that they must also make up
-    failed_share: f64 = 0.05 => RATIO,
+    failed_share: f64 = failing_share::SHARE => RATIO,
     /// Sustained failures a second that page where there is no share, as under --traffic failures
     failure_rate: f64 = 0.2 => RATE,
     /// How long a CDS update that a fleet rejected pages, though later ones were accepted

@@ -50,8 +50,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         return answer.unseen("the dump's secrets", hints::admin(facts.proxy, "config_dump"));
     }
     let terminating = index.active(ResourceKind::Listener).filter(|listener| {
-        with_secret.contains(listener.name)
-            || ["certificate_chain", "certificateChain"].iter().any(|key| listener.mentions(key))
+        with_secret.contains(listener.name) || listener.entry.mentions_key("certificate_chain")
     });
     for listener in terminating {
         let claimed: HashSet<String> =

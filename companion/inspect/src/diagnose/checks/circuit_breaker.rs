@@ -7,10 +7,9 @@ use std::collections::HashSet;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
-use super::failing_share;
 use crate::formats::endpoints::Limits;
-use crate::judge::Facts;
 use crate::judge::endpoints::clusters::ClusterFacts;
+use crate::judge::{Facts, failing_share};
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 

@@ -10,8 +10,8 @@ use xdscope_core::traffic::failure::Class;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
-use super::failing_share::matters;
 use crate::judge::Facts;
+use crate::judge::failing_share::matters;
 use crate::judge::traffic::{Flow, Traffic};
 use crate::proxy::watcher;
 use crate::wording::hints;

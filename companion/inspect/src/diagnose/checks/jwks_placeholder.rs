@@ -41,7 +41,7 @@ const PLACEHOLDERS: [&str; 5] = [
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let with_keys = |kind| {
         let all = facts.index.active(kind);
-        all.filter(|resource| resource.mentions("local_jwks") || resource.mentions("localJwks"))
+        all.filter(|resource| resource.entry.mentions_key("local_jwks"))
     };
     let inline = with_keys(ResourceKind::Listener).flat_map(|listener| {
         let network = filter_chains(listener.body).flat_map(|chain| chain.get("filters").items());

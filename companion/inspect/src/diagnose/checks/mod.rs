@@ -3,7 +3,6 @@
 
 mod answer;
 mod check;
-mod failing_share;
 mod per_channel;
 mod unhealthy;
 

@@ -26,7 +26,7 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let may_have_one = |table: &Resource<'_>| {
-        ["direct_response", "directResponse", "blackhole:"].iter().any(|sign| table.mentions(sign))
+        table.entry.mentions_key("direct_response") || table.mentions("blackhole:")
     };
     for (table, host) in tables::virtual_hosts(&facts.index, may_have_one) {
         let host = host.object();

@@ -2,8 +2,10 @@
 
 mod cursor;
 mod data_source;
+mod spelling;
 mod value;
 
 pub use cursor::Cursor;
 pub use data_source::inline_data;
-pub use value::{Json, Object, is_spelling_of};
+pub use spelling::{camel_case, is_spelling_of};
+pub use value::{Json, Object};

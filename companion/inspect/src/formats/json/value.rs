@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::cursor::Cursor;
+use super::spelling::{camel_case, is_spelling_of};
 
 /// A value that may be absent. Asking it for something it is not gives nothing, never an error.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +37,11 @@ impl<'a> Json<'a> {
     /// search can pass over most resources with it.
     pub fn mentions(self, literal: &str) -> bool {
         memchr::memmem::find(self.source().as_bytes(), literal.as_bytes()).is_some()
+    }
+
+    /// The same for a key in snake case, which is found in camel case as well.
+    pub fn mentions_key(self, key: &str) -> bool {
+        self.mentions(key) || self.mentions(&camel_case(key))
     }
 
     pub fn exists(self) -> bool {
@@ -142,10 +148,4 @@ impl<'a> Object<'a> {
     pub fn type_name(&self) -> String {
         self.get("@type").text().rsplit('.').next().unwrap_or_default().to_owned()
     }
-}
-
-/// Whether `name` is `snake_case`, as it is or in camel case.
-pub fn is_spelling_of(name: &str, snake_case: &str) -> bool {
-    let letters = name.bytes().filter(|byte| *byte != b'_').map(|byte| byte.to_ascii_lowercase());
-    letters.eq(snake_case.bytes().filter(|byte| *byte != b'_'))
 }

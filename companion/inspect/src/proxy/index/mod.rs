@@ -4,13 +4,12 @@
 //! someone looks at it. What core's checks need is in the [`Proxy`]'s snapshot instead.
 
 mod filters;
-mod resource;
 mod scan;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub use crate::formats::resource::{Resource, ResourceKind, ResourceState};
 pub use filters::{Filter, filter_chains, istio_source};
-pub use resource::{Resource, ResourceKind, ResourceState};
 
 use super::Proxy;
 use crate::formats::json::Json;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::resource::{ResourceKind, ResourceState};
 use crate::formats::json::{Cursor, Json, is_spelling_of};
+use crate::formats::resource::{ResourceKind, ResourceState};
+use crate::formats::sections::{BOOTSTRAP, DYNAMIC_LISTENERS, LISTENER_VERSIONS, LISTS, List};
 
 /// Where a resource lies in its dump.
 pub struct Place {
@@ -14,37 +15,6 @@ pub struct Place {
     /// The member of the entry that holds the resource. Envoy 1.7 listed some resources bare.
     pub member: &'static str,
 }
-
-/// A key in the dump, what lies under it, and the member of an entry that holds the resource.
-type Slot = (&'static str, ResourceKind, ResourceState, &'static str);
-
-const BOOTSTRAP: Slot = ("bootstrap", ResourceKind::Bootstrap, ResourceState::Static, "bootstrap");
-
-const LISTS: [Slot; 15] = [
-    ("static_listeners", ResourceKind::Listener, ResourceState::Static, "listener"),
-    ("dynamic_active_listeners", ResourceKind::Listener, ResourceState::Active, "listener"),
-    ("dynamic_warming_listeners", ResourceKind::Listener, ResourceState::Warming, "listener"),
-    ("dynamic_draining_listeners", ResourceKind::Listener, ResourceState::Draining, "listener"),
-    ("static_route_configs", ResourceKind::RouteConfig, ResourceState::Static, "route_config"),
-    ("dynamic_route_configs", ResourceKind::RouteConfig, ResourceState::Active, "route_config"),
-    ("static_clusters", ResourceKind::Cluster, ResourceState::Static, "cluster"),
-    ("dynamic_active_clusters", ResourceKind::Cluster, ResourceState::Active, "cluster"),
-    ("dynamic_warming_clusters", ResourceKind::Cluster, ResourceState::Warming, "cluster"),
-    ("static_endpoint_configs", ResourceKind::Endpoints, ResourceState::Static, "endpoint_config"),
-    ("dynamic_endpoint_configs", ResourceKind::Endpoints, ResourceState::Active, "endpoint_config"),
-    ("static_secrets", ResourceKind::Secret, ResourceState::Static, "secret"),
-    ("dynamic_active_secrets", ResourceKind::Secret, ResourceState::Active, "secret"),
-    ("dynamic_warming_secrets", ResourceKind::Secret, ResourceState::Warming, "secret"),
-    ("ecds_filters", ResourceKind::Extension, ResourceState::Active, "ecds_filter"),
-];
-
-/// An item of `dynamic_listeners` holds every version of one listener.
-const LISTENER_VERSIONS: [Slot; 4] = [
-    ("active_state", ResourceKind::Listener, ResourceState::Active, "listener"),
-    ("warming_state", ResourceKind::Listener, ResourceState::Warming, "listener"),
-    ("draining_state", ResourceKind::Listener, ResourceState::Draining, "listener"),
-    ("error_state", ResourceKind::Listener, ResourceState::Rejected, "failed_configuration"),
-];
 
 struct Scan<'a> {
     dump_bytes: usize,
@@ -69,17 +39,17 @@ pub fn places(dump: &str) -> Vec<Place> {
 
 impl Scan<'_> {
     fn section(&mut self) {
-        self.each_member(|scan, key| match slot(&LISTS, key) {
+        self.each_member(|scan, key| match list_under(&LISTS, key) {
+            Some(list) if list.key == BOOTSTRAP.key => scan.entry(list),
+            Some(list) if list.key == DYNAMIC_LISTENERS.key => scan.each_item(Self::listener),
             Some(list) => scan.each_item(|scan| scan.entry(list)),
-            None if is_spelling_of(key, "dynamic_listeners") => scan.each_item(Self::listener),
-            None if key == BOOTSTRAP.0 => scan.entry(BOOTSTRAP),
             None => scan.skip(),
         });
     }
 
     fn listener(&mut self) {
         let (first, mut name) = (self.places.len(), String::new());
-        self.each_member(|scan, key| match slot(&LISTENER_VERSIONS, key) {
+        self.each_member(|scan, key| match list_under(&LISTENER_VERSIONS, key) {
             Some(version) => scan.entry(version),
             None if key == "name" => name = Json::new(scan.cursor.skip()).text().into(),
             None => scan.skip(),
@@ -89,7 +59,8 @@ impl Scan<'_> {
         }
     }
 
-    fn entry(&mut self, (_, kind, state, member): Slot) {
+    fn entry(&mut self, list: List) {
+        let (List { kind, state, .. }, (_, member)) = (list, list.place());
         let start = self.dump_bytes - self.cursor.rest().len();
         let text = self.cursor.skip();
         if !text.starts_with('{') {
@@ -132,6 +103,6 @@ impl Scan<'_> {
     }
 }
 
-fn slot(slots: &[Slot], key: &str) -> Option<Slot> {
-    slots.iter().find(|slot| is_spelling_of(key, slot.0)).copied()
+fn list_under(lists: &[List], key: &str) -> Option<List> {
+    lists.iter().find(|list| is_spelling_of(key, list.key)).copied()
 }

@@ -1,9 +1,7 @@
 //! The permissions and principals of one RBAC policy.
 
-use heck::ToSnakeCase as _;
-
 use super::caller::{Caller, is_in_range};
-use crate::formats::json::{Json, Object};
+use crate::formats::json::{Json, Object, camel_case};
 use crate::judge::matchers::{Match, all, any, not, string_matches};
 use crate::trace::route_match::header_matches;
 
@@ -31,38 +29,38 @@ fn holds(rule: Json<'_>, caller: &Caller<'_>, depth: usize) -> Match {
     let inner = |rule| holds(rule, caller, depth + 1);
     let parts = || value.get("rules").or(value.get("ids")).items().map(inner);
     let port = u32::from(caller.request.port);
-    match field.to_snake_case().as_str() {
+    match &*camel_case(field) {
         "any" => Ok(true),
-        "and_rules" | "and_ids" => all(parts()),
-        "or_rules" | "or_ids" => any(parts()),
-        "not_rule" | "not_id" => not(inner(value)),
+        "andRules" | "andIds" => all(parts()),
+        "orRules" | "orIds" => any(parts()),
+        "notRule" | "notId" => not(inner(value)),
         "header" if caller.manager.is_some() => header_matches(&value.object(), caller.request),
-        "url_path" => {
+        "urlPath" => {
             let rule = value.get("path").object();
             caller.path().map_or(Ok(false), |path| string_matches(&rule, &path))
         }
-        "uri_template" => {
+        "uriTemplate" => {
             let template = value.get("typed_config").get("path_template").text();
             caller.path().map_or(Ok(false), |path| template_matches(&template, &path))
         }
-        "destination_ip" => is_in_range(caller.destination_address(), value),
-        "destination_port" => Ok(value.number() == Some(port)),
-        "destination_port_range" => {
+        "destinationIp" => is_in_range(caller.destination_address(), value),
+        "destinationPort" => Ok(value.number() == Some(port)),
+        "destinationPortRange" => {
             let [start, end] = ["start", "end"].map(|key| value.get(key).number().unwrap_or(0));
             Ok((start..end).contains(&port))
         }
-        "requested_server_name" => string_matches(&value.object(), caller.server_name()?),
+        "requestedServerName" => string_matches(&value.object(), caller.server_name()?),
         "authenticated" => caller.identity_matches(value.get("principal_name")),
-        "filter_state" if value.get("key").text() == PEER_IDENTITY_KEY => {
+        "filterState" if value.get("key").text() == PEER_IDENTITY_KEY => {
             caller.identity_matches(value.get("string_match"))
         }
-        "source_ip" | "direct_remote_ip" => is_in_range(caller.direct_address(), value),
-        "remote_ip" => is_in_range(caller.remote_address(), value),
+        "sourceIp" | "directRemoteIp" => is_in_range(caller.direct_address(), value),
+        "remoteIp" => is_in_range(caller.remote_address(), value),
         "metadata" => metadata_matches(value, caller),
-        "sourced_metadata" if !value.get("metadata_source").exists() => {
+        "sourcedMetadata" if !value.get("metadata_source").exists() => {
             metadata_matches(value.get("metadata_matcher"), caller)
         }
-        other => Err(format!("a rule on {other}")),
+        _ => Err(format!("a rule on {field}")),
     }
 }
 
