@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
+use xdscope_core::label_values::ConfigType;
 use xdscope_inspect::fetch;
 use xdscope_inspect::formats::agent_log::{AgentLog, Event};
 use xdscope_inspect::formats::refusal;
@@ -106,16 +107,18 @@ fn any_layout_of_a_line_is_read_and_only_istios_is_taken_for_istio() {
 fn a_rejection_of_many_lines_is_cut_to_the_resource_and_the_cause() {
     for version in ["1.36", "1.40"] {
         let log = read(&saved(&format!("rejections-{version}")));
-        let [ring, maglev] = log.all(Event::Rejected("cds")) else { panic!("{log:#?}") };
+        let [ring, maglev] = log.all(Event::Rejected(ConfigType::Cds)) else { panic!("{log:#?}") };
         assert_eq!(ring.subject, "outbound|80||pay.shop.svc.cluster.local");
         assert!(
             ring.text.starts_with(&ring.subject) && ring.text.ends_with("8388608)"),
             "{ring:?}"
         );
         assert!(maglev.subject.contains("ads.shop") && maglev.text.ends_with("prime number"));
-        let listener = text_of(&log, Event::Rejected("lds"));
+        let listener = text_of(&log, Event::Rejected(ConfigType::Lds));
         assert!(listener.contains("virtualInbound: Proto constraint"), "{listener}");
-        assert!(text_of(&log, Event::Rejected("rds")).ends_with("DOWNSTREAM_REMOTE_ADDR"));
+        assert!(
+            text_of(&log, Event::Rejected(ConfigType::Rds)).ends_with("DOWNSTREAM_REMOTE_ADDR")
+        );
     }
 }
 
@@ -189,10 +192,10 @@ fn an_sds_stream_that_failed_at_start_is_forgotten_once_the_proxy_is_ready() {
 #[test]
 fn a_fetch_has_timed_out_until_config_of_its_type_comes() {
     let text = saved("nothing-comes");
-    assert!(read(&text).latest(Event::FetchTimedOut("cds")).is_some());
+    assert!(read(&text).latest(Event::FetchTimedOut(ConfigType::Cds)).is_some());
     let log = read(&(text + &envoy(0, "cds: add 3 cluster(s), remove 1 cluster(s)")));
-    assert!(log.latest(Event::FetchTimedOut("cds")).is_none());
-    assert!(log.latest(Event::FetchTimedOut("lds")).is_some());
+    assert!(log.latest(Event::FetchTimedOut(ConfigType::Cds)).is_none());
+    assert!(log.latest(Event::FetchTimedOut(ConfigType::Lds)).is_some());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use xdscope_console::output;
 use xdscope_inspect::proxy::Proxy;
+use xdscope_inspect::proxy::index::ResourceKind;
 
 /// The one proxy that `wanted` fits. A pod's whole name goes before a part of another's.
 /// `rule` opens the error, and says why there must be only one.
@@ -14,7 +15,7 @@ pub fn choose<'a>(proxies: &'a [Proxy], wanted: &str, rule: &str) -> Result<&'a 
         .collect();
     let preferences: [&dyn Fn(&Proxy) -> bool; 2] = [
         &|proxy| proxy.istio_node().map(|node| node.name).or(proxy.node_name()) == Some(wanted),
-        &|proxy| proxy.snapshot.listeners.is_some(),
+        &|proxy| proxy.lists(ResourceKind::Listener),
     ];
     for is_preferred in preferences {
         if fitting.iter().any(|proxy| is_preferred(proxy)) {

@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Status> {
     for proxy in gathered.proxies.iter_mut().filter(|p| matches!(p.origin, fetch::Origin::Saved)) {
         proxy.taken = args.at.or(proxy.taken);
     }
-    let reports: Vec<Report<'_>> = (gathered.proxies.iter())
+    let reports: Vec<Report<'_>> = (gathered.proxies.iter_mut())
         .map(|proxy| diagnose::diagnose(proxy, args.rotation_overdue_ratio))
         .collect();
     output::print(match args.output {

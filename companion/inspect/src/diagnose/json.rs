@@ -43,7 +43,7 @@ fn stated(text: &str) -> Option<&str> {
 }
 
 fn node(proxy: &Proxy) -> Value {
-    let (node, id) = (proxy.snapshot.node.as_ref(), proxy.istio_node());
+    let (node, id) = (proxy.node(), proxy.istio_node());
     json!({
         "id": proxy.node_name(),
         "type": id.map(|id| id.node_type),
@@ -57,7 +57,7 @@ fn node(proxy: &Proxy) -> Value {
 }
 
 fn control_clusters(proxy: &Proxy) -> Option<Vec<Value>> {
-    let ads = proxy.snapshot.bootstrap.as_ref()?.ads.as_ref();
+    let ads = proxy.bootstrap()?.ads.as_ref();
     let channels = channels::discover(&proxy.snapshot)?.into_iter().map(|channel| {
         json!({
             "name": channel.name,

@@ -14,8 +14,8 @@ use crate::wording::style::Style;
 
 /// Takes any bytes through recognition, every check and both formats: the entry for fuzzing.
 pub fn diagnose_bytes(bytes: &[u8]) -> String {
-    let gathered = fetch::from_bytes(bytes);
+    let mut gathered = fetch::from_bytes(bytes);
     let ratio = xdscope_core::settings::Settings::default().rotation_overdue_ratio;
-    let reports: Vec<_> = gathered.proxies.iter().map(|proxy| diagnose(proxy, ratio)).collect();
+    let reports: Vec<_> = gathered.proxies.iter_mut().map(|proxy| diagnose(proxy, ratio)).collect();
     text::render(&reports, Style::default()) + &json::render(&reports, &gathered.errors)
 }

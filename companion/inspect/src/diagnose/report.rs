@@ -16,10 +16,12 @@ pub struct Report<'a> {
     pub checks: Vec<Judged>,
 }
 
-pub fn diagnose(proxy: &Proxy, overdue_ratio: f64) -> Report<'_> {
+pub fn diagnose(proxy: &mut Proxy, overdue_ratio: f64) -> Report<'_> {
     let facts = Facts::of(proxy, overdue_ratio);
     let checks = checks::ALL.iter().map(|check| Judged { check, answer: check.run(&facts) });
-    Report { proxy, checks: checks.filter(|judged| !judged.answer.is_withdrawn).collect() }
+    let checks = checks.filter(|judged| !judged.answer.is_withdrawn).collect();
+    proxy.close();
+    Report { proxy, checks }
 }
 
 impl Report<'_> {

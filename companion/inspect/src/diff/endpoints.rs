@@ -7,14 +7,15 @@ use xdscope_core::snapshot::Cluster;
 
 use super::change::{Change, Edit, Field, Presence};
 use super::side::Side;
-use crate::formats::endpoints;
 use crate::proxy::index::ResourceKind;
 
 /// Returns how many clusters both sides show the endpoints of.
 pub fn compare(a: &Side<'_>, b: &Side<'_>, changes: &mut Vec<Change>) -> usize {
-    let clusters = a.proxy.snapshot.clusters.iter().flatten();
+    let addresses = |side: &Side<'_>, cluster: &Cluster| -> Option<BTreeSet<String>> {
+        Some(side.proxy.endpoints(&cluster.name)?.iter().map(|one| one.address.clone()).collect())
+    };
     let mut compared = 0;
-    for cluster in clusters.filter(|cluster| cluster.discovery == "EDS") {
+    for cluster in a.proxy.active_clusters().filter(|cluster| cluster.discovery == "EDS") {
         let Some((in_a, in_b)) = addresses(a, cluster).zip(addresses(b, cluster)) else { continue };
         compared += 1;
         let mut edit = Edit::default();
@@ -34,16 +35,4 @@ pub fn compare(a: &Side<'_>, b: &Side<'_>, changes: &mut Vec<Change>) -> usize {
         }
     }
     compared
-}
-
-/// From `/clusters`, or else from a dump that includes EDS.
-fn addresses(side: &Side<'_>, cluster: &Cluster) -> Option<BTreeSet<String>> {
-    let listed = side.proxy.clusters.get(&cluster.name);
-    if let Some(status) = listed.filter(|_| !side.proxy.may_be_cut_at(&cluster.name)) {
-        return Some(status.endpoints.iter().map(|endpoint| endpoint.address.clone()).collect());
-    }
-    let service = cluster.transport.as_ref().map(|transport| &*transport.eds_service_name);
-    let name = service.filter(|name| !name.is_empty()).unwrap_or(&cluster.name);
-    let assignment = side.index.get(ResourceKind::Endpoints, name)?;
-    Some(endpoints::in_assignment(assignment.body).map(|(endpoint, _)| endpoint.address).collect())
 }

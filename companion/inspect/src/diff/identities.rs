@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use crate::proxy::Proxy;
-use crate::proxy::index::Index;
 
 /// Pairs of texts that mean "this proxy" in A and in B. The default has none.
 #[derive(Default)]
@@ -15,9 +14,9 @@ pub struct Identities {
 }
 
 impl Identities {
-    pub(super) fn of(a: (&Proxy, &Index), b: (&Proxy, &Index)) -> Self {
-        let pairs = |own: fn(&Proxy, &Index) -> Vec<String>| {
-            let pairs = own(a.0, a.1).into_iter().zip(own(b.0, b.1));
+    pub(super) fn of(a: &Proxy, b: &Proxy) -> Self {
+        let pairs = |own: fn(&Proxy) -> Vec<String>| {
+            let pairs = own(a).into_iter().zip(own(b));
             pairs
                 .filter(|(a, b)| a != b && !a.is_empty() && !b.is_empty())
                 .map(Into::into)
@@ -57,8 +56,8 @@ fn counterpart<'a>(pairs: &'a [[String; 2]], text: &str) -> Option<&'a str> {
 }
 
 /// A pod has one address of each family.
-fn own_addresses(proxy: &Proxy, index: &Index) -> Vec<String> {
-    let metadata = index.bootstrap().get("node").get("metadata").object();
+fn own_addresses(proxy: &Proxy) -> Vec<String> {
+    let metadata = proxy.index().bootstrap().get("node").get("metadata").object();
     let listed = metadata.members().find(|(key, _)| *key == "INSTANCE_IPS");
     let listed = listed.map(|(_, addresses)| addresses.text()).unwrap_or_default();
     let all = || proxy.istio_node().map(|node| node.ip).into_iter().chain(listed.split(','));
@@ -66,7 +65,7 @@ fn own_addresses(proxy: &Proxy, index: &Index) -> Vec<String> {
     vec![first_with('.').to_owned(), first_with(':').to_owned()]
 }
 
-fn own_names(proxy: &Proxy, _: &Index) -> Vec<String> {
+fn own_names(proxy: &Proxy) -> Vec<String> {
     let mut names = vec![proxy.node_name().unwrap_or_default().to_owned()];
     if let Some(node) = proxy.istio_node() {
         names.extend([node.name.to_owned(), format!("{}.{}", node.name, node.namespace)]);

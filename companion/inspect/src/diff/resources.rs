@@ -1,10 +1,14 @@
 //! Finds each resource's counterpart on the other side, kind by kind.
 
+use xdscope_core::coverage::Document;
+
 use super::change::{Change, Comparison, Presence};
 use super::endpoints;
 use super::fields::{compare_hidden_too, is_change};
 use super::identities::Identities;
 use super::side::{Shelf, Side};
+use crate::judge::held_back::HeldBack;
+use crate::judge::secrets::Uptake;
 use crate::proxy::Proxy;
 use crate::proxy::index::{Resource, ResourceKind, ResourceState};
 use crate::wording::listing;
@@ -23,8 +27,8 @@ const KINDS: [ResourceKind; 7] = [
 ];
 
 pub fn compare(a: &Proxy, b: &Proxy) -> Comparison {
-    let sides = [Side::new('A', a), Side::new('B', b)];
-    let identities = Identities::of((a, &sides[0].index), (b, &sides[1].index));
+    let sides = [Side { letter: 'A', proxy: a }, Side { letter: 'B', proxy: b }];
+    let identities = Identities::of(a, b);
     let (mut compared, mut changes, mut notes) = (Vec::new(), Vec::new(), releases(a, b));
     let mut incomparable = Vec::new();
     for kind in KINDS {
@@ -59,7 +63,7 @@ pub fn compare(a: &Proxy, b: &Proxy) -> Comparison {
     for (Side { letter, proxy, .. }, absence) in
         sides.iter().zip([Presence::OnlyInB, Presence::OnlyInA])
     {
-        if !proxy.has_every_cluster && lacks_a_cluster(absence) {
+        if !proxy.has_whole(Document::Clusters) && lacks_a_cluster(absence) {
             notes.push(format!("{letter} is no whole dump, so its proxy may have more clusters"));
         }
     }
@@ -68,7 +72,7 @@ pub fn compare(a: &Proxy, b: &Proxy) -> Comparison {
 
 /// Different releases are no difference in config, but they explain many.
 fn releases(a: &Proxy, b: &Proxy) -> Vec<String> {
-    let Some((a, b)) = a.snapshot.node.as_ref().zip(b.snapshot.node.as_ref()) else {
+    let Some((a, b)) = a.node().zip(b.node()) else {
         return Vec::new();
     };
     [("Istio", &a.istio_version, &b.istio_version), ("Envoy", &a.envoy_version, &b.envoy_version)]
@@ -98,9 +102,15 @@ fn compare_shelves(
         };
         count += 1;
         let bodies = versions.map(|version| version.map(|one| one.body).unwrap_or_default());
-        let Some(edit) = compare_hidden_too(kind, bodies, identities) else { return };
+        let edit = compare_hidden_too(kind, bodies, identities).unwrap_or_default();
+        // A dump shows the certificate that was sent, so equal dumps may hide that one refused it.
+        let only_one_refused = matches!(
+            (a.uptake.get(name), b.uptake.get(name)),
+            (Some(Uptake::Refused(_)), Some(Uptake::Taken))
+                | (Some(Uptake::Taken), Some(Uptake::Refused(_)))
+        );
         incomparable.extend(edit.incomparable.iter().map(|path| format!("{name} {path}")));
-        if is_change(&edit, bodies) {
+        if is_change(&edit, bodies) || only_one_refused {
             let remark = held_back('A', &a, name).or_else(|| held_back('B', &b, name));
             changes.push(Change { kind, name: name.to_owned(), presence, remark, edit });
         }
@@ -126,7 +136,7 @@ fn is_beyond(shelf: &Shelf<'_>, resource: &Resource<'_>) -> bool {
 
 fn held_back(letter: char, shelf: &Shelf<'_>, name: &str) -> Option<String> {
     Some(match shelf.held_back.get(name)? {
-        ResourceState::Rejected => format!("{letter} rejected an update of it"),
-        _ => format!("{letter} has a version that is still warming"),
+        HeldBack::Rejected(_) => format!("{letter} rejected an update of it"),
+        HeldBack::Warming => format!("{letter} has a version that is still warming"),
     })
 }

@@ -94,8 +94,8 @@ fn hides_certificates(proxy: &Proxy) -> bool {
 fn streams_changed(proxy: &Proxy) -> bool {
     let Some(before) = proxy.earlier.last() else { return false };
     channels::discover(&proxy.snapshot).into_iter().flatten().any(|channel| {
-        let [before, now] = [&before.hosts, &proxy.snapshot.hosts]
-            .map(|hosts| Some(hosts.as_ref()?.get(&channel.name)?.counters));
+        let [before, now] = [&before.clusters, &proxy.clusters]
+            .map(|all| Some(all.get(&channel.name)?.hosts().counters));
         before != now
     })
 }

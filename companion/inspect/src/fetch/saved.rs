@@ -12,7 +12,7 @@ use xdscope_console::text;
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
 use super::damage::{self, Damaged};
-use super::{group, gzip};
+use super::group;
 use crate::formats::ztunnel::IsZtunnel;
 use crate::formats::{document, snapshot_file};
 use crate::proxy::Proxy;

@@ -1,10 +1,10 @@
 //! `/certs`: the dates of each TLS context's certificates.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use xdscope_core::admin::certs;
 use xdscope_core::certificate::Certificate;
-use xdscope_core::snapshot::{Secret, SecretContent, Snapshot};
+use xdscope_core::snapshot::{Secret, SecretContent};
 
 use super::json::{Json, Object};
 use super::parse_timestamp;
@@ -13,9 +13,8 @@ use crate::proxy::Proxy;
 const DAY_MILLIS: u64 = 86_400_000;
 
 pub fn read(document: Json<'_>, proxy: &mut Proxy) {
-    proxy.snapshot.served_certificates = certs::served(document.source().as_bytes()).ok();
     // The same few certificates come once for each TLS context.
-    let mut distinct = BTreeSet::new();
+    let (mut distinct, mut served) = (BTreeSet::new(), BTreeSet::new());
     for context in document.get("certificates").items().map(Json::object) {
         for (key, is_root) in [("cert_chain", false), ("ca_cert", true)] {
             for details in context.get(key).items().map(Json::object) {
@@ -28,6 +27,10 @@ pub fn read(document: Json<'_>, proxy: &mut Proxy) {
                 let earliest = expires.and_then(|at| at.checked_sub(left)).filter(|_| days > 0);
                 proxy.latest_mention = proxy.latest_mention.max(earliest);
                 distinct.insert((name(&details, is_root), is_root, valid_from, expires));
+                let serial = details.get("serial_number").text();
+                served.extend(
+                    (!is_root).then(|| (valid_from, expires, serial, first_name(&details))),
+                );
             }
         }
     }
@@ -38,12 +41,22 @@ pub fn read(document: Json<'_>, proxy: &mut Proxy) {
         });
         Secret { name, updated: None, content }
     });
-    proxy.certs = Some(Snapshot { secrets: Some(secrets.collect()), ..Snapshot::default() });
+    proxy.certs = Some(secrets.collect());
+    let served = served.iter().map(|(valid_from, expires, serial, name)| {
+        Certificate::listed(valid_from / 1_000, expires.unwrap_or_default() / 1_000, serial, name)
+    });
+    proxy.snapshot.served_certificates = Some(served.collect());
+}
+
+/// The first DNS name or else the first URI, by which a certificate's forerunner is known.
+fn first_name<'a>(details: &Object<'a>) -> Cow<'a, str> {
+    let names = |kind| details.get("subject_alt_names").items().map(move |name| name.get(kind));
+    names("dns").chain(names("uri")).find(|name| name.exists()).unwrap_or_default().text()
 }
 
 fn name(details: &Object<'_>, is_root: bool) -> String {
-    let first_name = details.get("subject_alt_names").items().next().unwrap_or_default();
-    let alternative = first_name.get("uri").or(first_name.get("dns")).text();
+    let first = details.get("subject_alt_names").items().next().unwrap_or_default();
+    let alternative = first.get("uri").or(first.get("dns")).text();
     match details.get("path").text().as_ref() {
         _ if !is_root && !alternative.is_empty() => alternative.into(),
         "" | "<inline>" => {

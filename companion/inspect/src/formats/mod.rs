@@ -4,7 +4,6 @@ pub mod agent_log;
 mod certs;
 mod clusters;
 pub mod config_text;
-pub mod config_type;
 mod cut;
 pub mod document;
 mod egctl;

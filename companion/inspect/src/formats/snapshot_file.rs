@@ -9,11 +9,12 @@ use anyhow::{Result, anyhow, ensure};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use xdscope_core::label_values::ConfigType;
 use xdscope_core::time::Millis;
 
 use super::agent_log::StoredLog;
 use super::config_text::KeptText;
-use super::{config_type, document};
+use super::document;
 use crate::fetch::istiod::{Answers, ProxyStatus};
 use crate::proxy::Proxy;
 
@@ -101,7 +102,7 @@ impl SnapshotFile {
 
 impl From<StoredAnswers> for Answers {
     fn from(stored: StoredAnswers) -> Self {
-        let typed = |(kind, name): (String, String)| Some((config_type::named(&kind)?, name));
+        let typed = |(kind, name): (String, String)| Some((ConfigType::named(&kind)?, name));
         Self {
             config: stored.config.map(|json| KeptText::Plain(json.get().to_owned().into())),
             status: stored.status,

@@ -5,6 +5,7 @@ pub mod channels;
 pub mod endpoints;
 mod facts;
 pub mod failing_share;
+pub mod held_back;
 pub mod matchers;
 pub mod rejections;
 pub mod restart;

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xdscope_core::checks::{config_rejected, listener_rejected, secret_rejected};
+use xdscope_core::checks::{config_rejected, listener_rejected};
 use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
 use xdscope_core::label_values::ConfigType;
 use xdscope_core::metrics::Label;
@@ -14,7 +14,8 @@ use xdscope_core::time::Millis;
 
 use crate::formats::agent_log::{Entry, Event};
 use crate::formats::{parse_timestamp, refusal};
-use crate::proxy::index::{Index, ResourceKind, ResourceState};
+use crate::judge::secrets::uptake;
+use crate::proxy::index::{ResourceKind, ResourceState};
 use crate::proxy::watcher::Gauges;
 use crate::proxy::{Product, Proxy};
 use crate::wording::time::time;
@@ -29,7 +30,7 @@ pub enum RejectionState {
 
 #[derive(Clone, Debug)]
 pub struct Rejection {
-    pub standing: RejectionState,
+    pub state: RejectionState,
     /// What happened, with Envoy's reason where that is known.
     pub explanation: String,
 }
@@ -37,57 +38,57 @@ pub struct Rejection {
 type Subscriptions<'a> = BTreeMap<&'a str, Subscription>;
 
 /// `None` where nothing shows a rejection of this type, such as `rds`.
-pub fn of(proxy: &Proxy, index: &Index, config_type: &'static str) -> Option<Rejection> {
-    let refused = if config_type == "lds" { listeners(proxy, index) } else { None };
+pub fn of(proxy: &Proxy, config_type: ConfigType) -> Option<Rejection> {
+    let refused = if config_type == ConfigType::Lds { listeners(proxy) } else { None };
     if let Some((_, reason)) = refused.iter().flatten().next() {
         let explanation = format!("the latest update was rejected: {reason}");
-        return Some(Rejection { standing: RejectionState::Stands, explanation });
+        return Some(Rejection { state: RejectionState::Stands, explanation });
     }
-    let stats = proxy.snapshot.stats.as_ref();
-    let subscriptions = stats
-        .zip(ConfigType::named(config_type))
-        .map(|(stats, of)| stats.subscriptions(of))
-        .unwrap_or_default();
+    let stats = proxy.stats();
+    let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
     let count = subscriptions.values().fold(0, |sum, one| one.rejected.saturating_add(sum));
     let logged = logged(config_type, proxy);
-    let (standing, account) = if refused.is_some() {
+    let (state, account) = if refused.is_some() {
         // Envoy forgets a listener's error at the next LDS update, so no error means a later one.
         let account = format!("earlier updates rejected: {count}; no listener is refused now");
         return (count > 0)
-            .then_some(Rejection { standing: RejectionState::Repaired, explanation: account });
-    } else if let Some(cluster) = half_applied(proxy).next().filter(|_| config_type == "cds") {
+            .then_some(Rejection { state: RejectionState::Repaired, explanation: account });
+    } else if let Some(cluster) =
+        half_applied(proxy).next().filter(|_| config_type == ConfigType::Cds)
+    {
         (RejectionState::Stands, format!("cluster {} was rejected", cluster.name))
     } else if count > 0 {
         by_counters(config_type, &subscriptions, count, proxy)
     } else if watcher_finds(config_type, proxy) == Some(true) {
         (RejectionState::Stands, "xdscope's watcher saw the latest update rejected".to_owned())
     } else if subscriptions.is_empty() {
-        by_log(config_type, logged?, proxy, index)
+        by_log(config_type, logged?, proxy)
     } else {
         // The counters say 0 after a reset, which leaves the time of the last accepted update.
         let accepted_at = subscriptions.values().map(|one| one.accepted_at).max();
         logged.filter(|entry| entry.at > accepted_at && were_reset(&subscriptions, proxy))?;
         (RejectionState::Stands, "the latest update was rejected".to_owned())
     };
-    let reason = logged.filter(|_| standing != RejectionState::Repaired).map(|entry| &entry.text);
+    let reason = logged.filter(|_| state != RejectionState::Repaired).map(|entry| &entry.text);
     let explanation = reason.map_or(account.clone(), |reason| format!("{account}: {reason}"));
-    Some(Rejection { standing, explanation })
+    Some(Rejection { state, explanation })
 }
 
 /// The log's latest rejection of a type since Envoy started.
-pub fn logged<'a>(config_type: &'static str, proxy: &'a Proxy) -> Option<&'a Entry> {
+pub fn logged<'a>(config_type: ConfigType, proxy: &'a Proxy) -> Option<&'a Entry> {
     let logged = proxy.log.as_ref()?.latest(Event::Rejected(config_type));
     logged.filter(|entry| entry.at >= proxy.started)
 }
 
 /// Each listener that Envoy refused, with the reason. The snapshot has only the start of that,
 /// which may be all a quotation of the listener.
-pub fn listeners<'a>(proxy: &'a Proxy, index: &Index) -> Option<Vec<(&'a str, String)>> {
+pub fn listeners(proxy: &Proxy) -> Option<Vec<(&str, String)>> {
     let refused = listener_rejected::find(&proxy.snapshot)?;
     if refused.is_empty() {
         return Some(Vec::new());
     }
-    let errors = index
+    let errors = proxy
+        .index()
         .all(ResourceKind::Listener)
         .filter(|listener| listener.state == ResourceState::Rejected);
     let whole: HashMap<_, _> =
@@ -104,8 +105,9 @@ pub fn listeners<'a>(proxy: &'a Proxy, index: &Index) -> Option<Vec<(&'a str, St
 pub fn half_applied(proxy: &Proxy) -> impl Iterator<Item = &Warming> {
     let is_uncounted = proxy.stat("cluster_manager.warming_clusters") == Some(0)
         && proxy.stat("cluster_manager.cds.update_rejected") > Some(0);
-    let logged = proxy.log.as_ref().map_or(&[][..], |log| log.all(Event::Rejected("cds")));
-    proxy.snapshot.warming_clusters.iter().flatten().filter(move |cluster| {
+    let logged =
+        proxy.log.as_ref().map_or(&[][..], |log| log.all(Event::Rejected(ConfigType::Cds)));
+    proxy.warming_clusters().iter().filter(move |cluster| {
         let names_it = |entry: &Entry| entry.subject == cluster.name && entry.at >= cluster.since;
         is_uncounted || logged.iter().any(names_it)
     })
@@ -120,13 +122,13 @@ pub fn were_reset(subscriptions: &Subscriptions<'_>, proxy: &Proxy) -> bool {
 }
 
 /// The watcher saw the updates as they came, so it knows their order.
-pub fn watcher_finds(config_type: &str, proxy: &Proxy) -> Option<bool> {
-    let gauges = Gauges::of(&config_rejected::known_as(config_type), proxy)?;
-    gauges.flag(&CONFIG_REJECTED, Label::Type, config_type)
+pub fn watcher_finds(config_type: ConfigType, proxy: &Proxy) -> Option<bool> {
+    let gauges = Gauges::of(&config_rejected::known_as(config_type.name()), proxy)?;
+    gauges.flag(&CONFIG_REJECTED, Label::Type, config_type.name())
 }
 
 fn by_counters(
-    config_type: &'static str,
+    config_type: ConfigType,
     subscriptions: &Subscriptions<'_>,
     count: u64,
     proxy: &Proxy,
@@ -141,16 +143,16 @@ fn by_counters(
             is_latest(scope, *now, proxy).or(from_log).or(watched)
         })
         .collect();
-    let (standing, caveat) = if orders.contains(&Some(true)) {
+    let (state, caveat) = if orders.contains(&Some(true)) {
         return (RejectionState::Stands, "the latest update was rejected".to_owned());
     } else if orders.contains(&None) {
         (RejectionState::Unclear, "the counters do not tell whether the latest is among them")
-    } else if config_type == "cds" {
+    } else if config_type == ConfigType::Cds {
         (RejectionState::Unclear, "a later one was accepted, which over delta xDS proves no repair")
     } else {
         (RejectionState::Repaired, "a later one was accepted")
     };
-    (standing, format!("updates rejected: {count}; {caveat}"))
+    (state, format!("updates rejected: {count}; {caveat}"))
 }
 
 fn is_latest(scope: &str, now: Subscription, proxy: &Proxy) -> Option<bool> {
@@ -163,38 +165,33 @@ fn is_latest(scope: &str, now: Subscription, proxy: &Proxy) -> Option<bool> {
 }
 
 /// Istio's stats matcher hides the counters of most types, and the log still has their rejections.
-fn by_log(
-    config_type: &'static str,
-    entry: &Entry,
-    proxy: &Proxy,
-    index: &Index,
-) -> (RejectionState, String) {
+fn by_log(config_type: ConfigType, entry: &Entry, proxy: &Proxy) -> (RejectionState, String) {
     let event = Event::Rejected(config_type);
     let log = proxy.log.as_ref();
     let is_followed =
         log.is_some_and(|log| log.standing(event, &[Event::Accepted(config_type)]).is_none());
     let keeps_it_down = log.and_then(|log| log.first_cause()).is_some_and(|cause| cause.0 == event);
-    let (standing, since) = match (config_type, entry.at) {
-        ("lds" | "cds", _) if is_followed => {
+    let (state, since) = match (config_type, entry.at) {
+        (ConfigType::Lds | ConfigType::Cds, _) if is_followed => {
             (RejectionState::Unclear, ", and a later one accepted")
         }
         _ if keeps_it_down => (RejectionState::Stands, ", and the proxy has not become ready"),
-        ("rds", Some(at)) if proxy.snapshot.listener_states.is_some() => {
-            routes_since(at, proxy, index)
+        (ConfigType::Rds, Some(at)) if proxy.snapshot.listener_states.is_some() => {
+            routes_since(at, proxy)
         }
-        ("sds", Some(at)) if proxy.snapshot.secrets.is_some() => secrets_since(at, proxy),
+        (ConfigType::Sds, Some(at)) if proxy.snapshot.secrets.is_some() => secrets_since(at, proxy),
         _ => (RejectionState::Unclear, ""),
     };
     let at = entry.at.map(|at| format!(" at {}", time(at))).unwrap_or_default();
-    (standing, format!("the log shows an update rejected{at}{since}"))
+    (state, format!("the log shows an update rejected{at}{since}"))
 }
 
 /// istiod sends every route table at each push of routes, so a bad one is rejected and logged
 /// each time. A table's date moves only with its content, which an edit that is undone leaves.
-fn routes_since(rejected: Millis, proxy: &Proxy, index: &Index) -> (RejectionState, &'static str) {
+fn routes_since(rejected: Millis, proxy: &Proxy) -> (RejectionState, &'static str) {
     let dates = |kind| {
         let from_xds =
-            index.active(kind).filter(|resource| resource.state == ResourceState::Active);
+            proxy.index().active(kind).filter(|resource| resource.state == ResourceState::Active);
         from_xds.map(|resource| parse_timestamp(&resource.entry.get("last_updated").text()))
     };
     let changed = dates(ResourceKind::RouteConfig).filter(|at| *at > Some(rejected)).count();
@@ -218,8 +215,8 @@ fn secrets_since(rejected: Millis, proxy: &Proxy) -> (RejectionState, &'static s
     let supplied = all.filter(|s| !is_workload_secret(&s.name) && !is_mesh_trust_bundle(&s.name));
     let (later, earlier): (Vec<_>, Vec<_>) = supplied.partition(|s| s.updated > Some(rejected));
     let is_any_awaited = snapshot.warming_secrets.iter().flatten().next().is_some();
-    let is_any_unused = (snapshot.served_certificates.as_ref())
-        .map(|_| !secret_rejected::find(snapshot).is_empty());
+    let is_any_unused =
+        (snapshot.served_certificates.as_ref()).map(|_| !uptake::unused(proxy).is_empty());
     match (is_any_unused, later.is_empty(), earlier.is_empty()) {
         (Some(true), ..) | (None, true, false) => {
             (RejectionState::Stands, ", and none accepted since")

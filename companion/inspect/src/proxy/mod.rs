@@ -1,9 +1,9 @@
 //! The one model of a proxy, which every command reads.
 
-mod coverage;
 pub mod index;
 mod model;
 mod product;
+mod resources;
 pub mod watcher;
 
 pub use model::{Proxy, Sample};

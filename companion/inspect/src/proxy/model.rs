@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
+use std::sync::OnceLock;
 
-use xdscope_core::snapshot::{Hosts, Listener, SecretContent, Snapshot};
+use xdscope_core::coverage::{Coverage, Document};
+use xdscope_core::snapshot::{Listener, Secret, SecretContent, Snapshot};
 use xdscope_core::stats::Stats;
 use xdscope_core::time::Millis;
 
-use super::coverage;
+use super::index::Index;
 use crate::fetch::Origin;
 use crate::fetch::istiod::{Answers, SavedAnswer};
 use crate::formats::agent_log::AgentLog;
@@ -21,7 +23,6 @@ use crate::formats::part::Part;
 pub struct Sample {
     pub own_series: OwnSeries,
     pub stats: Option<Stats>,
-    pub hosts: Option<BTreeMap<String, Hosts>>,
     pub clusters: BTreeMap<String, ClusterStatus>,
 }
 
@@ -30,7 +31,8 @@ pub struct Proxy {
     /// The file, folder, URL or pod.
     pub label: String,
     pub origin: Origin,
-    pub snapshot: Snapshot,
+    /// Core's view of the documents, for the checks that the filter shares. It stays in this crate.
+    pub(crate) snapshot: Snapshot,
     /// Oldest first. The latest reading is in `snapshot`.
     pub earlier: Vec<Sample>,
     pub own_series: OwnSeries,
@@ -41,29 +43,27 @@ pub struct Proxy {
     pub latest_mention: Option<Millis>,
     /// When the documents were taken, if that is known exactly.
     pub taken: Option<Millis>,
-    /// From `/certs`, which has dates but no secret names. Only its `secrets` are set.
-    pub certs: Option<Snapshot>,
+    /// From `/certs`, which has dates but not the names of secrets.
+    pub(crate) certs: Option<Vec<Secret>>,
     /// From `/listeners`: each name with a bound address.
     pub listener_addresses: Option<Vec<(String, String)>>,
     pub log: Option<AgentLog>,
     /// The dumps, and parts of dumps, that an `Index` is built from.
     pub config_texts: Vec<KeptText>,
     /// Empty once the evidence has been gathered, unless it is for a snapshot.
-    pub parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     /// From `/clusters`, by name. The snapshot's `hosts` are the sums of these.
     pub clusters: BTreeMap<String, ClusterStatus>,
     /// The pod that a document's wrapping names, where it has one.
-    pub pod: Option<String>,
-    /// Whether lists from several documents were joined, and so may hold repeats.
-    pub joined: bool,
-    /// Whether a cluster that the snapshot does not list is known not to exist.
-    pub has_every_cluster: bool,
+    pub(crate) pod: Option<String>,
+    /// Built on first use.
+    pub(crate) index: OnceLock<Index>,
     /// The cluster at which a saved `/clusters` ends, if it shows no hosts.
-    pub last_without_hosts: Option<String>,
+    pub(crate) last_without_hosts: Option<String>,
     /// `None` where istiod was neither asked about the proxy nor quoted.
     pub istiod: Option<Answers>,
     /// Set on a document of istiod's, until the proxy that it is about is found.
-    pub saved_answer: Option<SavedAnswer>,
+    pub(crate) saved_answer: Option<SavedAnswer>,
 }
 
 impl Proxy {
@@ -109,12 +109,17 @@ impl Proxy {
     /// Sets the counters aside as an earlier reading, to make room for the next.
     pub(crate) fn begin_sample(&mut self) {
         self.parts.push(Part::NextSample);
-        self.earlier.push(Sample {
+        let sample = self.take_sample();
+        self.earlier.push(sample);
+    }
+
+    pub fn take_sample(&mut self) -> Sample {
+        self.snapshot.hosts = None;
+        Sample {
             own_series: std::mem::take(&mut self.own_series),
             stats: self.snapshot.stats.take(),
-            hosts: self.snapshot.hosts.take(),
             clusters: std::mem::take(&mut self.clusters),
-        });
+        }
     }
 
     /// Adds what `part` knows. Where both know a thing, what is here already stands.
@@ -130,11 +135,7 @@ impl Proxy {
                 }
             )*};
         }
-        self.joined |= theirs.listeners.is_some()
-            || theirs.clusters.is_some()
-            || theirs.route_configs.is_some()
-            || theirs.secrets.is_some()
-            || theirs.bootstrap.is_some();
+        self.index.take();
         join_lists!(static_listeners, listeners, static_clusters, clusters, warming_clusters);
         join_lists!(static_route_configs, route_configs, static_secrets, secrets, warming_secrets);
         join_lists!(hosts, endpoint_configs, extensions);
@@ -165,7 +166,7 @@ impl Proxy {
     /// Works out what can be known only once every document has been absorbed.
     pub(crate) fn settled(mut self) -> Self {
         let snapshot = &mut self.snapshot;
-        if self.joined {
+        if self.config_texts.len() > 1 {
             let place = |listener: &Listener| (listener.name.clone(), listener.address.clone());
             drop_repeats([&mut snapshot.static_listeners, &mut snapshot.listeners], place);
             drop_repeats([&mut snapshot.static_clusters, &mut snapshot.clusters], |c| {
@@ -178,7 +179,7 @@ impl Proxy {
         // say whether a flag narrowed it. Those flags match a part of a cluster's name. So a list
         // that holds both `xds-grpc` and a name with no "grpc" in it cannot have been narrowed.
         let names = || snapshot.clusters.iter().flatten().map(|cluster| cluster.name.as_str());
-        self.has_every_cluster = snapshot.active_clusters().is_some()
+        let has_every_cluster = snapshot.active_clusters().is_some()
             || (names().any(|name| name == "xds-grpc")
                 && names().any(|name| !name.contains("grpc")));
         if snapshot.listeners.is_some() {
@@ -187,7 +188,16 @@ impl Proxy {
         if snapshot.clusters.is_some() {
             snapshot.static_clusters.get_or_insert_default();
         }
-        coverage::state(snapshot, self.has_every_cluster);
+        if !has_every_cluster {
+            snapshot.cover(Document::Clusters, Coverage::PARTIAL);
+        }
+        // Envoy leaves the routes out of a dump in which no listener asks for any.
+        if snapshot
+            .active_listeners()
+            .is_some_and(|mut all| all.all(|one| one.rds_names.is_empty()))
+        {
+            snapshot.route_configs.get_or_insert_default();
+        }
         self.uptime_seconds = self.uptime_seconds.max(self.stat("server.uptime"));
         if self.taken.is_none()
             && let Some((started, uptime)) = self.started.zip(self.uptime_seconds)
@@ -203,7 +213,7 @@ impl Proxy {
     /// clue, but would hide a certificate that starts in the future from those that do.
     fn newest_certificate_start(&self) -> Option<Millis> {
         let listed = self.certs.as_ref().filter(|_| self.snapshot.secrets.is_none())?;
-        let starts = listed.secrets.iter().flatten().filter_map(|secret| match &secret.content {
+        let starts = listed.iter().filter_map(|secret| match &secret.content {
             SecretContent::Chain(all) | SecretContent::Roots(all) => Some(all.first()?.not_before),
             _ => None,
         });

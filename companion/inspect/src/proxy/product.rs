@@ -27,7 +27,7 @@ impl Proxy {
             return Product::Istio;
         }
         let (snapshot, node) = (&self.snapshot, self.node_name());
-        let configured = || snapshot.static_clusters.iter().chain(&snapshot.clusters).flatten();
+        let configured = || self.active_clusters();
         let logged = self.log.as_ref().and_then(|log| log.xds_cluster());
         let names = || {
             let listed = self.clusters.keys().map(String::as_str);
@@ -54,6 +54,11 @@ impl Proxy {
         } else {
             Product::Other
         }
+    }
+
+    /// Whether Istio's words and tools apply.
+    pub fn is_istio(&self) -> bool {
+        self.product() == Product::Istio
     }
 
     /// The node id taken apart, if it is really Istio's.

@@ -73,7 +73,7 @@ fn store(answers: &Answers, redactor: &mut Redactor<'_>) -> Result<StoredAnswers
         config: config.transpose()?,
         status,
         confirmed: confirmed
-            .map(|all| all.iter().map(|(kind, name)| ((*kind).to_owned(), name.clone())).collect()),
+            .map(|all| all.iter().map(|(kind, name)| (kind.to_string(), name.clone())).collect()),
         obstacle: answers.obstacle.clone(),
     })
 }

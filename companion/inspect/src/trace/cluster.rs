@@ -9,12 +9,14 @@ use super::config::Config;
 use super::destination::{self, CATCH_ALL_CLUSTERS};
 use super::endpoints::{self, Destination};
 use super::request::{Request, Scheme};
+use super::secrets;
 use super::sockets::Sockets;
 use super::wire::Wire;
-use super::{secrets, updates};
 use crate::formats::json::{Json, Object};
+use crate::judge::endpoints::discovery;
+use crate::judge::routes::existence::{self, Existence};
 use crate::judge::routes::stand_in;
-use crate::proxy::index::istio_source;
+use crate::proxy::index::{ResourceKind, istio_source};
 use crate::wording::verdict::Verdict;
 
 /// Each is followed in full, so more would let a small dump ask for a huge report.
@@ -89,7 +91,7 @@ fn follow_cluster(
     chain: &mut Chain,
 ) -> Step<Vec<Destination>> {
     let cluster = find(config, name, chain)?;
-    let discovery = discovery(&cluster);
+    let discovery = discovery(config.proxy.cluster(name));
     let order = match discovery.rsplit('.').next() {
         Some("aggregate") => "uses the first of these that has healthy endpoints",
         Some("composite") => "uses the first of these, and the next at each retry",
@@ -114,38 +116,25 @@ fn follow_cluster(
 }
 
 fn find<'a>(config: &Config<'a>, name: &str, chain: &mut Chain) -> Step<Object<'a>> {
-    if let Some(cluster) = config.cluster(name) {
-        return Ok(cluster.object());
-    }
-    let proxy = config.proxy;
-    let refused =
-        updates::of_cluster(config, name).map(|why| format!("; {why}")).unwrap_or_default();
-    if proxy.snapshot.warming_clusters.iter().flatten().any(|warming| warming.name == name) {
-        chain.broken(
-            LinkKind::Cluster,
-            name,
-            format!("it is still warming, so its traffic fails{refused}"),
-        )
-    } else if let Some(purpose) = stand_in::absent_cluster(name) {
-        chain.broken(LinkKind::Cluster, name, format!("it is {purpose}, so its traffic fails"))
-    } else if !proxy.has_every_cluster || proxy.lists_hosts_of(name) {
-        let why = format!(
-            "its config was not seen; add all of {}",
-            config.where_to_get("/config_dump", "clusters")
-        );
-        chain.undecided(LinkKind::Cluster, name, why)
-    } else {
-        chain.broken(
-            LinkKind::Cluster,
-            name,
-            format!("it does not exist, so its traffic fails{refused}"),
-        )
-    }
-}
-
-fn discovery(cluster: &Object<'_>) -> String {
-    let discovery = cluster.get("cluster_type").get("name").or(cluster.get("type")).text();
-    if discovery.is_empty() { "STATIC".to_owned() } else { discovery.into() }
+    let state = match (existence::of_cluster(config.proxy, name), stand_in::absent_cluster(name)) {
+        (Existence::Active, _) => return Ok(config.proxy.cluster(name).object()),
+        (Existence::Listed | Existence::Unseen, _) => {
+            let source = config.where_to_get("/config_dump", "clusters");
+            return chain.undecided(
+                LinkKind::Cluster,
+                name,
+                format!("its config was not seen; add all of {source}"),
+            );
+        }
+        (Existence::Warming, _) => "it does not serve yet".to_owned(),
+        (Existence::Absent, Some(purpose)) => format!("it is {purpose}"),
+        (Existence::Absent, None) => "it does not exist".to_owned(),
+    };
+    let why = config
+        .held_back(ResourceKind::Cluster, name)
+        .map(|why| format!("; {why}"))
+        .unwrap_or_default();
+    chain.broken(LinkKind::Cluster, name, format!("{state}, so its traffic fails{why}"))
 }
 
 /// A cluster that has endpoints of its own.
@@ -156,9 +145,9 @@ fn follow_plain(
     request: &Request,
     chain: &mut Chain,
 ) -> Step<Vec<Destination>> {
-    let discovery = discovery(cluster);
+    let discovery = discovery(config.proxy.cluster(name));
     let kind = discovery.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let (verdict, detail) = match (name, updates::of_cluster(config, name)) {
+    let (verdict, detail) = match (name, config.held_back(ResourceKind::Cluster, name)) {
         (istio::BLACK_HOLE_CLUSTER, _) => {
             (Verdict::Fail, "the mesh drops traffic to this destination".to_owned())
         }
@@ -175,7 +164,7 @@ fn follow_plain(
     if verdict == Verdict::Fail {
         return Err(Stop);
     }
-    let assignment = config.assignment(name, cluster).unwrap_or(cluster.get("load_assignment"));
+    let assignment = config.proxy.assignment(name).unwrap_or(cluster.get("load_assignment"));
     let sockets = Sockets::of(cluster, assignment);
     let carrying = |wire| {
         if wire == Wire::Plain && request.scheme == Scheme::Https {

@@ -2,43 +2,32 @@
 
 use std::cell::OnceCell;
 
-use super::secret_states::SecretStates;
-use crate::formats::json::{Json, Object};
-use crate::proxy::index::{Index, ResourceKind, ResourceState};
+use xdscope_core::settings::Settings;
+
+use crate::formats::json::Object;
+use crate::judge::held_back::{self, HeldBack};
+use crate::judge::secrets::Secrets;
+use crate::proxy::index::{ResourceKind, ResourceState};
 use crate::proxy::{Product, Proxy};
 
 pub struct Config<'a> {
     pub proxy: &'a Proxy,
-    pub index: &'a Index,
     /// Those from xDS come first, since the static ones are the proxy's own plumbing.
     pub listeners: Vec<Object<'a>>,
-    secrets: OnceCell<SecretStates<'a>>,
+    secrets: OnceCell<Secrets<'a>>,
 }
 
 impl<'a> Config<'a> {
-    pub fn new(proxy: &'a Proxy, index: &'a Index) -> Self {
-        let mut listeners: Vec<_> = index.active(ResourceKind::Listener).collect();
+    pub fn new(proxy: &'a Proxy) -> Self {
+        let mut listeners: Vec<_> = proxy.index().active(ResourceKind::Listener).collect();
         listeners.sort_by_key(|listener| listener.state == ResourceState::Static);
         let listeners = listeners.iter().map(|listener| listener.body.object()).collect();
-        Self { proxy, index, listeners, secrets: OnceCell::new() }
-    }
-
-    pub fn cluster(&self, name: &str) -> Option<Json<'a>> {
-        Some(self.index.get(ResourceKind::Cluster, name)?.body)
+        Self { proxy, listeners, secrets: OnceCell::new() }
     }
 
     /// A table from RDS.
     pub fn route_config(&self, name: &str) -> Option<Object<'a>> {
-        Some(self.index.get(ResourceKind::RouteConfig, name)?.body.object())
-    }
-
-    pub fn assignment(&self, name: &str, cluster: &Object<'_>) -> Option<Json<'a>> {
-        let service = cluster.get("eds_cluster_config").get("service_name").text();
-        Some(
-            self.index
-                .get(ResourceKind::Endpoints, if service.is_empty() { name } else { &service })?
-                .body,
-        )
+        Some(self.proxy.index().get(ResourceKind::RouteConfig, name)?.body.object())
     }
 
     /// What would supply something that was not seen: an admin path, or istioctl where it applies.
@@ -51,7 +40,17 @@ impl<'a> Config<'a> {
         }
     }
 
-    pub fn secrets(&self) -> &SecretStates<'a> {
-        self.secrets.get_or_init(|| SecretStates::of(self.proxy, self.index))
+    /// Why the version that serves, if one does, is not the one that the control plane last sent.
+    pub fn held_back(&self, kind: ResourceKind, name: &str) -> Option<String> {
+        Some(match held_back::of(self.proxy, kind).remove(name)? {
+            HeldBack::Warming => "its latest update is still warming".to_owned(),
+            HeldBack::Rejected(None) => "its latest update was rejected".to_owned(),
+            HeldBack::Rejected(Some(why)) => format!("its latest update was rejected: {why}"),
+        })
+    }
+
+    pub fn secrets(&self) -> &Secrets<'a> {
+        self.secrets
+            .get_or_init(|| Secrets::of(self.proxy, Settings::default().rotation_overdue_ratio))
     }
 }

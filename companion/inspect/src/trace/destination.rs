@@ -28,7 +28,8 @@ pub fn names_service(config: &Config<'_>, request: &Request, service: &str) -> b
 /// The ports on which the proxy has a cluster for the request's host.
 fn known_ports<'a>(config: &Config<'a>, request: &Request) -> Vec<&'a str> {
     let names = config
-        .index
+        .proxy
+        .index()
         .active(ResourceKind::Cluster)
         .filter_map(|cluster| ClusterName::parse(cluster.name));
     let own = names.filter(|name| !name.inbound && names_service(config, request, name.host));
@@ -65,7 +66,7 @@ pub fn judge_wildcard(
     request: &Request,
     sole: &SoleDestination,
 ) -> Option<(Verdict, String)> {
-    let cluster = config.cluster(&sole.cluster)?;
+    let cluster = Some(config.proxy.cluster(&sole.cluster)).filter(|cluster| cluster.exists())?;
     let keeps_the_address = cluster.get("type").text() == "ORIGINAL_DST";
     let is_an_endpoint = |ip: IpAddr| {
         let endpoints = &config.proxy.clusters.get(&sole.cluster)?.endpoints;

@@ -9,7 +9,8 @@ use super::config::Config;
 use super::wire::Wire;
 use crate::formats::endpoints::{self, Endpoint};
 use crate::formats::json::Object;
-use crate::judge::endpoints::{host_health, panic_mode};
+use crate::judge::endpoints::panic_mode::Panic;
+use crate::judge::endpoints::{EndpointState, dns_name, host_health};
 use crate::wording::verdict::Verdict;
 
 /// An address that the request may be sent to.
@@ -27,10 +28,8 @@ pub fn follow(
     wire_to: impl Fn(&str) -> Option<Wire>,
     chain: &mut Chain,
 ) -> Step<Vec<Endpoint>> {
-    let assigned = || config.assignment(name, cluster).map(endpoints::from_assignment);
-    let listed = config.proxy.clusters.get(name).map(|status| status.endpoints.clone());
     let configured = endpoints::from_assignment(cluster.get("load_assignment"));
-    let Some(mut endpoints) = listed.or_else(assigned) else {
+    let Some(endpoints) = config.proxy.endpoints(name) else {
         let unseen = format!("not seen: add {}", config.where_to_get("/clusters", "endpoints"));
         for Endpoint { address, .. } in &configured {
             chain.add(LinkKind::Endpoint, address, Verdict::Unknown, format!("health {unseen}"));
@@ -40,43 +39,33 @@ pub fn follow(
         }
         return Ok(configured);
     };
-    for endpoint in &endpoints {
+    for endpoint in endpoints.iter() {
         let (verdict, state) = state(endpoint);
         chain.add(LinkKind::Endpoint, &endpoint.address, verdict, state).tls =
             wire_to(&endpoint.address);
     }
-    if endpoints.is_empty() {
-        let why =
-            format!("there are none{}: no healthy upstream", why_none(name, cluster, &configured));
-        return chain.broken(LinkKind::Endpoint, "", why);
-    }
-    let panic = panic_mode::of(config.cluster(name).unwrap_or_default(), &endpoints);
-    endpoints.retain(|endpoint| endpoint.fault.is_none());
-    if endpoints.is_empty() {
-        return chain.broken(
-            LinkKind::Endpoint,
-            "",
-            "none is healthy; only panic mode would still try them",
-        );
-    }
-    if let Some(panic_mode::Panic { healthy, total, fails_traffic, .. }) = panic {
-        let state =
-            format!("only {healthy} of {total} are healthy, so the cluster is in panic mode");
-        if fails_traffic {
-            return chain.broken(
-                LinkKind::Endpoint,
-                "",
-                format!("{state}, and is set to fail all traffic"),
-            );
+    let in_panic = |Panic { healthy, total, .. }| {
+        format!("only {healthy} of {total} are healthy, so the cluster is in panic mode")
+    };
+    let why = match EndpointState::of(config.proxy, name, &endpoints) {
+        EndpointState::Empty => {
+            format!("there are none{}: no healthy upstream", why_none(config, name))
         }
-        chain.add(
-            LinkKind::Endpoint,
-            "",
-            Verdict::Warn,
-            format!("{state}, and uses the others too"),
-        );
-    }
-    Ok(endpoints)
+        EndpointState::NoneHealthy(_) => {
+            "none is healthy; only panic mode would still try them".to_owned()
+        }
+        EndpointState::Panicking(panic) if panic.fails_traffic => {
+            format!("{}, and is set to fail all traffic", in_panic(panic))
+        }
+        state => {
+            if let EndpointState::Panicking(panic) = state {
+                let detail = format!("{}, and uses the others too", in_panic(panic));
+                chain.add(LinkKind::Endpoint, "", Verdict::Warn, detail);
+            }
+            return Ok(endpoints.iter().filter(|one| one.fault.is_none()).cloned().collect());
+        }
+    };
+    chain.broken(LinkKind::Endpoint, "", why)
 }
 
 fn state(endpoint: &Endpoint) -> (Verdict, String) {
@@ -92,16 +81,11 @@ fn state(endpoint: &Endpoint) -> (Verdict, String) {
     }
 }
 
-fn why_none(name: &str, cluster: &Object<'_>, configured: &[Endpoint]) -> String {
-    let discovery = cluster.get("cluster_type").get("name").or(cluster.get("type")).text();
+fn why_none(config: &Config<'_>, name: &str) -> String {
     let subset = ClusterName::parse(name).map_or("", |name| name.subset);
-    match configured.first() {
-        Some(first) if discovery.to_ascii_lowercase().ends_with("dns") => {
-            format!(", as {} does not resolve", first.address)
-        }
-        _ if !subset.is_empty() => {
-            format!(", as the labels of subset {subset} select no ready pod")
-        }
-        _ => String::new(),
+    match dns_name(config.proxy.cluster(name)) {
+        Some(host) => format!(", as {host} does not resolve"),
+        None if subset.is_empty() => String::new(),
+        None => format!(", as the labels of subset {subset} select no ready pod"),
     }
 }

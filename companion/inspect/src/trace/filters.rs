@@ -73,7 +73,7 @@ pub fn pass_http<'a>(
             _ => o,
         });
         let overriding = overriding.filter(|o| o.get("@type").exists()).map(Json::object);
-        let filter = Filter { name, ..config.index.filter(entry) };
+        let filter = Filter { name, ..config.proxy.index().filter(entry) };
         if filter.is("RBAC") {
             let own = overriding.map(|per_route| per_route.get("rbac").object());
             rbac::evaluate(own.as_ref().unwrap_or(&filter.settings), caller, chain)?;

@@ -1,6 +1,7 @@
 //! From an HTTP connection manager to a route.
 
 use xdscope_core::istio;
+use xdscope_core::label_values::ConfigType;
 
 use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
@@ -9,8 +10,10 @@ use super::endpoints::Destination;
 use super::normalise::{matches_one_by_one, normalised};
 use super::rbac::Caller;
 use super::request::{Request, Scheme};
-use super::{cluster, filters, forwarding, route_match, updates, virtual_host};
+use super::{cluster, filters, forwarding, route_match, virtual_host};
 use crate::formats::json::{Json, Object};
+use crate::judge::rejections::{self, RejectionState};
+use crate::judge::routes::existence::{self, Existence};
 use crate::judge::routes::{owner, shadow, stand_in};
 use crate::proxy::index::istio_source;
 use crate::wording::verdict::Verdict;
@@ -86,10 +89,10 @@ fn note_mirrors(config: &Config<'_>, levels: [&Object<'_>; 3], chain: &mut Chain
         names.filter(|name| name.exists()).map(Json::text).collect::<Vec<_>>()
     });
     for name in mirrors.find(|names| !names.is_empty()).unwrap_or_default() {
-        let (verdict, state) = match config.cluster(&name) {
-            Some(_) => (Verdict::Pass, "gets a copy"),
-            None if config.proxy.has_every_cluster => (Verdict::Warn, "is not active"),
-            None => (Verdict::Unknown, "was not seen"),
+        let (verdict, state) = match existence::of_cluster(config.proxy, &name) {
+            Existence::Active | Existence::Listed => (Verdict::Pass, "gets a copy"),
+            Existence::Warming | Existence::Absent => (Verdict::Warn, "is not active"),
+            Existence::Unseen => (Verdict::Unknown, "was not seen"),
         };
         chain.add(LinkKind::Mirror, &name, verdict, state);
     }
@@ -111,7 +114,10 @@ fn route_config<'a>(
     let name = manager.get("rds").get("route_config_name").text();
     match config.route_config(&name) {
         Some(table) => {
-            match updates::of_route_configs(config) {
+            // Envoy does not say which table it rejected, so a rejection casts doubt on all.
+            let rejection = rejections::of(config.proxy, ConfigType::Rds)
+                .filter(|one| one.state != RejectionState::Repaired);
+            match rejection.map(|rejection| rejection.explanation) {
                 Some(why) => chain.add(
                     LinkKind::RouteConfig,
                     &name,
@@ -122,7 +128,7 @@ fn route_config<'a>(
             };
             Ok(table)
         }
-        None if config.proxy.snapshot.static_route_configs.is_some() => chain.broken(
+        None if existence::of_table(config.proxy, &name) == Existence::Absent => chain.broken(
             LinkKind::RouteConfig,
             &name,
             "it never came or was rejected; Envoy answers 404",

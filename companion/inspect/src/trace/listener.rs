@@ -9,9 +9,9 @@ use super::chain::{Chain, LinkKind, Step};
 use super::config::Config;
 use super::destination::names_service;
 use super::request::Request;
-use super::updates;
 use crate::formats::endpoints::address;
 use crate::formats::json::{Json, Object};
+use crate::judge::held_back;
 use crate::proxy::Product;
 use crate::proxy::index::{self, Filter};
 use crate::wording::verdict::Verdict;
@@ -43,8 +43,7 @@ fn is_virtual(listener: &Object<'_>) -> bool {
 }
 
 pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> Step<Arrival<'a>> {
-    let snapshot = &config.proxy.snapshot;
-    if snapshot.listeners.is_none() {
+    if !config.proxy.lists(index::ResourceKind::Listener) {
         let why = format!(
             "no dynamic listeners were seen; add {}",
             config.where_to_get("/config_dump", "all")
@@ -59,7 +58,7 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
     let ip = request.ip.or(own_ip).or_else(|| service_ip(config, request, &on_port));
     let mut arrive = |listener: &Object<'a>, detail: String| {
         let name = listener.get("name").text();
-        match updates::of_listener(config, &name) {
+        match config.held_back(index::ResourceKind::Listener, &name) {
             Some(why) => chain.add(
                 LinkKind::Listener,
                 &name,
@@ -128,8 +127,11 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
             arrive(listener, format!("no listener of its own for port {}", request.port))
         }
         None if config.proxy.product() == Product::Cilium && !bindings.is_empty() => {
-            let names =
-                config.index.active(index::ResourceKind::Listener).map(|listener| listener.name);
+            let names = config
+                .proxy
+                .index()
+                .active(index::ResourceKind::Listener)
+                .map(|listener| listener.name);
             let why = format!(
                 "Cilium's datapath picks the listener, which the dump does not show; give --listener, one of: {}",
                 names.take(LISTENERS_SHOWN).collect::<Vec<_>>().join(", ")
@@ -158,7 +160,7 @@ fn is_waypoint(config: &Config<'_>) -> bool {
     match config.proxy.istio_node() {
         Some(node) => node.node_type == "waypoint",
         None => {
-            config.index.get(index::ResourceKind::Listener, "main_internal").is_some()
+            config.proxy.index().get(index::ResourceKind::Listener, "main_internal").is_some()
                 && !config.listeners.iter().any(is_virtual)
         }
     }
@@ -191,11 +193,10 @@ fn service_ip(
     request: &Request,
     on_port: &[Binding<'_, '_>],
 ) -> Option<IpAddr> {
-    let snapshot = &config.proxy.snapshot;
     let host = request.host.trim_end_matches('.');
     let is_host =
         |service: &str| !service.starts_with('*') && names_service(config, request, service);
-    let serving = snapshot.listeners.iter().flatten().filter(|listener| {
+    let serving = config.proxy.listeners().filter(|listener| {
         let clusters = listener.tcp_routes.iter().flat_map(|route| &route.clusters);
         let hosts = clusters.filter_map(|name| Some(ClusterName::parse(name)?.host));
         let tables = listener.rds_names.iter().filter_map(|name| Some(name.rsplit_once(':')?.0));
@@ -223,8 +224,7 @@ fn why_none(config: &Config<'_>, request: &Request, bindings: &[Binding<'_, '_>]
     let addresses: Vec<String> =
         bindings.iter().take(LISTENERS_SHOWN).map(|b| b.address.to_string()).collect();
     let more = if bindings.len() > addresses.len() { ", ..." } else { "" };
-    let states = config.proxy.snapshot.listener_states.as_ref();
-    let pending = match states.map_or(0, |states| states.warming.len() + states.rejected.len()) {
+    let pending = match held_back::of(config.proxy, index::ResourceKind::Listener).len() {
         0 => "",
         _ => "; some are warming or were rejected, which `xdscope diagnose` shows",
     };

@@ -16,12 +16,10 @@ mod rbac;
 pub mod report;
 mod request;
 mod route_match;
-mod secret_states;
 mod secrets;
 mod server;
 mod sockets;
 mod termination;
-mod updates;
 mod virtual_host;
 mod walk;
 mod wire;
@@ -33,13 +31,11 @@ use anyhow::Result;
 
 use crate::fetch;
 use crate::proxy::Proxy;
-use crate::proxy::index::Index;
 use config::Config;
 
 /// Where one of `others` runs at an endpoint, the request is followed into it as well.
 pub fn trace(proxy: &Proxy, others: &[Proxy], request: &Request) -> Chain {
-    let (index, mut chain) = (Index::of(proxy), Chain::default());
-    let config = Config::new(proxy, &index);
+    let (config, mut chain) = (Config::new(proxy), Chain::default());
     // If the walk stops, the chain's last link says why.
     if let Ok(onward) = walk::follow(&config, request, &mut chain)
         && !request.options.inbound

@@ -6,7 +6,7 @@ use crate::formats::json::Object;
 
 /// Envoy 1.36 joins a repeated header's values before it tests them, and 1.40 does not.
 pub fn matches_one_by_one(config: &Config<'_>) -> Option<bool> {
-    let version = &config.proxy.snapshot.node.as_ref()?.envoy_version;
+    let version = &config.proxy.node()?.envoy_version;
     match version.strip_prefix("1.")?.split('.').next()?.parse::<u32>().ok()? {
         ..=36 => Some(false),
         40.. => Some(true),

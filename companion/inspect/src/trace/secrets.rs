@@ -1,5 +1,6 @@
 //! The secrets and certificates that a connection needs.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::chain::{Chain, LinkKind, Step, Stop};
@@ -8,8 +9,9 @@ use super::connection::Connection;
 use super::request::{Request, Scheme};
 use super::wire;
 use crate::formats::json::{Json, Object};
-use crate::judge::secrets;
-use crate::proxy::index;
+use crate::judge::secrets::{Fallback, Presented, Secrets, Trust, Uptake, covers, presented};
+use crate::proxy::index::ResourceKind;
+use crate::wording::listing;
 use crate::wording::verdict::Verdict;
 
 const NAMES_SHOWN: usize = 5;
@@ -25,13 +27,13 @@ pub fn of_listener(
     // A proxy checks its peer's identity, not the host's name.
     let checks_name =
         request.scheme == Scheme::Https && !connection.is_from_mesh && request.wire.is_none();
-    if let Some((secret, names)) = served_names(config, socket).filter(|_| checks_name)
-        && !secrets::covers(&names, &request.host)
+    if let Some(Presented { secrets, names }) =
+        presented(connection.filter_chain, config.proxy).filter(|_| checks_name)
+        && !covers(&names, &request.host)
     {
-        let more = if names.len() > NAMES_SHOWN { ", ..." } else { "" };
-        let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
+        let (secret, shown) = (secrets.join(", "), listing::first(&names, NAMES_SHOWN));
         let why = format!(
-            "its certificate does not cover {}, so clients refuse it; it is for {shown}{more}",
+            "its certificate does not cover {}, so clients refuse it; it is for {shown}",
             request.host
         );
         // Whoever calls by address has to tell their client which name to expect.
@@ -41,26 +43,6 @@ pub fn of_listener(
         chain.add(LinkKind::Secret, &secret, Verdict::Warn, why);
     }
     of_sockets(config, &[socket], true, chain)
-}
-
-/// The socket's certificate secrets, and the hosts that they name between them. `None` if any
-/// was not seen, or if they name no host at all, as a workload's identity does not.
-fn served_names(config: &Config<'_>, socket: Json<'_>) -> Option<(String, Vec<String>)> {
-    let tls = tls_context(socket);
-    let secrets: Vec<_> = tls
-        .get("tls_certificate_sds_secret_configs")
-        .items()
-        .map(|r| r.get("name").text())
-        .collect();
-    let delivered = secrets
-        .iter()
-        .map(|name| secrets::names(config.index.get(index::ResourceKind::Secret, name)?.body));
-    let inline = tls
-        .get("tls_certificates")
-        .items()
-        .map(|own| secrets::names_in_chain(own.get("certificate_chain")));
-    let names = delivered.chain(inline).collect::<Option<Vec<_>>>()?.concat();
-    (!names.is_empty()).then(|| (secrets.join(", "), names))
 }
 
 fn tls_context(socket: Json<'_>) -> Object<'_> {
@@ -86,7 +68,7 @@ pub fn of_sockets(
     }
     let mut result = Ok(());
     for (name, users) in users.iter().filter(|(name, _)| !name.is_empty()) {
-        let (mut verdict, mut state) = config.secrets().state(name);
+        let (mut verdict, mut state) = state(config, name);
         if verdict == Verdict::Fail && !all_in_use && *users < sockets.len() {
             verdict = Verdict::Warn;
             state += "; whether an endpoint needs it shows in /config_dump?include_eds";
@@ -97,4 +79,43 @@ pub fn of_sockets(
         }
     }
     result
+}
+
+/// The worst that is known of a secret. It breaks the chain only if no handshake can work now.
+fn state(config: &Config<'_>, name: &str) -> (Verdict, String) {
+    const NO_HANDSHAKE: &str = "so no TLS handshake can work";
+    let Secrets { uptake, lives, identities, .. } = config.secrets();
+    let mut found = Vec::new();
+    match uptake.get(name) {
+        Some(Uptake::Awaited) => {
+            found.push((Verdict::Fail, format!("it has not come, {NO_HANDSHAKE}")))
+        }
+        Some(Uptake::Refused(fallback)) => {
+            let verdict =
+                if *fallback == Fallback::Nothing { Verdict::Fail } else { Verdict::Warn };
+            found.push((
+                verdict,
+                format!("Envoy rejected it, as when its key does not match, and {fallback}"),
+            ));
+        }
+        None if config.proxy.has_section(ResourceKind::Secret) => {
+            found.push((Verdict::Fail, format!("the proxy does not have it, {NO_HANDSHAKE}")));
+        }
+        _ => {}
+    }
+    if let Some((_, Trust::Untrusted { issuer, .. })) =
+        identities.trust.iter().find(|(own, _)| *own == name)
+    {
+        let why = format!("its CA \"{issuer}\" is not among the mesh's roots, so mutual TLS fails");
+        found.push((identities.distrust, why));
+    }
+    for life in lives.iter().flatten().filter(|life| life.secret == name) {
+        found.extend(life.start.map(|start| (start.verdict, format!("it {start}"))));
+        found.extend(
+            life.is_overdue.then(|| (Verdict::Warn, "it is overdue for renewal".to_owned())),
+        );
+        found.extend(life.expiry.map(|expiry| (expiry.verdict, expiry.to_string())));
+    }
+    let worst = found.into_iter().min_by_key(|(verdict, _)| Reverse(*verdict));
+    worst.unwrap_or_else(|| (Verdict::Unknown, "its certificate was not seen".to_owned()))
 }

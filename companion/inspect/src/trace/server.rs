@@ -10,8 +10,7 @@ use super::walk::{self, Onward};
 use super::wire::Wire;
 use crate::formats::json::Json;
 use crate::judge::secrets::{self, Trust};
-use crate::proxy::Proxy;
-use crate::proxy::index::{self, Index};
+use crate::proxy::{Proxy, index};
 use crate::wording::verdict::Verdict;
 
 /// Replicas mostly have the same config, and each one adds a whole chain to the report.
@@ -34,13 +33,12 @@ pub fn follow_all(client: &Config<'_>, onward: &Onward, proxies: &[Proxy], chain
             return;
         }
         // Where it stopped, and why, is in the chain's last link.
-        let _ =
-            follow(client, onward, destination, &Config::new(server, &Index::of(server)), chain);
+        let _ = follow(client, onward, destination, &Config::new(server), chain);
     }
 }
 
 fn runs_at(proxy: &Proxy, address: SocketAddr) -> bool {
-    proxy.snapshot.listeners.is_some()
+    proxy.lists(index::ResourceKind::Listener)
         && proxy.istio_node().is_some_and(|node| node.ip.parse() == Ok(address.ip()))
 }
 
@@ -103,8 +101,8 @@ fn arriving(
     request
 }
 
-fn secret<'a>(proxy: &Config<'a>, name: &str) -> Option<Json<'a>> {
-    Some(proxy.index.get(index::ResourceKind::Secret, name)?.body)
+fn secret<'a>(config: &Config<'a>, name: &str) -> Option<Json<'a>> {
+    Some(config.proxy.index().get(index::ResourceKind::Secret, name)?.body)
 }
 
 /// Why `judge` refuses the certificate of `holder`, which is the `side` of the connection.

@@ -25,7 +25,7 @@ pub fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step
     let connection = filter_chain::select(&arrival, request, chain)?;
     secrets::of_listener(config, &connection, request, chain)?;
     for filter in connection.filter_chain.get("filters").items() {
-        let filter = config.index.filter(filter);
+        let filter = config.proxy.index().filter(filter);
         if filter.is("HttpConnectionManager") {
             let (request, destinations) =
                 http::follow(config, &filter.settings, &connection, request, chain)?;
@@ -81,7 +81,7 @@ fn check_wildcard(
         return Ok(());
     }
     let name = arrival.listener.get("name").text();
-    let listener = config.index.get(index::ResourceKind::Listener, &name);
+    let listener = config.proxy.index().get(index::ResourceKind::Listener, &name);
     let sole = listener.and_then(|listener| wildcard_tcp::sole_destination(listener.body));
     match sole.and_then(|sole| Some((destination::judge_wildcard(config, request, &sole)?, sole))) {
         Some(((Verdict::Fail, why), sole)) => chain.broken(LinkKind::Cluster, &sole.cluster, why),

@@ -10,11 +10,6 @@ fn quoted(word: &str) -> String {
     shlex::try_quote(&printable(word)).map(Into::into).unwrap_or_default()
 }
 
-/// Whether Istio's words and tools apply.
-pub fn is_istio(proxy: &Proxy) -> bool {
-    proxy.product() == Product::Istio
-}
-
 /// `NAME -n NAMESPACE`, as kubectl and istioctl both take it.
 fn pod(proxy: &Proxy) -> String {
     let node = proxy.istio_node();
@@ -37,7 +32,7 @@ fn pod(proxy: &Proxy) -> String {
 pub fn admin(proxy: &Proxy, path: &str) -> String {
     match &proxy.origin {
         Origin::Admin(url) => format!("curl -s {}", quoted(&format!("{url}/{path}"))),
-        _ if is_istio(proxy) => format!(
+        _ if proxy.is_istio() => format!(
             "kubectl exec {} -c istio-proxy -- pilot-agent request GET {}",
             pod(proxy),
             quoted(path)
@@ -55,7 +50,7 @@ pub fn log(proxy: &Proxy, pattern: &str) -> String {
     let grep = format!("grep -iE {}", quoted(pattern));
     let container = match &proxy.origin {
         Origin::Pod(pod) => pod.options.container.as_str(),
-        _ if is_istio(proxy) => "istio-proxy",
+        _ if proxy.is_istio() => "istio-proxy",
         _ => return format!("{grep} ENVOY_LOG"),
     };
     format!("kubectl logs {} -c {container} | {grep}", pod(proxy))
@@ -63,7 +58,7 @@ pub fn log(proxy: &Proxy, pattern: &str) -> String {
 
 /// `istioctl COMMAND POD`, or for another control plane's proxy the admin document `path`.
 pub fn istioctl(proxy: &Proxy, command: &str, path: &str) -> String {
-    match is_istio(proxy) {
+    match proxy.is_istio() {
         true => format!("istioctl {command} {}", pod(proxy)),
         false => admin(proxy, path),
     }

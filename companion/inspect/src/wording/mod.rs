@@ -2,6 +2,7 @@
 
 pub mod hints;
 pub mod listing;
+mod secrets;
 pub mod style;
 pub mod time;
 pub mod verdict;

@@ -29,15 +29,15 @@ fn assert_current(file: &Path, expected: &str) {
 #[test]
 fn the_text_report_on_each_saved_proxy_is_the_golden_one() {
     for name in GOLDEN {
-        let text = text::render(&[report(&Saved::saved(name).evidence())], Style::default());
+        let text = text::render(&[report(&mut Saved::saved(name).evidence())], Style::default());
         assert_current(&folder("golden").join(format!("diagnose-{name}.txt")), &text);
     }
 }
 
 #[test]
 fn the_reports_on_several_proxies_are_the_golden_ones() {
-    let proxies = GOLDEN.map(|name| Saved::saved(name).evidence());
-    let reports = proxies.each_ref().map(report);
+    let mut proxies = GOLDEN.map(|name| Saved::saved(name).evidence());
+    let reports = proxies.each_mut().map(report);
     let text = text::render(&reports, Style::default());
     assert_current(&folder("golden").join("diagnose-several.txt"), &text);
     let json = json::render(&reports[..2], &[anyhow::anyhow!("cannot read web.json")]);

@@ -7,7 +7,7 @@ use xdscope_inspect::proxy::Proxy;
 use xdscope_inspect::wording::style::Style;
 use xdscope_inspect::wording::verdict::Verdict;
 
-pub fn report(evidence: &Proxy) -> Report<'_> {
+pub fn report(evidence: &mut Proxy) -> Report<'_> {
     diagnose::diagnose(evidence, Settings::default().rotation_overdue_ratio)
 }
 
@@ -18,7 +18,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(evidence: &Proxy) -> Self {
+    pub fn of(evidence: &mut Proxy) -> Self {
         let reports = [report(evidence)];
         let json: serde_json::Value = serde_json::from_str(&json::render(&reports, &[])).unwrap();
         Self {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use xdscope_inspect::fetch;
-use xdscope_inspect::proxy::{Proxy, Sample};
+use xdscope_inspect::proxy::Proxy;
 
 use crate::outcome::Outcome;
 
@@ -60,19 +60,14 @@ impl Saved {
     }
 
     pub fn diagnose(&self) -> Outcome {
-        Outcome::of(&self.evidence())
+        Outcome::of(&mut self.evidence())
     }
 
     /// As if this were a live proxy whose first sample was `first`.
     pub fn diagnose_since(&self, first: &Self) -> Outcome {
-        let (mut evidence, first) = (self.evidence(), first.evidence());
-        evidence.earlier.push(Sample {
-            own_series: first.own_series,
-            stats: first.snapshot.stats,
-            hosts: first.snapshot.hosts,
-            clusters: first.clusters,
-        });
-        Outcome::of(&evidence)
+        let mut proxy = self.evidence();
+        proxy.earlier.push(first.evidence().take_sample());
+        Outcome::of(&mut proxy)
     }
 
     /// A list of the dump, in the section whose type ends in `section` and `ConfigDump`.

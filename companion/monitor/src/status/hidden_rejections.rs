@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use xdscope_core::checks::config_rejected::known_as;
-use xdscope_core::label_values::ObjectKind;
+use xdscope_core::label_values::{ConfigType, ObjectKind};
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CHECK_KNOWN, LAST_POLL, OBJECT_CHANGED};
 use xdscope_inspect::fetch::istiod::Istiods;
@@ -17,7 +17,7 @@ use crate::promql::{ProxyLabels, Selection, extract};
 use crate::rules::rollup::HEALTHY;
 use crate::rules::{ISTIOD_REJECTED, Rank, UNKNOWN};
 
-const HIDDEN_TYPES: [&str; 2] = ["rds", "eds"];
+const HIDDEN_TYPES: [ConfigType; 2] = [ConfigType::Rds, ConfigType::Eds];
 const MAKE_IT_SEEN: &str = "scrape istiod's port 15014, or let kubectl port-forward to istiod";
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 /// Seconds after which a proxy must show in istiod's count of connections.
@@ -63,7 +63,7 @@ pub fn correct(
     let covered = counters.clusters_with_istiod_scraped(&healthy)?;
     let mut found = Vec::new();
     for config_type in HIDDEN_TYPES {
-        let known = Selection::of(&CHECK_KNOWN).with(Label::Check, &known_as(config_type));
+        let known = Selection::of(&CHECK_KNOWN).with(Label::Check, &known_as(config_type.name()));
         let seeing = counters.proxies(&labels.each(&[], &known.that_are("> 0")), now)?;
         let (named, cleared) = counters.named_and_cleared(config_type)?;
         for proxy in in_doubt.iter().filter(|proxy| !seeing.contains_key(proxy)) {
@@ -112,7 +112,7 @@ fn apply(rows: &mut Vec<Row>, found: Vec<(ProxyName, &str, Rejection)>, now: f64
         .collect();
     let mut unseen = BTreeSet::new();
     for (proxy, config_type, rejection) in found {
-        let warning = warnings.remove(&(proxy.clone(), config_type.to_owned()));
+        let warning = warnings.remove(&(proxy.clone(), config_type.to_string()));
         let row = |problem: &str, resource: &str, rank, next| Row {
             proxy: proxy.clone(),
             problem: problem.to_owned(),
@@ -123,12 +123,14 @@ fn apply(rows: &mut Vec<Row>, found: Vec<(ProxyName, &str, Rejection)>, now: f64
         };
         rows.push(match (rejection, warning) {
             (Rejection::Stands | Rejection::MayStand | Rejection::Unseen, Some(warning)) => warning,
-            (Rejection::Stands, None) => row(ISTIOD_REJECTED, config_type, Rank::Warning, None),
+            (Rejection::Stands, None) => {
+                row(ISTIOD_REJECTED, config_type.name(), Rank::Warning, None)
+            }
             (Rejection::MayStand, None) => {
-                row(ISTIOD_REJECTED, config_type, Rank::Unseen, Some(DIAGNOSE))
+                row(ISTIOD_REJECTED, config_type.name(), Rank::Unseen, Some(DIAGNOSE))
             }
             (Rejection::Unseen, None) if unseen.insert(proxy.clone()) => {
-                row(UNKNOWN.name, &known_as(config_type), Rank::Unseen, Some(MAKE_IT_SEEN))
+                row(UNKNOWN.name, &known_as(config_type.name()), Rank::Unseen, Some(MAKE_IT_SEEN))
             }
             _ => row(HEALTHY, "", Rank::Warning, None),
         });
@@ -162,7 +164,7 @@ impl Counters<'_> {
     /// a route table with no further rejection.
     fn named_and_cleared(
         &self,
-        config_type: &str,
+        config_type: ConfigType,
     ) -> Result<(BTreeSet<ProxyName>, BTreeSet<ProxyName>)> {
         let counter = format!("pilot_xds_{config_type}_reject");
         let naming = |series: &str| {
@@ -172,7 +174,7 @@ impl Counters<'_> {
             anyhow::Ok(found.into_keys().collect::<BTreeSet<_>>())
         };
         let (named, mut cleared) = (naming(&format!("{counter} > 0"))?, BTreeSet::new());
-        if named.is_empty() || config_type != "rds" {
+        if named.is_empty() || config_type != ConfigType::Rds {
             return Ok((named, cleared));
         }
         let changes = Selection::of(&OBJECT_CHANGED)

@@ -9,8 +9,8 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::formats::json::Json;
 use crate::judge::Facts;
-use crate::judge::secrets::{self, covers, listed};
-use crate::proxy::index::{Filter, Index, ResourceKind, filter_chains};
+use crate::judge::secrets::{Presented, covers, presented};
+use crate::proxy::index::{Index, ResourceKind, filter_chains};
 use crate::wording::verdict::Verdict;
 use crate::wording::{hints, listing};
 
@@ -31,22 +31,14 @@ pub static CHECK: Check = Check {
 
 const NAMES_SHOWN: usize = 5;
 
-/// What a filter chain presents to clients.
-struct Presented {
-    /// The secrets that it comes from.
-    source: String,
-    names: Vec<String>,
-}
-
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    let (snapshot, index) = (&facts.proxy.snapshot, &facts.index);
+    let (proxy, index) = (facts.proxy, facts.proxy.index());
     // Mesh peers check an identity and not a host's name.
     let is_the_meshs = |name: &str| is_workload_secret(name) || is_mesh_trust_bundle(name);
-    let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
     let with_secret =
-        listeners.filter(|l| l.secrets.iter().any(|secret| !is_the_meshs(&secret.name)));
+        proxy.listeners().filter(|l| l.secrets.iter().any(|secret| !is_the_meshs(&secret.name)));
     let with_secret: HashSet<&str> = with_secret.map(|listener| listener.name.as_str()).collect();
-    if !with_secret.is_empty() && !listed::are_all_seen(snapshot) {
+    if !with_secret.is_empty() && !facts.secrets.are_all_seen {
         return answer.unseen("the dump's secrets", hints::admin(facts.proxy, "config_dump"));
     }
     let terminating = index.active(ResourceKind::Listener).filter(|listener| {
@@ -56,7 +48,12 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         let claimed: HashSet<String> =
             filter_chains(listener.body).flat_map(server_names).collect();
         for chain in filter_chains(listener.body) {
-            let Some(Presented { source, names }) = presented(chain, index) else { continue };
+            let Some(Presented { secrets, names }) = presented(chain, proxy) else { continue };
+            let source = match secrets.as_slice() {
+                _ if secrets.iter().any(|name| is_workload_secret(name)) => continue,
+                [] => "an inline certificate".to_owned(),
+                _ => secrets.join(" with "),
+            };
             for host in uncovered(chain, &names, &claimed, index) {
                 let message = format!(
                     "{source} does not cover {host}, which {} serves with it: it names {}",
@@ -72,25 +69,6 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 fn server_names(chain: Json<'_>) -> impl Iterator<Item = String> {
     let names = chain.get("filter_chain_match").get("server_names").items();
     names.map(|name| name.text().to_ascii_lowercase())
-}
-
-/// `None` unless every certificate of the chain can be read, and some name a host.
-fn presented(chain: Json<'_>, index: &Index) -> Option<Presented> {
-    let tls =
-        Filter::new(chain.get("transport_socket")).settings.get("common_tls_context").object();
-    let (mut sources, mut names) = (Vec::new(), Vec::new());
-    for reference in tls.get("tls_certificate_sds_secret_configs").items() {
-        let secret = index.get(ResourceKind::Secret, &reference.get("name").text());
-        let secret = secret.filter(|secret| !is_workload_secret(secret.name))?;
-        names.extend(secrets::names(secret.body)?);
-        sources.push(secret.name);
-    }
-    for inline in tls.get("tls_certificates").items() {
-        let own = secrets::names_in_chain(inline.get("certificate_chain"));
-        names.extend(own?);
-        sources.push("an inline certificate");
-    }
-    (!names.is_empty()).then(|| Presented { source: sources.join(" with "), names })
 }
 
 /// The chain's server names that no certificate covers. Where those are wildcards or absent, its

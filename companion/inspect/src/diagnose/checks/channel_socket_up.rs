@@ -22,5 +22,5 @@ pub static CHECK: Check = Check {
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    per_channel::report(facts, answer, |state| state.socket.as_ref());
+    per_channel::report(facts, answer, per_channel::socket);
 }

@@ -24,7 +24,7 @@ pub static CHECK: Check = Check {
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    per_channel::report(facts, answer, |state| Some(&state.stream));
+    per_channel::report(facts, answer, per_channel::stream);
     // A bootstrap with no control channel leaves no counters to ask for.
     if answer.findings.is_empty() {
         answer.pass(CHECK.healthy);

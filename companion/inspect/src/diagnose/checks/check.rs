@@ -69,7 +69,7 @@ impl Check {
         let mut answer = Answer::new(self.blame);
         (self.judge)(facts, &mut answer);
         if answer.findings.is_empty() {
-            match self.core.documents().find(|document| !facts.has_whole(*document)) {
+            match self.core.documents().find(|document| !facts.proxy.has_whole(*document)) {
                 Some(document) => {
                     let (missing, path) = supply(document);
                     answer.unseen(missing, hints::admin(facts.proxy, path));

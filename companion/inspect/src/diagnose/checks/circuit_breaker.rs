@@ -10,6 +10,7 @@ use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::formats::endpoints::Limits;
 use crate::judge::endpoints::clusters::ClusterFacts;
 use crate::judge::{Facts, failing_share};
+use crate::proxy::index::ResourceKind;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -32,14 +33,12 @@ const REFUSED_REQUESTS: [&str; 2] = ["upstream_rq_pending_overflow", "upstream_r
 const REFUSED_CONNECTIONS: [&str; 1] = ["upstream_cx_overflow"];
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    let snapshot = &facts.proxy.snapshot;
-    if snapshot.stats.is_none() && snapshot.hosts.is_none() {
+    let has_hosts = facts.proxy.lists(ResourceKind::Endpoints);
+    if facts.proxy.stats().is_none() && !has_hosts {
         return answer.unseen("/stats or /clusters", hints::admin(facts.proxy, "stats"));
     }
-    let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
-    let tcp_routes = listeners.flat_map(|listener| &listener.tcp_routes);
     let over_tcp: HashSet<&str> =
-        tcp_routes.flat_map(|r| &r.clusters).map(String::as_str).collect();
+        facts.proxy.tcp_routes().flat_map(|r| &r.clusters).map(String::as_str).collect();
     for cluster in &facts.clusters {
         let carries_tcp = match cluster.stat("upstream_cx_total") {
             Some(1..) => ["http1", "http2", "http3"]
@@ -62,11 +61,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     }
     let are_hidden = facts.clusters.iter().all(|c| c.stat("membership_total").is_none());
     if answer.findings.is_empty() && are_hidden && !facts.clusters.is_empty() {
-        match snapshot.hosts {
-            Some(_) => {
-                answer.pass("none is reached now; no counters of earlier refusals were seen")
-            }
-            None => answer.unseen("the clusters' counters", hints::admin(facts.proxy, "clusters")),
+        match has_hosts {
+            true => answer.pass("none is reached now; no counters of earlier refusals were seen"),
+            false => answer.unseen("the clusters' counters", hints::admin(facts.proxy, "clusters")),
         }
     }
 }

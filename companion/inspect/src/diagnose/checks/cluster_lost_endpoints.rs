@@ -17,6 +17,8 @@ use super::check::{Check, Heading, Manual};
 use super::unhealthy;
 use crate::judge::Facts;
 use crate::judge::endpoints::clusters::ClusterFacts;
+use crate::judge::endpoints::dns_name;
+use crate::proxy::index::ResourceKind;
 use crate::proxy::watcher::Gauges;
 use crate::wording::verdict::Verdict;
 use crate::wording::{hints, listing};
@@ -44,27 +46,28 @@ const IDLE_SHOWN: usize = 3;
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
     let seen = endpoints_by_cluster(&proxy.snapshot);
-    let Some(seen) = seen.filter(|seen| !seen.is_empty() || proxy.snapshot.hosts.is_some()) else {
+    let Some(seen) = seen.filter(|seen| !seen.is_empty() || proxy.lists(ResourceKind::Endpoints))
+    else {
         return by_stats(facts, answer);
     };
     let is_empty_by_design = |name: &str| {
         istio::is_passthrough(name) || name == istio::BLACK_HOLE_CLUSTER || is_own_resource(name)
     };
     let seen: Vec<_> = seen.into_iter().filter(|(name, _)| !is_empty_by_design(name)).collect();
-    let (in_demand, is_istio) = (in_demand(facts), hints::is_istio(proxy));
+    let (in_demand, is_istio) = (in_demand(facts), proxy.is_istio());
     let mut idle = Vec::new();
     for &(name, hosts) in seen.iter().filter(|(_, hosts)| hosts.healthy < hosts.total.max(1)) {
         let cluster = facts.cluster(name);
         let is_asked_for = in_demand.contains(name) || cluster.is_some_and(was_asked_for);
         let (verdict, state) = if hosts.total > 0 {
-            with_unhealthy_hosts(hosts, cluster, facts)
+            with_unhealthy_hosts(name, hosts, facts)
         } else if proxy.may_be_cut_at(name) {
             (Verdict::Unknown, "ends /clusters, which may be cut off before its endpoints".into())
-        } else if is_istio && !is_asked_for && is_idle(name, cluster, facts) {
+        } else if is_istio && !is_asked_for && is_idle(name, facts) {
             idle.push(name);
             continue;
         } else {
-            (Verdict::Warn, without_hosts(name, cluster, answer))
+            (Verdict::Warn, without_hosts(name, facts, answer))
         };
         let shown = if name.is_empty() { "the service" } else { name };
         match cluster.and_then(|cluster| cluster.rise("upstream_cx_none_healthy")) {
@@ -87,12 +90,8 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 }
 
 /// While one host is healthy, Envoy routes around the others, so those are only noted.
-fn with_unhealthy_hosts<'a>(
-    hosts: &Hosts,
-    cluster: Option<&ClusterFacts<'a>>,
-    facts: &Facts<'a>,
-) -> (Verdict, String) {
-    let reasons = cluster.map(|cluster| unhealthy::reasons(&facts.endpoints(cluster)));
+fn with_unhealthy_hosts(name: &str, hosts: &Hosts, facts: &Facts<'_>) -> (Verdict, String) {
+    let reasons = facts.proxy.endpoints(name).map(|all| unhealthy::reasons(&all));
     let reasons = reasons.filter(|text| !text.is_empty()).map(|text| format!(" ({text})"));
     let (total, reasons) = (hosts.total, reasons.unwrap_or_default());
     match hosts.healthy {
@@ -101,24 +100,24 @@ fn with_unhealthy_hosts<'a>(
     }
 }
 
-fn without_hosts(name: &str, cluster: Option<&ClusterFacts<'_>>, answer: &mut Answer) -> String {
-    if let Some(host) = cluster.and_then(dns_name).or(outside_host(name, cluster)) {
-        answer.advise(hints::resolve(host));
-        return match cluster.and_then(|cluster| cluster.config) {
-            Some(_) => format!("has no address: {host} does not resolve"),
-            None => format!("has no endpoints, as when {host} does not resolve in DNS"),
-        };
+fn without_hosts(name: &str, facts: &Facts<'_>, answer: &mut Answer) -> String {
+    let Some(host) = looked_up(name, facts) else { return "has no endpoints".to_owned() };
+    answer.advise(hints::resolve(&host));
+    match facts.proxy.cluster(name).exists() {
+        true => format!("has no address: {host} does not resolve"),
+        false => format!("has no endpoints, as when {host} does not resolve in DNS"),
     }
-    "has no endpoints".to_owned()
 }
 
 /// With no list of endpoints, a cluster's stats can still show a name that does not resolve.
 fn by_stats(facts: &Facts<'_>, answer: &mut Answer) {
     for cluster in facts.clusters.iter().filter(|c| c.stat("membership_total") == Some(0)) {
-        if let Some(host) = dns_name(cluster).filter(|_| cluster.name != ISTIO_DEFAULT_TRACER) {
+        if let Some(host) = dns_name(facts.proxy.cluster(cluster.name))
+            .filter(|_| cluster.name != ISTIO_DEFAULT_TRACER)
+        {
             let message = format!("{} has no address: {host} does not resolve", cluster.name);
             answer.add(Verdict::Warn, cluster.name, message);
-            answer.advise(hints::resolve(host));
+            answer.advise(hints::resolve(&host));
         }
     }
     if answer.findings.is_empty() {
@@ -126,19 +125,15 @@ fn by_stats(facts: &Facts<'_>, answer: &mut Answer) {
     }
 }
 
-/// The name that a cluster looks up in DNS.
-fn dns_name<'a>(cluster: &ClusterFacts<'a>) -> Option<&'a str> {
-    let config = cluster.config?;
-    let uses_dns = config.discovery.to_ascii_lowercase().ends_with("dns");
-    let (host, _port) = config.transport.as_ref()?.address.rsplit_once(':')?;
-    uses_dns.then_some(host)
-}
-
-/// Without a cluster's config, only its name hints that it is a ServiceEntry's outside host.
-fn outside_host<'a>(name: &'a str, cluster: Option<&ClusterFacts<'_>>) -> Option<&'a str> {
+/// The name that a cluster looks up in DNS. Without its config, only its own name hints that it is
+/// a ServiceEntry's outside host.
+fn looked_up(name: &str, facts: &Facts<'_>) -> Option<String> {
+    let config = facts.proxy.cluster(name);
+    if config.exists() {
+        return dns_name(config);
+    }
     let host = ClusterName::parse(name)?.host;
-    let has_config = cluster.is_some_and(|cluster| cluster.config.is_some());
-    (!has_config && istio::namespace_of_host(host).is_none()).then_some(host)
+    istio::namespace_of_host(host).is_none().then(|| host.to_owned())
 }
 
 /// The clusters that xdscope has seen lose their endpoints, or fail traffic.
@@ -154,9 +149,8 @@ fn was_asked_for(cluster: &ClusterFacts<'_>) -> bool {
 }
 
 /// Istio makes a route to every service, so only a VirtualService's route shows intent.
-fn is_idle(name: &str, cluster: Option<&ClusterFacts<'_>>, facts: &Facts<'_>) -> bool {
-    let uses_dns = cluster.and_then(dns_name).or(outside_host(name, cluster)).is_some();
-    let is_service = ClusterName::parse(name).is_some() && !uses_dns;
+fn is_idle(name: &str, facts: &Facts<'_>) -> bool {
+    let is_service = ClusterName::parse(name).is_some() && looked_up(name, facts).is_none();
     name == ISTIO_DEFAULT_TRACER || (is_service && facts.route_to(name).is_none_or(str::is_empty))
 }
 

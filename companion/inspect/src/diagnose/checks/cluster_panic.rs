@@ -4,9 +4,9 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use super::unhealthy;
 use crate::judge::Facts;
+use crate::judge::endpoints::EndpointState;
 use crate::judge::endpoints::clusters::ClusterFacts;
-use crate::judge::endpoints::panic_mode::{self, Panic};
-use crate::proxy::index::ResourceKind;
+use crate::judge::endpoints::panic_mode::Panic;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -28,21 +28,18 @@ pub static CHECK: Check = Check {
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     for cluster in &facts.clusters {
         let name = cluster.name;
-        let endpoints = facts.endpoints(cluster);
-        if endpoints.is_empty() {
-            by_stats(cluster, answer);
-        }
-        if endpoints.iter().all(|endpoint| endpoint.fault.is_none()) {
-            continue;
-        }
-        let config = facts.index.get(ResourceKind::Cluster, name).map(|cluster| cluster.body);
-        let Some(Panic { healthy, total, threshold_percent, fails_traffic }) =
-            panic_mode::of(config.unwrap_or_default(), &endpoints)
-        else {
-            continue;
-        };
+        let endpoints = facts.proxy.endpoints(name).unwrap_or_default();
+        let Panic { healthy, total, threshold_percent, fails_traffic } =
+            match EndpointState::of(facts.proxy, name, &endpoints) {
+                EndpointState::Panicking(panic) | EndpointState::NoneHealthy(Some(panic)) => panic,
+                EndpointState::Serving | EndpointState::NoneHealthy(None) => continue,
+                EndpointState::Empty => {
+                    by_stats(cluster, answer);
+                    continue;
+                }
+            };
         let hosts = format!("{healthy} of its {total} hosts are healthy");
-        if config.is_none() && cluster.count("lb_healthy_panic") == 0 {
+        if cluster.config.is_none() && cluster.count("lb_healthy_panic") == 0 {
             let message = format!("{name}: {hosts}, and its threshold was not seen");
             answer.add(Verdict::Unknown, name, message);
             continue;

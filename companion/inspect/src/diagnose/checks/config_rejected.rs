@@ -30,22 +30,22 @@ pub static CHECK: Check = Check {
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
     let (mut accepted, mut hidden) = (Vec::new(), Vec::new());
-    for typed in ConfigType::ALL {
-        let config_type = typed.name();
-        let stats = proxy.snapshot.stats.as_ref();
-        let subscriptions = stats.map(|stats| stats.subscriptions(typed)).unwrap_or_default();
-        if let Some(rejection) = rejections::of(proxy, &facts.index, config_type) {
-            let verdict = match rejection.standing {
+    for config_type in ConfigType::ALL {
+        let name = config_type.name();
+        let stats = proxy.stats();
+        let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
+        if let Some(rejection) = rejections::of(proxy, config_type) {
+            let verdict = match rejection.state {
                 RejectionState::Stands => Verdict::Fail,
                 RejectionState::Unclear => Verdict::Warn,
                 RejectionState::Repaired => Verdict::Pass,
             };
-            answer.add(verdict, config_type, format!("{config_type}: {}", rejection.explanation));
+            answer.add(verdict, name, format!("{config_type}: {}", rejection.explanation));
         } else if subscriptions.is_empty() {
-            hidden.push(config_type);
+            hidden.push(name);
         } else if rejections::were_reset(&subscriptions, proxy) && !is_known(config_type, facts) {
             let message = "its counters were reset, so an earlier rejection may still stand";
-            answer.add(Verdict::Unknown, config_type, format!("{config_type}: {message}"));
+            answer.add(Verdict::Unknown, name, format!("{config_type}: {message}"));
         } else {
             accepted.push(match subscriptions.values().map(|one| one.accepted_at).max() {
                 Some(at @ 1..) => format!("{config_type} at {}", time(at)),
@@ -64,14 +64,14 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 }
 
 /// Whether something other than the counters would show a rejection.
-fn is_known(config_type: &str, facts: &Facts<'_>) -> bool {
-    (config_type == "lds" && facts.has_whole(Document::ListenerStates))
+fn is_known(config_type: ConfigType, facts: &Facts<'_>) -> bool {
+    (config_type == ConfigType::Lds && facts.proxy.has_whole(Document::ListenerStates))
         || rejections::watcher_finds(config_type, facts.proxy).is_some()
 }
 
 /// A lack of counters shows that only where the bootstrap asks for no config.
 fn has_no_subscriptions(facts: &Facts<'_>) -> bool {
-    let bootstrap = facts.proxy.snapshot.bootstrap.as_ref();
+    let bootstrap = facts.proxy.bootstrap();
     bootstrap.is_some_and(|b| b.ads.is_none() && b.cds.is_none() && b.lds.is_none())
         && facts.proxy.stat("server.uptime").is_some()
 }

@@ -1,15 +1,14 @@
 //! Which hop is at fault: Envoy to its agent, or the agent to istiod or the CA.
 
 use xdscope_core::checks::channels::Purpose;
-use xdscope_core::checks::secrets::Expiry;
 use xdscope_core::istio::is_workload_secret;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::formats::agent_log::{Entry, Event};
 use crate::judge::channels::obstacle::Obstacle;
-use crate::judge::channels::streams::ChannelState;
-use crate::judge::channels::{discovery, xds_log};
+use crate::judge::channels::{ChannelState, Socket, discovery, xds_log};
+use crate::judge::secrets::Life;
 use crate::judge::{Facts, warming};
 use crate::proxy::Proxy;
 use crate::wording::hints;
@@ -41,27 +40,35 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         add_channel(answer, state, proxy);
     }
     let sds_socket_down = states().any(|state| {
-        state.channel.purpose == Purpose::Sds && matches!(state.socket, Some((Verdict::Fail, _)))
+        state.channel.purpose == Purpose::Sds
+            && state.socket.as_ref().map(Socket::verdict) == Some(Verdict::Fail)
     });
     if !sds_socket_down {
-        add_certificate_authority(answer, facts.expiries.as_deref().unwrap_or_default(), proxy);
+        add_certificate_authority(
+            answer,
+            facts.secrets.lives.as_deref().unwrap_or_default(),
+            proxy,
+        );
     }
-    let is_unknown = facts.channels.is_none() || states().any(|s| s.stream.0 == Verdict::Unknown);
+    let is_unknown =
+        facts.channels.is_none() || states().any(|s| s.stream.verdict() == Verdict::Unknown);
     if answer.verdict == Verdict::Pass && is_unknown {
         answer.unseen("the state of every stream", hints::admin(proxy, "clusters"));
     }
 }
 
 fn add_channel(answer: &mut Answer, state: &ChannelState, proxy: &Proxy) {
-    let (verdict @ (Verdict::Fail | Verdict::Warn), _) = state.stream else { return };
+    let verdict @ (Verdict::Fail | Verdict::Warn) = state.stream.verdict() else { return };
     let (name, transport) = (&state.channel.name, &state.channel.transport);
     let is_sds = state.channel.purpose == Purpose::Sds;
     let has_agent = discovery::leads_to_agent(&state.channel, proxy);
     let place = if transport.address.is_empty() { name } else { &transport.address };
     let logged = xds_log::failure(proxy).filter(|_| !is_sds).map(|(_, entry)| entry);
-    let socket = state.socket.as_ref().map_or(Verdict::Unknown, |(verdict, _)| *verdict);
+    let socket = state.socket.as_ref().map_or(Verdict::Unknown, Socket::verdict);
     let (hop, message) = match (socket, has_agent, is_sds) {
-        _ if state.obstacle.is_some() => obstructed(answer, state, has_agent, proxy),
+        _ if matches!(state.socket, Some(Socket::Obstructed(_))) => {
+            obstructed(answer, state, has_agent, proxy)
+        }
         (Verdict::Fail, true, _) => (
             "envoy_to_agent",
             format!("Envoy to agent: nothing answers at {place}; pilot-agent is down or lost it"),
@@ -69,8 +76,7 @@ fn add_channel(answer: &mut Answer, state: &ChannelState, proxy: &Proxy) {
         (Verdict::Fail, false, _) => {
             let (hop, server) = direct_hop(is_sds);
             // /clusters counts a failed handshake as a failed connect.
-            let may_be_tls =
-                proxy.snapshot.stats.is_none() && logged.is_none() && !transport.unix_socket;
+            let may_be_tls = proxy.stats().is_none() && logged.is_none() && !transport.unix_socket;
             let doubt =
                 if may_be_tls { ", or the handshake fails; /stats tells which" } else { "" };
             (hop, format!("Envoy to {server}: nothing answers at {place}{doubt}"))
@@ -109,8 +115,8 @@ fn obstructed(
         false => direct_hop(state.channel.purpose == Purpose::Sds),
     };
     let host = address.rsplit_once(':').map(|(host, _port)| host);
-    let cause = match (state.obstacle, host) {
-        (Some(Obstacle::Tls(reason)), _) => {
+    let cause = match (&state.socket, host) {
+        (Some(Socket::Obstructed(Obstacle::Tls(reason))), _) => {
             answer.advise(hints::admin(proxy, "certs"));
             let place = if address.is_empty() { name } else { address };
             format!("{place} is reached, but the TLS handshake fails: {reason}")
@@ -134,7 +140,7 @@ fn direct_hop(is_sds: bool) -> (&'static str, &'static str) {
 }
 
 /// A CA outage leaves the SDS streams up, so only the certificate and the log tell.
-fn add_certificate_authority(answer: &mut Answer, expiries: &[Expiry<'_>], proxy: &Proxy) {
+fn add_certificate_authority(answer: &mut Answer, lives: &[Life], proxy: &Proxy) {
     let snapshot = &proxy.snapshot;
     let own = snapshot.secrets.iter().flatten().find(|secret| is_workload_secret(&secret.name));
     let logged = (proxy.log.as_ref())
@@ -143,7 +149,7 @@ fn add_certificate_authority(answer: &mut Answer, expiries: &[Expiry<'_>], proxy
     let awaited = snapshot.warming_secrets.iter().flatten().find(|s| is_workload_secret(&s.name));
     let (verdict, state) = if let Some(secret) = awaited {
         (warming::verdict(secret, proxy), "the workload's certificate has not come")
-    } else if expiries.iter().any(|expiry| expiry.rotation_overdue) {
+    } else if lives.iter().any(|life| life.is_overdue) {
         (Verdict::Fail, "the workload's certificate is not being renewed")
     } else if logged.is_some() {
         let never_had_one = (proxy.log.as_ref())
@@ -153,7 +159,7 @@ fn add_certificate_authority(answer: &mut Answer, expiries: &[Expiry<'_>], proxy
     } else {
         return;
     };
-    let (hop, name) = match hints::is_istio(proxy) {
+    let (hop, name) = match proxy.is_istio() {
         true => ("agent_to_ca", "agent to CA"),
         false => ("sds_server_to_ca", "SDS server to CA"),
     };

@@ -9,6 +9,7 @@ use crate::judge::Facts;
 use crate::judge::channels::obstacle;
 use crate::judge::endpoints::clusters::ClusterFacts;
 use crate::judge::endpoints::host_health::{self, Trouble, trouble};
+use crate::proxy::index::ResourceKind;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -50,7 +51,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         }
     }
     // An endpoint assignment lists the hosts without their counters.
-    if facts.proxy.snapshot.hosts.is_none() {
+    if !facts.proxy.lists(ResourceKind::Endpoints) {
         answer.unseen("the hosts' counters", hints::admin(facts.proxy, "clusters"));
     }
 }

@@ -36,7 +36,9 @@ pub static CHECK: Check = Check {
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
     if proxy.own_series.of(&FAILURES).is_empty() {
-        if facts.has_whole(Document::Stats) && watcher::plain(&SUCCESSES_COUNTED, proxy).is_none() {
+        if facts.proxy.has_whole(Document::Stats)
+            && watcher::plain(&SUCCESSES_COUNTED, proxy).is_none()
+        {
             answer.pass("not judged: no traffic filter of xdscope's counts failures in this proxy");
         }
         return;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use xdscope_core::coverage::Document;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::formats::json::{Json, Object, is_spelling_of};
 use crate::judge::Facts;
+use crate::judge::routes::existence::{self, Existence};
 use crate::proxy::index::ResourceKind;
 use crate::wording::verdict::Verdict;
 use crate::wording::{hints, listing};
@@ -55,22 +55,30 @@ struct Search<'a> {
 }
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    let snapshot = &facts.proxy.snapshot;
-    let Some(active) = snapshot.active_clusters() else { return };
-    let mut present: HashSet<&str> = active.map(|cluster| cluster.name.as_str()).collect();
-    present.extend(snapshot.warming_clusters.iter().flatten().map(|cluster| cluster.name.as_str()));
+    let proxy = facts.proxy;
+    if !proxy.lists(ResourceKind::Cluster) {
+        return;
+    }
+    let mut present: HashSet<&str> = proxy.active_clusters().map(|one| &*one.name).collect();
+    present.extend(proxy.warming_clusters().iter().map(|cluster| cluster.name.as_str()));
     present.extend(facts.proxy.clusters.keys().map(String::as_str));
     let mut search = Search { present, calls: BTreeMap::new() };
     for kind in [ResourceKind::Listener, ResourceKind::Extension, ResourceKind::RouteConfig] {
-        for resource in facts.index.active(kind).filter(|r| CALL.is_match(r.entry.source())) {
+        for resource in facts.proxy.index().active(kind).filter(|r| CALL.is_match(r.entry.source()))
+        {
             search.walk(resource.name, resource.entry, &Object::default(), 0);
         }
     }
     for part in ["tracing", "stats_sinks"] {
-        search.walk("the bootstrap", facts.index.bootstrap().get(part), &Object::default(), 0);
+        search.walk(
+            "the bootstrap",
+            facts.proxy.index().bootstrap().get(part),
+            &Object::default(),
+            0,
+        );
     }
     for ((cluster, caller, verdict, outcome), users) in search.calls {
-        if facts.has_whole(Document::Clusters) {
+        if existence::of_cluster(proxy, &cluster) == Existence::Absent {
             let users = listing::first(&users, USERS_SHOWN);
             let message =
                 format!("{cluster} does not exist, and {caller} in {users} calls it, so {outcome}");

@@ -50,7 +50,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         return answer.pass(format!("on port {}", ports[..ports.len().min(20)].join(", ")));
     }
     let has_no_cds = snapshot.clusters.as_ref().is_some_and(Vec::is_empty);
-    let is_partial = snapshot.clusters.is_some() && !facts.has_whole(Document::Clusters);
+    let is_partial = snapshot.clusters.is_some() && !facts.proxy.has_whole(Document::Clusters);
     if names.is_none() || is_sidecar.is_none() || has_no_cds || is_partial {
         return answer.unseen("a sidecar's clusters", hints::admin(proxy, "config_dump"));
     }

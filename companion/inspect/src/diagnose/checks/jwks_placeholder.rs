@@ -40,7 +40,7 @@ const PLACEHOLDERS: [&str; 5] = [
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let with_keys = |kind| {
-        let all = facts.index.active(kind);
+        let all = facts.proxy.index().active(kind);
         all.filter(|resource| resource.entry.mentions_key("local_jwks"))
     };
     let inline = with_keys(ResourceKind::Listener).flat_map(|listener| {

@@ -22,7 +22,7 @@ pub static CHECK: Check = Check {
     },
     judge,
     healthy: "the dump shows no error",
-    next: |proxy| match hints::is_istio(proxy) {
+    next: |proxy| match proxy.is_istio() {
         true => "istioctl analyze --all-namespaces; kubectl get envoyfilters -A".to_owned(),
         false => hints::admin(proxy, "config_dump?resource=dynamic_listeners&mask=error_state"),
     },
@@ -30,9 +30,8 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let active: HashSet<&str> =
-        proxy.snapshot.listeners.iter().flatten().map(|listener| &*listener.name).collect();
-    for (name, reason) in rejections::listeners(proxy, &facts.index).unwrap_or_default() {
+    let active: HashSet<&str> = proxy.listeners().map(|listener| &*listener.name).collect();
+    for (name, reason) in rejections::listeners(proxy).unwrap_or_default() {
         let shown = if name.is_empty() { "a listener" } else { name };
         let serving = if active.contains(shown) { " (its older version still serves)" } else { "" };
         answer.add(Verdict::Fail, name, format!("{shown}{serving}: {reason}"));

@@ -21,8 +21,8 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let Some(node) = &proxy.snapshot.node else {
-        if !facts.has_whole(Document::Bootstrap) {
+    let Some(node) = proxy.node() else {
+        if !facts.proxy.has_whole(Document::Bootstrap) {
             answer.unseen("the bootstrap or /server_info", hints::admin(proxy, "server_info"));
         }
         return;

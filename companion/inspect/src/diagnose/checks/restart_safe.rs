@@ -30,7 +30,7 @@ const NAMES_SHOWN: usize = 3;
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let evidence = facts.proxy;
     let Some(answers) = &evidence.istiod else { return answer.withdraw() };
-    let (in_flight, amiss): (Vec<_>, Vec<_>) = restart::unapplied(evidence, &facts.index, answers)
+    let (in_flight, amiss): (Vec<_>, Vec<_>) = restart::unapplied(evidence, answers)
         .into_iter()
         .partition(|one| one.standing == UnappliedState::InFlight);
     for one in &amiss {
@@ -56,7 +56,7 @@ fn judge_quiet(facts: &Facts<'_>, answers: &Answers, in_flight: &[Unapplied], an
     } else if answers.config.is_none() {
         let live = "give the live pod as the source, so that istiod is asked".to_owned();
         answer.unseen("the config that istiod would send", live);
-    } else if answers.status.is_none() && !restart::unvouched(evidence, &facts.index).is_empty() {
+    } else if answers.status.is_none() && !restart::unvouched(evidence).is_empty() {
         answer.unseen("whether Envoy took istiod's secrets", hints::SAVE_SYNCZ.to_owned());
     } else if !in_flight.is_empty() && restart::is_comparable(evidence) {
         let names = listing::first(&in_flight.iter().map(subject).collect::<Vec<_>>(), NAMES_SHOWN);

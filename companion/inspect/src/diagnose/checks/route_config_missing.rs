@@ -6,6 +6,7 @@ use xdscope_core::label_values::ConfigType;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
+use crate::judge::routes::existence::{self, Existence};
 use crate::judge::{Facts, rejections};
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
@@ -28,16 +29,14 @@ pub static CHECK: Check = Check {
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
     let snapshot = &proxy.snapshot;
-    if !facts.has_whole(Document::Routes) {
+    if !facts.proxy.has_whole(Document::Routes) {
         return;
     }
-    // Anything less than a dump's own section may have been narrowed to a few tables.
-    let may_be_narrowed = snapshot.static_route_configs.is_none();
     for MissingRouteConfig { listener, route_config: name } in route_config_missing::find(snapshot)
     {
-        let (verdict, state) = match may_be_narrowed {
-            true => (Verdict::Unknown, "is not among the files"),
-            false => (Verdict::Fail, "never came or was rejected, so every request gets 404"),
+        let (verdict, state) = match existence::of_table(proxy, name) {
+            Existence::Unseen => (Verdict::Unknown, "is not among the files"),
+            _ => (Verdict::Fail, "never came or was rejected, so every request gets 404"),
         };
         answer.add(verdict, name, format!("route config {name} of {listener} {state}"));
     }
@@ -47,7 +46,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let was_rejected =
         (snapshot.stats.iter().flat_map(|stats| stats.subscriptions(ConfigType::Rds)))
             .any(|(_, subscription)| subscription.rejected > 0);
-    if was_rejected || rejections::logged("rds", proxy).is_some() {
+    if was_rejected || rejections::logged(ConfigType::Rds, proxy).is_some() {
         answer.blame = Blame::Config;
     }
 }

@@ -72,12 +72,10 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 
 /// The clusters that get real traffic, which a mirror and a weight of 0 do not.
 fn loaded_clusters(facts: &Facts<'_>) -> HashSet<String> {
-    let hosts = tables::virtual_hosts(&facts.index, |_| true);
+    let hosts = tables::virtual_hosts(facts.proxy.index(), |_| true);
     let actions = hosts.flat_map(|(_, host)| host.get("routes").items()).map(|r| r.get("route"));
     let mut loaded: HashSet<String> = actions.flat_map(targets).collect();
-    let snapshot = &facts.proxy.snapshot;
-    let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
-    loaded.extend(listeners.flat_map(|l| &l.tcp_routes).flat_map(|route| route.clusters.clone()));
+    loaded.extend(facts.proxy.tcp_routes().flat_map(|route| route.clusters.clone()));
     loaded
 }
 

@@ -1,12 +1,12 @@
 //! Routes that name a cluster which the proxy does not have.
 
 use xdscope_core::checks::route_missing_cluster::{self, MissingCluster};
-use xdscope_core::coverage::Document;
 use xdscope_core::istio::ClusterName;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::judge::Facts;
+use crate::judge::routes::existence::{self, Existence};
 use crate::judge::routes::stand_in;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
@@ -29,13 +29,15 @@ pub static CHECK: Check = Check {
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
     let Some(unlisted) = route_missing_cluster::find(&proxy.snapshot) else { return };
-    for missing in unlisted.iter().filter(|missing| !proxy.lists_hosts_of(missing.cluster)) {
+    for missing in unlisted.iter() {
         let cluster = missing.cluster;
-        if facts.has_whole(Document::Clusters) {
-            answer.add(Verdict::Fail, cluster, describe(missing));
-        } else {
-            let message = format!("{cluster} is not among the files, which may lack some");
-            answer.add(Verdict::Unknown, cluster, message);
+        match existence::of_cluster(proxy, cluster) {
+            Existence::Absent => answer.add(Verdict::Fail, cluster, describe(missing)),
+            Existence::Unseen => {
+                let message = format!("{cluster} is not among the files, which may lack some");
+                answer.add(Verdict::Unknown, cluster, message);
+            }
+            _ => {}
         }
     }
     if answer.verdict == Verdict::Unknown {
@@ -45,7 +47,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         return;
     }
     // A part of the clusters is enough when it holds every one that a route names.
-    if CHECK.core.searches.iter().all(|document| facts.has_whole(*document)) {
+    if CHECK.core.searches.iter().all(|document| facts.proxy.has_whole(*document)) {
         answer.pass(CHECK.healthy);
     } else {
         answer.unseen("the listeners and routes", hints::admin(proxy, "config_dump"));

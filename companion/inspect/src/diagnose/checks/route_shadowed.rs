@@ -32,7 +32,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         tables.filter(|table| table.virtual_hosts.iter().any(|host| host.routes.len() > 1));
     let crowded: HashSet<&str> = crowded.map(|table| table.name.as_str()).collect();
     let mut reported = HashSet::new();
-    for (_, host) in tables::virtual_hosts(&facts.index, |table| crowded.contains(table.name)) {
+    for (_, host) in
+        tables::virtual_hosts(facts.proxy.index(), |table| crowded.contains(table.name))
+    {
         for hidden in shadow::hidden(host).iter().filter(|hidden| !hidden.is_harmless()) {
             let name = host.get("name").text();
             let message = format!(

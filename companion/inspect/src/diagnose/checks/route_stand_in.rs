@@ -28,7 +28,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let may_have_one = |table: &Resource<'_>| {
         table.entry.mentions_key("direct_response") || table.mentions("blackhole:")
     };
-    for (table, host) in tables::virtual_hosts(&facts.index, may_have_one) {
+    for (table, host) in tables::virtual_hosts(facts.proxy.index(), may_have_one) {
         let host = host.object();
         let name = host.get("name").text();
         if let Some(StandIn { status, cause, .. }) = stand_in::of_host(&host) {

@@ -1,13 +1,12 @@
 //! Certificates that have expired, or soon will.
 
-use xdscope_core::checks::secret_expiry::{self, NOTICE_SECONDS};
-use xdscope_core::checks::secrets::Expiry;
+use xdscope_core::checks::secret_expiry;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::judge::Facts;
+use crate::judge::secrets::Life;
 use crate::wording::hints;
-use crate::wording::time::{span, time};
 use crate::wording::verdict::Verdict;
 
 pub static CHECK: Check = Check {
@@ -26,10 +25,9 @@ pub static CHECK: Check = Check {
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    let proxy = facts.proxy;
-    let Some(expiries) = &facts.expiries else { return };
-    for Expiry { secret, is_workload, expires, .. } in expiries {
-        let Some(expires) = *expires else {
+    let Some(lives) = &facts.secrets.lives else { return };
+    for Life { secret, is_workload, expiry, .. } in lives {
+        let Some(expiry) = expiry else {
             answer.add(
                 Verdict::Unknown,
                 secret,
@@ -37,26 +35,15 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             );
             continue;
         };
-        let date = time(expires.saturating_mul(1_000));
-        let (verdict, message) = match proxy.as_of().map(|now| expires.checked_sub(now / 1_000)) {
-            None => {
-                (Verdict::Unknown, format!("expires {date}; give --at to say when this was saved"))
-            }
-            Some(None) => (Verdict::Fail, format!("expired {date}")),
-            Some(Some(left)) => {
-                let is_near = !is_workload && left < NOTICE_SECONDS;
-                let verdict = if is_near { Verdict::Warn } else { Verdict::Pass };
-                (verdict, format!("expires {date}, in {}", span(left)))
-            }
-        };
-        if verdict == Verdict::Fail && (*is_workload || *secret == "ROOTCA") {
+        if expiry.verdict == Verdict::Fail && (*is_workload || secret == "ROOTCA") {
             answer.blame = Blame::ControlPlane;
         }
-        answer.add(verdict, secret, format!("{secret} {message}"));
+        let advice = if expiry.verdict == Verdict::Unknown { "; give --at" } else { "" };
+        answer.add(expiry.verdict, secret, format!("{secret} {expiry}{advice}"));
     }
     if answer.verdict == Verdict::Unknown {
-        answer.advise(hints::admin(proxy, "certs"));
-    } else if expiries.is_empty() {
+        answer.advise(hints::admin(facts.proxy, "certs"));
+    } else if lives.is_empty() {
         answer.pass(CHECK.healthy);
     }
 }

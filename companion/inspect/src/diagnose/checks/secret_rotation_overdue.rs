@@ -1,12 +1,12 @@
 //! Whether the workload's own certificate is being renewed.
 
 use xdscope_core::checks::secret_rotation_overdue;
-use xdscope_core::checks::secrets::Expiry;
 use xdscope_core::istio::is_workload_secret;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::judge::Facts;
+use crate::judge::secrets::Life;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -27,12 +27,12 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let Some(expiries) = &facts.expiries else { return };
-    for Expiry { secret, is_workload, expires, rotation_overdue } in expiries {
-        let undated = expires.is_none() || proxy.as_of().is_none();
+    let Some(lives) = &facts.secrets.lives else { return };
+    for Life { secret, is_workload, expiry, is_overdue, .. } in lives {
+        let undated = expiry.is_none_or(|expiry| expiry.verdict == Verdict::Unknown);
         if undated && is_workload_secret(secret) {
             answer.add(Verdict::Unknown, secret, format!("{secret}: its age was not seen"));
-        } else if *rotation_overdue {
+        } else if *is_overdue {
             let message =
                 format!("{secret} is well past the point at which it is normally renewed");
             answer.add(Verdict::Fail, secret, message);

@@ -32,7 +32,7 @@ pub static CHECK: Check = Check {
 const HOSTS_SHOWN: usize = 3;
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    if !facts.has_whole(Document::Routes) {
+    if !facts.proxy.has_whole(Document::Routes) {
         return;
     }
     let services =
@@ -51,7 +51,8 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     }
     let is_on_such_a_port =
         |name: &str| name.rsplit('_').next().is_some_and(|port| unreachable.contains_key(port));
-    for listener in facts.index.active(ResourceKind::Listener).filter(|l| is_on_such_a_port(l.name))
+    for listener in
+        facts.proxy.index().active(ResourceKind::Listener).filter(|l| is_on_such_a_port(l.name))
     {
         let Some(SoleDestination { port, host, .. }) =
             wildcard_tcp::sole_destination(listener.body)

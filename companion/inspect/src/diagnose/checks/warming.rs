@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use xdscope_core::checks::warming;
 use xdscope_core::coverage::Document;
 use xdscope_core::istio::is_workload_secret;
+use xdscope_core::label_values::ConfigType;
 use xdscope_core::snapshot::Warming;
 
 use super::answer::{Answer, Blame};
@@ -56,7 +57,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             awaited.retain(|name| !arrived.contains(name));
             add(facts, answer, (kind, document), resource, &awaited);
         }
-        if facts.has_whole(document) {
+        if facts.proxy.has_whole(document) {
             continue;
         }
         match gauge(facts, document) {
@@ -69,11 +70,14 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             None => unseen.push(kind),
         }
     }
-    if !facts.has_whole(Document::WarmingSecrets) {
+    if !facts.proxy.has_whole(Document::WarmingSecrets) {
         add_logged_secrets(facts, answer);
     }
-    if !facts.has_whole(Document::Routes)
-        && proxy.log.as_ref().is_some_and(|log| log.latest(Event::FetchTimedOut("rds")).is_some())
+    if !facts.proxy.has_whole(Document::Routes)
+        && proxy
+            .log
+            .as_ref()
+            .is_some_and(|log| log.latest(Event::FetchTimedOut(ConfigType::Rds)).is_some())
     {
         let message =
             "the wait for a route table timed out; its listener answers 404 until it comes";
@@ -94,7 +98,7 @@ fn gauge(facts: &Facts<'_>, document: Document) -> Option<u64> {
         Document::ListenerStates => facts.proxy.stat("listener_manager.total_listeners_warming"),
         Document::WarmingClusters => facts.proxy.stat("cluster_manager.warming_clusters"),
         // Envoy leaves the secrets out of a dump in which none was ever asked for.
-        _ => facts.has_whole(Document::ListenerStates).then_some(0),
+        _ => facts.proxy.has_whole(Document::ListenerStates).then_some(0),
     }
 }
 
@@ -132,13 +136,13 @@ fn add(
 fn may_be_rejected(facts: &Facts<'_>) -> bool {
     gauge(facts, Document::WarmingClusters) == Some(0)
         || facts.proxy.stat("cluster_manager.cds.update_rejected") > Some(0)
-        || rejections::logged("cds", facts.proxy).is_some()
+        || rejections::logged(ConfigType::Cds, facts.proxy).is_some()
 }
 
 fn why_no_secret(name: &str, facts: &Facts<'_>) -> String {
     let log = facts.proxy.log.iter();
     let failure = log.flat_map(|log| log.all(Event::SecretFailed)).find(|e| e.subject == name);
-    match (failure, rejections::logged("sds", facts.proxy)) {
+    match (failure, rejections::logged(ConfigType::Sds, facts.proxy)) {
         (Some(failure), _) => format!("its SDS server fails to make it: {}", failure.text),
         (None, Some(rejection)) => format!("a secret came and was rejected: {}", rejection.text),
         (None, None) => "its SDS server has not sent it".to_owned(),

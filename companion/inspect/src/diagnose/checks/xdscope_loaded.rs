@@ -43,8 +43,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             format!("{name} was replaced by the RBAC fallback: its download failed{cause}");
         answer.add(Verdict::Fail, name, message);
     }
-    let listeners = snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
-    let mut references = listeners.flat_map(|listener| &listener.extension_filters);
+    let mut references = proxy.listeners().flat_map(|listener| &listener.extension_filters);
     let reference = references.find(|filter| is_ours(filter)).or(delivered().next());
     // Stats that were filtered to one family would lack the heartbeat as well.
     let has_all_stats =

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use xdscope_core::label_values::ConfigType;
+
 use super::status::ProxyStatus;
 use crate::formats::config_text::KeptText;
 use crate::formats::json::Json;
@@ -14,7 +16,7 @@ pub struct Answers {
     pub status: Option<ProxyStatus>,
     /// Where a live proxy was looked at twice, the type and name of each resource that was amiss
     /// at the first look and had not moved by the second.
-    pub confirmed: Option<BTreeSet<(&'static str, String)>>,
+    pub confirmed: Option<BTreeSet<(ConfigType, String)>>,
     /// Why an answer is missing, or is not whole.
     pub obstacle: Option<String>,
 }

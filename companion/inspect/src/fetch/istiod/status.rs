@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use xdscope_core::label_values::ConfigType;
 use xdscope_core::time::Millis;
 
-use crate::formats::config_type::{self, ConfigType};
 use crate::formats::json::{Json, Object};
 use crate::formats::{parse_timestamp, refusal};
 
 /// The last part of each type URL, and the type's short name.
-const TYPES: [(&str, &str); 6] = [
-    ("Listener", "lds"),
-    ("RouteConfiguration", "rds"),
-    ("Cluster", "cds"),
-    ("ClusterLoadAssignment", "eds"),
-    ("Secret", "sds"),
-    ("TypedExtensionConfig", "ecds"),
+const TYPES: [(&str, ConfigType); 6] = [
+    ("Listener", ConfigType::Lds),
+    ("RouteConfiguration", ConfigType::Rds),
+    ("Cluster", ConfigType::Cds),
+    ("ClusterLoadAssignment", ConfigType::Eds),
+    ("Secret", ConfigType::Sds),
+    ("TypedExtensionConfig", ConfigType::Ecds),
 ];
 
 /// A nonce is the version of its push, and then a UUID of this length.
@@ -31,7 +31,6 @@ pub struct ProxyStatus {
     pub cluster: String,
     pub errors: Vec<LastError>,
     /// The types whose latest push it has neither accepted nor rejected yet.
-    #[serde(deserialize_with = "config_type::deserialize_list")]
     pub in_flight: Vec<ConfigType>,
     pub last_push: Option<Millis>,
     /// Such as `sidecar` or `ztunnel`.
@@ -76,7 +75,6 @@ impl PushVersion {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LastError {
     /// Such as `rds`.
-    #[serde(deserialize_with = "config_type::deserialize")]
     pub config_type: ConfigType,
     /// Empty where Envoy does not name it.
     pub resource: String,
@@ -85,7 +83,7 @@ pub struct LastError {
 }
 
 impl ProxyStatus {
-    pub fn error(&self, config_type: &str) -> Option<&LastError> {
+    pub fn error(&self, config_type: ConfigType) -> Option<&LastError> {
         self.errors.iter().find(|error| error.config_type == config_type)
     }
 }

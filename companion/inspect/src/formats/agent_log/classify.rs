@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use xdscope_core::label_values::ConfigType;
 
 use super::event::{Detail, Event};
 use super::format::Record;
@@ -41,18 +42,18 @@ const PHRASES: [(&str, Event); 27] = [
     ("SDS grpc server for workload proxies failed", Event::SecretFailed),
     ("error in converting the wasm config", Event::WasmFallback),
     ("cannot fetch Wasm module", Event::WasmFallback),
-    ("cds: added/updated", Event::Accepted("cds")),
-    ("cds: add ", Event::Accepted("cds")),
-    ("lds: add/update listener", Event::Accepted("lds")),
+    ("cds: added/updated", Event::Accepted(ConfigType::Cds)),
+    ("cds: add ", Event::Accepted(ConfigType::Cds)),
+    ("lds: add/update listener", Event::Accepted(ConfigType::Lds)),
 ];
 
-const CONFIG_TYPES: [(&str, &str); 6] = [
-    ("Listener", "lds"),
-    ("Cluster", "cds"),
-    ("RouteConfiguration", "rds"),
-    ("ClusterLoadAssignment", "eds"),
-    ("Secret", "sds"),
-    ("TypedExtensionConfig", "ecds"),
+const CONFIG_TYPES: [(&str, ConfigType); 6] = [
+    ("Listener", ConfigType::Lds),
+    ("Cluster", ConfigType::Cds),
+    ("RouteConfiguration", ConfigType::Rds),
+    ("ClusterLoadAssignment", ConfigType::Eds),
+    ("Secret", ConfigType::Sds),
+    ("TypedExtensionConfig", ConfigType::Ecds),
 ];
 
 /// What Envoy says at its `critical` level as it ends. Filters may log at that level too.
@@ -116,7 +117,7 @@ pub fn meaning(event: Event, subject: &str, text: &str) -> Meaning {
     Meaning { event, subject: subject.to_owned(), text, detail }
 }
 
-fn config_type(message_name: &str) -> Option<&'static str> {
+fn config_type(message_name: &str) -> Option<ConfigType> {
     CONFIG_TYPES.iter().find(|(name, _)| *name == message_name).map(|(_, short)| *short)
 }
 

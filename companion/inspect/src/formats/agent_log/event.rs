@@ -1,11 +1,9 @@
 //! What a log can show, and what ends each failure. Snapshots store these types under these names.
 
 use serde::{Deserialize, Serialize};
+use xdscope_core::label_values::ConfigType;
 use xdscope_core::time::Millis;
 
-use crate::formats::config_type::{self, ConfigType};
-
-/// A type of config is `cds`, `lds`, `rds`, `eds`, `sds` or `ecds`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
@@ -25,11 +23,11 @@ pub enum Event {
     /// SDS failed for the secret that is the subject or, with no subject, for a whole stream.
     SecretFailed,
     WasmFallback,
-    Accepted(#[serde(deserialize_with = "config_type::deserialize")] ConfigType),
+    Accepted(ConfigType),
     /// The subject is the resource, where Envoy names it.
-    Rejected(#[serde(deserialize_with = "config_type::deserialize")] ConfigType),
+    Rejected(ConfigType),
     /// Envoy gave up waiting for its first config of this type, and went on without.
-    FetchTimedOut(#[serde(deserialize_with = "config_type::deserialize")] ConfigType),
+    FetchTimedOut(ConfigType),
 }
 
 impl Event {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use xdscope_core::admin::without_key_material;
+use xdscope_core::label_values::ConfigType;
 use xdscope_core::time::Millis;
 
 use super::classify::Meaning;
@@ -121,12 +122,12 @@ impl AgentLog {
             Event::Accepted(config_type) | Event::Rejected(config_type) => {
                 self.runs.remove(&Event::FetchTimedOut(config_type));
                 // Secrets mostly come over a stream of their own.
-                if config_type != "sds" {
+                if config_type != ConfigType::Sds {
                     self.add(at, implied(Event::XdsConnected));
                 }
             }
             Event::SecretSent | Event::CertificateIssued => {
-                self.runs.remove(&Event::FetchTimedOut("sds"));
+                self.runs.remove(&Event::FetchTimedOut(ConfigType::Sds));
                 if let Some(failures) = self.runs.get_mut(&Event::SecretFailed) {
                     failures
                         .retain(|run| !run.subject.is_empty() && run.subject != meaning.subject);
@@ -134,8 +135,8 @@ impl AgentLog {
             }
             // The agent's probe passes only once clusters and listeners have come.
             Event::Ready if meaning.text.starts_with("Envoy proxy is ready") => {
-                self.runs.remove(&Event::FetchTimedOut("cds"));
-                self.runs.remove(&Event::FetchTimedOut("lds"));
+                self.runs.remove(&Event::FetchTimedOut(ConfigType::Cds));
+                self.runs.remove(&Event::FetchTimedOut(ConfigType::Lds));
                 // Envoy often tries its first SDS stream before the agent listens.
                 if let Some(failures) = self.runs.get_mut(&Event::SecretFailed) {
                     failures.retain(|run| !run.subject.is_empty());

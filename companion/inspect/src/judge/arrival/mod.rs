@@ -25,7 +25,6 @@ const WITH_VERSIONS: [ResourceKind; 3] =
 /// What one pod runs.
 pub struct Running {
     proxy: Proxy,
-    index: Index,
     extras: Extras,
 }
 
@@ -50,32 +49,32 @@ impl Running {
     pub fn read(istiods: &Istiods, pod: &str, namespace: &str, extras: Extras) -> Result<Self> {
         let pod = Pod::sidecar(pod, namespace, istiods.context.as_deref())?;
         let proxy = pod.read_dump(istiods.timeout)?;
-        Ok(Self { index: Index::of(&proxy), proxy, extras })
+        Ok(Self { proxy, extras })
     }
 
     /// Equal for pods that run the same config in the same locality.
     pub fn digest(&self) -> u64 {
         let kinds = WITH_VERSIONS.into_iter().chain([ResourceKind::Extension]);
-        let resources = kinds.flat_map(|kind| self.index.all(kind));
+        let resources = kinds.flat_map(|kind| self.proxy.index().all(kind));
         let resources = resources.filter(|one| one.state != ResourceState::Draining);
         let mut parts: Vec<_> = resources.map(|one| (one.state, digest(one.body))).collect();
         parts.sort_unstable();
         let mut hasher = DefaultHasher::new();
-        (parts, digest(self.index.bootstrap().get("node").get("locality"))).hash(&mut hasher);
-        self.extras.endpoints.then(|| endpoints::all(&self.index)).hash(&mut hasher);
+        (parts, digest(self.proxy.index().bootstrap().get("node").get("locality")))
+            .hash(&mut hasher);
+        self.extras.endpoints.then(|| endpoints::all(self.proxy.index())).hash(&mut hasher);
         hasher.finish()
     }
 
     /// Asks the replica that the pod is connected to.
     pub fn compare(&self, istiods: &Istiods, status: &ProxyStatus) -> Result<Comparison> {
-        let (proxy, running) = (&self.proxy, &self.index);
+        let (proxy, running) = (&self.proxy, self.proxy.index());
         let mut config = istiods.new_pod_config(status, running, self.extras)?;
         let mut blind_spots = blind_spots::rewrite_as_the_agent_does(&mut config);
         let wanted = &Index::of_dumps(&[as_dump(config, &[])]);
         blind_spots.extend(blind_spots::find(running, wanted));
 
-        let versions =
-            Versions { proxy, running, wanted, status: Some(status), is_seen_twice: false };
+        let versions = Versions { proxy, wanted, status: Some(status), is_seen_twice: false };
         let kinds = WITH_VERSIONS.into_iter();
         let kinds = kinds.chain(self.extras.extensions.then_some(ResourceKind::Extension));
         let mut unapplied: Vec<_> = kinds.flat_map(|kind| versions.unapplied(kind)).collect();

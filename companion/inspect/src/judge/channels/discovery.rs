@@ -4,7 +4,6 @@ use xdscope_core::checks::channels::{Channel, Purpose, discover, without_cluster
 use xdscope_core::snapshot::{ConfigSource, Snapshot};
 
 use crate::proxy::Proxy;
-use crate::wording::hints;
 
 const ALL_XDS: Purpose = Purpose::Xds { ads: true, cds: true, lds: true };
 /// What Istio, Envoy Gateway, Cilium and Contour call them.
@@ -43,7 +42,7 @@ pub fn find(proxy: &Proxy) -> Option<Vec<Channel>> {
         let logged = proxy
             .log
             .as_ref()
-            .and_then(|log| log.xds_cluster().or(hints::is_istio(proxy).then_some("xds-grpc")));
+            .and_then(|log| log.xds_cluster().or(proxy.is_istio().then_some("xds-grpc")));
         let unnamed = named(logged.unwrap_or("xds"), ALL_XDS);
         let subscribes =
             snapshot.stats.as_ref().is_some_and(|s| unnamed.subscriptions(s).is_some());
@@ -51,7 +50,7 @@ pub fn find(proxy: &Proxy) -> Option<Vec<Channel>> {
     }
     // Istio's stats matcher hides this channel's counters, so their absence shows nothing.
     let has_static_clusters = snapshot.static_clusters.iter().flatten().next().is_some();
-    if channels.iter().all(is_xds) && hints::is_istio(proxy) && !has_static_clusters {
+    if channels.iter().all(is_xds) && proxy.is_istio() && !has_static_clusters {
         channels.push(named("sds-grpc", Purpose::Sds));
     }
     Some(channels)
@@ -79,5 +78,5 @@ pub fn undescribed(proxy: &Proxy) -> &'static str {
 /// Whether the first hop is Istio's agent. Before Istio 1.8, Envoy went to istiod directly.
 pub fn leads_to_agent(channel: &Channel, proxy: &Proxy) -> bool {
     let transport = &channel.transport;
-    hints::is_istio(proxy) && (transport.unix_socket || transport.address.is_empty())
+    proxy.is_istio() && (transport.unix_socket || transport.address.is_empty())
 }

@@ -48,7 +48,7 @@ pub fn find(channel: &Channel, proxy: &Proxy) -> Option<Obstacle> {
     // A run of failures with several causes ends with the latest.
     let logged = logged.and_then(|(_, entry)| entry.text.rsplit("; later: ").next());
 
-    let listed = proxy.clusters.get(&channel.name).filter(|_| !proxy.may_be_cut_at(&channel.name));
+    let listed = proxy.clusters.get(&channel.name);
     let hosts = listed.map(|status| status.endpoints.len() as u64);
     let is_unresolved = match hosts.or(proxy.stat(&name("membership_total"))) {
         Some(hosts) => hosts == 0,

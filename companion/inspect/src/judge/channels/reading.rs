@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use xdscope_core::checks::channels::{Channel, Purpose, StreamCounters};
-use xdscope_core::snapshot::{HostCounters, Hosts};
+use xdscope_core::snapshot::HostCounters;
 use xdscope_core::stats::{Stats, Subscription};
+
+use crate::formats::endpoints::ClusterStatus;
 
 /// One channel in one sample.
 #[derive(Clone, Copy, Default)]
@@ -20,10 +22,10 @@ impl Reading {
     pub fn new(
         channel: &Channel,
         stats: Option<&Stats>,
-        hosts: Option<&BTreeMap<String, Hosts>>,
+        clusters: &BTreeMap<String, ClusterStatus>,
     ) -> Self {
         let streams = stats.and_then(|stats| channel.counters(stats));
-        let listed = hosts.and_then(|hosts| hosts.get(&channel.name));
+        let listed = clusters.get(&channel.name).map(ClusterStatus::hosts);
         let over_ads = matches!(channel.purpose, Purpose::Xds { ads: true, .. });
         let connected = stats.and_then(|stats| stats.get("control_plane.connected_state"));
         Self {

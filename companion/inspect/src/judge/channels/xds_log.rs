@@ -1,8 +1,10 @@
 //! What the log says of the xDS channel.
 
+use xdscope_core::label_values::ConfigType;
+
+use super::state::Stream;
 use crate::formats::agent_log::{Entry, Event};
 use crate::proxy::Proxy;
-use crate::wording::verdict::Verdict;
 
 /// The log's latest xDS failure, unless a connection or an accepted update followed it.
 pub fn failure(proxy: &Proxy) -> Option<(Event, &Entry)> {
@@ -17,22 +19,18 @@ pub fn failure(proxy: &Proxy) -> Option<(Event, &Entry)> {
 
 /// Whether Envoy gave up waiting for its first clusters or listeners, and nothing shows that they
 /// came afterwards.
-pub fn never_came(proxy: &Proxy) -> Option<(Verdict, String)> {
+pub fn never_came(proxy: &Proxy) -> Option<Stream> {
     let (log, snapshot) = (proxy.log.as_ref()?, &proxy.snapshot);
     let kinds = [
-        ("cds", "clusters", snapshot.clusters.as_ref().map(Vec::len)),
-        ("lds", "listeners", snapshot.listeners.as_ref().map(Vec::len)),
+        (ConfigType::Cds, "clusters", snapshot.clusters.as_ref().map(Vec::len)),
+        (ConfigType::Lds, "listeners", snapshot.listeners.as_ref().map(Vec::len)),
     ];
     let absent = kinds.into_iter().filter(|(config_type, _, dumped)| {
-        log.latest(Event::FetchTimedOut(config_type)).is_some() && dumped.unwrap_or(0) == 0
+        log.latest(Event::FetchTimedOut(*config_type)).is_some() && dumped.unwrap_or(0) == 0
     });
-    let absent = absent.map(|(_, noun, _)| noun).collect::<Vec<_>>().join(" and ");
+    let resources = absent.map(|(_, noun, _)| noun).collect::<Vec<_>>().join(" and ");
     // Envoy logs that it is ready at the same level as it logs an update. A log without that
     // line is at a level which would not show a late update either.
-    let (verdict, outcome) = match log.latest(Event::Ready) {
-        Some(_) => (Verdict::Fail, "and they never came"),
-        None => (Verdict::Warn, "and the log's level would not show them coming later"),
-    };
-    (!absent.is_empty())
-        .then(|| (verdict, format!("the wait for the first {absent} timed out, {outcome}")))
+    let is_sure = log.latest(Event::Ready).is_some();
+    (!resources.is_empty()).then_some(Stream::FetchTimedOut { resources, is_sure })
 }

@@ -18,14 +18,13 @@ pub struct ClusterFacts<'a> {
 
 /// Leaves out the clusters for which `is_channel` holds, since the channel checks judge those.
 pub fn all(proxy: &Proxy, is_channel: impl Fn(&str) -> bool) -> Vec<ClusterFacts<'_>> {
-    let snapshot = &proxy.snapshot;
-    let configured = snapshot.static_clusters.iter().chain(&snapshot.clusters).flatten();
-    let configs: HashMap<&str, &Cluster> = configured.map(|c| (c.name.as_str(), c)).collect();
+    let configs: HashMap<&str, &Cluster> =
+        proxy.active_clusters().map(|c| (c.name.as_str(), c)).collect();
     let mut names: BTreeSet<&str> = configs.keys().copied().collect();
     names.extend(proxy.clusters.keys().map(String::as_str));
     if names.is_empty() {
         // With only /stats to go by, a cluster is known by the spelling that its stats have.
-        let stats = snapshot.stats.iter().flat_map(|stats| stats.starting_with("cluster_"));
+        let stats = proxy.stats().into_iter().flat_map(|stats| stats.starting_with("cluster_"));
         names.extend(stats.filter_map(|(stat, _)| {
             stat.strip_prefix("cluster_")?.strip_suffix("_membership_total")
         }));
@@ -50,7 +49,7 @@ impl<'a> ClusterFacts<'a> {
 
     /// One of the cluster's own stats, which Istio's stock stats matcher hides.
     pub fn stat(&self, stat: &str) -> Option<u64> {
-        self.proxy.snapshot.stats.as_ref()?.get(&self.stat_name(stat))
+        self.proxy.stats()?.get(&self.stat_name(stat))
     }
 
     pub fn count(&self, stat: &str) -> u64 {

@@ -39,13 +39,15 @@ pub fn ask_about_pods(proxies: &mut [Proxy], istiod: &IstiodOptions, source: &So
     let (context, namespace) = (source.pod.context.as_deref(), istiod.istio_namespace.as_deref());
     let istiods = Istiods::find(context, namespace, source.timeout).map_err(|e| format!("{e:#}"));
     parallel::map(pods, "asking istiod", source.parallel.into(), |proxy| {
-        let asked = istiods.as_ref().map_err(String::clone).and_then(|istiods| {
-            ask(istiods, proxy, &Index::of(proxy)).map_err(|error| format!("{error:#}"))
-        });
+        let asked = istiods
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|istiods| ask(istiods, proxy).map_err(|error| format!("{error:#}")));
         let mut answers =
             asked.unwrap_or_else(|why| Answers { obstacle: Some(why), ..Answers::default() });
         answers.config.iter_mut().for_each(|config| config.pack());
         proxy.istiod = Some(answers);
+        proxy.close();
     });
 }
 
@@ -57,14 +59,15 @@ fn pod_of(evidence: &Proxy) -> Option<(&Pod, String)> {
     pod.has_agent().then(|| (pod, format!("{}.{}", node.name, node.namespace)))
 }
 
-fn ask(istiods: &Istiods, evidence: &Proxy, running: &Index) -> Result<Answers> {
+fn ask(istiods: &Istiods, evidence: &Proxy) -> Result<Answers> {
+    let running = evidence.index();
     let (pod, proxy) = pod_of(evidence).context("its node id is not Istio's")?;
     let look = |is_fresh: bool| -> Result<Answers> {
         let listed = istiods.roll(None).find(&proxy)?.clone();
         let mut answers = Answers::default();
         match istiods.new_pod_config(&listed, running, Extras::default()) {
             Ok(config) => {
-                let (present, doubt) = existing_secrets(istiods, evidence, running);
+                let (present, doubt) = existing_secrets(istiods, evidence);
                 (answers.config, answers.obstacle) = (Some(as_dump(config, &present)), doubt);
             }
             Err(error) => answers.obstacle = Some(format!("{error:#}")),
@@ -74,15 +77,15 @@ fn ask(istiods: &Istiods, evidence: &Proxy, running: &Index) -> Result<Answers> 
         Ok(Answers { status: Some(status), ..answers })
     };
     let first = look(false)?;
-    let suspects = unapplied(evidence, running, &first);
+    let suspects = unapplied(evidence, &first);
     if suspects.is_empty() {
         return Ok(first);
     }
     drop(first);
     std::thread::sleep(SETTLING);
     let second = look(true)?;
-    let later = Index::of(&pod.clone().read_config(istiods.timeout)?);
-    let (before, after) = (versions(running, &suspects), versions(&later, &suspects));
+    let later = pod.clone().read_config(istiods.timeout)?;
+    let (before, after) = (versions(running, &suspects), versions(later.index(), &suspects));
     let unmoved = suspects.iter().filter(|one| {
         let key = (one.kind, one.name.as_str());
         before.get(&key) == after.get(&key)
@@ -92,11 +95,7 @@ fn ask(istiods: &Istiods, evidence: &Proxy, running: &Index) -> Result<Answers> 
 
 /// Those of the proxy's secrets that the API server is not known to lack, and why it could not be
 /// asked about one, if so.
-fn existing_secrets<'a>(
-    istiods: &Istiods,
-    proxy: &Proxy,
-    running: &'a Index,
-) -> (Vec<&'a str>, Option<String>) {
+fn existing_secrets<'a>(istiods: &Istiods, proxy: &'a Proxy) -> (Vec<&'a str>, Option<String>) {
     let (context, advice) = (istiods.context.as_deref(), "check --context");
     let kubectl = Kubectl { namespace: None, context, timeout: istiods.timeout, advice };
     let mut doubt = None;
@@ -108,7 +107,7 @@ fn existing_secrets<'a>(
             },
         )
     };
-    let names = secrets::from_istiod(running).into_iter();
+    let names = secrets::from_istiod(proxy).into_iter();
     let present = names.filter(|name| secrets::holders(name, proxy).iter().any(&mut may_exist));
     (present.collect(), doubt)
 }

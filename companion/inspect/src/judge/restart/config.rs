@@ -10,7 +10,6 @@ use crate::diff::{Edit, Identities, compare_resource};
 use crate::fetch::istiod::ProxyStatus;
 use crate::formats::agent_log::Event;
 use crate::formats::json::Json;
-use crate::formats::refusal;
 use crate::judge::rejections;
 use crate::proxy::Proxy;
 use crate::proxy::index::{Index, ResourceKind, ResourceState};
@@ -23,7 +22,7 @@ pub const KINDS: [ResourceKind; 3] =
 /// Only a whole dump shows that the proxy lacks a resource.
 pub fn is_comparable(evidence: &Proxy) -> bool {
     let documents = [Document::Listeners, Document::Routes, Document::Clusters];
-    documents.iter().all(|document| evidence.snapshot.coverage(*document).is_whole())
+    documents.iter().all(|document| evidence.has_whole(*document))
 }
 
 /// Nearly all resources are plainly equal. Only the others are parsed and printed anew, which
@@ -41,8 +40,6 @@ fn difference(kind: ResourceKind, bodies: [Json<'_>; 2]) -> Option<Edit> {
 
 pub struct Versions<'a> {
     pub proxy: &'a Proxy,
-    /// What the proxy has.
-    pub running: &'a Index,
     /// What istiod would send.
     pub wanted: &'a Index,
     pub status: Option<&'a ProxyStatus>,
@@ -70,7 +67,7 @@ impl<'a> Versions<'a> {
         // A route table or an extension lingers while its listener drains. istioctl's lists, which
         // come with no bootstrap, do not say which resources are static.
         let is_withdrawn = matches!(kind, ResourceKind::Listener | ResourceKind::Cluster);
-        if is_withdrawn && self.proxy.snapshot.bootstrap.is_some() {
+        if is_withdrawn && self.proxy.bootstrap().is_some() {
             let mut left_over: Vec<&str> = accepted.into_keys().collect();
             left_over.sort_unstable();
             let standing = if self.is_in_flight(kind) {
@@ -86,7 +83,7 @@ impl<'a> Versions<'a> {
     /// The latest version of each resource that the proxy accepted over xDS, serving or warming.
     fn accepted(&self, kind: ResourceKind) -> HashMap<&'a str, Json<'a>> {
         let refused: Vec<&str> = rejections::half_applied(self.proxy).map(|c| &*c.name).collect();
-        let in_state = |state| self.running.all(kind).filter(move |one| one.state == state);
+        let in_state = |state| self.proxy.index().all(kind).filter(move |one| one.state == state);
         let warming = in_state(ResourceState::Warming).filter(|one| !refused.contains(&one.name));
         in_state(ResourceState::Active).chain(warming).map(|one| (one.name, one.body)).collect()
     }
@@ -98,12 +95,10 @@ impl<'a> Versions<'a> {
         let logged = log.map_or(&[][..], |log| log.all(Event::Rejected(config_type(kind))));
         let logged = logged.iter().filter(|entry| entry.at >= self.proxy.started);
         let last_error = self.status.and_then(|status| status.error(config_type(kind)));
-        let dumped = self.running.all(kind).filter(|one| one.state == ResourceState::Rejected);
+        let dumped = rejections::listeners(self.proxy).filter(|_| kind == ResourceKind::Listener);
         let oldest_first = (logged.map(|entry| (entry.subject.clone(), entry.text.clone())))
             .chain(last_error.map(|error| (error.resource.clone(), error.reason.clone())))
-            .chain(dumped.map(|one| {
-                (one.name.to_owned(), refusal::summarise(&one.entry.get("details").text()).text)
-            }));
+            .chain(dumped.into_iter().flatten().map(|(name, why)| (name.to_owned(), why)));
         oldest_first.flat_map(|(name, why)| [(String::new(), why.clone()), (name, why)]).collect()
     }
 

@@ -8,26 +8,25 @@ use crate::fetch::istiod::{Answers, LastError};
 use crate::proxy::Proxy;
 use crate::proxy::index::{Index, ResourceKind};
 
-/// `running` is the index of `evidence`.
-pub fn unapplied(evidence: &Proxy, running: &Index, answers: &Answers) -> Vec<Unapplied> {
+pub fn unapplied(evidence: &Proxy, answers: &Answers) -> Vec<Unapplied> {
     let status = answers.status.as_ref();
     let config = answers.config.as_ref().filter(|_| config::is_comparable(evidence));
-    let mut found = secrets::refused(evidence, running, status);
+    let mut found = secrets::refused(evidence, status);
     if let Some(config) = config {
         let wanted = &Index::of_dumps(std::slice::from_ref(config));
         let is_seen_twice = answers.confirmed.is_some();
-        let versions = Versions { proxy: evidence, running, wanted, status, is_seen_twice };
-        found.extend(secrets::gone(evidence, running, wanted));
+        let versions = Versions { proxy: evidence, wanted, status, is_seen_twice };
+        found.extend(secrets::gone(evidence, wanted));
         found.extend(config::KINDS.into_iter().flat_map(|kind| versions.unapplied(kind)));
     }
     // Where the proxy runs just what istiod would send, an error is about something withdrawn.
     let is_judged = |kind| match kind {
-        ResourceKind::Secret => evidence.snapshot.secrets.is_some(),
+        ResourceKind::Secret => evidence.lists(kind),
         _ => config.is_some() && config::KINDS.contains(&kind),
     };
     for error in status.iter().flat_map(|status| &status.errors) {
         let kind = kind_of(error.config_type).filter(|kind| !is_judged(*kind));
-        found.extend(kind.map(|kind| from_error(kind, error, running)));
+        found.extend(kind.map(|kind| from_error(kind, error, evidence.index())));
     }
     if let Some(confirmed) = &answers.confirmed {
         for fleeting in found.iter_mut().filter(|one| !confirmed.contains(&one.key())) {

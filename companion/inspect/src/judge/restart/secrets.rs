@@ -3,14 +3,15 @@
 
 use std::collections::BTreeSet;
 
-use xdscope_core::checks::secret_rejected;
 use xdscope_core::coverage::Document;
+use xdscope_core::label_values::ConfigType;
 
 use super::unapplied::{Unapplied, UnappliedState};
 use crate::fetch::istiod::ProxyStatus;
+use crate::judge::held_back::{self, HeldBack};
 use crate::judge::rejections;
 use crate::judge::routes::owner::Owner;
-use crate::judge::secrets::listed::with_a_chain;
+use crate::judge::secrets::uptake;
 use crate::proxy::Proxy;
 use crate::proxy::index::{Index, ResourceKind};
 
@@ -22,13 +23,13 @@ const SCHEMES: [(&str, &str); 3] = [
 ];
 
 /// Those that istiod's config refers to, and that istiod does not have.
-pub fn gone(evidence: &Proxy, running: &Index, wanted: &Index) -> Vec<Unapplied> {
+pub fn gone(evidence: &Proxy, wanted: &Index) -> Vec<Unapplied> {
     let is_needed = |name: &str| {
         let quoted = format!("\"{name}\"");
         let mut users = wanted.all(ResourceKind::Listener).chain(wanted.all(ResourceKind::Cluster));
         users.any(|user| user.mentions(&quoted))
     };
-    (from_istiod(running).into_iter())
+    (from_istiod(evidence).into_iter())
         .filter(|name| wanted.get(ResourceKind::Secret, name).is_none() && is_needed(name))
         .map(|name| describe(name, UnappliedState::Gone, evidence))
         .collect()
@@ -36,19 +37,20 @@ pub fn gone(evidence: &Proxy, running: &Index, wanted: &Index) -> Vec<Unapplied>
 
 /// Those that Envoy was sent and does not use. Its dump shows them as active, and equal to
 /// istiod's, so no comparison finds them.
-pub fn refused(evidence: &Proxy, running: &Index, status: Option<&ProxyStatus>) -> Vec<Unapplied> {
-    let unused = secret_rejected::find(&evidence.snapshot).into_iter().map(|one| one.secret);
-    let mut names: Vec<&str> = unused.filter(|name| is_from_istiod(name)).collect();
-    let error = status.and_then(|status| status.error("sds"));
+pub fn refused(evidence: &Proxy, status: Option<&ProxyStatus>) -> Vec<Unapplied> {
+    let refused = held_back::of(evidence, ResourceKind::Secret);
+    let mut names = Vec::from_iter(from_istiod(evidence));
+    names.retain(|name| matches!(refused.get(name), Some(HeldBack::Rejected(_))));
+    let error = status.and_then(|status| status.error(ConfigType::Sds));
     if names.is_empty() && error.is_some() {
         // The error names no secret, and outlives one that is no longer in use.
-        names.extend(match unvouched(evidence, running)[..] {
+        names.extend(match unvouched(evidence)[..] {
             [] => None,
             [only] => Some(only),
             _ => Some(""),
         });
     }
-    let logged = rejections::logged("sds", evidence).map(|entry| &entry.text);
+    let logged = rejections::logged(ConfigType::Sds, evidence).map(|entry| &entry.text);
     let reason = error.map(|error| &error.reason).or(logged);
     let refusal = |name| Unapplied {
         reason: reason.cloned(),
@@ -58,16 +60,16 @@ pub fn refused(evidence: &Proxy, running: &Index, status: Option<&ProxyStatus>) 
 }
 
 /// Those of which `/certs` does not tell whether Envoy uses them.
-pub fn unvouched<'a>(evidence: &Proxy, running: &'a Index) -> Vec<&'a str> {
-    let mut names = from_istiod(running);
-    if evidence.snapshot.coverage(Document::ServedCertificates).is_whole() {
-        with_a_chain(&evidence.snapshot).for_each(|name| _ = names.remove(name));
+pub fn unvouched(evidence: &Proxy) -> Vec<&str> {
+    let mut names = from_istiod(evidence);
+    if evidence.has_whole(Document::ServedCertificates) {
+        uptake::with_a_chain(evidence).for_each(|name| _ = names.remove(name));
     }
     names.into_iter().collect()
 }
 
-pub fn from_istiod(running: &Index) -> BTreeSet<&str> {
-    let names = running.all(ResourceKind::Secret).map(|secret| secret.name);
+pub fn from_istiod(proxy: &Proxy) -> BTreeSet<&str> {
+    let names = proxy.index().all(ResourceKind::Secret).map(|secret| secret.name);
     names.filter(|name| is_from_istiod(name)).collect()
 }
 

@@ -1,16 +1,18 @@
 //! A resource that a proxy does not run as istiod would send it now.
 
+use xdscope_core::label_values::ConfigType;
+
 use crate::judge::routes::owner::Owner;
 use crate::proxy::index::ResourceKind;
 
 /// Each kind that istiod sends, with its xDS type.
-const TYPES: [(ResourceKind, &str); 6] = [
-    (ResourceKind::Listener, "lds"),
-    (ResourceKind::RouteConfig, "rds"),
-    (ResourceKind::Cluster, "cds"),
-    (ResourceKind::Endpoints, "eds"),
-    (ResourceKind::Secret, "sds"),
-    (ResourceKind::Extension, "ecds"),
+const TYPES: [(ResourceKind, ConfigType); 6] = [
+    (ResourceKind::Listener, ConfigType::Lds),
+    (ResourceKind::RouteConfig, ConfigType::Rds),
+    (ResourceKind::Cluster, ConfigType::Cds),
+    (ResourceKind::Endpoints, ConfigType::Eds),
+    (ResourceKind::Secret, ConfigType::Sds),
+    (ResourceKind::Extension, ConfigType::Ecds),
 ];
 
 #[derive(Clone, Debug)]
@@ -48,15 +50,15 @@ impl Unapplied {
     }
 
     /// As `Answers::confirmed` lists it.
-    pub(super) fn key(&self) -> (&'static str, String) {
+    pub(super) fn key(&self) -> (ConfigType, String) {
         (config_type(self.kind), self.name.clone())
     }
 }
 
-pub fn config_type(kind: ResourceKind) -> &'static str {
-    TYPES.iter().find(|(known, _)| *known == kind).map_or("", |(_, name)| name)
+pub fn config_type(kind: ResourceKind) -> ConfigType {
+    TYPES.iter().find(|(known, _)| *known == kind).map_or(ConfigType::Lds, |(_, name)| *name)
 }
 
-pub fn kind_of(config_type: &str) -> Option<ResourceKind> {
+pub fn kind_of(config_type: ConfigType) -> Option<ResourceKind> {
     TYPES.iter().find(|(_, known)| *known == config_type).map(|(kind, _)| *kind)
 }

@@ -1,5 +1,6 @@
-//! Judgements of routes that `diagnose` and `trace` share.
+//! Whether routes can be reached, and whether they lead anywhere.
 
+pub mod existence;
 pub mod owner;
 pub mod shadow;
 pub mod stand_in;

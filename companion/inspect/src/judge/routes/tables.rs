@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use xdscope_core::snapshot::Snapshot;
-
 use super::owner;
 use crate::formats::json::{Json, Object};
+use crate::proxy::Proxy;
 use crate::proxy::index::{Index, Resource, ResourceKind};
 
 /// Each virtual host of the serving tables that `wanted` picks, with its table. Reading a
@@ -33,14 +32,12 @@ pub fn describe(position: usize, route: &Object<'_>) -> String {
 
 /// Each cluster that a route, mirror or TCP proxy names, with a VirtualService that does so or
 /// else an empty name.
-pub fn destinations(snapshot: &Snapshot) -> HashMap<&str, &str> {
-    let listeners = || snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
-    let inline = listeners().flat_map(|listener| &listener.inline_route_configs);
+pub fn destinations(proxy: &Proxy) -> HashMap<&str, &str> {
+    let inline = proxy.listeners().flat_map(|listener| &listener.inline_route_configs);
     let hosts =
-        snapshot.route_configs.iter().flatten().chain(inline).flat_map(|t| &t.virtual_hosts);
-    let tcp = listeners().flat_map(|listener| &listener.tcp_routes);
+        proxy.snapshot.route_configs.iter().flatten().chain(inline).flat_map(|t| &t.virtual_hosts);
     let mut destinations = HashMap::new();
-    for route in hosts.flat_map(|host| &host.routes).chain(tcp) {
+    for route in hosts.flat_map(|host| &host.routes).chain(proxy.tcp_routes()) {
         for cluster in &route.clusters {
             let owner = destinations.entry(cluster.as_str()).or_insert("");
             *owner = (*owner).max(route.virtual_service.as_str());

@@ -6,14 +6,33 @@ use x509_parser::prelude::GeneralName;
 
 use crate::formats::json::Json;
 use crate::formats::x509::{alternative_names, bundle, chain_source, parse};
+use crate::proxy::Proxy;
+use crate::proxy::index::{Filter, ResourceKind};
 
-/// The DNS names and IP addresses of a secret's leaf; `None` where the dump does not show it.
-pub fn names(secret: Json<'_>) -> Option<Vec<String>> {
-    names_in_chain(chain_source(secret))
+/// What a filter chain presents to clients.
+pub struct Presented<'a> {
+    /// The secrets that it comes from. None is named for a certificate that is inline.
+    pub secrets: Vec<&'a str>,
+    /// The DNS names and IP addresses of all its certificates.
+    pub names: Vec<String>,
 }
 
-/// The same for a `certificate_chain` that a listener holds itself.
-pub fn names_in_chain(chain: Json<'_>) -> Option<Vec<String>> {
+/// `None` unless every certificate of the chain can be read, and some name a host.
+pub fn presented<'a>(filter_chain: Json<'_>, proxy: &'a Proxy) -> Option<Presented<'a>> {
+    let tls = Filter::new(filter_chain.get("transport_socket")).settings.get("common_tls_context");
+    let (mut secrets, mut names) = (Vec::new(), Vec::new());
+    for reference in tls.get("tls_certificate_sds_secret_configs").items() {
+        let secret = proxy.index().get(ResourceKind::Secret, &reference.get("name").text())?;
+        names.extend(names_in_chain(chain_source(secret.body))?);
+        secrets.push(secret.name);
+    }
+    for inline in tls.get("tls_certificates").items() {
+        names.extend(names_in_chain(inline.get("certificate_chain"))?);
+    }
+    (!names.is_empty()).then_some(Presented { secrets, names })
+}
+
+fn names_in_chain(chain: Json<'_>) -> Option<Vec<String>> {
     let chain = bundle(chain)?;
     let leaf = parse(chain.first()?)?;
     let alternatives = alternative_names(&leaf);

@@ -4,14 +4,53 @@
 use x509_parser::error::X509Error;
 use x509_parser::prelude::{GeneralName, X509Certificate};
 use x509_parser::public_key::PublicKey;
+use xdscope_core::istio::{is_mesh_trust_bundle, is_workload_secret};
 
 use crate::formats::json::Json;
 use crate::formats::x509::{Der, alternative_names, bundle, chain_source, parse, roots};
+use crate::proxy::Proxy;
+use crate::proxy::index::ResourceKind;
+use crate::wording::verdict::Verdict;
 
 /// Real chains need a handful. The limit keeps a dump of many same-named CAs from taking long.
 const MAX_SIGNATURE_CHECKS: usize = 500;
 /// Each certificate of a chain is compared with every other one.
 const MAX_CHAIN_LENGTH: usize = 16;
+
+/// A proxy has one identity, or a few under SPIRE. Each is tried against every root.
+const MAX_IDENTITIES: usize = 16;
+
+/// The workload's certificates, judged by the proxy's own roots. Its peers have the same roots.
+pub struct Identities<'a> {
+    pub trust: Vec<(&'a str, Trust)>,
+    /// The secrets that hold those roots.
+    pub bundles: Vec<&'a str>,
+    /// The verdict on one that is not trusted. Under other names than the mesh's it only warns, as
+    /// the roots may be meant for someone else's certificates.
+    pub distrust: Verdict,
+}
+
+impl<'a> Identities<'a> {
+    pub fn of(proxy: &'a Proxy) -> Self {
+        let holding = |key| {
+            proxy.index().active(ResourceKind::Secret).filter(move |one| one.body.get(key).exists())
+        };
+        let mut own: Vec<_> =
+            holding("tls_certificate").filter(|one| is_workload_secret(one.name)).collect();
+        let mut bundles: Vec<_> =
+            holding("validation_context").filter(|one| is_mesh_trust_bundle(one.name)).collect();
+        let mut distrust = Verdict::Fail;
+        if own.is_empty() && bundles.is_empty() {
+            own.extend(holding("tls_certificate").filter(|one| spiffe_id(one.body).is_some()));
+            bundles.extend(holding("validation_context"));
+            distrust = Verdict::Warn;
+        }
+        let (bundles, roots): (_, Vec<_>) = bundles.iter().map(|one| (one.name, one.body)).unzip();
+        own.truncate(if roots.is_empty() { 0 } else { MAX_IDENTITIES });
+        let trust = own.iter().map(|one| (one.name, trust(one.body, &roots))).collect();
+        Self { trust, bundles, distrust }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trust {

@@ -1,7 +1,7 @@
 //! A proxy's resources by kind and name, still as text, for `diagnose`, `trace` and `diff`.
 //!
 //! One pass over each dump notes where every resource lies. A resource is parsed only as far as
-//! someone looks at it. What core's checks need is in the [`Proxy`]'s snapshot instead.
+//! someone looks at it.
 
 mod filters;
 mod scan;
@@ -11,12 +11,11 @@ use std::collections::{BTreeMap, HashMap};
 pub use crate::formats::resource::{Resource, ResourceKind, ResourceState};
 pub use filters::{Filter, filter_chains, istio_source};
 
-use super::Proxy;
 use crate::formats::json::Json;
 use crate::formats::{ConfigText, KeptText};
 use scan::Place;
 
-/// It holds the proxy's dumps unpacked, so make one for a proxy and drop it before the next.
+/// It holds the dumps unpacked.
 pub struct Index {
     dumps: Vec<ConfigText>,
     shelves: BTreeMap<ResourceKind, Shelf>,
@@ -32,10 +31,6 @@ struct Shelf {
 }
 
 impl Index {
-    pub fn of(proxy: &Proxy) -> Self {
-        Self::of_dumps(&proxy.config_texts)
-    }
-
     pub fn of_dumps(dumps: &[KeptText]) -> Self {
         let dumps: Vec<ConfigText> = dumps.iter().map(KeptText::open).collect();
         let mut shelves = BTreeMap::<ResourceKind, Shelf>::new();

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use xdscope_core::label_values::ConfigType;
 use xdscope_inspect::fetch::istiod::{Extras, Istiods, ProxyStatus, Pushes};
 use xdscope_inspect::judge::arrival::{Comparison, Running};
 use xdscope_inspect::judge::restart::{Unapplied, UnappliedState, config_type};
@@ -155,7 +156,9 @@ impl Workload {
 
 fn has_accepted(goal: &Goal<'_>, status: &ProxyStatus, example: &PushesByType) -> bool {
     let edited_at = goal.edits.iter().map(|edit| (edit.time * 1_000.0) as u64).max();
-    let types = ["lds", "rds", "cds"].into_iter().chain(goal.extras.endpoints.then_some("eds"));
+    let types = [ConfigType::Lds, ConfigType::Rds, ConfigType::Cds]
+        .into_iter()
+        .chain(goal.extras.endpoints.then_some(ConfigType::Eds));
     types.filter_map(|name| Some((status.pushes.get(name)?, example.get(name)?))).all(
         |(own, example)| {
             // An older istiod gives a push of endpoints no version of its own, so the time counts too.
@@ -186,7 +189,7 @@ fn judge(
         };
         for spot in blind_spots.iter().filter(|spot| is_written(&spot.text)) {
             let accepted =
-                status.pushes.get(config_type(spot.kind)).and_then(|pushes| pushes.accepted);
+                status.pushes.get(&config_type(spot.kind)).and_then(|pushes| pushes.accepted);
             if accepted.is_none_or(|push| (push.began as f64) < edit.time * 1_000.0) {
                 let kinds = spot.kind.plural();
                 return Standing::Straggler(format!(
