@@ -4,8 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use base64::Engine as _;
-use serde_json::Value;
+use serde_json::{Value, json};
+use xdscope::deploy::image::Image;
+use xdscope::deploy::module;
 use xdscope_core::plugin::RootId;
+use xdscope_sandbox::mesh::Mesh;
+use xdscope_sandbox::patches;
 
 use crate::run::{command, stderr, xdscope, xdscope_yaml};
 

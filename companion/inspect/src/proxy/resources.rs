@@ -30,7 +30,8 @@ impl Proxy {
     /// Whether some document has a list of this kind, even an empty one.
     pub fn lists(&self, kind: ResourceKind) -> bool {
         match kind {
-            ResourceKind::Bootstrap => self.snapshot.bootstrap.is_some(),
+            // istiod's dump has this section too, with nothing in it.
+            ResourceKind::Bootstrap => self.index().bootstrap().exists(),
             ResourceKind::Listener => self.snapshot.listeners.is_some(),
             ResourceKind::RouteConfig => self.snapshot.route_configs.is_some(),
             ResourceKind::Cluster => self.snapshot.clusters.is_some(),

@@ -51,7 +51,8 @@ pub fn follow(
         EndpointState::Empty => {
             format!("there are none{}: no healthy upstream", why_none(config, name))
         }
-        EndpointState::NoneHealthy(_) => {
+        EndpointState::NoneHealthy(None) => "none is healthy: no healthy upstream".to_owned(),
+        EndpointState::NoneHealthy(Some(_)) => {
             "none is healthy; only panic mode would still try them".to_owned()
         }
         EndpointState::Panicking(panic) if panic.fails_traffic => {

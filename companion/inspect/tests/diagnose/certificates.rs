@@ -5,9 +5,11 @@ use std::time::Duration;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, SanType};
 use serde_json::{Value, json};
 use xdscope_inspect::diagnose::checks::*;
+use xdscope_inspect::diff;
 use xdscope_inspect::wording::time::time;
-use xdscope_inspect::wording::verdict::Verdict::{Fail, Pass, Unknown, Warn};
+use xdscope_inspect::wording::verdict::Verdict::{self, Fail, Pass, Unknown, Warn};
 
+use crate::agreement;
 use crate::proxy::{NOW, Saved, http_listener, typed};
 
 const DAY: i64 = 86_400;
@@ -155,15 +157,20 @@ fn a_certificate_that_starts_in_the_future_fails_even_when_certs_lists_it() {
 
 /// A gateway's listener that presents a certificate for `names`.
 fn gateway(names: &[&str], server_names: &[&str], domains: &[&str]) -> Saved {
+    let pem = leaf(valid(-DAY, YEAR), names, &root(-YEAR, YEAR));
+    presenting("storefront", &pem, server_names, domains)
+}
+
+fn presenting(secret: &str, pem: &str, server_names: &[&str], domains: &[&str]) -> Saved {
     let hosts: Vec<_> = domains.iter().map(|domain| json!({"domains": [domain]})).collect();
     let mut listener = http_listener(json!({"route_config": {"virtual_hosts": hosts}}));
-    let tls = json!({"common_tls_context": {"tls_certificate_sds_secret_configs": [{"name": "storefront"}]}});
+    let tls =
+        json!({"common_tls_context": {"tls_certificate_sds_secret_configs": [{"name": secret}]}});
     let filter_chain = &mut listener["filter_chains"][0];
     filter_chain["transport_socket"] =
         typed("extensions.transport_sockets.tls.v3.DownstreamTlsContext", tls);
     filter_chain["filter_chain_match"] = json!({"server_names": server_names});
-    let pem = leaf(valid(-DAY, YEAR), names, &root(-YEAR, YEAR));
-    Saved::sidecar().with_listener(listener).with_secret(chain("storefront", &pem))
+    Saved::sidecar().with_listener(listener).with_secret(chain(secret, pem))
 }
 
 #[test]
@@ -218,4 +225,54 @@ fn a_refused_key_is_found_in_the_dump_alone_or_from_the_log_and_ends_with_its_re
     proxy.list("Secrets", "dynamic_active_secrets")[0]["last_updated"] =
         "2026-12-26T09:03:55Z".into();
     proxy.diagnose().is_quiet();
+}
+
+/// The secret holds a certificate that starts at `sent`, and `/certs` lists one that starts at
+/// `served`.
+fn serving(secret: &str, sent: i64, served: i64) -> Saved {
+    let pem = leaf(valid(sent, YEAR), &["example.com"], &root(-YEAR, YEAR));
+    let certs = listed(served, YEAR, if sent == served { "07" } else { "08" }, "example.com");
+    Saved { certs, ..presenting(secret, &pem, &[], &["example.com"]) }
+}
+
+fn traced(proxy: &Saved, secret: &str) -> (Verdict, String) {
+    let mut links = agreement::links(&proxy.evidence()).into_iter();
+    let (.., verdict, detail) = links.find(|link| link.0 == "secret" && link.1 == secret).unwrap();
+    (verdict, detail)
+}
+
+#[test]
+fn a_certificate_that_was_renewed_between_the_dump_and_certs_is_no_fault() {
+    for secret in ["default", "storefront"] {
+        let proxy = serving(secret, -DAY, 1);
+        proxy.diagnose().is_quiet();
+        assert_eq!(traced(&proxy, secret).0, Pass);
+    }
+}
+
+#[test]
+fn every_command_says_that_a_certificate_was_refused_while_another_serves() {
+    // The second is a return to an older certificate, and the third would start in an hour.
+    for (sent, served) in [(-DAY, -30 * DAY), (-30 * DAY, -DAY), (3_600, -DAY)] {
+        let proxy = serving("storefront", sent, served);
+        let report = proxy.diagnose();
+        report.has(&secret_rejected::CHECK, Fail, &["serves the earlier"]);
+        report.has(&secret_not_before::CHECK, Pass, &[]);
+        let (verdict, detail) = traced(&proxy, "storefront");
+        assert!(verdict == Warn && detail.contains("rejected"), "{detail}");
+
+        let replica = Saved { certs: listed(sent, YEAR, "07", "example.com"), ..proxy.clone() };
+        let changes = diff::compare(&proxy.evidence(), &replica.evidence()).changes;
+        assert_eq!(changes[0].remark.as_deref(), Some("A rejected an update of it"));
+        assert!(diff::compare(&proxy.evidence(), &proxy.evidence()).changes.is_empty());
+    }
+}
+
+#[test]
+fn in_files_of_unknown_age_a_start_in_an_hour_fails_and_one_in_a_minute_warns() {
+    for (start, verdict) in [(3_600, Fail), (60, Warn)] {
+        let proxy = Saved { stats: String::new(), ..serving("storefront", start, start) };
+        proxy.diagnose().has(&secret_not_before::CHECK, verdict, &["storefront"]);
+        assert_eq!(traced(&proxy, "storefront").0, verdict);
+    }
 }

@@ -26,7 +26,7 @@ fn no_problem_is_claimed_only_when_every_check_saw_and_passed() {
 
 #[test]
 fn the_line_for_one_of_several_proxies_names_the_subjects_of_its_warnings() {
-    let proxies = ["sidecar", "panic-mode"].map(|name| Saved::saved(name).evidence());
-    let text = text::render(&proxies.each_ref().map(report), Style::default());
+    let mut proxies = ["sidecar", "panic-mode"].map(|name| Saved::saved(name).evidence());
+    let text = text::render(&proxies.each_mut().map(report), Style::default());
     assert!(text.contains("warn: cluster_panic (inventory)"), "{text}");
 }

@@ -19,6 +19,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(evidence: &mut Proxy) -> Self {
+        crate::agreement::assert_agreed(evidence);
         let reports = [report(evidence)];
         let json: serde_json::Value = serde_json::from_str(&json::render(&reports, &[])).unwrap();
         Self {

@@ -100,8 +100,7 @@ fn a_cluster_without_endpoints_says_why_where_its_kind_tells() {
     let name = json!({"endpoint": {"address": {"socket_address": {"address": "rates.example.com", "port_value": 80}}}});
     let by_name = json!({"name": "rates", "type": "STRICT_DNS", "load_assignment": {"endpoints": [{"lb_endpoints": [name]}]}});
     let subset = json!({"name": "outbound|80|v9|pay.shop.svc.cluster.local", "type": "EDS"});
-    for (cluster, cause) in
-        [(by_name, "rates.example.com:80 does not resolve"), (subset, "subset v9")]
+    for (cluster, cause) in [(by_name, "rates.example.com does not resolve"), (subset, "subset v9")]
     {
         let name = cluster["name"].as_str().unwrap().to_owned();
         let mut proxy = routed_to(cluster);

@@ -157,7 +157,7 @@ fn a_secret_that_envoy_rejected_or_that_is_not_valid_yet_is_marked() {
     rejected.list("dynamic_active_secrets")[0]["version_info"] = "uninitialized".into();
     rejected.trace("https://www.example.com:8443/").ends("broken", "secret").says("rejected");
     let early = gateway.replacing(r#""last_updated":"2026"#, r#""last_updated":"2016"#);
-    early.trace("https://www.example.com:8443/").warns_at("secret").says("not valid until");
+    early.trace("https://www.example.com:8443/").ends("broken", "secret").says("not yet valid");
 }
 
 #[test]
