@@ -86,7 +86,7 @@ pub fn correct(
 
 /// istiod sends all of a proxy's route tables in each push, so its last error is the present one.
 /// Where it cannot be asked, the rows say how to let it be.
-fn ask_syncz(place: &IstiodPlace<'_>, found: &mut [(ProxyName, &str, Rejection)]) {
+fn ask_syncz(place: &IstiodPlace<'_>, found: &mut [(ProxyName, ConfigType, Rejection)]) {
     let Ok(istiods) = Istiods::find(place.context, place.namespace, ANSWER_WITHIN) else { return };
     let roll = istiods.roll(None);
     let mut clusters = BTreeMap::<String, BTreeSet<String>>::new();
@@ -100,12 +100,12 @@ fn ask_syncz(place: &IstiodPlace<'_>, found: &mut [(ProxyName, &str, Rejection)]
         // An istiod before 1.24 lists no pushes, and no errors either.
         if let Some(status) = roll.find(&proxy.id()).ok().filter(|status| !status.pushes.is_empty())
         {
-            *rejection = status.error(config_type).map_or(Rejection::None, |_| Rejection::Stands);
+            *rejection = status.error(*config_type).map_or(Rejection::None, |_| Rejection::Stands);
         }
     }
 }
 
-fn apply(rows: &mut Vec<Row>, found: Vec<(ProxyName, &str, Rejection)>, now: f64) {
+fn apply(rows: &mut Vec<Row>, found: Vec<(ProxyName, ConfigType, Rejection)>, now: f64) {
     let is_warning = |row: &Row| row.problem == ISTIOD_REJECTED;
     let mut warnings: BTreeMap<_, _> = (rows.extract_if(.., |row| is_warning(row)))
         .map(|row| ((row.proxy.clone(), row.resource.clone()), row))

@@ -24,7 +24,7 @@ const READ_AGAIN_AFTER: Duration = Duration::from_secs(10);
 /// So many pods of one istiod are read in a round, in search of one that is current.
 const TRIES_IN_A_ROUND: usize = 3;
 
-type PushesByType = BTreeMap<&'static str, Pushes>;
+type PushesByType = BTreeMap<ConfigType, Pushes>;
 
 /// What every workload is held to.
 pub struct Goal<'a> {
@@ -159,7 +159,7 @@ fn has_accepted(goal: &Goal<'_>, status: &ProxyStatus, example: &PushesByType) -
     let types = [ConfigType::Lds, ConfigType::Rds, ConfigType::Cds]
         .into_iter()
         .chain(goal.extras.endpoints.then_some(ConfigType::Eds));
-    types.filter_map(|name| Some((status.pushes.get(name)?, example.get(name)?))).all(
+    types.filter_map(|name| Some((status.pushes.get(&name)?, example.get(&name)?))).all(
         |(own, example)| {
             // An older istiod gives a push of endpoints no version of its own, so the time counts too.
             let is_as_late = own.sent_at >= edited_at || example.sent_at < edited_at;
