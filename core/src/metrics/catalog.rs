@@ -140,7 +140,7 @@ catalog! {
     CHECK_KNOWN: CheckKnown = "check_known", Gauge, Exempt, [check],
         "0 when a check cannot see. Its series then keep their last values, and its alert is silent.";
     SERIES_DROPPED: SeriesDropped = "series_dropped_total", Counter, Exempt, [],
-        "Times that a series was folded into an overflow series by `max_series`.";
+        "Times that `max_series` folded a series of traffic, findings or certificates into an overflow series. The inventory and objects do not count.";
     SETTINGS_VALID: SettingsValid = "settings_valid", Gauge, Exempt, [],
         "0 when a setting was broken or unknown, and its default is in use.";
 }

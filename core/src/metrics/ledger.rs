@@ -149,7 +149,11 @@ impl Family<'_> {
             }
             return;
         }
-        self.ledger.dropped = self.ledger.dropped.saturating_add(1);
+        // No alert reads the inventory or an object's fingerprint, and a large namespace has more
+        // of them than fit. That is no fault, so only their overflow series tell of it.
+        if !matches!(self.metric.budget, Budget::Inventory | Budget::Objects) {
+            self.ledger.dropped = self.ledger.dropped.saturating_add(1);
+        }
         let series = self.metric.overflow_series(labels);
         // The overflow series shows the worst of what it stands for, or else how many there are.
         let merged = match self.values.get(&series).copied().flatten().unwrap_or_default() {

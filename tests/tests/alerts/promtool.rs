@@ -136,6 +136,7 @@ impl Timeline {
 
     /// Adds a healthy proxy with these target labels, and returns them.
     pub fn proxy_at(&mut self, target: String) -> String {
+        self.add(&target, "xdscope_channel_carries_secrets{channel=xds-grpc}", |_| Some(0));
         let step = self.step;
         self.add(&target, HEARTBEAT, |time| Some(time * step + 1));
         target

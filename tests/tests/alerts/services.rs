@@ -205,22 +205,13 @@ fn two_reasons_that_take_turns_and_both_ends_of_a_failure_are_one_page() -> Resu
 }
 
 #[test]
-fn a_module_with_no_failure_reasons_or_no_heartbeat_still_pages() -> Result<()> {
+fn a_module_with_no_heartbeat_still_pages() -> Result<()> {
     let mut timeline = Timeline::new(SCRAPES[0], 13);
-    let old = timeline.proxy_at("cluster=old,namespace=shop,pod=web".into());
-    timeline.add(&old, &requests(PAY, "routed"), |minute| Some(minute.min(ONSET)));
-    timeline.add(&old, &requests(PAY, "upstream_failure"), from_onset(3));
-    let failures_only = timeline.proxy_at("cluster=old-failures,namespace=shop,pod=web".into());
-    let connections = requests(PAY, "upstream_failure").replace("requests", "connections");
-    timeline.add(&failures_only, &connections, from_onset(60));
     let stale = "cluster=stale,namespace=shop,pod=web";
     timeline.add(stale, HEARTBEAT, ONE);
     timeline.add(stale, "xdscope_successes_counted", ONE);
     timeline.add(stale, &failures(PAY, "overflow"), from_onset(3));
-    let pages =
-        [("old", "upstream_failure"), ("old-failures", "upstream_failure"), ("stale", "overflow")];
-    let pages = pages.map(|(case, reason)| pay_page("ServiceFailingTraffic", case, reason));
-    timeline.expect_pages([13], &pages);
+    timeline.expect_pages([13], &[pay_page("ServiceFailingTraffic", "stale", "overflow")]);
     timeline.check("")
 }
 

@@ -117,6 +117,7 @@ impl Pod {
         };
         add(HEARTBEAT, &|time| self.last_poll(time) * STEP + 1);
         add("xdscope_successes_counted", &|_| 1);
+        add("xdscope_channel_carries_secrets{channel=xds-grpc}", &|_| 0);
         add("xdscope_listeners{kind=gateway}", &|_| self.name.starts_with("edge").into());
         for (fault, (series, value, _)) in FAULTS.into_iter().enumerate() {
             add(series, &|time| if self.shows(fault, time) { value } else { 0 });

@@ -59,11 +59,33 @@ fn a_full_inventory_crowds_out_no_finding() -> Result<()> {
             // The fifth place is kept for a fault that fails traffic.
             "route_missing_cluster{cluster_name=__overflow__} = 4",
             "cluster_info = 28",
+            "series_dropped_total > 0",
             "secret_expiry_timestamp_seconds{secret=default} > 0",
         ],
     )?;
     assert_eq!(metrics.select("cluster_info").len(), 6);
     Ok(())
+}
+
+#[test]
+fn a_healthy_namespace_that_outgrows_the_inventory_raises_nothing() -> Result<()> {
+    let mut control = new_control(Options::default())?;
+    for service in (0..260).map(|number| format!("service-{number}")) {
+        let cluster = cluster_name(80, "", &service);
+        control.mesh.add_cluster(&cluster, &[control.app]);
+        control.mesh.add_virtual_host(virtual_host(&service, vec![route("", "/", &cluster)]));
+    }
+    let mut sidecar = Watched::launch(control, "--poll-interval 1s")?;
+    let metrics = sidecar.expect(30, &["route_info = 262", "cluster_info = 263"])?;
+    let unnamed = ["route_info{route=__overflow__}", "cluster_info{cluster_name=__overflow__}"];
+    assert!(unnamed.iter().any(|series| metrics.sum(series) > Some(0.0)), "the cap has room");
+    sidecar.expect_throughout(2, &["series_dropped_total = 0"])?;
+
+    // A fault there still gets its name.
+    let broken = virtual_host("pay", vec![route("", "/", "absent")]);
+    sidecar.control.push(|mesh| mesh.add_virtual_host(broken))?;
+    let named = ["route_missing_cluster{cluster_name=absent} = 1", "series_dropped_total = 0"];
+    sidecar.expect(30, &named).map(drop)
 }
 
 #[test]

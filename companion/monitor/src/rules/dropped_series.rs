@@ -14,12 +14,13 @@ pub static NOTICE: Notice = Notice {
     fleet_summary: "have reached max_series, and fold further series into __overflow__",
     fleet: Fleet::Warns,
     runbook: Runbook {
-        meaning: "One of the caps has reached `max_series`. Further series are folded into \
+        meaning: "The series for traffic, findings or certificates have reached `max_series`. \
+            Further series are folded into \
             `__overflow__`, where they lose their names. Failing traffic that has lost its name \
             pages at a sustained rate, for the service `unnamed:<workload>.<namespace>`.",
         commands: &["kubectl exec NAME -n NS -c istio-proxy -- pilot-agent request GET \
              'stats?filter=__overflow__'"],
-        fixes: &["Raise `--max-series`.", "Use `--traffic failures`, or a narrower `--inventory`."],
+        fixes: &["Raise `--max-series`.", "Use `--traffic failures`."],
     },
     fleet_advice: "The cap is too low for this mesh.",
 };

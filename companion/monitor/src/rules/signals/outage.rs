@@ -20,8 +20,6 @@ const IN_OUTAGE: &str = "xdscope:in_outage";
 const OUTAGE_BEGAN: &str = "xdscope:outage_began";
 /// The part of that which is about channels that carry xDS.
 const XDS_OUTAGE_BEGAN: &str = "xdscope:xds_outage_began";
-/// For a module that is too old to say what its channels carry.
-const XDS_NAMES: &str = "(?i).*(xds|ads|istiod|pilot).*";
 
 pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert) {
     let (proxy, notice, channel) = (book.proxy, &alert.notice, &[Label::Channel.name()]);
@@ -41,10 +39,7 @@ pub fn add(book: &mut RuleBook<'_>, alert: &'static Alert) {
 
     let carries = book.latest_of(CHANNEL_CARRIES_SECRETS.name);
     let carries = proxy.each(channel, &format!("{carries} and on ({proxy}) {OUTAGE_BEGAN}"));
-    let each = proxy.and(channel);
-    // Where a module does not say what a channel carries, an xDS name stands for "no secrets".
-    let by_name = format!(r#"0 * {OUTAGE_BEGAN}{{{}=~"{XDS_NAMES}"}}"#, Label::Channel);
-    let xds = format!("{OUTAGE_BEGAN} and on ({each}) ({carries} or on ({each}) {by_name}) == 0");
+    let xds = format!("{OUTAGE_BEGAN} and on ({}) {carries} == 0", proxy.and(channel));
     book.record(XDS_OUTAGE_BEGAN, &xds);
     let secrets = format!("({since} unless {XDS_OUTAGE_BEGAN})");
     hold_back_during(book, &mut condition, &secrets, XDS_OUTAGE_BEGAN);

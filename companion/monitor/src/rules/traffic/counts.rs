@@ -51,8 +51,9 @@ pub fn add(book: &mut RuleBook<'_>) {
 fn add_failures(book: &mut RuleBook<'_>) {
     let (proxy, window, half) = (book.proxy, book.settings.failure_window, half_window(book));
     let labels = [OUTCOME, CLUSTER_NAME, Label::VirtualService.name()];
-    let failed = by_outcome(book, NOWHERE_TO_GO, &labels, &|counter| book.risen(counter));
-    book.record(FAILED_TRAFFIC, &failed);
+    let failed =
+        |counter| proxy.total(counter, &labels, &book.risen(&select(counter, NOWHERE_TO_GO)));
+    book.record(FAILED_TRAFFIC, &requests_and_connections(&proxy.keeping(&labels), failed));
 
     // A share must compare like with like, and successes are too many to look for each series'
     // first count, which `increase` misses. So that count is used only where traffic had nowhere to
@@ -131,7 +132,6 @@ fn all_successes(book: &RuleBook<'_>) -> String {
         "group by ({scraped}, {UNPACKED}) ({worth_naming}) or on ({scraped}) group by ({scraped}) ({JOB_SUCCESSES})"
     );
     let total = |counter| {
-        // A series that did not rise is kept, because it shows that this proxy counts successes.
         let rises = book.increase(&select(counter, SUCCEEDED));
         let named = format!(
             "({rises} and on ({proxy}) {could_page}) * on ({scraped}) group_left ({UNPACKED}) ({names})"
@@ -142,29 +142,8 @@ fn all_successes(book: &RuleBook<'_>) -> String {
     requests_and_connections(&proxy.keeping(&[CLUSTER_NAME]), total)
 }
 
-/// A module with no `failures_total` has only outcomes, which then stand in for the reasons.
 fn by_reason(book: &RuleBook<'_>, count: &dyn Fn(&Selection) -> String) -> String {
-    let (proxy, labels) = (book.proxy, [CLUSTER_NAME, REASON]);
-    let reasons = proxy.total(&FAILURES, &labels, &count(&Selection::of(&FAILURES)));
-    let failed = [NOWHERE_TO_GO, &[Outcome::UpstreamFailure]].concat();
-    let outcomes = by_outcome(book, &failed, &[CLUSTER_NAME, OUTCOME], count);
-    let outcomes = extract(&outcomes, REASON, OUTCOME, "(.*)");
-    let has_reasons =
-        format!("last_over_time({}[{}])", FAILURES.name, book.settings.failure_window);
-    format!(
-        "{reasons} or sum by ({}) ({outcomes}) unless on ({proxy}) {has_reasons}",
-        proxy.keeping(&labels)
-    )
-}
-
-fn by_outcome(
-    book: &RuleBook<'_>,
-    outcomes: &[Outcome],
-    labels: &[&str],
-    count: &dyn Fn(&Selection) -> String,
-) -> String {
-    let total = |counter| book.proxy.total(counter, labels, &count(&select(counter, outcomes)));
-    requests_and_connections(&book.proxy.keeping(labels), total)
+    book.proxy.total(&FAILURES, &[CLUSTER_NAME, REASON], &count(&Selection::of(&FAILURES)))
 }
 
 fn select(counter: &Metric, outcomes: &[Outcome]) -> Selection {

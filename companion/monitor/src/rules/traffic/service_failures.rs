@@ -3,11 +3,10 @@
 use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::metrics::{Label, OVERFLOW};
 use xdscope_core::traffic::failure::{Class, Reason};
-use xdscope_core::traffic::outcome::Outcome;
 
 use super::counts::{
-    CLUSTER_NAME, FAILED_TRAFFIC, FAILURES_BY_REASON, FLEET_SUCCESSES, PROXY_SUCCESSES, REASON,
-    RECENT_FAILURES, SUCCESSES, half_window,
+    CLUSTER_NAME, FAILED_TRAFFIC, FAILURES_BY_REASON, FLEET_SUCCESSES, REASON, RECENT_FAILURES,
+    SUCCESSES, half_window,
 };
 use crate::alerts::routing::{ENDPOINTS_LOST, ROUTE_MISSING_CLUSTER};
 use crate::promql::{SERVICE, WORKLOAD, with_label, with_service};
@@ -58,8 +57,7 @@ pub fn add(book: &mut RuleBook<'_>) {
 /// Names the service of each failure that happened in a cluster.
 fn of_clusters(book: &RuleBook<'_>) -> String {
     let reasons = Reason::of_class(Class::Outage).filter(|reason| *reason != Reason::NoCluster);
-    let reasons: Vec<&str> =
-        reasons.map(Reason::name).chain([Outcome::UpstreamFailure.name()]).collect();
+    let reasons: Vec<&str> = reasons.map(Reason::name).collect();
     let of = |clusters: &str| {
         format!(
             r#"{FAILURES_BY_REASON}{{{REASON}=~"{}", {CLUSTER_NAME}{clusters}}}"#,
@@ -107,9 +105,8 @@ fn with_share(book: &RuleBook<'_>) -> String {
     let (proxy, cluster) = (book.proxy, book.proxy.and(&[CLUSTER_NAME]));
     let named = format!(r#"{SERVICE_FAILURES}{{{CLUSTER_NAME}!~"|{OVERFLOW}"}}"#);
     let counted = book.latest_of(SUCCESSES_COUNTED.name);
-    // An older module does not say whether it counts successes, so having any must show it.
     let comparable = format!(
-        r#"{named} and on ({proxy}) ({counted} or {PROXY_SUCCESSES}) unless on ({proxy}) {SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}} > 0 or {named} and on ({cluster}) {SUCCESSES} > 0"#
+        r#"{named} and on ({proxy}) {counted} unless on ({proxy}) {SUCCESSES}{{{CLUSTER_NAME}="{OVERFLOW}"}} > 0 or {named} and on ({cluster}) {SUCCESSES} > 0"#
     );
     // A cluster that is known to be absent or empty fails all its traffic, whatever was counted.
     let lost = record_of(&ENDPOINTS_LOST.notice);

@@ -37,7 +37,6 @@ static RUNBOOK: Runbook = Runbook {
         "`overflow`: raise the DestinationRule's `connectionPool`, or scale up the service.",
         "`no_healthy_upstream`: the service has no ready pod, or the subset's labels match none.",
         "`no_cluster`: a route names a subset or host that this proxy does not have.",
-        "`upstream_failure`: the proxy runs an older module, which cannot tell the first five apart.",
         "[The metrics page](metrics.md) explains the other reasons.",
     ],
 };
