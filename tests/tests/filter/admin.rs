@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use xdscope_sandbox::mesh::{SERVICE_IP, put};
 use xdscope_sandbox::resources::endpoints;
 use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, manifest, new_control};
 use xdscope_scenarios::scale::{
@@ -30,8 +31,15 @@ fn is_costly(request: &str) -> bool {
 fn only_narrow_gets_are_sent_and_costly_ones_only_after_a_push() -> Result<()> {
     let (mut sidecar, tap) = tapped(5, "")?;
     sidecar.expect(10, &["check_known{check=cluster_lost_endpoints} = 1"])?;
-    std::thread::sleep(Duration::from_secs(4));
-    for request in tap.take_requests() {
+    let mut requests = Vec::new();
+    wait::until(60, || {
+        requests.extend(tap.take_requests());
+        let quiet = requests.iter().rev().take_while(|request| !is_costly(request));
+        let polls = quiet.filter(|request| request.contains("cluster_manager")).count();
+        ensure!(polls >= 8, "costly requests go on with no push: {requests:#?}");
+        Ok(())
+    })?;
+    for request in requests {
         let narrow = [
             "GET /config_dump?resource=",
             "GET /config_dump?mask=",
@@ -42,9 +50,6 @@ fn only_narrow_gets_are_sent_and_costly_ones_only_after_a_push() -> Result<()> {
         let is_whole = ["GET /listeners", "GET /certs"].contains(&request.as_str());
         assert!(is_whole || narrow.iter().any(|path| request.starts_with(path)), "{request}");
     }
-    std::thread::sleep(Duration::from_secs(6));
-    let quiet = tap.take_requests();
-    assert!(!quiet.is_empty() && !quiet.iter().any(|request| is_costly(request)), "{quiet:#?}");
 
     sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&service_cluster(0), &[])))?;
     sidecar.expect(30, &["cluster_lost_endpoints = 1"])?;

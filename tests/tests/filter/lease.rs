@@ -1,12 +1,13 @@
 //! One VM polls at a time, and nothing is doubled or lost when that changes.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 use xdscope_sandbox::mesh::{SERVICE_IP, put};
 use xdscope_sandbox::resources::{tcp_proxy, unbound_listener};
 use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::install::{Watched, manifest, new_control};
 use xdscope_scenarios::scale::AdminTap;
@@ -24,12 +25,24 @@ fn eight_workers_and_three_filters_poll_as_one() -> Result<()> {
     let mut control = new_control(Options { workers: 8, ..Options::default() })?;
     let tap = AdminTap::add_to(&mut control)?;
     let _sidecar = Watched::launch(control, "--admin-cluster tap --poll-interval 1s")?;
-    let bootstraps =
-        tap.take_requests().iter().filter(|line| line.contains("mask=bootstrap")).count();
-    assert_eq!(bootstraps, 1, "each VM that polls reads the bootstrap once");
-    std::thread::sleep(Duration::from_secs(10));
-    let polls = tap.take_requests().iter().filter(|line| line.contains("cluster_manager")).count();
-    assert!((1..=12).contains(&polls), "{polls} polls in 10 s");
+    let mut requests = tap.take_requests();
+    let count = |requests: &[String], part| requests.iter().filter(|it| it.contains(part)).count();
+    let (began, before) = (Instant::now(), count(&requests, "cluster_manager"));
+    let polls = wait::until(60, || {
+        requests.extend(tap.take_requests());
+        let polls = count(&requests, "cluster_manager") - before;
+        ensure!(polls >= 10, "only {polls} polls");
+        Ok(polls as u32)
+    })?;
+    // One poller's polls begin at least 0.9 s apart, and the first may have been on its way. A busy
+    // machine only makes them later, while a second poller would halve the time.
+    let least = Duration::from_millis(900) * (polls - 2);
+    assert!(began.elapsed() >= least, "{polls} polls in {:?}", began.elapsed());
+    assert_eq!(
+        count(&requests, "mask=bootstrap"),
+        1,
+        "each VM that polls reads the bootstrap once"
+    );
     Ok(())
 }
 

@@ -66,13 +66,15 @@ fn an_old_proxy_is_reached_only_after_a_restart_with_the_installs_own_id() -> Re
     new.ensure_unharmed()?;
     mesh.istiod.ensure_config_was_clean()?;
 
-    // What the gate is for. This also shows that the checks above could have seen a crash.
+    // What the gate is for: without it, a running old proxy crashes if it has protection keys.
     mesh.install("-n shop --older-proxies all")?;
-    wait::until(SOON, || {
-        if old.log().contains("Segmentation fault") {
-            eprintln!("With no gate, the running old proxy crashed.");
-            return Ok(());
-        }
-        old.expect(0, &WATCHING).map(|_| eprintln!("With no gate, the old proxy survived."))
-    })
+    // Linux lists `ospke` where the CPU has `pku` and the kernel has turned that on.
+    if std::fs::read_to_string("/proc/cpuinfo")?.split_whitespace().any(|flag| flag == "ospke") {
+        return wait::until(SOON, || {
+            ensure!(old.log().contains("Segmentation fault"), "the old proxy has not crashed");
+            Ok(())
+        });
+    }
+    old.expect(SOON, &WATCHING)?;
+    old.ensure_unharmed()
 }
