@@ -53,6 +53,7 @@ generate: build ## Rewrite the generated manifests, examples and docs
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-monitor --test monitor
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-inspect --test diagnose generated
 	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-inspect --test trace golden
+	UPDATE_GENERATED=1 cargo test --release --locked -p xdscope-inspect --test redact listed
 
 bench: build ## Measure the filter's cost; ARGS="memory startup" picks parts
 	@envoy=$$(scripts/envoy $(OLD_ENVOY)); \

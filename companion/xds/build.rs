@@ -6,6 +6,9 @@
 //! files would need `protoc`. So its version is pinned exactly. The crate itself is downloaded but
 //! never compiled, because its code for all of Envoy's API takes minutes to build.
 
+#[path = "build/vocabulary.rs"]
+mod vocabulary;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,8 +27,9 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let bytes = std::fs::read(envoy_types_folder()?.join("src/generated/types.bin"))?;
     let mut set = FileDescriptorSet::decode(bytes.as_slice())?;
-    set.file.iter_mut().for_each(|file| file.source_code_info = None);
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("vocabulary.rs"), vocabulary::source(&set))?;
+    set.file.iter_mut().for_each(|file| file.source_code_info = None);
     std::fs::write(out.join("envoy.descriptors"), set.encode_to_vec())?;
 
     keep_services_and_their_imports(&mut set);

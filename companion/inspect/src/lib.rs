@@ -5,6 +5,9 @@
 //!
 //! It is part of the `xdscope` command, and is not an API.
 
+#[macro_use]
+mod patterns;
+
 pub mod diagnose;
 pub mod diff;
 pub mod fetch;

@@ -10,6 +10,7 @@ use xdscope_inspect::diagnose::{self, Report};
 use xdscope_inspect::fetch::{self, Need, SourceOptions};
 use xdscope_inspect::formats::parse_timestamp;
 use xdscope_inspect::judge::restart::{self, IstiodOptions};
+use xdscope_inspect::redact::ShowValues;
 use xdscope_inspect::wording::style::Style;
 use xdscope_inspect::wording::verdict::Verdict;
 
@@ -36,6 +37,8 @@ pub struct Args {
     /// The report's format
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
+    #[command(flatten)]
+    values: ShowValues,
     /// Count warn and unknown as fail
     #[arg(long)]
     strict: bool,
@@ -68,6 +71,7 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    args.values.apply();
     let need = Need::Checks { interval: args.interval };
     let mut gathered = match args.sources.as_slice() {
         [] => fetch::gather_pods(&args.selector, &args.source, need),

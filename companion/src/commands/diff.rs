@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use xdscope_console::output::{self, Format};
 use xdscope_inspect::diff::{self, report};
 use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::redact::ShowValues;
 use xdscope_inspect::wording::style::Style;
 
 use super::choice::choose;
@@ -29,6 +30,8 @@ pub struct Args {
     /// The report's format
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
+    #[command(flatten)]
+    values: ShowValues,
     /// Show every resource and field that differs
     #[arg(short, long)]
     verbose: bool,
@@ -37,6 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    args.values.apply();
     ensure!(args.a != "-" || args.b != "-", "stdin can be read only once; save A or B to a file");
     ensure!(args.proxy.len() <= 2, "give --proxy once for both sources, or once for each");
     let [a, b] = [args.a, args.b].map(|one| fetch::gather(&[one], &args.source, Need::Trace));

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use xdscope_console::output;
 use xdscope_inspect::fetch::{self, Need, SourceOptions};
 use xdscope_inspect::judge::restart::{self, IstiodOptions};
-use xdscope_inspect::redact::hidden_value::Key;
+use xdscope_inspect::redact::Key;
 use xdscope_inspect::snapshot;
 
 use super::choice::choose;
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<Status> {
     output::write_file(&args.output, &written.gzip)?;
     output::note(format!(
         "Wrote {path}. Values replaced with hashes: {}; their key, {}, is not in the file.\n\
-         It still shows names, addresses, route matches, certificates and Envoy's error messages.",
+         It still shows names, addresses, paths, certificates and the reasons of errors.",
         written.hidden_values,
         Key::path()?.display()
     ));

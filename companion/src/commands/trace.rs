@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use xdscope_console::output::{self, Format};
 use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::redact::ShowValues;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 use xdscope_inspect::wording::style::Style;
 
@@ -34,6 +35,8 @@ pub struct Args {
     /// The report's format
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
+    #[command(flatten)]
+    values: ShowValues,
     /// Show every endpoint
     #[arg(short, long)]
     verbose: bool,
@@ -42,6 +45,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    args.values.apply();
     let Some((target, sources @ [_, ..])) = args.operands.split_last() else {
         bail!("trace needs a source and then a target, as in: pod/web-1 http://cart:8080/");
     };

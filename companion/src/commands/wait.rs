@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use xdscope_console::names;
 use xdscope_console::output::{self, Format};
 use xdscope_inspect::fetch::parallel;
+use xdscope_inspect::redact::ShowValues;
 use xdscope_monitor::api::{Prometheus, PrometheusArgs};
 use xdscope_monitor::settings::LabelArgs;
 use xdscope_monitor::wait::{self, ByIstiod, BySeries, Edit, Named, Scraped, Since};
@@ -60,6 +61,8 @@ pub struct Args {
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
     #[command(flatten)]
+    values: ShowValues,
+    #[command(flatten)]
     prometheus: PrometheusArgs,
     #[command(flatten)]
     settings: LabelArgs,
@@ -71,6 +74,7 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    args.values.apply();
     let deadline = Instant::now() + args.timeout;
     let settings = args.settings.load()?;
     let prometheus =

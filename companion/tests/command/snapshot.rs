@@ -58,6 +58,25 @@ impl User {
     }
 }
 
+/// Each folder and file under `saved` that holds one proxy.
+fn saved_proxies(user: &User) -> Result<Vec<String>> {
+    let mut sources = Vec::new();
+    for folder in ["saved", "saved/admin", "saved/logs", "saved/restart", "saved/trace"] {
+        for entry in std::fs::read_dir(user.path(folder))? {
+            let source = format!("{folder}/{}", entry?.file_name().display());
+            let is_one = match folder {
+                "saved" => {
+                    !["admin", "logs", "restart", "trace"].iter().any(|f| source.ends_with(f))
+                }
+                "saved/restart" => source.ends_with("-dump.json"),
+                _ => true,
+            };
+            sources.extend(is_one.then_some(source));
+        }
+    }
+    Ok(sources)
+}
+
 /// A dump with a secret in each kind of place. Every one has the word CANARY in it.
 fn dump_with_secrets(header: &str, has_key_in_chain: bool) -> String {
     let pem = "-----BEGIN PRIVATE KEY-----\nCANARY\n-----END PRIVATE KEY-----\n";
@@ -87,7 +106,7 @@ fn dump_with_secrets(header: &str, has_key_in_chain: bool) -> String {
         "address": {"socket_address": {"address": "0.0.0.0", "port_value": 80}},
         "filter_chains": [{"filters": [manager]}],
     });
-    let refused = json!({"details": r#"bad header { value: "CANARY" } in CANARY-1"#});
+    let refused = json!({"details": r#"bad header { value: "CANARY" } in CANARY7x1"#});
     let chain = json!({"inline_bytes": STANDARD.encode([certificate, if has_key_in_chain { pem } else { "" }].concat())});
     let node = json!({"id": "web", "metadata": {"ISTIO_VERSION": "1.30.0", "PROXY_CONFIG": {"proxyMetadata": {"A": "CANARY"}}}});
     json!({"configs": [
@@ -104,19 +123,84 @@ fn dump_with_secrets(header: &str, has_key_in_chain: bool) -> String {
 }
 
 #[test]
-fn diagnose_gives_the_same_verdicts_from_a_snapshot() -> Result<()> {
+fn diagnose_gives_the_same_verdicts_from_a_snapshot_of_each_saved_proxy() -> Result<()> {
     let user = User::new()?;
-    for name in [
-        "admin/web-1",
-        "envoy-gateway",
-        "first-listeners-rejected",
-        "overflow",
-        "refused-key",
-        "xds-tls",
-    ] {
-        let source = format!("saved/{name}");
+    let sources = saved_proxies(&user)?;
+    assert!(sources.len() > 25, "{sources:?}");
+    for source in sources {
         user.snapshot(&source, "s.gz")?;
-        assert_eq!(user.verdicts("s.gz")?, user.verdicts(&source)?, "{name}");
+        assert_eq!(user.verdicts("s.gz")?, user.verdicts(&source)?, "{source}");
+        let (code, report) = user.stdout(&format!("diff s.gz {source}"))?;
+        assert_ne!(code, Some(1), "{source}: {report}");
+    }
+    Ok(())
+}
+
+#[test]
+fn trace_gives_the_same_chain_from_a_snapshot() -> Result<()> {
+    let user = User::new()?;
+    for (name, request) in [
+        ("cilium", "http://10.0.0.1/"),
+        ("envoy-gateway", "http://shop.example.com/accounts/7"),
+        ("hidden-route", "http://shop.example.com:8080/api/orders/7"),
+        ("plain-client", "http://pay/"),
+        ("policy", "--inbound http://web:8080/admin/users"),
+        ("policy", "--inbound http://web:8080/"),
+        ("tls-gateway", "https://pay.example.com:8443/"),
+        ("wildcard-tcp", "tcp://orders.db.example.net:5432"),
+    ] {
+        let source = format!("saved/trace/{name}.json saved/trace/{name}.txt");
+        user.snapshot(&source, "s.gz")?;
+        let trace = |source| user.stdout(&format!("trace -o json {source} {request}"));
+        let from_files = trace(source.as_str())?;
+        assert!(from_files.1.contains("chain"), "{name}: {from_files:?}");
+        assert_eq!(trace("s.gz")?, from_files, "{name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn reports_show_values_only_to_a_user_who_asks_and_keys_to_nobody() -> Result<()> {
+    let user = User::new()?;
+    let dump = dump_with_secrets("CANARY7x1", true);
+    let hook = dump.replace(r#""prefix":"/""#, r#""prefix":"/hooks/CANARY9f86d081884c""#);
+    std::fs::write(user.path("a.json"), &hook)?;
+    std::fs::write(user.path("b.json"), dump.replace("CANARY", "CANARY7x2"))?;
+    let trace = "trace a.json http://web/hooks/CANARY9f86d081884c -H x-api-key:CANARY";
+    for command in ["diagnose -v a.json", "diff -v a.json b.json", trace] {
+        for format in ["text", "json"] {
+            let (_, report) = user.stdout(&format!("{command} -o {format}"))?;
+            assert!(report.contains("(hidden)") && !report.contains("CANARY"), "{report}");
+            let (_, report) = user.stdout(&format!("{command} -o {format} --show-values"))?;
+            assert!(report.contains("CANARY") && !report.contains("PRIVATE KEY"), "{report}");
+        }
+    }
+    Ok(())
+}
+
+/// The earlier release kept the text that the policy hides now, and so does a live proxy.
+#[test]
+fn hidden_keys_and_parts_of_paths_are_compared_with_their_plain_text() -> Result<()> {
+    let (owner, other) = (User::new()?, User::new()?);
+    let dump = |token: &str, key: &str| {
+        let route = json!({
+            "match": {"prefix": format!("/hooks/{token}9f86d081884c")},
+            "metadata": {"filter_metadata": {"acme": {key: [{"name": "a"}, "b"]}}},
+        });
+        json!([{"name": "web", "virtual_hosts": [{"name": "web", "routes": [route]}]}]).to_string()
+    };
+    for user in [&owner, &other] {
+        std::fs::write(user.path("a.json"), dump("a", "own"))?;
+        std::fs::write(user.path("path.json"), dump("b", "own"))?;
+        std::fs::write(user.path("key.json"), dump("a", "renamed"))?;
+    }
+    owner.snapshot("a.json", "a.gz")?;
+    std::fs::copy(owner.path("a.gz"), other.path("a.gz"))?;
+    for (b, code) in [("a.json", 0), ("path.json", 1), ("key.json", 1)] {
+        let (actual, report) = owner.stdout(&format!("diff a.gz {b}"))?;
+        assert_eq!((actual, report.contains("not comparable")), (Some(code), false), "{report}");
+        let (actual, report) = other.stdout(&format!("diff a.gz {b}"))?;
+        assert_eq!((actual, report.contains("not comparable")), (Some(0), true), "{report}");
     }
     Ok(())
 }
@@ -137,11 +221,12 @@ fn trace_and_diff_give_the_same_answers_from_a_snapshot() -> Result<()> {
 #[test]
 fn no_secret_reaches_the_file_from_the_dump_or_the_log() -> Result<()> {
     let user = User::new()?;
-    std::fs::write(user.path("dump.json"), dump_with_secrets("CANARY-1", true))?;
+    std::fs::write(user.path("dump.json"), dump_with_secrets("CANARY7x1", true))?;
     let log = "2027-01-15T08:00:01.000000Z\tinfo\tFLAG: --token=CANARY\n\
                [2027-01-15T08:00:02.000Z] \"GET /?token=CANARY HTTP/1.1\" 200\n\
                2027-01-15T08:00:03.000000Z\twarning\tenvoy config x.cc:1\tgRPC config for \
-               type.googleapis.com/envoy.config.route.v3.RouteConfiguration rejected: bad CANARY-1\n\
+               type.googleapis.com/envoy.config.route.v3.RouteConfiguration rejected: bad CANARY7x1\n\
+               {\"client\":\"[fd00::1]:80\",\"authorization\":\"CANARY\"}\n\
                server.uptime: 5\n";
     std::fs::write(user.path("proxy.log"), log)?;
     let text = user.snapshot("dump.json proxy.log", "s.gz")?;
@@ -170,8 +255,8 @@ fn no_secret_reaches_the_file_from_the_dump_or_the_log() -> Result<()> {
 fn hidden_values_are_compared_with_the_key_and_are_no_difference_without_it() -> Result<()> {
     let (owner, other) = (User::new()?, User::new()?);
     for user in [&owner, &other] {
-        std::fs::write(user.path("a.json"), dump_with_secrets("CANARY-1", false))?;
-        std::fs::write(user.path("b.json"), dump_with_secrets("CANARY-2", false))?;
+        std::fs::write(user.path("a.json"), dump_with_secrets("CANARY7x1", false))?;
+        std::fs::write(user.path("b.json"), dump_with_secrets("CANARY7x2", false))?;
     }
     owner.snapshot("a.json", "a.gz")?;
     owner.snapshot("b.json", "b.gz")?;
@@ -191,7 +276,7 @@ fn hidden_values_are_compared_with_the_key_and_are_no_difference_without_it() ->
 #[test]
 fn trace_does_not_guess_at_a_match_whose_value_is_hidden() -> Result<()> {
     let user = User::new()?;
-    std::fs::write(user.path("a.json"), dump_with_secrets("CANARY-1", false))?;
+    std::fs::write(user.path("a.json"), dump_with_secrets("CANARY7x1", false))?;
     user.snapshot("a.json", "a.gz")?;
     let (_, report) = user.stdout("trace a.gz http://web/ -H x-api-key:CANARY")?;
     assert!(report.contains("a value that the snapshot hides"), "{report}");
@@ -211,11 +296,10 @@ fn a_snapshot_of_format_1_opens_whole() -> Result<()> {
     {
         assert!(report.contains(words), "{words} is not in {report}");
     }
-    let rewritten = user.snapshot("old.json", "new.gz")?;
-    assert_eq!(
-        serde_json::from_str::<Value>(&rewritten)?,
-        serde_json::from_str::<Value>(released)?
-    );
+    user.snapshot("old.json", "new.gz")?;
+    assert_eq!(user.stdout("diagnose new.gz")?.1.replace("new.gz", "old.json"), report);
+    let (code, report) = user.stdout("diff old.json new.gz")?;
+    assert_eq!((code, report.contains("not comparable")), (Some(0), false), "{report}");
     Ok(())
 }
 

@@ -25,4 +25,8 @@ mod session;
 mod shared;
 mod stream;
 pub mod transcode;
+/// The words of Envoy's API. Each list is one string, with spaces between its words.
+pub mod vocabulary {
+    include!(concat!(env!("OUT_DIR"), "/vocabulary.rs"));
+}
 mod wire;

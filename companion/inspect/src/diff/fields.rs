@@ -12,14 +12,12 @@ use super::{items, objects, shown};
 use crate::formats::json::{Json, Object, camel_case};
 use crate::judge::routes::owner::Owner;
 use crate::proxy::index::ResourceKind;
-use crate::redact::hidden_value;
+use crate::redact::{Key, MARK, Place, hidden};
 
 /// Values that nest deeper are compared as wholes. Istio's deepest field is at about 25.
 const MAX_DEPTH: usize = 48;
 /// How much of an item's name goes into a path.
 const MAX_LABEL_BYTES: usize = 300;
-/// What Envoy puts in place of a secret, as a string and as bytes.
-pub const REDACTED: [&str; 2] = ["[redacted]", "W3JlZGFjdGVkXQ=="];
 
 /// A value as A has it, and as B has it. Either may be absent.
 type Pair<'a> = [Json<'a>; 2];
@@ -87,7 +85,8 @@ struct Context<'c> {
     key: &'c str,
     /// The objects that the route or cluster around them was made from.
     objects: &'c [Owner],
-    is_sensitive: bool,
+    /// Where each stands, for the policy on secrets.
+    places: [Place; 2],
 }
 
 impl Walk<'_> {
@@ -102,7 +101,7 @@ impl Walk<'_> {
         } else if may_descend && values.iter().all(|value| value.is_array() || !value.exists()) {
             // Protobuf does not tell an empty list from an absent one.
             self.items(values.map(|list| list.items().collect()), context);
-        } else if !self.means_the_same(values) {
+        } else if !self.means_the_same(values, context.places[0]) {
             self.record(values, context);
         }
         self.depth -= 1;
@@ -112,41 +111,91 @@ impl Walk<'_> {
     fn members(&mut self, sides: [Object<'_>; 2], noise: &[&str], context: Context<'_>) {
         let own: Vec<Owner> = sides.iter().filter_map(objects::of).collect();
         let objects = if own.is_empty() { context.objects } else { &own };
-        for (key, (spelled, values)) in &by_shared_key(&sides) {
+        let inside = [0, 1].map(|side| context.places[side].inside(&sides[side]));
+        for (key, (spelled, values)) in &self.side_by_side(&sides, inside) {
             if !noise.contains(&key.as_ref()) && !is_plainly_equal(*values) {
-                let is_sensitive = context.is_sensitive || shown::is_sensitive(key);
-                let step = [if self.path.is_empty() { "" } else { "." }, spelled].concat();
-                self.descend(&step, *values, Context { key, objects, is_sensitive });
+                let places = [0, 1].map(|side| inside[side].member(spelled, &sides[side]));
+                let dot = if self.path.is_empty() { "" } else { "." };
+                let step = [dot, &inside[0].shown_key(spelled)].concat();
+                self.descend(&step, *values, Context { key, objects, places });
             }
         }
+    }
+
+    /// The members of two objects, by their key in the shared spelling or, where a snapshot has
+    /// hidden keys, by its hash. Each comes with its key as Envoy spells it, if either side does.
+    fn side_by_side<'a>(
+        &mut self,
+        sides: &'a [Object<'a>; 2],
+        places: [Place; 2],
+    ) -> BTreeMap<Cow<'a, str>, (&'a str, Pair<'a>)> {
+        let keys = |side: usize| sides[side].members().map(|(key, _)| key);
+        let hash = keys(0).chain(keys(1)).find(|key| hidden::is_hidden(key));
+        let is_secret = |side: usize, key| hidden::is_hidden(key) || !places[side].keeps_key(key);
+        let hasher = hash.and_then(Key::that_hid);
+        let is_comparable = hash.is_none()
+            || match [0, 1].map(|side| keys(side).find(|key| is_secret(side, key))) {
+                [Some(a), Some(b)] => match [a, b].map(hidden::key_id) {
+                    [Some(a), Some(b)] => a == b,
+                    _ => hasher.is_some(),
+                },
+                _ => true,
+            };
+        if !is_comparable {
+            self.edit.incomparable.push(self.path.clone());
+        }
+        let mut members = BTreeMap::new();
+        for (side, object) in sides.iter().enumerate() {
+            for (key, value) in object.members() {
+                let shared = match hasher {
+                    _ if hash.is_none() || !is_secret(side, key) => camel_case(key),
+                    _ if !is_comparable => continue,
+                    Some(hasher) => hasher.hide_key(key).into(),
+                    None => key.into(),
+                };
+                let (spelled, values) = members.entry(shared).or_insert((key, Pair::default()));
+                values[side] = value;
+                if key.contains('_') {
+                    *spelled = key;
+                }
+            }
+        }
+        members
     }
 
     fn items(&mut self, [a, b]: [Vec<Json<'_>>; 2], context: Context<'_>) {
         let pairing = items::pair(context.key, &a, &b);
         for [in_a, in_b] in pairing.unequal {
             let values = [in_a.map(|at| a[at]), in_b.map(|at| b[at])];
-            let step = label(values[0].or(values[1]), in_a.or(in_b));
+            let step = label(
+                values[0].or(values[1]),
+                in_a.or(in_b),
+                context.places[usize::from(in_a.is_none())],
+            );
             self.descend(&step, values.map(Option::unwrap_or_default), context);
         }
         if let Some([in_a, in_b]) = pairing.moved {
             self.attribute(objects::within(a[in_a]), context);
-            let path = self.path.clone() + &label(Some(a[in_a]), Some(in_a));
+            let path = self.path.clone() + &label(Some(a[in_a]), Some(in_a), context.places[0]);
             let [a, b] = [in_a, in_b].map(|at| Some(format!("(at position {at})")));
             self.edit.add_field(|| Field { path, a, b });
         }
     }
 
-    fn means_the_same(&mut self, values: Pair<'_>) -> bool {
+    fn means_the_same(&mut self, values: Pair<'_>, place: Place) -> bool {
         let [a, b] = values.map(Json::text);
         match values.map(Json::is_string) {
             _ if !values.iter().all(|value| value.exists()) => false,
-            [true, true] if REDACTED.iter().any(|mark| a == *mark || b == *mark) => true,
-            [true, true] if hidden_value::is_hidden(&a) || hidden_value::is_hidden(&b) => {
-                hidden_value::are_equal(&a, &b).unwrap_or_else(|| {
+            [true, true] if Place::is_redacted(&a) || Place::is_redacted(&b) => true,
+            [true, true] if hidden::is_within(&a) || hidden::is_within(&b) => {
+                let [a, b] = [(&a, &b), (&b, &a)]
+                    .map(|(own, other)| hidden::are_equal(&self.identities.mirrored(own), other));
+                a.max(b).unwrap_or_else(|| {
                     self.edit.incomparable.push(self.path.clone());
                     true
                 })
             }
+            [true, true] if place.has_same_certificates(&a, &b) => true,
             [true, true] => {
                 self.identities.mirrored(&a) == b
                     || object_path(&a).is_some_and(|path| object_path(&b) == Some(path))
@@ -160,10 +209,7 @@ impl Walk<'_> {
         self.attribute(values.into_iter().flat_map(objects::within).collect(), context);
         let path = &self.path;
         self.edit.add_field(|| {
-            let [a, b] = match context.is_sensitive {
-                true => shown::hidden(values),
-                false => shown::pair(context.key, values),
-            };
+            let [a, b] = shown::pair(context.key, values, context.places);
             Field { path: path.clone(), a, b }
         });
     }
@@ -177,27 +223,11 @@ impl Walk<'_> {
     }
 }
 
-/// The members of two objects side by side. Each comes with its key as Envoy spells it, if either
-/// side does.
-fn by_shared_key<'a>(sides: &'a [Object<'a>; 2]) -> BTreeMap<Cow<'a, str>, (&'a str, Pair<'a>)> {
-    let mut members = BTreeMap::new();
-    for (side, object) in sides.iter().enumerate() {
-        for (key, value) in object.members() {
-            let (spelled, values) =
-                members.entry(camel_case(key)).or_insert((key, Pair::default()));
-            values[side] = value;
-            if key.contains('_') {
-                *spelled = key;
-            }
-        }
-    }
-    members
-}
-
 /// An item's name in brackets, or else its position.
-fn label(item: Option<Json<'_>>, position: Option<usize>) -> String {
-    match item.unwrap_or_default().get("name").text() {
-        name if name.is_empty() => format!("[{}]", position.unwrap_or_default()),
+fn label(item: Option<Json<'_>>, position: Option<usize>, place: Place) -> String {
+    let item = item.unwrap_or_default().object();
+    match place.inside(&item).member("name", &item).shown(&item.get("name").text()) {
+        name if name.is_empty() || name == MARK => format!("[{}]", position.unwrap_or_default()),
         name => format!("[{}]", &name[..name.floor_char_boundary(MAX_LABEL_BYTES)]),
     }
 }

@@ -6,6 +6,7 @@ use std::hash::Hash;
 
 use super::digest::digest;
 use crate::formats::json::Json;
+use crate::redact::hidden;
 
 /// Lists whose order means nothing to Envoy, in the shared spelling.
 const UNORDERED: [&str; 10] = [
@@ -43,6 +44,10 @@ pub fn pair(list: &str, a: &[Json<'_>], b: &[Json<'_>]) -> Pairing {
     let is_equal: Vec<bool> = matches.in_b.iter().map(Option::is_some).collect();
     // Items with no name all share the empty one, and so are joined in their order.
     matches.join_by(a, b, |item| item.get("name").text());
+    // A snapshot hides the names in an unknown extension.
+    if a.iter().chain(b).any(|item| hidden::is_within(&item.get("name").text())) {
+        matches.join_by(a, b, |_| ());
+    }
     // As many items are left on each side when some were renamed in their places.
     if is_ordered && a.len() == b.len() {
         matches.join_by(a, b, |_| ());

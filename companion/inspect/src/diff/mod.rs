@@ -14,7 +14,7 @@ mod side;
 
 pub use change::{Change, Comparison, Edit, Field, Presence};
 pub use digest::digest;
-pub use fields::{REDACTED, compare_resource};
+pub use fields::compare_resource;
 pub use identities::Identities;
 pub use objects::within as objects_within;
 pub use resources::compare;

@@ -4,6 +4,8 @@ use serde_json::{Map, Value, json};
 use xdscope_console::output::{json_text, printable};
 
 use super::change::{Change, Comparison, Presence};
+use super::shown::HIDDEN;
+use crate::redact::{MARK, shows_values};
 use crate::wording::listing;
 use crate::wording::style::Style;
 use crate::wording::verdict::Verdict;
@@ -29,6 +31,10 @@ pub fn text(comparison: &Comparison, style: Style) -> String {
     }
     lines.push(String::new());
     lines.extend(comparison.notes.iter().map(|note| format!("note: {note}")));
+    if lines.iter().any(|line| line.contains(HIDDEN) || line.contains(MARK)) && !shows_values() {
+        lines
+            .push("note: values that may be secret are left out (--show-values shows them)".into());
+    }
     let verdict = if comparison.changes.is_empty() { Verdict::Pass } else { Verdict::Fail };
     let body: String = lines.iter().map(|line| format!("{}\n", printable(line))).collect();
     format!("{body}{} {}\n", style.mark(verdict), printable(&conclusion(comparison)))

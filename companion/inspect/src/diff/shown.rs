@@ -1,10 +1,11 @@
-//! A value as a report shows it: on one short line, and with no key material.
+//! A value as a report shows it: on one short line, and with only what the policy on secrets keeps.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use xdscope_core::certificate::Certificate;
 
-use crate::formats::json::{Json, camel_case};
+use crate::formats::json::{Json, is_spelling_of};
+use crate::redact::{MARK, Place};
 use crate::wording::listing;
 use crate::wording::time::time;
 
@@ -12,39 +13,20 @@ const MAX_BYTES: usize = 200;
 /// How much of the start that two long texts share is shown before their first difference.
 const CONTEXT_BYTES: usize = 30;
 const CERTIFICATES_SHOWN: usize = 3;
-const HIDDEN: &str = "(not shown)";
-/// Keys under which a secret may lie, in the shared spelling. Envoy redacts most of them, and
-/// istiod only a secret's private key.
-const SENSITIVE: [&str; 8] = [
-    "genericSecret",
-    "keyValues",
-    "localJwks",
-    "password",
-    "pkcs12",
-    "privateKey",
-    "privateKeyProvider",
-    "sessionTicketKeys",
-];
-
-pub fn is_sensitive(shared_key: &str) -> bool {
-    SENSITIVE.contains(&shared_key)
-}
-
-pub fn hidden(values: [Json<'_>; 2]) -> [Option<String>; 2] {
-    values.map(|value| value.exists().then(|| HIDDEN.to_owned()))
-}
+pub const HIDDEN: &str = "(not shown)";
 
 /// The two values of the field with this key.
-pub fn pair(shared_key: &str, values: [Json<'_>; 2]) -> [Option<String>; 2] {
-    let skipped = common_start(&values[0].text(), &values[1].text());
-    values.map(|value| {
+pub fn pair(key: &str, values: [Json<'_>; 2], places: [Place; 2]) -> [Option<String>; 2] {
+    let [a, b] = [0, 1].map(|side| places[side].shown(&values[side].text()));
+    let skipped = common_start(&a, &b);
+    [0, 1].map(|side| {
         let mut line = String::new();
-        write(&mut line, shared_key, value, skipped);
+        write(&mut line, key, values[side], places[side], skipped);
         if line.len() > MAX_BYTES {
             line.truncate(line.floor_char_boundary(MAX_BYTES));
             line.push_str("...");
         }
-        value.exists().then_some(line)
+        values[side].exists().then_some(line)
     })
 }
 
@@ -59,39 +41,39 @@ fn common_start(a: &str, b: &str) -> usize {
 }
 
 /// Each level of nesting adds to the line, so the limit on its length bounds the recursion too.
-fn write(line: &mut String, shared_key: &str, value: Json<'_>, skipped: usize) {
+fn write(line: &mut String, key: &str, value: Json<'_>, place: Place, skipped: usize) {
     if line.len() > MAX_BYTES {
-    } else if is_sensitive(shared_key) {
-        line.push_str(HIDDEN);
     } else if value.is_array() {
         line.push('[');
         for (position, item) in value.items().take(MAX_BYTES).enumerate() {
             line.push_str(if position == 0 { "" } else { ", " });
-            write(line, "", item, 0);
+            write(line, "", item, place, 0);
         }
         line.push(']');
     } else if value.is_object() {
         line.push('{');
-        for (position, (key, member)) in value.object().members().take(MAX_BYTES).enumerate() {
-            line.extend([if position == 0 { "" } else { ", " }, key, ": "]);
-            write(line, &camel_case(key), member, 0);
+        let object = value.object();
+        let place = place.inside(&object);
+        for (position, (key, member)) in object.members().take(MAX_BYTES).enumerate() {
+            line.extend([if position == 0 { "" } else { ", " }, &place.shown_key(key), ": "]);
+            write(line, key, member, place.member(key, &object), 0);
         }
         line.push('}');
     } else if value.is_string() {
-        line.push_str(&text(shared_key, &value.text(), skipped));
+        line.push_str(&text(key, &place.shown(&value.text()), place, skipped));
     } else {
         line.push_str(value.source());
     }
 }
 
-fn text(shared_key: &str, text: &str, skipped: usize) -> String {
-    if crate::redact::hidden_value::is_hidden(text) {
+fn text(key: &str, text: &str, place: Place, skipped: usize) -> String {
+    if text == MARK {
         HIDDEN.to_owned()
-    } else if shared_key == "inlineBytes" {
+    } else if is_spelling_of(key, "inline_bytes") {
         let bytes = STANDARD.decode(text).unwrap_or_default();
         let described = certificates(&String::from_utf8_lossy(&bytes));
         described.unwrap_or_else(|| format!("({} bytes)", bytes.len()))
-    } else if text.contains("-----BEGIN") {
+    } else if place.holds_certificates() {
         certificates(text).unwrap_or_else(|| HIDDEN.to_owned())
     } else if skipped > 0 {
         format!("...{:?}", &text[skipped..])

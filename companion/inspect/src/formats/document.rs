@@ -1,10 +1,9 @@
 //! Recognises documents by their content.
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use regex::Regex;
 use xdscope_console::text;
 use xdscope_core::admin::{dump, hosts};
 use xdscope_core::stats::Stats;
@@ -22,13 +21,6 @@ use crate::proxy::Proxy;
 
 /// How far down a YAML document or a table may start, below warnings.
 const MAX_PREAMBLE_BYTES: usize = 8_192;
-
-macro_rules! patterns {
-    ($($name:ident = $pattern:literal;)*) => {$(
-        static $name: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-    )*};
-}
 
 patterns! {
     STARTS_AS_DUMP = r#"\A\{\s*"configs"\s*:"#;

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 use xdscope_core::admin::without_key_material;
 
+use crate::redact;
+
 const CONSTRAINT: &str = "Proto constraint validation failed";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Refusal {
     /// Empty where Envoy does not name it.
     pub resource: String,
-    /// The resource's name and the cause, on one short line and with no key material.
+    /// The resource's name and the cause, on one short line and with no value from the config.
     pub text: String,
 }
 
@@ -28,6 +30,11 @@ static QUOTED_NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Takes what follows "rejected: " in a log, or a listener's `error_state.details`.
 pub fn summarise(details: &str) -> Refusal {
+    let Refusal { resource, text } = without_quoted_resource(details);
+    Refusal { text: redact::error(&without_key_material(&text), &resource), resource }
+}
+
+fn without_quoted_resource(details: &str) -> Refusal {
     let named = NAMED.captures(details);
     let (opening, rest) = details.split_at(named.as_ref().map_or(0, |named| named[0].len()));
     let listed = named.map(|named| named[1].to_owned());
@@ -38,7 +45,7 @@ pub fn summarise(details: &str) -> Refusal {
         let first = lines.next();
         let text = first.into_iter().chain(lines.take_while(is_another)).collect::<Vec<_>>();
         let resource = listed.unwrap_or_default();
-        return Refusal { resource, text: without_key_material(&text.join("; ")) };
+        return Refusal { resource, text: text.join("; ") };
     };
     let quoted = || Some(QUOTED_NAME.captures(rest)?[1].to_owned());
     let resource = listed.or_else(quoted).unwrap_or_default();
@@ -47,7 +54,7 @@ pub fn summarise(details: &str) -> Refusal {
         ("", name) => format!("{name}: {cause}"),
         _ => format!("{opening}{cause}"),
     };
-    Refusal { resource, text: without_key_material(&text) }
+    Refusal { resource, text }
 }
 
 /// Older Envoys quote the resource after the cause. Newer ones quote it first, behind a marker

@@ -101,7 +101,11 @@ impl SnapshotFile {
 }
 
 impl From<StoredAnswers> for Answers {
-    fn from(stored: StoredAnswers) -> Self {
+    fn from(mut stored: StoredAnswers) -> Self {
+        // Earlier releases left more in a message than a report may show.
+        for error in stored.status.iter_mut().flat_map(|status| &mut status.errors) {
+            error.reason = crate::redact::error(&error.reason, &error.resource);
+        }
         let typed = |(kind, name): (String, String)| Some((ConfigType::named(&kind)?, name));
         Self {
             config: stored.config.map(|json| KeptText::Plain(json.get().to_owned().into())),

@@ -95,7 +95,8 @@ pub fn listeners(proxy: &Proxy) -> Option<Vec<(&str, String)>> {
         errors.map(|error| (error.name, error.entry.get("details"))).collect();
     let reasons = refused.into_iter().map(|RejectedListener { name, details, .. }| {
         let summary = whole.get(name.as_str()).map(|whole| refusal::summarise(&whole.text()).text);
-        (name.as_str(), summary.filter(|text| !text.is_empty()).unwrap_or_else(|| details.clone()))
+        let summary = summary.filter(|text| !text.is_empty());
+        (name.as_str(), summary.unwrap_or_else(|| refusal::summarise(details).text))
     });
     Some(reasons.collect())
 }

@@ -1,22 +1,15 @@
 //! `snapshot`: writes all that the other commands read of one proxy to a file, less its secrets.
 
-mod redactor;
-mod rules;
-
-use std::sync::LazyLock;
-
 use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use regex::Regex;
 
-use self::redactor::Redactor;
 use crate::fetch::istiod::Answers;
 use crate::formats::agent_log::StoredLog;
 use crate::formats::snapshot_file::{SnapshotFile, StoredAnswers, StoredPart, VERSION};
 use crate::formats::{ConfigText, Part};
 use crate::proxy::Proxy;
-use crate::redact::hidden_value::Key;
+use crate::redact::{self, Key, Redactor};
 
 pub struct Written {
     pub gzip: Vec<u8>,
@@ -39,10 +32,9 @@ pub fn write(evidence: &Proxy, key: &Key) -> Result<Written> {
             Part::NextSample => StoredPart::NextSample,
         });
     }
-    // Messages come last, so that every hidden value that they may quote is known by then.
     let istiod =
         evidence.istiod.as_ref().map(|answers| store(answers, &mut redactor)).transpose()?;
-    let log = evidence.log.as_ref().map(|log| StoredLog::new(log, &|text| redactor.message(text)));
+    let log = evidence.log.clone().map(StoredLog::from);
     let file =
         SnapshotFile { xdscope_snapshot: VERSION, taken: evidence.taken, parts, log, istiod };
 
@@ -51,29 +43,19 @@ pub fn write(evidence: &Proxy, key: &Key) -> Result<Written> {
     Ok(Written { gzip: gzip.finish()?, hidden_values: redactor.hidden_values() })
 }
 
-/// The lines of stats, `/clusters` and `/listeners`. A saved file may have a log among them.
 fn listings(pieces: &[ConfigText]) -> String {
-    static LISTING: LazyLock<Regex> = LazyLock::new(|| {
-        let stat = r"\S+: [0-9]+\s*$";
-        let series = r"[a-zA-Z_]\w*(\{.*\})? [0-9.e+\-]+( [0-9]+)?\s*$";
-        Regex::new(&format!(r"^({stat}|{series}|\S*::)")).expect("a valid pattern")
-    });
     let lines = pieces.iter().flat_map(|piece| piece.as_str().lines());
-    lines.filter(|line| LISTING.is_match(line)).flat_map(|line| [line, "\n"]).collect()
+    lines.filter(|line| redact::is_listing(line)).flat_map(|line| [line, "\n"]).collect()
 }
 
 fn store(answers: &Answers, redactor: &mut Redactor<'_>) -> Result<StoredAnswers> {
     let config = answers.config.as_ref().map(|config| redactor.document(config.open().as_str()));
-    let mut status = answers.status.clone();
-    for error in status.iter_mut().flat_map(|status| &mut status.errors) {
-        error.reason = redactor.message(&error.reason);
-    }
     let confirmed = answers.confirmed.as_ref();
     Ok(StoredAnswers {
         config: config.transpose()?,
-        status,
+        status: answers.status.clone(),
         confirmed: confirmed
             .map(|all| all.iter().map(|(kind, name)| (kind.to_string(), name.clone())).collect()),
-        obstacle: answers.obstacle.clone(),
+        obstacle: answers.obstacle.as_deref().map(redact::own_error),
     })
 }

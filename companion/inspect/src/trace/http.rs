@@ -224,6 +224,7 @@ fn note_hidden_route(
     let meant = hidden.find(|hidden| {
         let rule = hidden.route.get("match").object();
         route_match::route_matches(&rule, request, drops_parameters(table)) == Ok(true)
+            && hidden.is_certain
             && !hidden.is_harmless()
     });
     let Some(shadow::Hidden { position, route, .. }) = meant else { return };

@@ -2,8 +2,8 @@
 
 use super::request::Request;
 use crate::formats::json::{Json, Object, camel_case};
-use crate::judge::matchers::{Match, all, fold, regex_matches, string_matches};
-use crate::redact::hidden_value;
+use crate::judge::matchers::{Match, all, fold, regex_matches, string_matches, text_matches};
+use crate::redact::{Place, hidden};
 
 const PATH_RULES: [&str; 6] =
     ["prefix", "path", "safe_regex", "regex", "path_separated_prefix", "connect_matcher"];
@@ -39,8 +39,8 @@ pub fn route_matches(rule: &Object<'_>, request: &Request, drops_parameters: boo
 /// Header values are left out: one may be a token.
 pub fn describe(rule: &Object<'_>) -> String {
     let path = PATH_RULES.into_iter().filter(|key| rule.has(key)).map(|key| {
-        let value = rule.get(key);
-        format!("{key} {}", value.get("regex").or(value).text())
+        let (value, place) = (rule.get(key), Place::of_route_match().member(key, rule));
+        format!("{key} {}", place.shown(&value.get("regex").or(value).text()))
     });
     let named = [("headers", "header"), ("query_parameters", "query")].into_iter().flat_map(
         |(key, word)| {
@@ -61,11 +61,9 @@ fn path_matches(rule: &Object<'_>, path: &str, request: &Request) -> Match {
     match kind {
         "connect_matcher" => Ok(is_connect),
         _ if is_connect => Ok(false),
-        "prefix" => Ok(folded.starts_with(&wanted)),
-        "path" => Ok(folded == wanted),
-        "path_separated_prefix" => {
-            Ok(folded.strip_prefix(&wanted).is_some_and(|r| r.is_empty() || r.starts_with('/')))
-        }
+        "prefix" => text_matches("prefix", &wanted, &folded),
+        "path" => text_matches("exact", &wanted, &folded),
+        "path_separated_prefix" => text_matches("prefix", &(wanted + "/"), &(folded + "/")),
         _ => regex_matches(rule.get(kind), path),
     }
 }
@@ -124,18 +122,16 @@ pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
 /// Applies the test that a header matcher holds under `key`.
 fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
     let argument = rule.get(key);
-    if hidden_value::is_within(argument.source()) || hidden_value::is_hidden(value) {
-        return Err("a value that the snapshot hides".to_owned());
-    }
     let text = argument.text();
     Ok(match camel_case(key).trim_end_matches("Match") {
         "string" => string_matches(&argument.object(), value)?,
-        "exact" | "value" if !rule.has("regex") => text.is_empty() || value == text,
-        "prefix" => value.starts_with(&*text),
-        "suffix" => value.ends_with(&*text),
-        "contains" => value.contains(&*text),
+        "exact" | "value" if !rule.has("regex") => {
+            text.is_empty() || text_matches("exact", &text, value)?
+        }
+        kind @ ("prefix" | "suffix" | "contains") => text_matches(kind, &text, value)?,
         "safeRegex" => regex_matches(argument, value)?,
         "regex" if !text.is_empty() => regex_matches(argument, value)?,
+        "range" if hidden::is_within(value) => return Err(hidden::OBSTACLE.to_owned()),
         "range" => {
             let [start, end] =
                 ["start", "end"].map(|k| argument.get(k).number::<i64>().unwrap_or(0));
@@ -149,6 +145,9 @@ fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
 fn query_matches(rule: &Object<'_>, query: &str) -> Match {
     if let Some(key) = rule.key_outside(&["name", "string_match", "present_match"]) {
         return Err(format!("{key} on a query parameter"));
+    }
+    if hidden::is_within(query) {
+        return Err(hidden::OBSTACLE.to_owned());
     }
     let name = rule.get("name").text();
     let mut parameters = query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));

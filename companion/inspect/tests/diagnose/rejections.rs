@@ -73,9 +73,15 @@ fn with_its_counters_a_route_rejection_ends_at_that_tables_next_accepted_update(
         let time = format!("http.out.rds.80.update_time: {millis}");
         let stats =
             ["http.out.rds.80.update_rejected: 1", "http.out.rds.80.update_success: 1", &time];
-        Saved::sidecar().with_stats(&stats).with_log(16, &rejected("RouteConfiguration", "twins"))
+        Saved::sidecar()
+            .with_stats(&stats)
+            .with_log(16, &rejected("RouteConfiguration", "duplicate domain"))
     };
-    accepted_at((NOW - 4) * 1_000).diagnose().has(&config_rejected::CHECK, Fail, &["twins"]);
+    accepted_at((NOW - 4) * 1_000).diagnose().has(
+        &config_rejected::CHECK,
+        Fail,
+        &["duplicate domain"],
+    );
     accepted_at(NOW * 1_000).diagnose().is_quiet();
 }
 

@@ -121,8 +121,8 @@ fn no_key_material_and_no_terminal_control_is_printed() {
 #[test]
 fn two_long_texts_are_shown_where_they_part() {
     let script = |end: &str| format!("{}return {end}", "é ".repeat(500));
-    let [a, b] =
-        ["1", "2"].map(|end| Dump::sidecar().with(|d| d.pay()["lua"] = script(end).into()));
+    let [a, b] = ["1", "2"]
+        .map(|end| Dump::sidecar().with(|d| d.pay()["alt_stat_name"] = script(end).into()));
     let [only] = &fields(&a.against(&b))[..] else { panic!("not one field") };
     assert!(only.contains(r#"return 1" -> ..."#) && only.ends_with(r#"return 2""#), "{only}");
 }

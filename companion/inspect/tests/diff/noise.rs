@@ -28,13 +28,14 @@ fn respelled(value: &Value, random: &mut fastrand::Rng) -> Value {
 #[test]
 fn the_order_and_spelling_of_keys_hide_no_change_and_make_none() {
     let options = json!({"proxy_100_continue": true, "http2_protocol_options": {}});
-    let a = Dump::sidecar().with(|a| a.pay()["extra"] = options);
-    let changed = a.clone().with(|b| b.pay()["extra"]["proxy_100_continue"] = false.into());
+    let a = Dump::sidecar().with(|a| a.pay()["http_protocol_options"] = options);
+    let changed =
+        a.clone().with(|b| b.pay()["http_protocol_options"]["proxy_100_continue"] = false.into());
     for seed in 0..20 {
         let mut random = fastrand::Rng::with_seed(seed);
         assert_same(&a.against(&Dump(respelled(&a.0, &mut random))));
         let found = Dump(respelled(&changed.0, &mut random)).against(&a);
-        assert_eq!(fields(&found), ["extra.proxy_100_continue: false -> true"]);
+        assert_eq!(fields(&found), ["http_protocol_options.proxy_100_continue: false -> true"]);
     }
 }
 

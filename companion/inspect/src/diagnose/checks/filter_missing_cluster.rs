@@ -12,6 +12,7 @@ use crate::formats::json::{Json, Object, is_spelling_of};
 use crate::judge::Facts;
 use crate::judge::routes::existence::{self, Existence};
 use crate::proxy::index::ResourceKind;
+use crate::redact::hidden;
 use crate::wording::verdict::Verdict;
 use crate::wording::{hints, listing};
 
@@ -78,7 +79,10 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         );
     }
     for ((cluster, caller, verdict, outcome), users) in search.calls {
-        if existence::of_cluster(proxy, &cluster) == Existence::Absent {
+        if hidden::is_within(&cluster) {
+            let message = format!("the cluster that {caller} calls is {}", hidden::OBSTACLE);
+            answer.add(Verdict::Unknown, "", message);
+        } else if existence::of_cluster(proxy, &cluster) == Existence::Absent {
             let users = listing::first(&users, USERS_SHOWN);
             let message =
                 format!("{cluster} does not exist, and {caller} in {users} calls it, so {outcome}");

@@ -8,6 +8,7 @@ use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::formats::json::{Json, inline_data};
 use crate::judge::Facts;
 use crate::proxy::index::{Filter, ResourceKind, filter_chains};
+use crate::redact::Place;
 use crate::wording::verdict::Verdict;
 
 pub static CHECK: Check = Check {
@@ -57,7 +58,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             if is_placeholder(provider.get("local_jwks")) {
                 let issuer = provider.get("issuer").text();
                 let issuer = if issuer.is_empty() { name } else { &issuer };
-                issuers.entry(issuer.to_owned()).or_insert(resource);
+                issuers.entry(Place::of_name().shown(issuer)).or_insert(resource);
             }
         }
     }

@@ -6,6 +6,7 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::judge::Facts;
 use crate::judge::routes::{shadow, tables};
+use crate::redact::hidden::OBSTACLE;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -37,14 +38,21 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     {
         for hidden in shadow::hidden(host).iter().filter(|hidden| !hidden.is_harmless()) {
             let name = host.get("name").text();
-            let message = format!(
-                "{} of {name} is never reached: {} comes first, and matches all that it does",
-                tables::describe(hidden.position, &hidden.route),
-                tables::describe(hidden.by_position, &hidden.by),
-            );
+            let later = tables::describe(hidden.position, &hidden.route);
+            let earlier = tables::describe(hidden.by_position, &hidden.by);
+            let (verdict, finding) = match hidden.is_certain {
+                true => (
+                    Verdict::Warn,
+                    format!(
+                        "is never reached: {earlier} comes first, and matches all that it does"
+                    ),
+                ),
+                false => (Verdict::Unknown, format!("may lie behind {earlier}, by {OBSTACLE}")),
+            };
+            let message = format!("{later} of {name} {finding}");
             // Istio puts one virtual host into several tables.
             if reported.insert(message.clone()) {
-                answer.add(Verdict::Warn, &name, message);
+                answer.add(verdict, &name, message);
             }
         }
     }

@@ -1,8 +1,5 @@
 //! Tells what a log entry means from its words.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use xdscope_core::label_values::ConfigType;
 
 use super::event::{Detail, Event};
@@ -69,13 +66,6 @@ const SYMPTOMS: [&str; 6] = [
     "EOF",
     "transport is closing",
 ];
-
-macro_rules! patterns {
-    ($($name:ident = $pattern:literal;)*) => {$(
-        static $name: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-    )*};
-}
 
 patterns! {
     UPDATE = r"(?:config|subscription) for \S*\.([A-Za-z]+) (rejected: |accepted)";

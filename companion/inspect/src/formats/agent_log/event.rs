@@ -62,7 +62,7 @@ pub struct Entry {
     pub since: Option<Millis>,
     /// The resource or secret that it is about; empty if none is named.
     pub subject: String,
-    /// The most telling words of the run. They are cut short, and before any key material.
+    /// The most telling words of the run. They are cut short, and hold no value from the config.
     pub text: String,
     pub(super) detail: Detail,
     /// The run's first cause, which stays in `text` when another follows it.

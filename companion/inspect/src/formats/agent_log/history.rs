@@ -8,6 +8,7 @@ use xdscope_core::time::Millis;
 
 use super::classify::Meaning;
 use super::event::{Detail, Entry, Event};
+use crate::redact;
 
 /// Subjects kept for one kind of event. Past that, a new one takes the place of the oldest.
 const MAX_SUBJECTS: usize = 100;
@@ -86,7 +87,8 @@ impl AgentLog {
         self.entries += 1;
         self.draw_conclusions(at, &meaning);
         let Meaning { event, subject, text, detail } = meaning;
-        let (subject, text) = (without_key_material(&subject), without_key_material(&text));
+        let subject = without_key_material(&subject);
+        let text = redact::error(&without_key_material(&text), &subject);
         let runs = self.runs.entry(event).or_default();
         let known = runs.iter().position(|run| run.subject == subject);
         let replaced =

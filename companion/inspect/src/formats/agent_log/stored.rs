@@ -6,6 +6,7 @@ use xdscope_core::time::Millis;
 
 use super::event::{Entry, Event};
 use super::history::AgentLog;
+use crate::redact;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredLog {
@@ -16,20 +17,20 @@ pub struct StoredLog {
     xds_cluster: Option<String>,
 }
 
-impl StoredLog {
-    /// `clean` is applied to every message.
-    pub fn new(log: &AgentLog, clean: &dyn Fn(&str) -> String) -> Self {
-        let AgentLog { runs, entries, ends, is_istio, xds_cluster } = log.clone();
-        let mut runs: Vec<_> = runs.into_iter().collect();
-        for entry in runs.iter_mut().flat_map(|(_, entries)| entries) {
-            (entry.text, entry.first_cause) = (clean(&entry.text), clean(&entry.first_cause));
-        }
-        Self { runs, entries, ends, is_istio, xds_cluster }
+impl From<AgentLog> for StoredLog {
+    fn from(AgentLog { runs, entries, ends, is_istio, xds_cluster }: AgentLog) -> Self {
+        Self { runs: runs.into_iter().collect(), entries, ends, is_istio, xds_cluster }
     }
 }
 
 impl From<StoredLog> for AgentLog {
-    fn from(StoredLog { runs, entries, ends, is_istio, xds_cluster }: StoredLog) -> Self {
+    fn from(StoredLog { mut runs, entries, ends, is_istio, xds_cluster }: StoredLog) -> Self {
+        // Earlier releases left more in a message than a report may show.
+        for entry in runs.iter_mut().flat_map(|(_, entries)| entries) {
+            for text in [&mut entry.text, &mut entry.first_cause] {
+                *text = redact::error(text, &entry.subject);
+            }
+        }
         Self { runs: runs.into_iter().collect(), entries, ends, is_istio, xds_cluster }
     }
 }

@@ -8,8 +8,8 @@ use xdscope_xds::client::Config;
 use xdscope_xds::printing::UNKNOWN_FIELDS;
 use xdscope_xds::resources::Kind;
 
-use crate::diff::REDACTED;
 use crate::proxy::index::{Index, ResourceKind};
+use crate::redact::REDACTED;
 
 const WASM: [&str; 2] =
     ["envoy.extensions.filters.http.wasm.v3.Wasm", "envoy.extensions.filters.network.wasm.v3.Wasm"];

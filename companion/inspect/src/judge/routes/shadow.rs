@@ -6,7 +6,8 @@
 use serde_json::Value;
 
 use crate::formats::json::{Json, Object};
-use crate::judge::matchers::{fold, regex_matches};
+use crate::judge::matchers::{fold, literal_start, regex_matches, text_matches};
+use crate::redact::hidden;
 
 /// Each route is held against those before it, so only this many of them are tried.
 const MAX_EARLIER_ROUTES: usize = 1_000;
@@ -19,6 +20,8 @@ pub struct Hidden<'a> {
     pub route: Object<'a>,
     pub by_position: usize,
     pub by: Object<'a>,
+    /// False where it depends on a part of a path that a snapshot hides.
+    pub is_certain: bool,
 }
 
 impl Hidden<'_> {
@@ -38,6 +41,7 @@ impl Hidden<'_> {
 struct Rule<'a> {
     kind: &'static str,
     path: String,
+    has_hidden_part: bool,
     regex: Json<'a>,
     ignores_case: bool,
     /// Each header and query matcher, with the list that it is in.
@@ -56,13 +60,20 @@ pub fn hidden(virtual_host: Json<'_>) -> Vec<Hidden<'_>> {
         routes.iter().map(|route| Rule::new(route.get("match"))).collect();
     let found = rules.iter().enumerate().filter_map(|(position, later)| {
         let later = later.as_ref()?;
-        let mut earlier = rules[..position].iter().take(MAX_EARLIER_ROUTES);
-        let by = earlier.position(|rule| rule.as_ref().is_some_and(|rule| rule.hides(later)))?;
+        let first = |covers: fn(&Rule<'_>, &Rule<'_>) -> bool| {
+            let mut earlier = rules[..position].iter().take(MAX_EARLIER_ROUTES);
+            earlier.position(|rule| {
+                rule.as_ref().is_some_and(|rule| covers(rule, later) && rule.asks_no_more(later))
+            })
+        };
+        let certain = first(|rule, later| rule.covers_path_of(later));
+        let by = certain.or_else(|| first(|rule, later| rule.may_cover_path_of(later)))?;
         Some(Hidden {
             position: position + 1,
             route: routes[position].object(),
             by_position: by + 1,
             by: routes[by].object(),
+            is_certain: certain.is_some(),
         })
     });
     found.collect()
@@ -83,6 +94,7 @@ impl<'a> Rule<'a> {
         Some(Self {
             kind,
             path: rule.get(kind).get("regex").or(rule.get(kind)).text().into(),
+            has_hidden_part: hidden::is_within(rule.get(kind).source()),
             regex: rule.get(kind),
             ignores_case: rule.get("case_sensitive").flag() == Some(false),
             conditions: conditions.collect(),
@@ -94,9 +106,8 @@ impl<'a> Rule<'a> {
         self.kind.ends_with("regex")
     }
 
-    fn hides(&self, later: &Self) -> bool {
+    fn asks_no_more(&self, later: &Self) -> bool {
         !self.has_other_conditions
-            && self.covers_path_of(later)
             && self.conditions.iter().all(|condition| later.conditions.contains(condition))
     }
 
@@ -118,12 +129,28 @@ impl<'a> Rule<'a> {
                     && regex_matches(self.regex, &later.path) == Ok(true);
         }
         let start = if later.is_regex() { literal_start(&later.path) } else { &later.path };
+        let start = if self.has_hidden_part { start } else { hidden::known_start(start).0 };
         let Some(rest) = self.rest_of(start) else { return false };
         match (self.kind, later.kind) {
             ("prefix", _) => true,
+            _ if rest.is_empty() && later.has_hidden_part && !self.has_hidden_part => false,
             ("path_separated_prefix", "path" | "path_separated_prefix") if rest.is_empty() => true,
             ("path_separated_prefix", _) => rest.starts_with('/'),
             _ => later.kind == "path" && rest.is_empty(),
+        }
+    }
+
+    /// Equal segments have equal hashes, so only a part of a hidden segment is in doubt.
+    fn may_cover_path_of(&self, later: &Self) -> bool {
+        if !self.has_hidden_part && !later.has_hidden_part {
+            return false;
+        }
+        match self.kind {
+            "prefix" => text_matches("prefix", &self.path, &later.path).is_err(),
+            _ if self.is_regex() && later.kind == "path" => {
+                regex_matches(self.regex, &later.path).is_err()
+            }
+            _ => false,
         }
     }
 
@@ -138,22 +165,5 @@ impl<'a> Rule<'a> {
     fn could_match(&self, path: &str) -> bool {
         let start = literal_start(&self.path);
         start.len() > 1 && path.starts_with(start)
-    }
-}
-
-/// The text that every match of a regex starts with.
-fn literal_start(pattern: &str) -> &str {
-    let pattern = pattern.trim_start_matches('^');
-    if pattern.contains('|') {
-        return "";
-    }
-    let end = pattern.find(|c: char| !(c.is_ascii_alphanumeric() || "/_-".contains(c)));
-    match end {
-        // A quantifier makes the character before it optional.
-        Some(end) if pattern[end..].starts_with(['*', '?', '{']) => {
-            &pattern[..end.saturating_sub(1)]
-        }
-        Some(end) => &pattern[..end],
-        None => pattern,
     }
 }

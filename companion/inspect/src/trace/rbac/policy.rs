@@ -2,7 +2,8 @@
 
 use super::caller::{Caller, is_in_range};
 use crate::formats::json::{Json, Object, camel_case};
-use crate::judge::matchers::{Match, all, any, not, string_matches};
+use crate::judge::matchers::{Match, all, any, not, string_matches, text_matches};
+use crate::redact::hidden;
 use crate::trace::route_match::header_matches;
 
 pub const MAX_DEPTH: usize = 32;
@@ -80,6 +81,10 @@ fn metadata_matches(rule: Json<'_>, caller: &Caller<'_>) -> Match {
 fn template_matches(template: &str, path: &str) -> Match {
     if template.contains('{') {
         return Err("a path template with variables".to_owned());
+    }
+    if hidden::is_within(template) || hidden::is_within(path) {
+        let start = template.split('*').next().unwrap_or_default();
+        return all([text_matches("prefix", start, path), Err(hidden::OBSTACLE.into())].into_iter());
     }
     let pattern = regex::escape(template).replace(r"\*\*", ".*").replace(r"\*", "[^/]+");
     let regex = regex::Regex::new(&format!(r"\A{pattern}\z"));

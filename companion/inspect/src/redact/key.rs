@@ -1,5 +1,5 @@
-//! Values that a snapshot has replaced with keyed hashes. Without the key, a short secret cannot be
-//! found by hashing guesses. With it, `diff` can still tell whether two values are equal.
+//! The key that a snapshot's hashes are made with. Without it, a short secret cannot be found by
+//! hashing guesses. With it, `diff` can still tell whether two values are equal.
 
 use std::io::{ErrorKind, Write as _};
 use std::path::PathBuf;
@@ -10,37 +10,11 @@ use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use ring::hmac;
 
-/// A hidden value reads `xdscope-hidden:<the key's id>:<the hash>`.
-const PREFIX: &str = "xdscope-hidden:";
+use super::hidden::{self, PREFIX};
+use crate::formats::json::camel_case;
+
 /// Names another file for the key, such as one that a team shares.
 const KEY_VARIABLE: &str = "XDSCOPE_SNAPSHOT_KEY_FILE";
-
-pub fn is_hidden(text: &str) -> bool {
-    text.starts_with(PREFIX)
-}
-
-/// Whether a piece of JSON has a hidden value anywhere in it.
-pub fn is_within(json: &str) -> bool {
-    json.contains(PREFIX)
-}
-
-fn key_id(hidden: &str) -> Option<&str> {
-    Some(hidden.strip_prefix(PREFIX)?.split_once(':')?.0)
-}
-
-/// Whether two values are equal, when either or both may be hidden. `None` where that takes a key
-/// which this user does not have.
-pub fn are_equal(a: &str, b: &str) -> Option<bool> {
-    static OWN_KEY: LazyLock<Option<Key>> = LazyLock::new(|| Key::read().ok().flatten());
-    match (key_id(a), key_id(b)) {
-        (of_a, of_b) if of_a == of_b => Some(a == b),
-        (Some(id), None) | (None, Some(id)) => {
-            let key = OWN_KEY.as_ref().filter(|key| key.id == id)?;
-            Some(key.hide(a) == key.hide(b))
-        }
-        _ => None,
-    }
-}
 
 pub struct Key {
     secret: hmac::Key,
@@ -57,11 +31,22 @@ impl Key {
 
     /// A value that is hidden already stays as it is.
     pub fn hide(&self, text: &str) -> String {
-        if is_hidden(text) {
+        if hidden::is_hidden(text) {
             return text.to_owned();
         }
         let hash = hmac::sign(&self.secret, &[b"value:", text.as_bytes()].concat());
         format!("{PREFIX}{}:{}", self.id, URL_SAFE_NO_PAD.encode(&hash.as_ref()[..15]))
+    }
+
+    /// The key of a map. Both spellings give one hash, in case it is a field that is not known.
+    pub fn hide_key(&self, key: &str) -> String {
+        if hidden::is_hidden(key) { key.to_owned() } else { self.hide(&camel_case(key)) }
+    }
+
+    /// The user's key, if it is the one that made the hashes in `text`.
+    pub fn that_hid(text: &str) -> Option<&'static Self> {
+        static OWN: LazyLock<Option<Key>> = LazyLock::new(|| Key::read().ok().flatten());
+        OWN.as_ref().filter(|key| hidden::key_id(text) == Some(&key.id))
     }
 
     pub fn path() -> Result<PathBuf> {

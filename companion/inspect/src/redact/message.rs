@@ -1,0 +1,117 @@
+//! Cuts an error down to its reason and the names in it.
+//!
+//! Errors repeat the value that was refused, with or without quotation marks. So quotations go
+//! first, and of the rest a word stays only if it is a name or is in the vocabulary.
+
+use heck::ToSnakeCase as _;
+use regex::Captures;
+
+use super::place::Text;
+use super::{MARK, parts, vocabulary};
+
+/// A longer number could be a key or an account.
+const MAX_DIGITS: usize = 10;
+/// A longer word in capitals is more likely a value than an abbreviation.
+const MAX_ABBREVIATION: usize = 6;
+
+patterns! {
+    // Where a value follows bare, and may well be made of ordinary words.
+    BARE_VALUE = r"(?xs)
+        (?<before>Incorrect\ configuration:\ ) .*? (?<after>\.\ Couldn't\ find\ valid\ command|\z)";
+    BARE_TAIL = r"(?xs)(?<before>
+        (?:missing\ [)\]]|unexpected\ \)|escape\ sequence|(?:repetition|perl)\ operator
+          |repetition\ size|character\ class(?:\ range)?|capture\ group|\bvalue):\ 
+        |\]:[0-9]+:\ .*?\ near\ ) .*";
+    CREDENTIAL = r"(?<before>\b(?:Bearer|Basic)\ )\S+";
+    // Lua names a script by its first line, and escapes nothing in it.
+    SCRIPT = r#"(?s)(?<before>\[string )".*?(?:"(?<after>\]:[0-9]+:)|\z)"#;
+    QUOTATION = r#"(?s)"(?:[^"\\]|\\.)*"?|\B'.*?(?:'\B|\z)|`[^`]*`?|\{.*\}|\{.*"#;
+    // What comes just before a name.
+    INTRODUCTION = r"(?ix)(?:
+        \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain
+            |static\ secret|secrets|resource|stream\ to|lookup|valid\ for|type\ URL|for\ name|named)
+        (?:\(s\))?:?\ )\z";
+    NAME = r"\A(?-u:[\w.:/|~*\[\]-])+\z";
+    ADDRESS = r"(?x)\A(?:
+        (?:in|out)bound(?:-vip)?\|[0-9]*\|(?-u:[\w./|*-])*
+        | spiffe://(?-u:[\w./-])+ | (?-u:[\w.-])+\.svc(?:\.[a-z.]+)?(?::[0-9]+)?
+        | \[?[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}\]?(?:[:_][0-9]+)?
+        | [0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z )\z";
+    HOST = r"\A[a-z0-9*_-]+(?:\.[a-z0-9_-]+)+(?::[0-9]+)?\z";
+    PATH = r"\A(?:[a-z-]+:)*(?:\.?/|(?:var|etc)/)";
+    // Numbers with a unit, versions, and OpenSSL's codes.
+    FIGURE = r"\A(?:[0-9]{1,7}(?:[mnu]?s|[mh])|v[0-9](?:alpha|beta)?[0-9]?|[01][0-9a-f]00[0-9a-f]{4})\z";
+}
+
+/// Cutting the result again changes nothing.
+pub fn without_values(text: &str, resource: &str) -> String {
+    let mut text = text.to_owned();
+    for value in [&SCRIPT, &BARE_VALUE, &BARE_TAIL, &CREDENTIAL] {
+        text = value.replace_all(&text, format!("${{before}}{MARK}${{after}}")).into_owned();
+    }
+    let text = QUOTATION.replace_all(&text, |found: &Captures<'_>| {
+        let quotation = found.get_match();
+        let is_kept = is_no_value(quotation.as_str(), &text[..quotation.start()]);
+        if is_kept { quotation.as_str() } else { MARK }.to_owned()
+    });
+    let (mut kept, mut at) = (String::new(), 0);
+    for piece in text.split_inclusive(char::is_whitespace) {
+        let is_edge = |c: char| c.is_whitespace() || "\"'`(),;:".contains(c);
+        let from_word = piece.trim_start_matches(is_edge);
+        let word = from_word.trim_end_matches(|c| is_edge(c) || c == '.');
+        let is_name = word == resource || (is_introduced(&text[..at]) && NAME.is_match(word));
+        kept.push_str(&piece[..piece.len() - from_word.len()]);
+        kept.push_str(&cut_word(word, is_name));
+        kept.push_str(&from_word[word.len()..]);
+        at += piece.len();
+    }
+    kept
+}
+
+fn is_introduced(before: &str) -> bool {
+    INTRODUCTION.is_match(before)
+}
+
+/// Whether a quotation holds a name, a symbol, or the cause that Go's gRPC wraps in quotes.
+fn is_no_value(quotation: &str, before: &str) -> bool {
+    let inner = quotation.trim_matches(['"', '\'', '`']);
+    inner.starts_with("transport: ")
+        || !inner.contains(char::is_alphanumeric)
+        || inner.parse::<std::net::SocketAddr>().is_ok()
+        || (is_introduced(before) && NAME.is_match(inner))
+        || (before.ends_with("field ") && vocabulary::field(inner).is_some())
+}
+
+fn cut_word(word: &str, is_name: bool) -> String {
+    // A mark from an earlier cut may have lost its closing bracket to the word's edge.
+    let hide = &mut |part: &str| if MARK.starts_with(part) { part } else { MARK }.to_owned();
+    let is_host = || HOST.is_match(word) && !word.split('.').any(parts::could_be_token);
+    if is_name || ADDRESS.is_match(word) {
+        parts::name(word, hide)
+    } else if PATH.is_match(word) {
+        parts::of(Text::Path, word, hide)
+    } else if is_host() || word.split(|c: char| !c.is_alphanumeric() && c != '_').all(is_plain) {
+        parts::name(word, hide)
+    } else {
+        MARK.to_owned()
+    }
+}
+
+/// Takes a word or an identifier, such as `refused`, `RingHashLbConfig` or `KEY_VALUES_MISMATCH`.
+fn is_plain(run: &str) -> bool {
+    let is_figure = |part: &str| {
+        FIGURE.is_match(part)
+            || (part.len() <= MAX_DIGITS && part.bytes().all(|b| b.is_ascii_digit()))
+    };
+    let is_shouted = run.len() > MAX_ABBREVIATION && run.bytes().all(|b| b.is_ascii_uppercase());
+    if is_figure(run) || vocabulary::is_enum_value(run) || vocabulary::field(run).is_some() {
+        return true;
+    }
+    if vocabulary::is_word(&run.to_ascii_lowercase()) {
+        return !is_shouted;
+    }
+    // Any random letters can be split into words of one or two.
+    let snake = run.to_snake_case();
+    snake.split('_').count() * 3 <= run.len()
+        && snake.split('_').all(|part| vocabulary::is_word(part) || is_figure(part))
+}

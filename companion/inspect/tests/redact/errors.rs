@@ -1,0 +1,56 @@
+//! Errors keep their reason and their names, and lose the value that they repeat.
+
+use xdscope_inspect::formats::refusal::summarise;
+use xdscope_inspect::redact;
+
+#[test]
+fn an_error_loses_the_value_that_it_repeats() {
+    for (error, cut) in [
+        (
+            "Incorrect configuration: open the door 1%. Couldn't find valid command at position 8",
+            "Incorrect configuration: (hidden). Couldn't find valid command at position 8",
+        ),
+        (
+            r#"script load error: [string "k = t["door"]..."]:3: '=' expected near 'door'"#,
+            "script load error: [string (hidden)]:3: '=' expected near (hidden)",
+        ),
+        ("bad value Bearer door here", "bad value Bearer (hidden) here"),
+        ("missing ): ^(door", "missing ): (hidden)"),
+        ("invalid header value 'it's open' for x-team", "invalid header value (hidden) for x-team"),
+        (
+            r#"Unable to parse JSON as proto: {"pin": 1234}"#,
+            "Unable to parse JSON as proto: (hidden)",
+        ),
+        (r#"cannot use "open door"#, "cannot use (hidden)"),
+        ("malformed IP address: hunter2", "malformed IP address: (hidden)"),
+        ("a new kind of error with zqwkrtplm in it", "a new kind of error with (hidden) in it"),
+        ("bad token eyJhbGciOiJIUzI1NiJ9.eyJhIjoxfQ.c2ln", "bad token (hidden)"),
+        (
+            "invalid URI https://me:door@idp/keys?sig=door",
+            "invalid URI https://(hidden)@idp/keys?(hidden)",
+        ),
+        ("invalid path /hooks/9f86d081884c7d659a2f", "invalid path /hooks/(hidden)"),
+    ] {
+        assert_eq!(summarise(error).text, cut);
+        assert_eq!(redact::error(cut, ""), cut, "a snapshot's messages are cut again when read");
+    }
+}
+
+#[test]
+fn an_error_that_repeats_no_value_stays_whole() {
+    for error in [
+        "Error adding/updating listener(s) 0.0.0.0_8080: Provider 'origins-0' in jwt_authn config has invalid local jwks: [n] field is missing for a RSA key",
+        "Error adding/updating cluster(s) outbound|80|v1|ads-7d9f8b6c5d.shop.svc.cluster.local: The table size of maglev must be prime number",
+        "gRPC client cluster 'productpage_envoy_accesslog' is not static",
+        "route: unknown cluster 'zebra'",
+        "Didn't find a registered implementation for type: envoy.extensions.filters.http.lua.v3.Lua",
+        "Only unique values for domains are permitted. Duplicate entry of domain zebra.example.com in route 80",
+        "error adding listener: 'zebra' has duplicate address '0.0.0.0:80' as existing listener",
+        "Failed to load private key from <inline>, Cause: error:0b000074:X.509 certificate routines:OPENSSL_internal:KEY_VALUES_MISMATCH",
+        "Invalid path: /etc/zebra-certs/tls.crt",
+        r#""transport: Error while dialing: dial tcp: lookup istiod.istio-system.svc on 10.96.0.10:53: no such host""#,
+        "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z is after 2027-01-14T08:00:00Z",
+    ] {
+        assert_eq!(summarise(error).text, error);
+    }
+}
