@@ -44,7 +44,7 @@ test-istio: build ## Run the scenarios under a real API server, istiod and pilot
 lint: wasm-targets ## Run rustfmt, clippy for the native and Wasm targets, and shellcheck
 	cargo fmt --all --check
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
-	cargo clippy --release --locked --target wasm32-wasip1 -p xdscope-core -p xdscope-filter -p xdscope-traffic-only -p xdscope-baseline -- -D warnings
+	cargo clippy --release --locked --target wasm32-wasip1 -p xdscope-core -p xdscope-filter -p xdscope-recorder-module -p xdscope-baseline -- -D warnings
 	cargo clippy --release --locked --target wasm32-unknown-unknown -p xdscope-core --all-targets -- -D warnings
 	"$$(scripts/tool shellcheck)" .ci/run tests/fixtures/kubectl $$(grep -l '^#!.*bash' scripts/*)
 

@@ -21,9 +21,6 @@ spec:
             name: xdscope-watcher.mesh.wide
             root_id: watcher:3:mesh.wide
             fail_open: true
-            configuration:
-              "@type": type.googleapis.com/google.protobuf.StringValue
-              value: "{\"admin_cluster\":\"prometheus_stats\",\"inventory\":\"local\",\"max_fetch_kib\":30720,\"max_series\":500,\"poll_interval\":\"5s\",\"rotation_overdue_ratio\":0.75,\"traffic\":\"off\"}"
             vm_config:
               vm_id: xdscope
               runtime: envoy.wasm.runtime.v8
@@ -64,6 +61,9 @@ spec:
                 proxy_on_http_call_response: {}
                 proxy_on_log: {}
                 proxy_on_tick: {}
+            configuration:
+              "@type": type.googleapis.com/google.protobuf.StringValue
+              value: "{\"admin_cluster\":\"prometheus_stats\",\"failure_samples\":\"on\",\"inventory\":\"local\",\"max_fetch_kib\":30720,\"max_series\":500,\"poll_interval\":\"5s\",\"rotation_overdue_ratio\":0.75,\"traffic\":\"off\"}"
   - applyTo: LISTENER
     match:
       context: ANY

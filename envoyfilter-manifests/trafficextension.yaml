@@ -17,6 +17,7 @@ spec:
     pluginName: plugin:1:shop
     pluginConfig:
       admin_cluster: prometheus_stats
+      failure_samples: "on"
       inventory: local
       max_fetch_kib: 30720
       max_series: 500
@@ -41,6 +42,7 @@ spec:
     pluginName: plugin-tcp:1:shop
     pluginConfig:
       admin_cluster: prometheus_stats
+      failure_samples: "on"
       inventory: local
       max_fetch_kib: 30720
       max_series: 500

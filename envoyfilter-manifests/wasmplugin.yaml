@@ -16,6 +16,7 @@ spec:
   pluginName: plugin:1:shop
   pluginConfig:
     admin_cluster: prometheus_stats
+    failure_samples: "on"
     inventory: local
     max_fetch_kib: 30720
     max_series: 500
@@ -39,6 +40,7 @@ spec:
   pluginName: plugin-tcp:1:shop
   pluginConfig:
     admin_cluster: prometheus_stats
+    failure_samples: "on"
     inventory: local
     max_fetch_kib: 30720
     max_series: 500

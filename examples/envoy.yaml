@@ -26,9 +26,6 @@ static_resources:
             name: xdscope-watcher
             root_id: "watcher:0:"
             fail_open: true
-            configuration:
-              "@type": type.googleapis.com/google.protobuf.StringValue
-              value: "{\"admin_cluster\":\"prometheus_stats\",\"inventory\":\"local\",\"max_fetch_kib\":30720,\"max_series\":500,\"poll_interval\":\"5s\",\"rotation_overdue_ratio\":0.75,\"traffic\":\"all\"}"
             vm_config:
               vm_id: xdscope
               runtime: envoy.wasm.runtime.v8
@@ -65,6 +62,9 @@ static_resources:
                 proxy_on_http_call_response: {}
                 proxy_on_log: {}
                 proxy_on_tick: {}
+            configuration:
+              "@type": type.googleapis.com/google.protobuf.StringValue
+              value: "{\"admin_cluster\":\"prometheus_stats\",\"failure_samples\":\"on\",\"inventory\":\"local\",\"max_fetch_kib\":30720,\"max_series\":500,\"poll_interval\":\"5s\",\"rotation_overdue_ratio\":0.75,\"traffic\":\"all\"}"
       - name: envoy.filters.network.direct_response
         typed_config:
           "@type": type.googleapis.com/envoy.extensions.filters.network.direct_response.v3.Config
@@ -132,9 +132,6 @@ static_resources:
                 name: xdscope-http
                 root_id: "http:0:"
                 fail_open: true
-                configuration:
-                  "@type": type.googleapis.com/google.protobuf.StringValue
-                  value: "{\"admin_cluster\":\"prometheus_stats\",\"inventory\":\"local\",\"max_fetch_kib\":30720,\"max_series\":500,\"poll_interval\":\"5s\",\"rotation_overdue_ratio\":0.75,\"traffic\":\"all\"}"
                 vm_config:
                   vm_id: xdscope
                   runtime: envoy.wasm.runtime.v8
@@ -171,6 +168,9 @@ static_resources:
                     proxy_on_http_call_response: {}
                     proxy_on_log: {}
                     proxy_on_tick: {}
+                configuration:
+                  "@type": type.googleapis.com/google.protobuf.StringValue
+                  value: "{\"admin_cluster\":\"prometheus_stats\",\"failure_samples\":\"on\",\"inventory\":\"local\",\"max_fetch_kib\":30720,\"max_series\":500,\"poll_interval\":\"5s\",\"rotation_overdue_ratio\":0.75,\"traffic\":\"all\"}"
           - name: envoy.filters.http.router
             typed_config:
               "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router

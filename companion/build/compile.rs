@@ -37,7 +37,7 @@ pub fn modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     let flags = [remaps, INLINING_LIMITS.map(String::from)].concat();
     let status = cargo(workspace)?
         .args(["build", "--locked", "--profile=module", "--target", TARGET])
-        .args(["--package=xdscope-filter", "--package=xdscope-traffic-only"])
+        .args(["--package=xdscope-filter", "--package=xdscope-recorder-module"])
         .arg("--target-dir")
         .arg(target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))

@@ -6,9 +6,10 @@ mod stamp;
 mod trim;
 
 #[path = "../src/deploy/capabilities.rs"]
+#[allow(dead_code, reason = "the build has no use for the recorder's list")]
 mod capabilities;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use walrus::{Module, ModuleConfig};
@@ -24,21 +25,24 @@ fn main() -> Result<()> {
     // One folder beside the profiles' own, so that they all share one build of the module.
     let target = out.ancestors().nth(4).unwrap_or(&out).join("xdscope-module");
     let compiled = compile::modules(workspace, &target)?;
-    let (whole, traffic_only) = ("xdscope_filter.wasm", "xdscope_traffic_only.wasm");
-    let finished = |file: &str| finish(&std::fs::read(compiled.join(file))?);
-    let mut module = finished(whole)?;
+    let (whole, recorder) = ("xdscope_filter.wasm", "xdscope_recorder_module.wasm");
+    let mut module = read(&compiled.join(whole))?;
+    trim::to_what_is_used(&mut module)?;
+    indirect_calls::route_through_table(&mut module)?;
+    let mut module = module.emit_wasm();
     println!("cargo::rustc-env=XDSCOPE_MODULE_ID={}", stamp::with_its_id(&mut module)?);
     std::fs::write(out.join(whole), module)?;
-    std::fs::write(out.join(traffic_only), finished(traffic_only)?)?;
+
+    // The recorder is too small for V8's inlining to cost memory, so its calls stay direct.
+    let mut module = read(&compiled.join(recorder))?;
+    trim::to_its_exports(&mut module);
+    std::fs::write(out.join(recorder), module.emit_wasm())?;
     Ok(())
 }
 
-/// Makes a compiled module cheap for Envoy to load.
-fn finish(compiled: &[u8]) -> Result<Vec<u8>> {
+/// The module will be written again without its names.
+fn read(file: &Path) -> Result<Module> {
     let mut config = ModuleConfig::new();
     config.generate_producers_section(false).generate_name_section(false);
-    let mut module = Module::from_buffer_with_config(compiled, &config)?;
-    trim::to_what_is_used(&mut module)?;
-    indirect_calls::route_through_table(&mut module)?;
-    Ok(module.emit_wasm())
+    Module::from_buffer_with_config(&std::fs::read(file)?, &config)
 }

@@ -32,6 +32,12 @@ pub fn to_what_is_used(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
+/// Leaves only what Envoy can reach, for a module that links no SDK.
+pub fn to_its_exports(module: &mut Module) {
+    module.customs.remove_raw("target_features");
+    walrus::passes::gc::run(module);
+}
+
 /// Removes every callback and host call that the capability list leaves out. The SDK links them
 /// all, and a WasmPlugin has no way to carry the list.
 fn keep_only_capabilities(module: &mut Module) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Istio's naming conventions.
 
+pub use xdscope_recorder::BLACK_HOLE_ROUTE;
+
 pub const VIRTUAL_INBOUND: &str = "virtualInbound";
 pub const VIRTUAL_OUTBOUND: &str = "virtualOutbound";
 pub const BLACK_HOLE_CLUSTER: &str = "BlackHoleCluster";
-pub const BLACK_HOLE_ROUTE: &str = "block_all";
 
 /// A node id taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,9 +7,10 @@ use crate::time::{Millis, parse_duration};
 use crate::wire::json::{self, Reader, Token};
 use crate::wire::number;
 
-pub const KEYS: [&str; 7] = [
+pub const KEYS: [&str; 8] = [
     "poll_interval",
     "traffic",
+    "failure_samples",
     "inventory",
     "max_series",
     "rotation_overdue_ratio",
@@ -47,6 +48,7 @@ pub enum Inventory {
 pub struct Settings {
     pub poll_interval: Millis,
     pub traffic: Traffic,
+    pub failure_samples: bool,
     pub inventory: Inventory,
     pub max_series: usize,
     pub rotation_overdue_ratio: f64,
@@ -59,6 +61,7 @@ impl Default for Settings {
         Self {
             poll_interval: 5_000,
             traffic: Traffic::All,
+            failure_samples: true,
             inventory: Inventory::Local,
             max_series: 500,
             rotation_overdue_ratio: 0.75,
@@ -101,7 +104,7 @@ impl Settings {
     /// Sets one key. The error says what would have been right.
     pub fn set(&mut self, key: &str, value: &Value) -> Result<(), &'static str> {
         let token = value.as_str().map(Token::Text).or(value.as_f64().map(Token::Number));
-        self.set_token(key, token.unwrap_or(Token::Null))
+        self.set_token(key, token.or(value.as_bool().map(Token::Flag)).unwrap_or(Token::Null))
     }
 
     fn set_token(&mut self, key: &str, value: Token<'_>) -> Result<(), &'static str> {
@@ -127,6 +130,13 @@ impl Settings {
                     .into_iter()
                     .find(|mode| Some(mode.name()) == text)
                     .ok_or("use all, failures or off")?;
+            }
+            "failure_samples" => {
+                self.failure_samples = match value {
+                    Token::Text("on" | "true") | Token::Flag(true) => true,
+                    Token::Text("off" | "false") | Token::Flag(false) => false,
+                    _ => return Err("use on or off"),
+                };
             }
             "inventory" => {
                 self.inventory = match name.ok_or("use local, off, or a glob such as '*.shop.*'")? {
@@ -160,6 +170,7 @@ impl Settings {
     pub fn to_json(&self) -> Value {
         json!({
             "admin_cluster": self.admin_cluster,
+            "failure_samples": if self.failure_samples { "on" } else { "off" },
             "inventory": match &self.inventory {
                 Inventory::Local => "local",
                 Inventory::Glob(glob) => glob,

@@ -2,6 +2,7 @@
 //!
 //! A WasmPlugin shares this space with every other WasmPlugin, hence the prefix. Two releases
 //! overlap during an upgrade, so a release that changes a value's format must give it a new key.
+//! The recorders' mailboxes are here too, under `xdscope.rows.`.
 
 pub const ADMITTED: &str = "xdscope.admitted";
 pub const ADMITTED_FAILURES: &str = "xdscope.admitted_failures";

@@ -280,6 +280,8 @@ pub struct Route {
     pub virtual_service: String,
     /// Every cluster it can send to: single, weighted or mirror.
     pub clusters: Vec<String>,
+    /// Whether it sets no limit on time, as Istio's routes do not by default.
+    pub is_untimed: bool,
     /// A hash of its whole config, where it was read [with digests](crate::admin::WithDigests).
     pub digest: u64,
 }

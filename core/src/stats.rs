@@ -12,6 +12,8 @@ use crate::label_values::ConfigType;
 use crate::wire::lines::for_each_line;
 use crate::wire::number;
 
+const NO_FILTER_CHAIN: &str = "_no_filter_chain_match";
+
 #[derive(Clone, Debug, Default)]
 pub struct Stats(Map<String, u64>);
 
@@ -62,6 +64,11 @@ impl Stats {
     pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, u64)> {
         let from = self.0.range(prefix.to_owned()..).map(|(name, value)| (name.as_str(), *value));
         from.take_while(move |(name, _)| name.starts_with(prefix))
+    }
+
+    /// How many connections matched no filter chain, with a name that holds the listener's address.
+    pub fn unmatched_connections(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.starting_with("listener_").filter(|(name, _)| name.ends_with(NO_FILTER_CHAIN))
     }
 
     /// The subscription whose stats are under `scope`, such as `cluster_manager.cds`.
@@ -147,6 +154,7 @@ fn prometheus_line(line: &str) -> Option<(String, u64)> {
     let spelled = match family {
         Some((family, rest)) => [family, &owners.join("_"), rest].join("_"),
         None if name.starts_with("istio_agent") => [name, &owners.join("_")].join("_"),
+        None if name.ends_with(NO_FILTER_CHAIN) => ["listener", labels, name].join("_"),
         None => name.to_owned(),
     };
     Some((reduce(&spelled), value))

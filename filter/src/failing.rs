@@ -1,4 +1,4 @@
-//! How workers tell the poller which clusters their requests are failing to reach.
+//! The list in shared data of the clusters that requests are failing to reach.
 
 use xdscope_core::traffic::tally::Tally;
 use xdscope_core::watch::reading::failing::{clusters_to_report, listed_with};

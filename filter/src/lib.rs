@@ -2,11 +2,12 @@
 //! into Envoy.
 #![deny(unsafe_code)]
 
+mod collector;
 mod failing;
 mod host;
 mod module_id;
-mod observer;
 mod poller;
+mod recording;
 mod root;
 mod shared;
 mod thread;

@@ -12,6 +12,7 @@ use xdscope_core::time::{Millis, Now};
 use xdscope_core::traffic::attributes;
 use xdscope_core::watch::{Answer, Identity, Publication, Step, Watcher};
 
+use crate::collector::Collector;
 use crate::host::{self, CalloutBody, Probe};
 use crate::thread::{self, SelfTest};
 use crate::{failing, module_id, shared};
@@ -27,11 +28,7 @@ thread_local! {
     static POLLER: RefCell<Poller> = RefCell::default();
 }
 
-/// This is the only way to the poller, so a build without the watcher links none of it.
 pub fn with<T>(act: impl FnOnce(&mut Poller) -> T) -> Option<T> {
-    if !cfg!(feature = "watcher") {
-        return None;
-    }
     POLLER.with(|poller| Some(act(&mut *poller.try_borrow_mut().ok()?)))
 }
 
@@ -47,6 +44,7 @@ pub struct Poller {
     vm: Option<u64>,
     self_test: SelfTest,
     watcher: Watcher,
+    collector: Collector,
     /// The root context that is polling, while this VM holds the lease.
     driver: Option<u32>,
     /// The token of the callout in flight, and when to give up on hearing of it.
@@ -76,6 +74,7 @@ impl Poller {
                 Some(Identity { install: install.scope.clone(), module: module_id::read() });
         }
         host::set_metric(&SETTINGS_VALID.series(&[]), MetricKind::Gauge, settings_valid.into());
+        self.collector.collect(install, driver.settings, self.watcher.route_tables(), now);
         self.watcher.note_failures(&failing::take(), now);
         self.advance(driver)
     }
@@ -110,6 +109,7 @@ impl Poller {
     pub fn stand_down(&mut self, context_id: u32) {
         if let (Some(vm), true) = (self.vm, self.driver == Some(context_id)) {
             (self.driver, self.awaiting) = (None, None);
+            self.collector.settle(host::now());
             shared::store(shared::MEMORY, &self.watcher.memory);
             shared::update(shared::LEASE, |lease: &mut Lease| lease.release(vm, host::now()));
         }
@@ -130,6 +130,9 @@ impl Poller {
         let holds = lease.holder() == vm;
         if !holds || !held_before {
             (self.driver, self.awaiting) = (None, None);
+        }
+        if !holds {
+            self.collector.settle(now);
         }
         if holds && !held_before {
             let node = attributes::node(&host::property("xds\0node"));

@@ -7,24 +7,23 @@ use proxy_wasm::traits::{Context, RootContext, StreamContext};
 use proxy_wasm::types::ContextType;
 use xdscope_core::claims::{Claim, Claims};
 use xdscope_core::hash;
-use xdscope_core::plugin::{Role, RootId};
-use xdscope_core::settings::{self, Settings, Traffic};
-use xdscope_core::traffic::tally::Protocol;
+use xdscope_core::plugin::RootId;
+use xdscope_core::settings::{self, Settings};
 
-use crate::observer::{Observer, Stream};
 use crate::poller::{self, Driver, TICK};
-use crate::{host, shared, thread};
+use crate::recording::{Recording, Stream};
+use crate::{collector, host, shared, thread};
 
 pub struct Root {
     context_id: u32,
     settings: Settings,
     identity: Option<(RootId, Claim)>,
-    observer: Option<Rc<RefCell<Observer>>>,
+    recording: Option<Rc<RefCell<Recording>>>,
 }
 
 impl Root {
     pub fn new(context_id: u32) -> Self {
-        Self { context_id, settings: Settings::default(), identity: None, observer: None }
+        Self { context_id, settings: Settings::default(), identity: None, recording: None }
     }
 
     fn driver(&self) -> Driver<'_> {
@@ -60,15 +59,7 @@ impl RootContext for Root {
         let claim = Claim::new(&id, settings_hash, problems.is_empty(), now);
         shared::update(shared::CLAIMS, |claims: &mut Claims| claims.renew(&claim, now));
 
-        let protocol = match id.role {
-            _ if settings.traffic == Traffic::Off => None,
-            Role::Watcher => None,
-            Role::Tcp | Role::TcpAndWatcher => Some(Protocol::Tcp),
-            Role::Http | Role::HttpAndWatcher => Some(Protocol::Http),
-        };
-        let observer =
-            protocol.map(|protocol| Observer::new(protocol, settings.clone(), claim.clone()));
-        self.observer = observer.map(|observer| Rc::new(RefCell::new(observer)));
+        self.recording = Recording::start(&id, settings.traffic).map(RefCell::new).map(Rc::new);
         host::tick_every(if id.role.watches() { 1 } else { TICK });
         (self.settings, self.identity) = (settings, Some((id, claim)));
         true
@@ -78,10 +69,14 @@ impl RootContext for Root {
         let Some((id, claim)) = &self.identity else { return };
         let now = host::now();
         let claims = shared::update(shared::CLAIMS, |claims: &mut Claims| claims.renew(claim, now));
-        if let Some(mut observer) = self.observer.as_ref().and_then(|o| o.try_borrow_mut().ok()) {
-            observer.flush(now);
+        if let Some(mut recording) = self.recording.as_ref().and_then(|it| it.try_borrow_mut().ok())
+        {
+            recording.tick();
         }
         if id.role.watches() {
+            if !claims.install_wins(claim, now) {
+                collector::discard(&id.install);
+            }
             let wait = poller::with(|poller| {
                 if claims.install_wins(claim, now) && claims.is_newest(claim) {
                     let settings_valid = claims.settings_valid(claim);
@@ -100,7 +95,7 @@ impl RootContext for Root {
 
     fn create_stream_context(&self, _: u32) -> Option<Box<dyn StreamContext>> {
         thread::note_worker();
-        Some(Box::new(Stream(self.observer.clone())))
+        Some(Box::new(Stream(self.recording.clone())))
     }
 }
 

@@ -1,9 +1,9 @@
 //! What inline code costs istiod and a sidecar, against a download.
-//! `scripts/test-istio OLD NEW --bench inline` runs it.
+//! `scripts/test-istio OLD NEW --bench inline` runs it; `istiod` or `sidecars` after that picks a part.
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use prost::Message as _;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -11,6 +11,7 @@ use tokio_stream::StreamExt as _;
 use tonic::Streaming;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
+use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::Workload;
 use xdscope_scenarios::usage::{cpu_seconds, memory_mib};
 use xdscope_xds::api::envoy::config::core::v3::Node;
@@ -21,8 +22,25 @@ use xdscope_xds::resources::Kind;
 const DELIVERIES: [(&str, &str); 2] = [("URL", ""), ("Inline", "--inline")];
 const PUSHES: u32 = 5;
 
+const SERVICES: u16 = 1_000;
+const EDITS: u32 = 8;
+const BETWEEN_EDITS: Duration = Duration::from_millis(4_500);
+/// Istio's default, which outlasts the edits, so that every generation of chains is held at once.
+const DRAIN_SECONDS: u64 = 45;
+
 fn main() -> Result<()> {
+    let is_named = |part: &str| std::env::args().any(|argument| argument == part);
     let mut mesh = Mesh::start("inline-bench")?;
+    if !is_named("sidecars") {
+        measure_pushes(&mut mesh)?;
+    }
+    if !is_named("istiod") {
+        measure_sidecars(&mesh)?;
+    }
+    Ok(())
+}
+
+fn measure_pushes(mesh: &mut Mesh) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     println!(
         "| Proxies | Delivery | Sent for each push | istiod's CPU | Until the last has it | istiod's peak memory |"
@@ -35,12 +53,11 @@ fn main() -> Result<()> {
             mesh.istiod.start_again()?;
             println!(
                 "| {proxies} | {name} | {} |",
-                runtime.block_on(measure_istiod(&mesh, proxies))?
+                runtime.block_on(measure_istiod(mesh, proxies))?
             );
         }
     }
-    mesh.uninstall("-n shop")?;
-    measure_sidecars(&mesh)
+    mesh.uninstall("-n shop")
 }
 
 /// A stream that asks for xdscope's extensions alone, so that nothing else is in the figures.
@@ -111,48 +128,80 @@ fn measure_sidecars(mesh: &Mesh) -> Result<()> {
     for (name, flag) in DELIVERIES {
         mesh.install(&format!("-n shop -l delivery={name} --poll-interval 5s {flag}"))?;
     }
-    println!(
-        "\n| TCP services | No filter | Added with a URL | Added inline |\n|---:|---:|---:|---:|"
-    );
-    for services in [10, 50, 200] {
-        mesh.apply(&tcp_services(services).to_string())?;
-        let mut proxies = Vec::new();
-        for delivery in ["none", "URL", "Inline"] {
-            let name = format!("{}-{services}", delivery.to_lowercase());
-            let proxy = mesh.run(Workload::named(&name).label("delivery", delivery))?;
-            proxy.expect(
-                120,
-                &[if delivery == "none" { "build_info is absent" } else { "build_info = 1" }],
-            )?;
-            proxies.push(proxy);
+    mesh.istiod
+        .await_push(|| mesh.kubernetes.feed("create --validate=false", &services()).map(drop))?;
+    let mut proxies = Vec::new();
+    for delivery in ["none", "URL", "Inline"] {
+        let workload = Workload::named(&delivery.to_lowercase()).label("delivery", delivery);
+        let proxy = mesh.run(Workload { drain_seconds: DRAIN_SECONDS, ..workload })?;
+        let shown =
+            if delivery == "none" { "build_info is absent" } else { "successes_counted = 1" };
+        proxy.expect(120, &[shown])?;
+        proxies.push(proxy);
+    }
+    let processes: Vec<u32> = proxies.iter().map(Proxy::envoy_process_id).collect::<Result<_>>()?;
+    let mut peaks = [0.0_f64; 3];
+    let mut watch_for = |time: Duration| -> Result<[f64; 3]> {
+        let began = Instant::now();
+        while began.elapsed() < time {
+            for (peak, process) in peaks.iter_mut().zip(&processes) {
+                *peak = peak.max(memory_mib(*process, "RssAnon")?);
+            }
+            std::thread::sleep(Duration::from_millis(100));
         }
-        std::thread::sleep(Duration::from_secs(20));
-        let memory = |index: usize| memory_mib(proxies[index].envoy_process_id()?, "RssAnon");
-        let none = memory(0)?;
-        println!(
-            "| {services} | {none:.0} MiB | {:.0} MiB | {:.0} MiB |",
-            memory(1)? - none,
-            memory(2)? - none
-        );
+        Ok(peaks)
+    };
+    let at_rest = watch_for(Duration::from_secs(20))?;
+    for edit in 0..EDITS {
+        let began = Instant::now();
+        mesh.apply(&telemetry(edit).to_string())?;
+        watch_for(BETWEEN_EDITS.saturating_sub(began.elapsed()))?;
+    }
+    let at_peak = watch_for(Duration::from_secs(15))?;
+
+    let listeners = proxies[0].stat("listener_manager.total_listeners_active")?;
+    println!("\n| {listeners} listeners | No filter | Added with a URL | Added inline |");
+    println!("|---|---:|---:|---:|");
+    for (when, [none, url, inline]) in [("At rest", at_rest), ("At the peak", at_peak)] {
+        println!("| {when} | {none:.0} MiB | {:.0} MiB | {:.0} MiB |", url - none, inline - none);
+    }
+    // A proxy that falls behind gets several edits in one push, and would look cheap.
+    for proxy in &proxies {
+        let taken = proxy.stat("listener_manager.listener_modified")? / u64::from(SERVICES / 2);
+        ensure!(taken >= EDITS.into(), "{} took {taken} of the edits", proxy.workload.name);
     }
     Ok(())
 }
 
-/// Each has an address, and so a listener with one filter chain.
-fn tcp_services(count: u16) -> Value {
+/// Each edit changes the access log, and so replaces every filter chain.
+fn telemetry(edit: u32) -> Value {
+    let filter = json!({"expression": format!("response.code >= {}", 500 + edit)});
+    json!({
+        "apiVersion": "telemetry.istio.io/v1",
+        "kind": "Telemetry",
+        "metadata": {"name": "logs", "namespace": "shop"},
+        "spec": {"accessLogging": [{"providers": [{"name": "envoy"}], "filter": filter}]},
+    })
+}
+
+/// Half are TCP, and have a listener each. The others share one HTTP port.
+fn services() -> String {
     let entry = |n: u16| {
+        let (protocol, port) = if n.is_multiple_of(2) { ("TCP", 9_000) } else { ("HTTP", 80) };
         json!({
             "apiVersion": "networking.istio.io/v1",
             "kind": "ServiceEntry",
-            "metadata": {"name": format!("tcp-{n}"), "namespace": "shop"},
+            "metadata": {"name": format!("service-{n}"), "namespace": "shop"},
             "spec": {
-                "hosts": [format!("tcp-{n}.invalid")],
-                "addresses": [format!("127.96.2.{n}")],
-                "ports": [{"name": "main", "number": 9_000, "protocol": "TCP"}],
+                "hosts": [format!("service-{n}.invalid")],
+                "addresses": [format!("127.96.{}.{}", 2 + n / 250, 1 + n % 250)],
+                "ports": [{"name": "main", "number": port, "protocol": protocol}],
+                "location": "MESH_INTERNAL",
                 "resolution": "STATIC",
-                "endpoints": [{"address": "127.20.0.1"}],
+                "endpoints": [{"address": "127.20.0.1", "labels": {"security.istio.io/tlsMode": "istio"}}],
             },
         })
     };
-    json!({"apiVersion": "v1", "kind": "List", "items": (1..=count).map(entry).collect::<Vec<_>>()})
+    let items: Vec<Value> = (0..SERVICES).map(entry).collect();
+    json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
 }

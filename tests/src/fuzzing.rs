@@ -7,12 +7,13 @@ use xdscope_core::certificate::Certificate;
 use xdscope_core::istio::{self, ClusterName, NodeId};
 use xdscope_core::metrics::encoding::{MAX_VALUE_BYTES, escape, unescape};
 use xdscope_core::plugin::RootId;
-use xdscope_core::settings::{Settings, Traffic};
+use xdscope_core::settings::Settings;
 use xdscope_core::time::Now;
 use xdscope_core::traffic::attributes;
 use xdscope_core::traffic::cap::Admitted;
 use xdscope_core::traffic::listeners::ListenerTable;
-use xdscope_core::traffic::tally::{Protocol, Tally};
+use xdscope_core::traffic::sampler::Sampler;
+use xdscope_core::traffic::tally::Tally;
 use xdscope_core::watch::{Answer, Step, Watcher};
 use xdscope_xds::address::Address;
 
@@ -51,12 +52,12 @@ pub fn traffic(data: &[u8]) {
     attributes::node(data);
     attributes::istio_config(data);
     Admitted::decode(data).admit("series", 10);
-    let values: Vec<&[u8]> = data.split(|byte| *byte == 0xff).collect();
     let mut tally = Tally::default();
-    for protocol in [Protocol::Http, Protocol::Tcp] {
-        tally.record(protocol, Traffic::All, |attribute| {
-            values[attribute as usize % values.len()].to_vec()
-        });
+    tally.add(data, &[]);
+    let mut sampler = Sampler::default();
+    tally.recent().for_each(|exchange| sampler.note(exchange));
+    for line in sampler.lines(Now::default()) {
+        assert!(line.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()));
     }
     for exchange in tally.flush(&ListenerTable::default(), 0, 0, Now::default()) {
         let (metric, labels) = exchange.labels();

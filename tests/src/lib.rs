@@ -1,6 +1,7 @@
 //! What the scenarios and benchmarks share, on top of `xdscope_sandbox`.
 
 pub mod alerts;
+pub mod caller;
 pub mod certificates;
 pub mod command;
 pub mod expect;

@@ -6,6 +6,7 @@
     {{- $_ := set $settings . "off" -}}
   {{- end -}}
 {{- end -}}
+{{- $_ := set $settings "failure_samples" (ternary "off" "on" (has (toString $settings.failure_samples) (list "off" "false"))) -}}
 {{- if and .Values.scope.meshWide (empty $settings.traffic) -}}
   {{- fail "scope.meshWide has no default for settings.traffic, as counting costs every request in the mesh; set it to all, failures or off" -}}
 {{- end -}}

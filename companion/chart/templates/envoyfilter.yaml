@@ -6,7 +6,7 @@
     | replace "@INSTALL@" $scope.install
     | replace "@ID@" (default $scope.install .Values.installId)
     | fromJson -}}
-{{- $chosen := ternary $parts.withoutTraffic $parts.withTraffic (eq (fromJson $settings).traffic "off") -}}
+{{- $chosen := get $parts.traffic (fromJson $settings).traffic -}}
 
 {{- $url := default "" .Values.module.url -}}
 {{- $sha256 := ternary $facts.imageDigest $facts.moduleSha256 (hasPrefix "oci://" $url) -}}
@@ -14,18 +14,15 @@
   {{- fail (printf "module.url names another image than this chart's, whose digest is sha256:%s; use that, or a tag" $sha256) -}}
 {{- end -}}
 
-{{- $patches := list -}}
-{{- range $chosen.extensions -}}
-  {{- $config := .patch.value.typed_config.config -}}
-  {{- $_ := set $config.configuration "value" $settings -}}
-  {{- if $url -}}
-    {{- $_ := set $config.vm_config.code.remote.http_uri "uri" $url -}}
-    {{- $_ := set $config.vm_config.code.remote "sha256" $sha256 -}}
-  {{- else -}}
-    {{- $file := ternary "xdscope.wasm" "traffic-only.wasm" (hasPrefix "watcher:" $config.root_id) -}}
-    {{- $_ := set $config.vm_config "code" (dict "local" (dict "inline_bytes" ($.Subcharts.parts.Files.Get $file | b64enc))) -}}
-  {{- end -}}
-  {{- $patches = append $patches . -}}
+{{- /* The watcher comes first. The traffic filters carry the recorder, and are complete already. */ -}}
+{{- $patches := $chosen.extensions -}}
+{{- $watcher := (first $patches).patch.value.typed_config.config -}}
+{{- $_ := set $watcher.configuration "value" $settings -}}
+{{- if $url -}}
+  {{- $_ := set $watcher.vm_config.code.remote.http_uri "uri" $url -}}
+  {{- $_ := set $watcher.vm_config.code.remote "sha256" $sha256 -}}
+{{- else -}}
+  {{- $_ := set $watcher.vm_config "code" (dict "local" (dict "inline_bytes" (.Subcharts.parts.Files.Get "xdscope.wasm" | b64enc))) -}}
 {{- end -}}
 {{- range $gate := index $parts.gates .Values.olderProxies (ternary "selector" "gateway" (empty $scope.gateway)) -}}
   {{- range deepCopy $chosen.proxy -}}

@@ -25,6 +25,9 @@ pub struct SettingsArgs {
     /// Which requests and connections to count [default: all]
     #[arg(long, value_name = "all|failures|off")]
     traffic: Option<String>,
+    /// Whether to log a sample of each kind of failure [default: on]
+    #[arg(long, value_name = "on|off")]
+    failure_samples: Option<String>,
     /// Which resources get *_info series [default: local]
     #[arg(long, value_name = "GLOB|local|off")]
     inventory: Option<String>,
@@ -68,6 +71,7 @@ impl SettingsArgs {
         let flags = [
             ("poll_interval", &self.poll_interval),
             ("traffic", &self.traffic),
+            ("failure_samples", &self.failure_samples),
             ("inventory", &self.inventory),
             ("max_series", &self.max_series),
             ("rotation_overdue_ratio", &self.rotation_overdue_ratio),

@@ -72,7 +72,6 @@ pub fn files(settings: &Loaded, alerts: &AlertSettings) -> Result<Vec<File>> {
     files.extend([
         file(part("Chart.yaml"), yaml::render(&subchart)?),
         file(part("xdscope.wasm"), module::BYTES),
-        file(part("traffic-only.wasm"), module::TRAFFIC_ONLY),
     ]);
     for (name, value) in parts::build(alerts)? {
         files.push(file(part(&format!("{name}.json")), format!("{value:#}\n")));

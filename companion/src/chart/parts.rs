@@ -64,8 +64,11 @@ fn envoy_filter_parts() -> Value {
     json!({
         "priority": envoy_filter::PRIORITY,
         "inlineAnnotations": inline["metadata"]["annotations"],
-        "withTraffic": patches(Traffic::All),
-        "withoutTraffic": patches(Traffic::Off),
+        "traffic": {
+            "all": patches(Traffic::All),
+            "failures": patches(Traffic::Failures),
+            "off": patches(Traffic::Off),
+        },
         "gates": {
             "opt-in": gates(OlderProxies::OptIn),
             "all": gates(OlderProxies::All),

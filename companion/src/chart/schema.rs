@@ -56,6 +56,7 @@ fn settings() -> Value {
         "poll_interval": text("[0-9]{1,6}(ms|s|m)"),
         // Helm reads an unquoted `off` as false.
         "traffic": {"enum": ["all", "failures", "off", false, ""]},
+        "failure_samples": {"enum": ["on", "off", true, false]},
         "inventory": {"anyOf": [name, {"const": false}]},
         "max_series": {"type": "integer", "minimum": 1, "maximum": 20_000},
         // `--set` reads 0.8 as text.
@@ -66,8 +67,10 @@ fn settings() -> Value {
         "max_fetch_kib": {"type": "integer", "minimum": 64, "maximum": 30_720},
         "admin_cluster": name,
     }));
-    // Helm drops a key that is set to null, and does not fall back on its default.
-    settings["required"] = json!(xdscope_core::settings::KEYS);
+    // Helm drops a key that is set to null, and does not fall back on its default. The template has
+    // a default for `failure_samples`, which `--reuse-values` may lack.
+    let required = xdscope_core::settings::KEYS.into_iter().filter(|key| *key != "failure_samples");
+    settings["required"] = required.collect();
     settings
 }
 

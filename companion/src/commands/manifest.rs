@@ -160,13 +160,6 @@ fn explain(args: &Args, extension: &Extension, scope: &Scope, reach: &Reach) {
 }
 
 fn explain_inline(extension: &Extension, scope: &Scope) {
-    if extension.observes_traffic() {
-        output::note(format!(
-            "Inline code takes {} kB of a proxy's memory for each filter chain. For proxies that \
-             see more than about 50 TCP services and HTTP ports, use --module-url.",
-            module::TRAFFIC_ONLY.len() / 1_000
-        ));
-    }
     if scope.mesh_wide {
         output::note(format!(
             "Warning: istiod will send {} kB to each of these proxies when it connects, and again \

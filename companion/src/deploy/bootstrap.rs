@@ -35,7 +35,8 @@ pub struct Bootstrap {
 impl Bootstrap {
     pub fn filter(&self, role: Role) -> Value {
         let source = match &self.server {
-            None => return self.extension.resource(role),
+            // Users copy this into their listeners, and upgrade by replacing the one file.
+            None => return self.extension.whole_module(role),
             Some(server) if server.ads => over_ads(),
             Some(server) => {
                 json!({"api_config_source": grpc_source(XDS_CLUSTER, server.delta), "resource_api_version": "V3"})

@@ -6,10 +6,10 @@ use serde_json::{Map, Value, json};
 use xdscope_core::plugin::{Install, Role, RootId};
 use xdscope_core::settings::{Settings, Traffic};
 
-use super::capabilities::{CALLBACKS, HOST_CALLS};
+use super::capabilities::{self, CALLBACKS, HOST_CALLS};
 use super::delivery::Delivery;
 use super::module;
-use super::references::wasm_type;
+use super::references::{PRIMER, wasm_type};
 
 #[derive(Clone, Debug)]
 pub struct Extension {
@@ -37,21 +37,41 @@ impl Extension {
 
     /// How much code a proxy is sent when the delivery is inline.
     pub fn inline_bytes(&self) -> usize {
-        self.roles().map(|role| inline_code(role).len()).sum()
+        let code = |role: Role| if role.watches() { module::BYTES } else { module::RECORDER };
+        self.roles().map(|role| code(role).len()).sum()
     }
 
     fn roles(&self) -> impl Iterator<Item = Role> {
         Self::ALL_ROLES.into_iter().filter(|role| *role == Role::Watcher || self.observes_traffic())
     }
 
-    /// Also valid as a filter, in config that does not use ECDS.
+    /// The whole module for the watcher, and the recorder for a traffic filter.
     pub fn resource(&self, role: Role) -> Value {
+        if role.watches() {
+            return self.whole_module(role);
+        }
+        // A proxy's bootstrap may still refer to a traffic filter that is to count nothing.
+        let code = if self.observes_traffic() { module::RECORDER } else { &PRIMER.concat() };
+        let mut resource = self.plugin(role, inline(code), &capabilities::RECORDER);
+        // Envoy gives each VM configuration its own VMs, and that is how the recorder keeps installs
+        // apart. No other setting is here, so no other makes Envoy build each filter chain's copy again.
+        let configuration = format!("{} {}", self.settings.traffic.name(), self.install.scope);
+        resource["typed_config"]["config"]["vm_config"]["configuration"] = text(configuration);
+        resource
+    }
+
+    /// The whole module can take any role. This is also valid as a filter, in config without ECDS.
+    pub fn whole_module(&self, role: Role) -> Value {
+        let mut resource = self.plugin(role, self.code(), &[&HOST_CALLS[..], &CALLBACKS].concat());
+        resource["typed_config"]["config"]["configuration"] =
+            text(self.settings.to_json().to_string());
+        resource
+    }
+
+    fn plugin(&self, role: Role, code: Value, capabilities: &[&str]) -> Value {
         let name = self.install.extension_name(role);
-        let capabilities: Map<String, Value> = HOST_CALLS
-            .iter()
-            .chain(&CALLBACKS)
-            .map(|name| ((*name).to_owned(), json!({})))
-            .collect();
+        let capabilities: Map<String, Value> =
+            capabilities.iter().map(|name| ((*name).to_owned(), json!({}))).collect();
         json!({
             "name": name,
             "typed_config": {
@@ -62,23 +82,17 @@ impl Extension {
                     // Deprecated, but an older agent reads nothing else, and would install
                     // deny-all RBAC when a download fails. Envoy refuses both fields together.
                     "fail_open": true,
-                    "configuration": {
-                        "@type": "type.googleapis.com/google.protobuf.StringValue",
-                        "value": self.settings.to_json().to_string(),
-                    },
                     // One id for every role and install: it is what they share data under.
-                    "vm_config": {"vm_id": "xdscope", "runtime": "envoy.wasm.runtime.v8", "code": self.code(role)},
+                    "vm_config": {"vm_id": "xdscope", "runtime": "envoy.wasm.runtime.v8", "code": code},
                     "capability_restriction_config": {"allowed_capabilities": capabilities},
                 },
             },
         })
     }
 
-    fn code(&self, role: Role) -> Value {
+    fn code(&self) -> Value {
         match &self.delivery {
-            Delivery::Inline => {
-                json!({"local": {"inline_bytes": STANDARD.encode(inline_code(role))}})
-            }
+            Delivery::Inline => inline(module::BYTES),
             Delivery::File(path) => json!({"local": {"filename": path}}),
             // The agent ignores the cluster. Other teams' plugins wait out the timeout with ours.
             Delivery::Download { url, sha256 } => json!({
@@ -88,6 +102,10 @@ impl Extension {
     }
 }
 
-fn inline_code(role: Role) -> &'static [u8] {
-    if role.watches() { module::BYTES } else { module::TRAFFIC_ONLY }
+fn inline(code: &[u8]) -> Value {
+    json!({"local": {"inline_bytes": STANDARD.encode(code)}})
+}
+
+fn text(value: String) -> Value {
+    json!({"@type": "type.googleapis.com/google.protobuf.StringValue", "value": value})
 }

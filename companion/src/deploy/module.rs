@@ -8,11 +8,10 @@ pub static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/xdscope_filt
 /// What the whole module reports as `module` in `xdscope_install_info`.
 pub const ID: &str = env!("XDSCOPE_MODULE_ID");
 
-/// The module without the watcher, for traffic filters that are given their code inline. Envoy keeps
-/// a copy of inline code for every filter chain. For the same reason it never replaces a file or a
-/// download, of which Envoy keeps no copies.
-pub static TRAFFIC_ONLY: &[u8] =
-    include_bytes!(concat!(env!("OUT_DIR"), "/xdscope_traffic_only.wasm"));
+/// The recorder alone, which the traffic filters are given inline. Envoy keeps a copy of inline code
+/// for every filter chain, and reads a file again for each, so only this much is cheap either way.
+pub static RECORDER: &[u8] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/xdscope_recorder_module.wasm"));
 
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()

@@ -11,8 +11,9 @@ use xdscope::deploy::module;
 
 use crate::run::xdscope;
 
-const MODULE_BYTES: usize = 390_000;
-const TRAFFIC_ONLY_BYTES: usize = 135_000;
+const MODULE_BYTES: usize = 400_000;
+/// Envoy keeps a copy of it for each filter chain, draining ones too.
+const RECORDER_BYTES: usize = 6_000;
 const FUNCTION_BYTES: usize = 5_500;
 /// V8 compiles this many functions at once, the largest first, and their sum sets its peak memory.
 const COMPILER_THREADS: usize = 16;
@@ -38,11 +39,7 @@ fn functions(module: &[u8]) -> Result<(Vec<FunctionBody<'_>>, usize)> {
 #[test]
 fn each_module_stays_within_its_budget() {
     assert!(module::BYTES.len() <= MODULE_BYTES, "{} bytes", module::BYTES.len());
-    assert!(
-        module::TRAFFIC_ONLY.len() <= TRAFFIC_ONLY_BYTES,
-        "{} bytes",
-        module::TRAFFIC_ONLY.len()
-    );
+    assert!(module::RECORDER.len() <= RECORDER_BYTES, "{} bytes", module::RECORDER.len());
 }
 
 #[test]
@@ -69,6 +66,16 @@ fn v8_can_inline_only_tiny_functions() -> Result<()> {
     }
     let largest = callees.iter().map(|callee| bodies[*callee].as_bytes().len()).max();
     assert!(largest <= Some(DIRECT_CALLEE_BYTES), "{largest:?} bytes");
+    Ok(())
+}
+
+#[test]
+fn the_recorder_makes_no_call_through_a_table() -> Result<()> {
+    for body in functions(module::RECORDER)?.0 {
+        for operator in body.get_operators_reader()? {
+            assert!(!matches!(operator?, Operator::CallIndirect { .. }));
+        }
+    }
     Ok(())
 }
 

@@ -29,36 +29,32 @@ fn interface_of(module: &[u8]) -> Result<BTreeSet<&str>> {
 }
 
 #[test]
-fn the_capability_list_is_the_modules_imports_and_callbacks() -> Result<()> {
-    let module = command("module -o -").output()?.stdout;
-    let interface = interface_of(&module)?;
+fn each_capability_list_is_its_modules_imports_and_callbacks() -> Result<()> {
+    let whole = command("module -o -").output()?.stdout;
     let response = xdscope_yaml("extension --module-file /m.wasm")?;
-    for resource in response["resources"].as_array().unwrap() {
-        let allowed = &resource["typed_config"]["config"]["capability_restriction_config"]["allowed_capabilities"];
-        assert_eq!(
-            allowed.as_object().unwrap().keys().map(String::as_str).collect::<BTreeSet<_>>(),
-            interface
-        );
-    }
-
     let touches_traffic = regex::Regex::new(
         "_(request|response)_(headers|body|trailers)|stream|_connection|local_response|foreign|set_property|(add|replace|remove|set)_(header|buffer)",
     )?;
-    assert_eq!(interface.iter().find(|name| touches_traffic.is_match(name)), None);
+    for (index, code) in [&whole, module::RECORDER, module::RECORDER].into_iter().enumerate() {
+        let config = &response["resources"][index]["typed_config"]["config"];
+        let allowed = config["capability_restriction_config"]["allowed_capabilities"].as_object();
+        let interface = interface_of(code)?;
+        assert_eq!(allowed.unwrap().keys().map(String::as_str).collect::<BTreeSet<_>>(), interface);
+        assert_eq!(interface.iter().find(|name| touches_traffic.is_match(name)), None);
+    }
     Ok(())
 }
 
 #[test]
-fn the_traffic_only_module_needs_no_other_capability_and_cannot_call_out() -> Result<()> {
-    let interface = interface_of(module::TRAFFIC_ONLY)?;
-    assert!(interface.is_subset(&interface_of(module::BYTES)?));
-    assert!(interface.contains("proxy_on_log") && !interface.contains("proxy_http_call"));
+fn the_recorder_cannot_call_out_log_or_write_a_metric() -> Result<()> {
+    let reaches_out = regex::Regex::new("_call$|metric|proxy_log|fd_write")?;
+    assert_eq!(interface_of(module::RECORDER)?.iter().find(|it| reaches_out.is_match(it)), None);
     Ok(())
 }
 
 #[test]
 fn the_modules_hold_no_build_path() {
-    for bytes in [module::BYTES, module::TRAFFIC_ONLY] {
+    for bytes in [module::BYTES, module::RECORDER] {
         let text = String::from_utf8_lossy(bytes);
         assert!(
             !text.contains(repository().to_str().unwrap()) && !text.contains(".cargo/registry")

@@ -154,6 +154,7 @@ fn add_filter(
             name: String::new(),
             virtual_service: istio::virtual_service(istio_config),
             clusters: clusters.collect(),
+            is_untimed: true,
             digest: chain_digest,
         });
     }

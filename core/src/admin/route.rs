@@ -22,10 +22,13 @@ shape! {
     pub struct WireRoute { name: String, route: Action, metadata: Metadata }
     pub struct Action {
         cluster: String,
+        timeout: String,
+        max_stream_duration: StreamLimit,
         weighted_clusters: WeightedClusters,
         request_mirror_policy: NamesCluster,
         request_mirror_policies: Each<NamesCluster>,
     }
+    pub struct StreamLimit { max_stream_duration: String }
     pub struct WeightedClusters { clusters: Each<Named> }
     pub struct NamesCluster { cluster: String }
 }
@@ -39,6 +42,8 @@ impl WeightedClusters {
 impl From<Digested<WireRoute>> for Route {
     fn from(Digested { inner: wire, digest }: Digested<WireRoute>) -> Self {
         let action = wire.route;
+        let stream_limit = action.max_stream_duration.max_stream_duration.as_str();
+        let is_untimed = action.timeout == "0s" && matches!(stream_limit, "" | "0s");
         let mirrors = action.request_mirror_policies.items.into_iter().map(|mirror| mirror.cluster);
         let mut clusters: Vec<String> = [action.cluster, action.request_mirror_policy.cluster]
             .into_iter()
@@ -48,7 +53,7 @@ impl From<Digested<WireRoute>> for Route {
             .collect();
         clusters.shrink_to_fit();
         let virtual_service = istio::virtual_service(&wire.metadata.filter_metadata.istio.config);
-        Self { name: wire.name, virtual_service, clusters, digest }
+        Self { name: wire.name, virtual_service, clusters, is_untimed, digest }
     }
 }
 

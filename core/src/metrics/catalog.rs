@@ -122,7 +122,9 @@ catalog! {
     CONNECTIONS: Connections = "connections_total", Counter, Traffic, [direction, listener, cluster_name, virtual_service, destination_rule, outcome],
         "Proxied TCP connections, counted when they close.";
     FAILURES: Failures = "failures_total", Counter, Failures, [direction, cluster_name, reason],
-        "Requests and connections that Envoy failed, by reason. The application's own error responses are not among them.";
+        "Requests and connections that Envoy failed or that got no answer, by reason. The application's own error responses are not among them.";
+    FAILING_PERMILLE: FailingPermille = "failing_permille", Gauge, Failures, [cluster_name],
+        "Only once a cap has folded traffic series: how many in a thousand failed in the last 5 to 10 minutes. `__overflow__` shows the worst cluster that has lost its name.";
     SUCCESSES_COUNTED: SuccessesCounted = "successes_counted", Gauge, Exempt, [],
         "1 when `traffic` is `all`, so that the failures' share can be told; 0 when it is `failures`.";
     PROXY_INFO: ProxyInfo = "proxy_info", Gauge, Exempt, [node_type, node_name, node_namespace, istio_version, envoy_version],

@@ -1,4 +1,4 @@
-//! Caps the number of traffic series, across all of a proxy's workers.
+//! Caps the number of traffic series. The places are in shared data, as any VM may come to count.
 //!
 //! Envoy cannot delete a series, so a place under a cap is taken for good. The cap on failures
 //! therefore holds places back: denials and client mistakes can fill only half of it, and the last
@@ -16,7 +16,7 @@ const LASTING: Millis = 15_000;
 const FORGET_AFTER: Millis = 120_000;
 const MAX_OUTAGES_TIMED: usize = 1_024;
 
-/// The series that have a place, as the sorted hashes that workers share.
+/// The series that have a place, as sorted hashes.
 #[derive(Debug, Default)]
 pub struct Admitted(Vec<u64>);
 
@@ -45,7 +45,8 @@ impl Admitted {
 pub struct Count<'a> {
     metric: &'static Metric,
     labels: Vec<&'a str>,
-    series: String,
+    /// `None` if the names were lost before they got here.
+    series: Option<String>,
     amount: u64,
     /// Only a series of `failures_total` has one.
     class: Option<Class>,
@@ -56,20 +57,22 @@ impl<'a> Count<'a> {
         (metric, labels): (&'static Metric, Vec<&'a str>),
         amount: u64,
         class: Option<Class>,
+        is_named: bool,
     ) -> Self {
-        Self { series: metric.own_series(&labels), metric, labels, amount, class }
+        Self { series: is_named.then(|| metric.own_series(&labels)), metric, labels, amount, class }
     }
 }
 
 /// Takes a shared value, and gives its replacement, or `None` to leave it as it is.
 pub type Change<'a> = &'a mut dyn FnMut(&[u8]) -> Option<Vec<u8>>;
 
-/// One worker's side of one cap.
+/// One VM's side of one cap.
 #[derive(Debug, Default)]
 pub struct Cap {
     admitted: Admitted,
     /// When each outage that has no place yet was first seen, by the hash of its series.
     outages: Vec<(u64, Millis)>,
+    has_folded: bool,
 }
 
 impl Cap {
@@ -85,8 +88,8 @@ impl Cap {
         self.outages.retain(|(_, since)| now.since(*since) < FORGET_AFTER);
         let mut applicants = Vec::new();
         for count in &counts {
-            if !self.admitted.contains(&count.series) {
-                applicants.push((count.series.as_str(), self.limit(count, max_series, now)));
+            if let Some(series) = count.series.as_deref().filter(|_| !self.holds(count)) {
+                applicants.push((series, self.limit(series, count.class, max_series, now)));
             }
         }
         if !applicants.is_empty() {
@@ -94,22 +97,31 @@ impl Cap {
         }
         let mut increments = Vec::new();
         let mut dropped = 0_u64;
-        for Count { metric, labels, mut series, amount, .. } in counts {
-            if !self.admitted.contains(&series) {
-                series = metric.overflow_series(&labels);
-                dropped = dropped.saturating_add(1);
-            }
-            increments.push((series, amount));
+        for Count { metric, labels, series, amount, .. } in counts {
+            let series = series.filter(|series| self.admitted.contains(series));
+            dropped = dropped.saturating_add(series.is_none().into());
+            increments.push((series.unwrap_or_else(|| metric.overflow_series(&labels)), amount));
         }
+        self.has_folded |= dropped > 0;
         increments.push((SERIES_DROPPED.series(&[]), dropped));
         increments
     }
 
+    /// Whether the count's series has a place.
+    pub fn holds(&self, count: &Count<'_>) -> bool {
+        count.series.as_ref().is_some_and(|series| self.admitted.contains(series))
+    }
+
+    /// Whether any count has gone to an overflow series.
+    pub fn has_folded(&self) -> bool {
+        self.has_folded
+    }
+
     /// The series gets a place only while fewer than this many are taken.
-    fn limit(&mut self, count: &Count<'_>, max_series: usize, now: Now) -> usize {
-        match count.class {
+    fn limit(&mut self, series: &str, class: Option<Class>, max_series: usize, now: Now) -> usize {
+        match class {
             None => max_series,
-            Some(Class::Outage) if self.has_lasted(&count.series, now) => max_series,
+            Some(Class::Outage) if self.has_lasted(series, now) => max_series,
             Some(Class::Outage) => max_series.saturating_sub(max_series / 4),
             Some(_) => max_series / 2,
         }

@@ -1,22 +1,37 @@
-//! Tells why an exchange failed. Whatever is read here is read only of exchanges that went wrong.
+//! Tells from a row how its exchanges ended, and why they failed.
 
-use super::attributes::{Attribute, integer};
+use xdscope_recorder::{Field, Row};
+
 use super::failure::Reason;
 use super::flag;
-use super::outcome::{Ending, Outcome, PLUGIN_FAILED};
+use super::outcome::{Ending, Outcome, STREAM_TOO_LONG};
+use crate::snapshot::RouteConfig;
 
-/// A client that leaves sooner than this may simply have changed its mind.
-const LONG_CONNECT_NANOS: u64 = 500_000_000;
-
-type Read<'a> = &'a dyn Fn(Attribute) -> Vec<u8>;
-
-/// The outcome, with a reason exactly when that is a failure.
-pub fn judge(ending: Ending<'_>, read: Read<'_>) -> (Outcome, Option<Reason>) {
+/// The outcome, with a reason if that is a failure or the client got no answer at all.
+pub fn judge(
+    row: Row<'_>,
+    route: &str,
+    cluster: &str,
+    routes: &[RouteConfig],
+) -> (Outcome, Option<Reason>) {
+    let is_tcp = row.has(Field::Tcp);
+    let details = row.bytes(if is_tcp { Field::TerminationDetails } else { Field::Details });
+    let (details, flags) = (&String::from_utf8_lossy(details), row.number(Field::Flags));
+    let status = (!is_tcp).then(|| http_status(row, details, flags));
+    let deadline_passed = row.has(Field::HasDeadline)
+        && match &**details {
+            // Inbound routes are inside their listeners, and so in none of the tables.
+            STREAM_TOO_LONG => is_untimed(route, cluster, routes).unwrap_or(true),
+            "response_timeout" => is_untimed(route, cluster, routes).unwrap_or(false),
+            _ => false,
+        };
+    let ending = Ending { details, flags, status, route, cluster, deadline_passed };
     let outcome = Outcome::of(ending);
     let reason = match outcome {
-        Outcome::ClientGone if left_while_connecting(read) => {
+        Outcome::ClientGone if left_while_connecting(row) => {
             return (Outcome::UpstreamFailure, Some(Reason::ConnectFailed));
         }
+        Outcome::ClientGone if !answer_had_begun(ending, row) => Reason::NoAnswer,
         Outcome::Routed | Outcome::Passthrough | Outcome::DirectResponse | Outcome::ClientGone => {
             return (outcome, None);
         }
@@ -25,19 +40,50 @@ pub fn judge(ending: Ending<'_>, read: Read<'_>) -> (Outcome, Option<Reason>) {
         Outcome::NoCluster => Reason::NoCluster,
         Outcome::NoHealthyUpstream => Reason::NoHealthyUpstream,
         Outcome::Denied => denial(ending),
-        Outcome::UpstreamFailure => upstream_failure(ending, read),
+        Outcome::UpstreamFailure => upstream_failure(ending, row),
         Outcome::Other => local_failure(ending),
     };
     (outcome, Some(reason))
 }
 
+/// Envoy answers a gRPC call with 200, and turns the status that it meant into a gRPC status. This
+/// turns it back, so that a call and a request that fail alike get the same reason.
+fn http_status(row: Row<'_>, details: &str, flags: u64) -> u64 {
+    let is_idle = flags & flag::SI != 0;
+    match row.bytes(Field::GrpcStatus) {
+        b"" | b"0" => row.number(Field::Status),
+        // UNKNOWN stands for every status that gRPC has no name for, 500 and 408 among them.
+        b"2" if is_idle => 408,
+        b"2" if details.starts_with("request_") => 400,
+        b"2" | b"15" => 500,
+        b"4" => 504,
+        // UNAVAILABLE stands for 502, 503 and 504.
+        b"14" if is_idle => 504,
+        b"14" => 503,
+        b"3" | b"13" => 400,
+        _ => 404,
+    }
+}
+
 /// When an endpoint's packets are dropped, most clients give up before Istio's connect timeout of
 /// 10 s, and Envoy then blames only the client. Such a request had reached the router, and never
-/// got a connection.
-fn left_while_connecting(read: Read<'_>) -> bool {
-    read(Attribute::UpstreamLocalAddress).is_empty()
-        && integer(&read(Attribute::UpstreamAttempts)) > 0
-        && integer(&read(Attribute::RequestDuration)) >= LONG_CONNECT_NANOS
+/// got a connection. A client that leaves at once may simply have changed its mind.
+fn left_while_connecting(row: Row<'_>) -> bool {
+    row.has(Field::Attempted) && !row.has(Field::Connected) && row.has(Field::LastedHalfASecond)
+}
+
+/// Envoy reports a call's own deadline as it does the route's limit, and writes the shorter of the
+/// two over the call's header. So they can be told apart only if the route has no limit.
+fn is_untimed(route: &str, cluster: &str, tables: &[RouteConfig]) -> Option<bool> {
+    let all = tables.iter().flat_map(|table| &table.virtual_hosts).flat_map(|host| &host.routes);
+    let alike = all.filter(|it| it.name == route && it.clusters.iter().any(|to| to == cluster));
+    alike.map(|route| route.is_untimed).min()
+}
+
+/// At a deadline, Envoy can send a reply of its own only if no other has begun.
+fn answer_had_begun(ending: Ending<'_>, row: Row<'_>) -> bool {
+    let was_first = ending.deadline_passed && row.has(Field::GrpcStatus);
+    !was_first && !matches!(ending.status, Some(0 | 100))
 }
 
 fn denial(Ending { details, flags, .. }: Ending<'_>) -> Reason {
@@ -53,12 +99,12 @@ fn denial(Ending { details, flags, .. }: Ending<'_>) -> Reason {
     }
 }
 
-fn upstream_failure(Ending { flags, status, .. }: Ending<'_>, read: Read<'_>) -> Reason {
+fn upstream_failure(Ending { flags, status, .. }: Ending<'_>, row: Row<'_>) -> Reason {
     let has = |wanted: u64| flags & wanted != 0;
     // A session has no last message that Envoy knows of, and many servers end one with a reset.
     let session_worked = || match status {
         Some(status) => status == 101,
-        None => integer(&read(Attribute::ResponseSize)) > 0,
+        None => row.has(Field::SentBytes),
     };
     match flags {
         _ if has(flag::UO) => Reason::Overflow,
@@ -66,7 +112,7 @@ fn upstream_failure(Ending { flags, status, .. }: Ending<'_>, read: Read<'_>) ->
         _ if has(flag::UPE) => Reason::ProtocolError,
         _ if session_worked() => Reason::Other,
         _ if has(flag::UT | flag::UMSDR) => Reason::Timeout,
-        _ if read(Attribute::TransportFailure).starts_with(b"TLS") => Reason::Tls,
+        _ if row.bytes(Field::TransportFailure).starts_with(b"TLS") => Reason::Tls,
         _ if has(flag::UF) => Reason::ConnectFailed,
         _ => Reason::Reset,
     }
@@ -79,11 +125,11 @@ fn local_failure(Ending { details, flags, status, .. }: Ending<'_>) -> Reason {
         _ if has(flag::FI) => Reason::FaultInjected,
         _ if has(flag::RLSE) => Reason::PolicyUnavailable,
         _ if has(flag::OM | flag::DO | flag::UDO) => Reason::Overflow,
-        _ if has(flag::NFCF) || details == PLUGIN_FAILED => Reason::ProxyError,
+        _ if has(flag::NFCF) => Reason::ProxyError,
         // A client can provoke a 5xx this way, such as a 501 for an unknown transfer encoding.
         _ if has(flag::DPE) => Reason::BadRequest,
         // An idle stream gets 504 when the endpoint is the silent side, and 408 when the client is.
-        Some(504) if has(flag::SI) => Reason::Timeout,
+        Some(504) if has(flag::SI) || details == STREAM_TOO_LONG => Reason::Timeout,
         // Failing its health checks on purpose is how a proxy drains.
         _ if details.starts_with("health_check") => Reason::Other,
         Some(500..) => Reason::ProxyError,

@@ -1,12 +1,16 @@
 //! A request or connection that has ended, and the series that count it.
 
+use xdscope_recorder::{Field, Row};
+
 use super::cap::Count;
 use super::failure::Reason;
 use super::listeners::{Fit, ListenerTable};
 use super::outcome::Outcome;
+use super::{cause, sample};
+use crate::istio;
 use crate::metrics::catalog::series::{Connections, Failures, Requests};
 use crate::metrics::{LabelSet, Metric};
-use crate::snapshot::Direction;
+use crate::snapshot::{Direction, RouteConfig};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
@@ -26,9 +30,21 @@ pub struct Exchange {
     pub(super) virtual_service: String,
     pub(super) destination_rule: String,
     pub(super) outcome: Outcome,
-    /// `None` unless Envoy failed them.
+    /// `None` unless Envoy failed them, or their clients got no answer.
     pub reason: Option<Reason>,
     pub count: u64,
+    /// False if the recorder had no room for their names.
+    is_named: bool,
+    /// `None` unless they have a reason and names.
+    pub(super) evidence: Option<Evidence>,
+}
+
+/// What a failure sample needs.
+#[derive(Debug)]
+pub(super) struct Evidence {
+    /// The host that the client named, or else the address that it connected to.
+    pub asked_for: String,
+    pub description: String,
 }
 
 fn metric_and_values<'a, const N: usize, Labels: LabelSet<'a, N>>(
@@ -38,6 +54,63 @@ fn metric_and_values<'a, const N: usize, Labels: LabelSet<'a, N>>(
 }
 
 impl Exchange {
+    /// `None` if the row is not to be counted.
+    pub(super) fn of(row: Row<'_>, routes: &[RouteConfig]) -> Option<Self> {
+        let text = |field| String::from_utf8_lossy(row.bytes(field)).into_owned();
+        let (route, cluster) = (text(Field::Route), text(Field::Cluster));
+        let is_named = !row.has(Field::Unnamed);
+        let (outcome, reason) = match is_named {
+            true => cause::judge(row, &route, &cluster, routes),
+            false if row.has(Field::Details) => (Outcome::Routed, None),
+            false => (Outcome::Other, Some(Reason::Other)),
+        };
+        let mut exchange = Self {
+            protocol: if row.has(Field::Tcp) { Protocol::Tcp } else { Protocol::Http },
+            direction: match row.number(Field::Direction) {
+                1 => Direction::Inbound,
+                2 => Direction::Outbound,
+                _ => Direction::Unspecified,
+            },
+            destination: text(Field::Destination),
+            listener: Default::default(),
+            virtual_service: istio::virtual_service(&text(Field::RouteConfig)),
+            destination_rule: istio::destination_rule(&text(Field::ClusterConfig)),
+            route,
+            cluster,
+            outcome,
+            reason,
+            count: row.count,
+            is_named,
+            evidence: None,
+        };
+        if reason.is_some() && is_named {
+            let host = Some(sample::host(row)).filter(|host| !host.is_empty());
+            let asked_for = String::from_utf8_lossy(host.unwrap_or(row.bytes(Field::Destination)));
+            let description = sample::describe(&exchange, row);
+            exchange.evidence = Some(Evidence { asked_for: asked_for.into_owned(), description });
+        }
+        let is_wanted = reason.is_some() || !row.has(Field::FailuresOnly);
+        (is_wanted && !exchange.carries_others(row)).then_some(exchange)
+    }
+
+    /// Whether what passed through them is counted by another filter, so that they are left out.
+    fn carries_others(&self, row: Row<'_>) -> bool {
+        let is_tunnel = istio::carries_tunnels(&self.cluster);
+        match self.protocol {
+            // A tunnel that could not be opened is counted, as it may be the only sign of the failure.
+            Protocol::Http => {
+                is_tunnel && (self.outcome == Outcome::Routed || row.number(Field::Status) == 200)
+            }
+            _ if is_tunnel => !self.outcome.is_failure() || row.has(Field::SentBytes),
+            // Istio puts a network WasmPlugin on HTTP listeners too, whose connections get no cluster.
+            Protocol::Tcp => {
+                self.is_named
+                    && self.cluster.is_empty()
+                    && !matches!(self.outcome, Outcome::NoCluster | Outcome::Denied)
+            }
+        }
+    }
+
     /// Their series of `requests_total` or `connections_total`.
     pub fn labels(&self) -> (&'static Metric, Vec<&str>) {
         let Self { route, cluster: cluster_name, virtual_service, destination_rule, .. } = self;
@@ -66,7 +139,7 @@ impl Exchange {
 
     /// What they add to `requests_total` or `connections_total`.
     pub fn total(&self) -> Count<'_> {
-        Count::new(self.labels(), self.count, None)
+        Count::new(self.labels(), self.count, None, self.is_named)
     }
 
     /// What they add to `failures_total`.
@@ -77,7 +150,7 @@ impl Exchange {
             cluster_name: &self.cluster,
             reason: reason.name(),
         };
-        Some(Count::new(metric_and_values(labels), self.count, Some(reason.class())))
+        Some(Count::new(metric_and_values(labels), self.count, Some(reason.class()), self.is_named))
     }
 
     /// Looks the listener up in `table`. The listener may have been removed since the exchange, so

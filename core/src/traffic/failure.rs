@@ -7,6 +7,8 @@ pub enum Class {
     Outage,
     /// No route wanted it. Lost config does that, but so does a client that asks for a wrong name.
     Unrouted,
+    /// The client stopped waiting. A hang does that, but so does a client that changes its mind.
+    Unanswered,
     /// A policy refused it, as it was meant to.
     Denial,
     /// A client's mistake, or a failure that someone asked for.
@@ -18,6 +20,7 @@ impl Class {
         match self {
             Self::Outage => "outage",
             Self::Unrouted => "unrouted",
+            Self::Unanswered => "unanswered",
             Self::Denial => "denial",
             Self::Other => "other",
         }
@@ -76,6 +79,10 @@ reasons! {
         "No route matched";
     Blackhole = "blackhole", Unrouted,
         "Istio's `BlackHoleCluster` or `block_all` route took it";
+    NoAnswer = "no_answer", Unanswered,
+        "The client left, or its own gRPC deadline passed, before any answer had begun";
+    NoFilterChain = "no_filter_chain", Denial,
+        "The connection matched no filter chain, as plain text to a STRICT port does. No filter sees that, so on Istio it needs the wider stats matcher";
     DeniedRbac = "denied_rbac", Denial,
         "RBAC, which is Istio's AuthorizationPolicy, refused it";
     DeniedJwt = "denied_jwt", Denial,

@@ -27,3 +27,13 @@ pub const DR: u64 = 1 << 28; // Downstream remote reset
 pub const UDO: u64 = 1 << 29; // Unconditionally dropped for overload
 
 pub const UPSTREAM_FAILURE: u64 = UT | LR | UR | UF | UC | UO | URX | UMSDR | UPE | DF;
+
+/// Every flag, in the order of the bits.
+pub const NAMES: &str = "LH UH UT LR UR UF UC UO NR DI FI RL UAEX RLSE DC URX SI IH DPE UMSDR RFCF \
+    NFCF DT UPE NC OM DF DO DR UDO";
+
+/// The flags as an access log shows them.
+pub fn names(flags: u64) -> String {
+    let set = NAMES.split(' ').zip(0..).filter(|(_, bit)| flags.wrapping_shr(*bit) & 1 == 1);
+    set.map(|(name, _)| name).collect::<Vec<_>>().join(",")
+}

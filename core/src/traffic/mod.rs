@@ -1,11 +1,16 @@
-//! The traffic flow: property bytes, to an exchange, to counter increments.
+//! The watcher's part of the traffic flow: the recorders' rows, to exchanges, to counters and
+//! failure samples.
 
 pub mod attributes;
 pub mod cap;
 mod cause;
+pub mod counters;
 mod exchange;
 pub mod failure;
-mod flag;
+pub mod flag;
 pub mod listeners;
 pub mod outcome;
+pub mod sample;
+pub mod sampler;
+mod shares;
 pub mod tally;

@@ -1,5 +1,7 @@
 //! How an exchange ended.
 
+use xdscope_recorder::{DIRECT_RESPONSE, VIA_UPSTREAM};
+
 use super::flag;
 use crate::istio;
 
@@ -18,20 +20,21 @@ pub enum Outcome {
     Other,
 }
 
-/// The response details when the upstream's answer went through whole.
-pub const VIA_UPSTREAM: &str = "via_upstream";
-/// The details when a failed Wasm plugin refuses a request. It sets no flag, and a gRPC call gets 200.
-pub(super) const PLUGIN_FAILED: &str = "wasm_fail_stream";
+/// The details when a stream outlasts its route's `max_stream_duration`, which sets no flag. On
+/// Istio's inbound routes that is the client's own gRPC deadline.
+pub(super) const STREAM_TOO_LONG: &str = "max_duration_timeout";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ending<'a> {
     /// HTTP: `response.code_details`. TCP: `connection.termination_details`.
     pub details: &'a str,
     pub flags: u64,
-    /// `None` for TCP.
+    /// `None` for TCP. For a reply of Envoy's to a gRPC call, it is what an HTTP request would get.
     pub status: Option<u64>,
     pub route: &'a str,
     pub cluster: &'a str,
+    /// Whether Envoy ended a gRPC call at the deadline that its client had set.
+    pub deadline_passed: bool,
 }
 
 impl Outcome {
@@ -46,7 +49,7 @@ impl Outcome {
             Self::UpstreamFailure,
             "The upstream could not be reached, reset, timed out or overflowed",
         ),
-        (Self::ClientGone, "The client went away first"),
+        (Self::ClientGone, "The client went away first, or its own gRPC deadline passed"),
         (Self::DirectResponse, "A direct response or redirect, or a filter's reply below 400"),
         (Self::Passthrough, "Forwarded by a passthrough cluster"),
         (Self::Routed, "Forwarded; the application's own 5xx too"),
@@ -57,10 +60,10 @@ impl Outcome {
     ];
 
     pub fn of(ending: Ending<'_>) -> Self {
-        let Ending { details, flags, status, route, cluster } = ending;
+        let Ending { details, flags, status, route, cluster, deadline_passed } = ending;
         let has = |wanted: u64| flags & wanted != 0;
         let forwarded = Self::forwarded_by(cluster);
-        let direct = details == "direct_response";
+        let direct = details == DIRECT_RESPONSE;
         match status {
             // Retries that ran out leave a flag, but the answer is still the application's.
             _ if details == VIA_UPSTREAM => forwarded,
@@ -70,9 +73,10 @@ impl Outcome {
             _ if has(flag::NR) => Self::NoRoute,
             _ if has(flag::NC) => Self::NoCluster,
             _ if has(flag::UH) => Self::NoHealthyUpstream,
+            _ if deadline_passed => Self::ClientGone,
             _ if has(flag::UPSTREAM_FAILURE) => Self::UpstreamFailure,
             _ if has(flag::DC | flag::DR) || details.contains("remote_reset") => Self::ClientGone,
-            _ if details == PLUGIN_FAILED => Self::Other,
+            _ if details == STREAM_TOO_LONG => Self::Other,
             Some(_) if direct => Self::DirectResponse,
             Some(100..400) if flags == 0 && !details.contains("reset") => Self::DirectResponse,
             None if flags == 0 => forwarded,
@@ -100,7 +104,11 @@ impl Outcome {
         }
     }
 
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Routed | Self::Passthrough | Self::DirectResponse)
+    }
+
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Routed | Self::Passthrough | Self::DirectResponse | Self::ClientGone)
+        !self.is_success() && self != Self::ClientGone
     }
 }

@@ -13,7 +13,7 @@ use super::tracking::memory::{History, Memory};
 use crate::checks::channels::Channel;
 use crate::hash;
 use crate::settings::Settings;
-use crate::snapshot::Node;
+use crate::snapshot::{Node, RouteConfig};
 use crate::time::{Millis, Now};
 
 /// After a request that took at least the first of these, the watcher waits as long again, up to
@@ -100,6 +100,11 @@ impl Watcher {
             self.documents.snapshot.failing_clusters = failing.names();
             self.documents.config_changed = true;
         }
+    }
+
+    /// The route tables, as far as they have been read.
+    pub fn route_tables(&self) -> &[RouteConfig] {
+        self.documents.snapshot.route_configs.as_deref().unwrap_or_default()
     }
 
     pub fn step(&mut self, settings: &Settings, on_worker: bool, now: Now) -> Step {

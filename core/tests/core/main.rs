@@ -15,14 +15,18 @@ mod coordination;
 mod coverage;
 mod digests;
 mod encoding;
+mod envoy;
 mod failures;
 mod parsers;
 mod reading;
+mod recorder;
 mod rejections;
 mod released;
+mod samples;
 mod secrets;
 mod tokens;
 mod traffic;
+mod traffic_caps;
 mod watcher;
 mod wire;
 

@@ -1,12 +1,10 @@
-use std::cell::Cell;
-
 use proptest::prelude::*;
-use xdscope_core::settings::Traffic;
 use xdscope_core::snapshot::Direction;
-use xdscope_core::traffic::attributes::Attribute;
 use xdscope_core::traffic::listeners::ListenerTable;
-use xdscope_core::traffic::tally::{Protocol, Tally};
+use xdscope_core::traffic::tally::Tally;
+use xdscope_recorder::{Field, Mailbox};
 
+use crate::envoy::{Store, routed};
 use crate::{at, check, for_all};
 
 fn table() -> ListenerTable {
@@ -23,19 +21,12 @@ fn table() -> ListenerTable {
     )
 }
 
-/// Records a routed request, and returns how many attributes that read.
-fn record(tally: &mut Tally, mode: Traffic, destination: &str) -> usize {
-    let reads = Cell::new(0);
-    tally.record(Protocol::Http, mode, |attribute| {
-        reads.set(reads.get() + 1);
-        match attribute {
-            Attribute::ResponseDetails => "via_upstream".into(),
-            Attribute::ClusterName => "cart".into(),
-            Attribute::DestinationAddress => destination.into(),
-            _ => Vec::new(),
-        }
-    });
-    reads.get()
+fn record(tally: &mut Tally, destination: &str) {
+    let store = Store::default();
+    let mut recorder = store.recorder(false);
+    routed().with(Field::Destination, destination).record(&mut recorder, &store);
+    recorder.hand_over(&mut store.vm());
+    Mailbox::of(b"shop").empty(&mut store.vm(), |batch: Vec<u8>| tally.add(&batch, &[]));
 }
 
 #[check]
@@ -52,19 +43,11 @@ fn a_listener_is_the_exact_address_else_the_wildcard_port_else_the_virtual_one()
 }
 
 #[check]
-fn a_repeated_request_reads_five_attributes_and_in_failures_mode_one() {
-    let mut tally = Tally::default();
-    record(&mut tally, Traffic::All, "10.0.0.1:80");
-    assert_eq!(record(&mut tally, Traffic::All, "10.0.0.1:80"), 5);
-    assert_eq!(record(&mut tally, Traffic::Failures, "10.0.0.1:80"), 1);
-}
-
-#[check]
 fn every_request_is_flushed_once_however_flushes_fall() {
     for_all(prop::collection::vec((0..4_u8, any::<bool>(), 0..9_u64), 0..60), |events| {
         let (mut tally, mut flushed) = (Tally::default(), 0);
         for (second, (host, flush, table_age)) in (10..).zip(&events) {
-            record(&mut tally, Traffic::All, &format!("10.0.0.{host}:80"));
+            record(&mut tally, &format!("10.0.0.{host}:80"));
             if *flush {
                 flushed += tally
                     .flush(&table(), at(second - table_age).steady, 5_000, at(second))

@@ -9,7 +9,7 @@ use proxy_wasm::traits::Context;
 use proxy_wasm::types::MetricType;
 use xdscope_core::istio;
 use xdscope_core::metrics::catalog::REQUESTS;
-use xdscope_core::traffic::attributes::{Attribute, integer, istio_config};
+use xdscope_core::traffic::attributes::istio_config;
 use xdscope_core::traffic::outcome::{Ending, Outcome};
 
 thread_local! {
@@ -17,24 +17,25 @@ thread_local! {
 }
 
 pub fn count(context: &impl Context) {
-    let read =
-        |attribute: Attribute| context.get_property(attribute.path().to_vec()).unwrap_or_default();
-    let text = |attribute| String::from_utf8(read(attribute)).unwrap_or_default();
-    let (route, cluster) = (text(Attribute::RouteName), text(Attribute::ClusterName));
+    let read = |path: [&str; 2]| context.get_property(path.to_vec()).unwrap_or_default();
+    let text = |path| String::from_utf8(read(path)).unwrap_or_default();
+    let integer = |path| read(path).try_into().map_or(0, u64::from_le_bytes);
+    let (route, cluster) = (text(["xds", "route_name"]), text(["xds", "cluster_name"]));
     let outcome = Outcome::of(Ending {
-        details: &text(Attribute::ResponseDetails),
-        flags: integer(&read(Attribute::ResponseFlags)),
-        status: Some(integer(&read(Attribute::ResponseCode))),
+        details: &text(["response", "code_details"]),
+        flags: integer(["response", "flags"]),
+        status: Some(integer(["response", "code"])),
         route: &route,
         cluster: &cluster,
+        deadline_passed: false,
     });
     let series = REQUESTS.series(&[
-        if integer(&read(Attribute::ListenerDirection)) == 1 { "inbound" } else { "outbound" },
-        &text(Attribute::DestinationAddress),
+        if integer(["xds", "listener_direction"]) == 1 { "inbound" } else { "outbound" },
+        &text(["destination", "address"]),
         &route,
         &cluster,
-        &istio::virtual_service(&istio_config(&read(Attribute::RouteMetadata))),
-        &istio::destination_rule(&istio_config(&read(Attribute::ClusterMetadata))),
+        &istio::virtual_service(&istio_config(&read(["xds", "route_metadata"]))),
+        &istio::destination_rule(&istio_config(&read(["xds", "cluster_metadata"]))),
         outcome.name(),
     ]);
     let define =

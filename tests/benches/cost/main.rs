@@ -12,12 +12,13 @@ mod traffic;
 mod watcher;
 
 use anyhow::Result;
+use xdscope::deploy::module;
 
 fn main() -> Result<()> {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let wants = |part: &str| chosen.is_empty() || chosen.iter().any(|name| name == part);
-    println!("Module: {} bytes", xdscope::deploy::module::BYTES.len());
+    println!("Module: {} bytes; recorder: {} bytes", module::BYTES.len(), module::RECORDER.len());
     if wants("memory") {
         memory::run()?;
     }

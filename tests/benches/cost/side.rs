@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
-use xdscope_scenarios::fixture_crates;
 use xdscope_scenarios::install::{manifest, new_control};
 use xdscope_scenarios::scale::add_services;
+use xdscope_scenarios::{fixture_crates, released};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -13,6 +13,8 @@ pub enum Side {
     Empty,
     Straightforward,
     Lua,
+    /// The last release, with `--traffic all`.
+    Released,
     /// With this `--traffic` mode, and any flags after it.
     Xdscope(&'static str),
 }
@@ -39,6 +41,7 @@ impl Side {
             Self::Empty => "Empty SDK filter".to_owned(),
             Self::Straightforward => "Straightforward SDK filter".to_owned(),
             Self::Lua => "Lua".to_owned(),
+            Self::Released => "The last release".to_owned(),
             Self::Xdscope(mode) => format!("xdscope `--traffic {mode}`"),
         }
     }
@@ -54,6 +57,11 @@ impl Side {
                 "@type": "type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua",
                 "default_source_code": {"inline_string": LUA},
             })),
+            Self::Released => {
+                std::fs::write(control.folder().join("released.wasm"), released::module()?)?;
+                control.mesh.envoy_filters.push(released::manifest_with_file("released.wasm")?);
+                None
+            }
             Self::Xdscope(mode) => {
                 control.mesh.envoy_filters.push(manifest(&format!("--traffic {mode}"))?);
                 None

@@ -13,7 +13,7 @@ use xdscope_scenarios::usage::cpu_seconds;
 use crate::side::{Side, Size};
 use crate::statistics::{quantile, scaled};
 
-const SIDES: [Side; 7] = [
+const SIDES: [Side; 8] = [
     Side::NoFilter,
     Side::Empty,
     Side::Straightforward,
@@ -21,6 +21,7 @@ const SIDES: [Side; 7] = [
     Side::Xdscope("all"),
     Side::Xdscope("failures"),
     Side::Xdscope("off"),
+    Side::Released,
 ];
 /// Short, so that a pair's two sides meet the machine at the same speed.
 const REQUESTS_A_ROUND: usize = 100;
@@ -86,7 +87,7 @@ fn launch_and_measure(rounds: &mut [Rounds], random: &mut Rng) -> Result<()> {
     let mut subjects = Vec::new();
     for (side, sidecar) in SIDES.into_iter().zip(sidecars) {
         let sidecar = sidecar?;
-        if let Side::Xdscope(_) = side {
+        if let Side::Xdscope(_) | Side::Released = side {
             sidecar.expect(30, &["channel_up = 2"])?;
         }
         let connections =

@@ -125,7 +125,8 @@ impl Proxy {
     }
 
     fn command(&self) -> Result<Command> {
-        let Workload { name, namespace, kind, release, labels, variables } = &self.workload;
+        let Workload { name, namespace, kind, release, labels, variables, drain_seconds } =
+            &self.workload;
         let node_type = match kind {
             Kind::Sidecar | Kind::VirtualMachine => "sidecar",
             Kind::Gateway => "router",
@@ -134,7 +135,7 @@ impl Proxy {
         let config = json!({
             "binaryPath": provided(release.envoy_variable())?,
             "discoveryAddress": format!("{CONTROL_PLANE}:15012"),
-            "drainDuration": format!("{DRAIN_SECONDS}s"),
+            "drainDuration": format!("{drain_seconds}s"),
             "concurrency": 2,
         });
         let mut command = program("unshare", &self.folder);

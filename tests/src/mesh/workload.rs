@@ -49,6 +49,7 @@ pub struct Workload {
     pub labels: BTreeMap<String, String>,
     /// For the agent.
     pub variables: BTreeMap<String, String>,
+    pub drain_seconds: u64,
 }
 
 impl Workload {
@@ -61,6 +62,7 @@ impl Workload {
             release: Release::Istio1_32,
             labels: BTreeMap::new(),
             variables: BTreeMap::new(),
+            drain_seconds: super::proxy::DRAIN_SECONDS,
         };
         workload.label("app", name).label("security.istio.io/tlsMode", "istio")
     }

@@ -87,7 +87,9 @@ fn rare_failures_denials_and_clients_mistakes_page_nobody() -> Result<()> {
     }
 
     let target = caller(&mut timeline, "not-ours", "web", 1);
-    for reason in ["denied_rbac", "denied_jwt", "rate_limited", "bad_request", "fault_injected"] {
+    for reason in
+        ["denied_rbac", "denied_jwt", "rate_limited", "bad_request", "fault_injected", "no_answer"]
+    {
         timeline.add(&target, &failures(PAY, reason), from_onset(600));
     }
     timeline.add(&target, &requests(PAY, "upstream_failure"), from_onset(600));
@@ -251,4 +253,27 @@ fn what_a_cap_has_left_unnamed_is_never_joined_and_pages_only_at_a_sustained_rat
     let names = ["ServiceFailingTraffic", "LostEndpointsFailingTraffic"];
     (0..13).for_each(|minute| timeline.expect_none(minute, &names, "cluster=burst|successes"));
     timeline.check("")
+}
+
+#[test]
+fn a_slow_caller_whose_failures_lost_their_name_pages_by_the_watchers_share() -> Result<()> {
+    SCRAPES.into_iter().try_for_each(|forms| {
+        let mut timeline = Timeline::new(forms, END);
+        for (case, cluster, permille) in
+            [("dead", "__overflow__", 1_000), ("named", PAY, 1_000), ("rare", "__overflow__", 9)]
+        {
+            let target = caller(&mut timeline, case, "web-0", 1);
+            timeline.add(&target, &failures(cluster, "connect_failed"), from_onset(8));
+            timeline.add(&target, &requests("__overflow__", "routed"), steadily(60_000));
+            let share = format!("xdscope_failing_permille{{cluster_name={cluster}}}");
+            timeline.add(&target, &share, |minute| (minute > ONSET).then_some(permille));
+        }
+        let unnamed = "cluster=dead,namespace=shop,service=unnamed:web.shop,reason=connect_failed";
+        let pages = [
+            firing("ServiceFailingTraffic", "critical", unnamed),
+            pay_page("ServiceFailingTraffic", "named", "connect_failed"),
+        ];
+        timeline.expect_pages(12..=END, &pages);
+        timeline.check("")
+    })
 }

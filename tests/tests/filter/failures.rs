@@ -1,27 +1,44 @@
 //! Each way to fail traffic gets its reason from a real Envoy.
 
-use std::time::Duration;
-
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use serde_json::{Value, json};
 use xdscope_sandbox::mesh::{DB, ROUTES, SERVICE_IP, put};
 use xdscope_sandbox::process::free_port;
 use xdscope_sandbox::resources::*;
 use xdscope_sandbox::sidecar::Options;
+use xdscope_scenarios::caller::Caller;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::faults::*;
-use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_scenarios::install::{Watched, new_control, with_wider_stats};
 
-const COUNTED_WITHIN: u64 = 30;
+pub const COUNTED_WITHIN: u64 = 30;
 
-fn counted(service: &str, reason: &str, count: u8) -> String {
+/// Makes two tests of a scenario that takes a [`Caller`].
+macro_rules! over_http_and_grpc {
+    ($scenario:ident) => {
+        mod $scenario {
+            #[test]
+            fn over_http() -> anyhow::Result<()> {
+                super::$scenario(super::Caller::Http)
+            }
+
+            #[test]
+            fn over_grpc() -> anyhow::Result<()> {
+                super::$scenario(super::Caller::Grpc)
+            }
+        }
+    };
+}
+pub(crate) use over_http_and_grpc;
+
+pub fn counted(service: &str, reason: &str, count: u8) -> String {
     let cluster = cluster_name(80, "", service);
     format!("failures_total{{direction=outbound,cluster_name={cluster},reason={reason}}} = {count}")
 }
 
-#[test]
-fn each_fault_of_an_endpoint_has_its_reason_for_http_and_tcp() -> Result<()> {
+over_http_and_grpc!(each_fault_of_an_endpoint_has_its_reason);
+fn each_fault_of_an_endpoint_has_its_reason(caller: Caller) -> Result<()> {
     let mut control = new_control(Options::default())?;
     let (mesh, busy, strict) = (&mut control.mesh, silent_endpoint()?, free_port()?);
     let tls = mutual_tls("Upstream", "default", "sds-grpc");
@@ -38,6 +55,12 @@ fn each_fault_of_an_endpoint_has_its_reason_for_http_and_tcp() -> Result<()> {
     let mut hurried = route("", "/", &cluster_name(80, "", "slow"));
     hurried["route"]["timeout"] = "0.5s".into();
     mesh.add_virtual_host(virtual_host("slow", vec![hurried]));
+    mesh.add_service("idle", &[silent_endpoint()?]);
+    let mut idling = route("", "/", &cluster_name(80, "", "idle"));
+    idling["route"]["idle_timeout"] = "0.5s".into();
+    mesh.add_virtual_host(virtual_host("idle", vec![idling]));
+    mesh.add_service("empty", &[]);
+    mesh.add_virtual_host(virtual_host("lost", vec![route("", "/absent", "absent")]));
     for (port, service) in [(1, "refuses"), (2, "plain"), (3, "full")] {
         let proxy = tcp_proxy(&cluster_name(80, "", service));
         put(&mut mesh.listeners, unbound_listener("127.96.0.3", port, proxy));
@@ -45,11 +68,16 @@ fn each_fault_of_an_endpoint_has_its_reason_for_http_and_tcp() -> Result<()> {
     let sidecar = Watched::launch(control, "--poll-interval 1s")?;
 
     let _held_request = hold_request(&sidecar, "busy", busy)?;
-    for service in ["refuses", "plain", "strict", "closes", "busy"] {
-        request(&sidecar, service, "/", 503)?;
+    for (targets, status) in [
+        ("refuses/ plain/ strict/ closes/ busy/ empty/ lost/absent", 503),
+        ("babbles/ unknown/", 502),
+        ("slow/ idle/", 504),
+        ("lost/", 404),
+    ] {
+        for target in targets.split(' ') {
+            caller.send(&sidecar, SERVICE_IP, target)?.expect_refusal(status).context(target)?;
+        }
     }
-    request(&sidecar, "babbles", "/", 502)?;
-    request(&sidecar, "slow", "/", 504)?;
     request(&sidecar, "cart", "/error", 500)?;
     let mut held_connection = sidecar.outbound("127.96.0.3:3")?;
     held_connection.echo()?;
@@ -68,51 +96,28 @@ fn each_fault_of_an_endpoint_has_its_reason_for_http_and_tcp() -> Result<()> {
             &counted("busy", "overflow", 1),
             &counted("full", "overflow", 1),
             &counted("slow", "timeout", 1),
+            &counted("idle", "timeout", 1),
+            &counted("empty", "no_healthy_upstream", 1),
+            "failures_total{reason=no_cluster} = 1",
+            "failures_total{reason=no_route} = 1",
+            "failures_total{reason=blackhole} = 1",
             "requests_total{outcome=routed} = 1",
             "connections_total{outcome=routed,direction=outbound} = 1",
-            "failures_total = 10",
+            "failures_total = 15",
         ],
     )?;
     Ok(())
 }
 
 /// An HTTP listener on this port of 127.96.0.4, with one filter before the router.
-fn filtered_listener(port: u16, filter: Value) -> Value {
+pub fn filtered_listener(port: u16, filter: Value) -> Value {
     let mut manager = http_from_rds(ROUTES);
     manager["typed_config"]["http_filters"].as_array_mut().unwrap().insert(0, filter);
     unbound_listener("127.96.0.4", port, manager)
 }
 
-#[test]
-fn a_client_that_gives_up_is_a_failure_only_while_envoy_is_connecting() -> Result<()> {
-    let mut control = new_control(Options::default())?;
-    let mesh = &mut control.mesh;
-    // A handshake that is never answered stands in for packets that are dropped.
-    let unreachable = mesh.add_service("unreachable", &[silent_endpoint()?]);
-    unreachable["transport_socket"] = mutual_tls("Upstream", "default", "sds-grpc");
-    unreachable["connect_timeout"] = "60s".into();
-    mesh.add_service("thinking", &[silent_endpoint()?]);
-    let delay = json!({"delay": {"fixed_delay": "60s", "percentage": {"numerator": 100}}});
-    put(&mut mesh.listeners, filtered_listener(80, http_filter("fault.v3.HTTPFault", delay)));
-    let sidecar = Watched::launch(control, "--poll-interval 1s")?;
-
-    let mut impatient = Vec::new();
-    for (address, host) in
-        [(SERVICE_IP, "unreachable"), (SERVICE_IP, "thinking"), ("127.96.0.4:80", "cart")]
-    {
-        let mut client = sidecar.outbound(address)?;
-        client.send(format!("GET / HTTP/1.1\r\nhost: {host}\r\n\r\n").as_bytes())?;
-        impatient.push(client);
-    }
-    std::thread::sleep(Duration::from_secs(3));
-    drop(impatient);
-    let failed = counted("unreachable", "connect_failed", 1);
-    let others = "requests_total{outcome=client_gone} = 2";
-    sidecar.expect(COUNTED_WITHIN, &[&failed, others, "failures_total = 1"]).map(drop)
-}
-
 /// Each filter that refuses a request with a token, with its status and reason.
-fn refusing_filters() -> [(Value, u16, &'static str); 7] {
+fn refusing_filters() -> [(Value, u16, &'static str); 8] {
     let server = |cluster| json!({"uri": "http://policy/", "cluster": cluster, "timeout": "20s"});
     let authz = |cluster| {
         let config = json!({"http_service": {"server_uri": server(cluster)}});
@@ -132,6 +137,8 @@ fn refusing_filters() -> [(Value, u16, &'static str); 7] {
         "filter_enforced": always,
     });
     let abort = json!({"abort": {"http_status": 503, "percentage": {"numerator": 100}}});
+    let processor =
+        json!({"grpc_service": {"envoy_grpc": {"cluster_name": "dead"}}, "message_timeout": "20s"});
     [
         (http_filter("rbac.v3.RBAC", json!({"rules": {}})), 403, "denied_rbac"),
         (jwt("someone-else"), 401, "denied_jwt"),
@@ -140,11 +147,14 @@ fn refusing_filters() -> [(Value, u16, &'static str); 7] {
         (http_filter("fault.v3.HTTPFault", abort), 503, "fault_injected"),
         (jwt("shop"), 401, "policy_unavailable"),
         (authz("dead"), 403, "policy_unavailable"),
+        (http_filter("ext_proc.v3.ExternalProcessor", processor), 500, "proxy_error"),
     ]
 }
 
-#[test]
-fn each_denial_has_its_reason_and_a_policy_service_that_is_down_is_no_denial() -> Result<()> {
+over_http_and_grpc!(each_filters_refusal_has_its_reason_and_a_dead_service_is_no_denial);
+fn each_filters_refusal_has_its_reason_and_a_dead_service_is_no_denial(
+    caller: Caller,
+) -> Result<()> {
     let mut control = new_control(Options::default())?;
     let mesh = &mut control.mesh;
     mesh.add_cluster("dead", &[free_port()?]);
@@ -167,8 +177,9 @@ fn each_denial_has_its_reason_and_a_policy_service_that_is_down_is_no_denial() -
     let token = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part)).join(".");
     let mut reasons = Vec::new();
     for (port, (_, status, reason)) in (1..).zip(refusing_filters()) {
-        let mut client = sidecar.outbound(&format!("127.96.0.4:{port}"))?;
-        assert_eq!(client.get("cart", &format!("/?access_token={token}"))?, status, "{reason}");
+        let (address, target) =
+            (format!("127.96.0.4:{port}"), format!("cart/?access_token={token}"));
+        caller.send(&sidecar, &address, &target)?.expect_refusal(status).context(reason)?;
         reasons.push(reason);
         let so_far = reasons.iter().filter(|earlier| **earlier == reason).count();
         sidecar
@@ -179,7 +190,7 @@ fn each_denial_has_its_reason_and_a_policy_service_that_is_down_is_no_denial() -
     let all = [
         "failures_total{reason=denied_rbac} = 2",
         "failures_total{reason=bad_request} = 1",
-        "failures_total = 9",
+        "failures_total = 10",
     ];
     sidecar.expect(COUNTED_WITHIN, &all).map(drop)
 }
@@ -211,5 +222,28 @@ fn past_the_cap_no_failure_is_lost_and_an_outage_that_lasts_is_still_named() -> 
     assert_eq!(metrics.select("requests_total").len(), 8 + 1);
 
     let named = format!("failures_total{{cluster_name={}}} > 0", cluster_name(80, "", "pay"));
-    sidecar.expect_while(60, &[&named], || request(&sidecar, "pay", "/", 503)).map(drop)
+    // Until then, the watcher tells the rules what share of that service's traffic fails.
+    let unnamed = "failing_permille{cluster_name=__overflow__} = 1000";
+    sidecar.expect_while(60, &[&named, unnamed], || request(&sidecar, "pay", "/", 503)).map(drop)
+}
+
+#[test]
+fn under_the_wider_matcher_a_connection_that_matches_no_filter_chain_is_counted() -> Result<()> {
+    let mut control = new_control(with_wider_stats()?)?;
+    for port in [15_006, 443, 8_443] {
+        let mut strict = unbound_listener("127.96.0.5", port, tcp_proxy("PassthroughCluster"));
+        strict["filter_chains"][0]["filter_chain_match"] = json!({"destination_port": 1});
+        put(&mut control.mesh.listeners, strict);
+    }
+    let sidecar = Watched::launch(control, "--poll-interval 1s")?;
+    sidecar.outbound(DB)?.echo()?;
+    sidecar.expect(COUNTED_WITHIN, &["connections_total = 1", "failures_total is absent"])?;
+    for port in [15_006, 443, 443, 8_443] {
+        assert!(sidecar.outbound(&format!("127.96.0.5:{port}"))?.echo().is_err());
+    }
+    let counts = [
+        "failures_total{reason=no_filter_chain,direction=inbound} = 1",
+        "failures_total{reason=no_filter_chain,direction=unspecified} = 3",
+    ];
+    sidecar.expect(COUNTED_WITHIN, &counts).map(drop)
 }

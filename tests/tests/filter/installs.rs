@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 use xdscope::deploy::module;
-use xdscope_console::yaml;
+use xdscope_sandbox::certificates::unix_now;
 use xdscope_sandbox::mesh::{DB, SERVICE_IP};
-use xdscope_sandbox::sidecar::{Control, Options};
+use xdscope_sandbox::sidecar::{Control, MODULE_FILE, Options};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope_yaml;
 use xdscope_scenarios::expect::Expect as _;
@@ -44,21 +44,21 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
     let mut open = sidecar.outbound(DB)?;
     open.echo()?;
     let vms = "wasm.envoy.wasm.runtime.v8.active";
-    let vms_with_one_module = sidecar.envoy.stat(vms)?;
+    let created = "wasm.envoy.wasm.runtime.v8.created";
+    let created_before = sidecar.envoy.stat(created)?;
     // A custom section makes other bytes, and so other VMs, of the same program.
     let module = [module::BYTES, b"\0\x02\x01x"].concat();
-    std::fs::write(sidecar.control.folder().join(xdscope_sandbox::sidecar::MODULE_FILE), module)?;
-    sidecar.reconfigure("--poll-interval 1s --traffic failures")?;
+    std::fs::write(sidecar.control.folder().join(MODULE_FILE), module)?;
+    sidecar.reconfigure("--poll-interval 1s --max-series 99")?;
     wait::until(30, || {
-        ensure!(sidecar.envoy.stat(vms)? > vms_with_one_module, "the new module is not loaded");
+        // New settings alone make one VM, in which Envoy tries them out.
+        ensure!(sidecar.envoy.stat(created)? > created_before + 1, "the new module is not loaded");
         Ok(())
     })?;
-    let beat = sidecar.metrics()?.sum("last_poll_timestamp_seconds").unwrap();
+    let beat = unix_now();
     // Longer than the drain time.
-    sidecar.expect(
-        30,
-        &[&format!("last_poll_timestamp_seconds > {}", beat + 6.0), "channel_up = 2"],
-    )?;
+    sidecar
+        .expect(30, &[&format!("last_poll_timestamp_seconds > {}", beat + 6), "channel_up = 2"])?;
     open.echo()?;
     assert_eq!(sidecar.envoy.stat("listener_manager.listener_modified")?, 0);
     drop(open);
@@ -76,27 +76,34 @@ fn a_new_module_and_new_settings_close_no_connection_and_removal_leaves_nothing(
 }
 
 #[test]
-fn an_upgrade_from_the_first_release_closes_no_connection_under_any_delivery() -> Result<()> {
+fn an_upgrade_from_the_last_release_closes_no_connection_and_loses_no_count() -> Result<()> {
     let mut control = Control::new(Options::default(), &released::module()?)?;
-    control.mesh.envoy_filters =
-        yaml::parse_all(include_str!("../../../companion/tests/command/released/namespace.yaml"))?;
+    control.mesh.envoy_filters = vec![released::manifest_with_file(MODULE_FILE)?];
     std::fs::write(control.folder().join("next.wasm"), module::BYTES)?;
     let mut sidecar = Watched(control.launch()?);
-    sidecar.expect(40, &["channel_up = 2", "install_info is absent"])?;
+    let old = format!("install_info{{module={}}} = 1", released::MODULE_ID);
+    sidecar.expect(40, &["channel_up = 2", &old, "successes_counted = 1"])?;
+    assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
     let mut open = sidecar.outbound(DB)?;
     open.echo()?;
 
     let won = format!("install_info{{install=shop,module={}}} = 1", module::ID);
-    for (requests, delivery) in (1..).zip(["--module-file next.wasm", "--inline"]) {
+    for (requests, delivery) in (2..).zip(["--module-file next.wasm", "--inline"]) {
         let upgrade = xdscope_yaml(&format!("manifest -n shop --poll-interval 1s {delivery}"))?;
         sidecar.control.push(|mesh| mesh.envoy_filters = vec![upgrade])?;
-        let beat = sidecar.metrics()?.sum("last_poll_timestamp_seconds").unwrap();
+        let beat = unix_now();
         // Longer than the drain time.
-        sidecar.expect(40, &[&format!("last_poll_timestamp_seconds > {}", beat + 6.0), &won])?;
+        sidecar.expect(40, &[&format!("last_poll_timestamp_seconds > {}", beat + 6), &won])?;
         open.echo()?;
         assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
         sidecar.expect(20, &[&format!("requests_total{{listener=0.0.0.0_80}} = {requests}")])?;
     }
+    // The old module still has this connection. The new one must define the series before it goes.
+    sidecar.outbound(DB)?.echo()?;
+    sidecar.expect(20, &["connections_total = 1"])?;
+    drop(open);
+    sidecar
+        .expect(20, &["connections_total{virtual_service=db.shop} = 2", "requests_total = 3"])?;
     assert_eq!(sidecar.envoy.stat("listener_manager.listener_modified")?, 0);
     assert_eq!(sidecar.control.rejections(), [""; 0]);
     Ok(())

@@ -117,6 +117,7 @@ fn broken_and_newer_settings_fall_back_with_one_log_line() -> Result<()> {
     for (round, settings) in (1..).zip(broken) {
         let mut manifest = manifest("")?;
         plugin_configs(&mut manifest)
+            .take(1)
             .for_each(|config| config["configuration"]["value"] = settings.into());
         sidecar.control.push(|mesh| mesh.envoy_filters = vec![manifest])?;
         sidecar.expect(20, &["settings_valid = 0"])?;

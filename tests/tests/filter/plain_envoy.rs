@@ -109,7 +109,10 @@ fn loaded_from(format: &str, suffix: &str) -> Result<Vec<String>> {
         let (envoy, _folder) = plain::start(&bootstrap)?;
         let mut dump = envoy.admin_json("/config_dump?resource=ecds_filters")?;
         dump.sort_all_objects();
-        assert!(dump.to_string().contains("max_series"), "{dump}");
+        assert!(
+            dump.to_string().contains(if index == 0 { "max_series" } else { "inline_bytes" }),
+            "{dump}"
+        );
         loaded.push(dump["configs"][0]["ecds_filter"].to_string());
     }
     Ok(loaded)

@@ -147,13 +147,15 @@ fn with_every_outcome(flags: &str) -> Result<Watched> {
     Ok(sidecar)
 }
 
-const FAILURES: [&str; 17] = [
+const FAILURES: [&str; 19] = [
     "failures_total{reason=no_cluster,cluster_name=,direction=outbound} = 2",
     "failures_total{reason=no_healthy_upstream,cluster_name=empty} = 2",
     "failures_total{reason=denied_rbac} = 1",
     "failures_total{reason=no_route} = 1",
     "failures_total{reason=blackhole} = 2",
-    "failures_total = 11",
+    "failures_total{reason=no_answer,cluster_name=stalls} = 1",
+    "failures_total = 12",
+    "requests_total{outcome=client_gone,route=stalls} = 1",
     "requests_total{outcome=no_cluster,route=absent,cluster_name=} = 1",
     "requests_total{outcome=no_healthy_upstream,cluster_name=empty} = 1",
     "requests_total{outcome=upstream_failure,cluster_name=refuses} = 1",
@@ -172,7 +174,6 @@ fn every_ending_gets_its_outcome() -> Result<()> {
     let others = [
         "requests_total{outcome=routed,route=error} = 1",
         "requests_total{outcome=direct_response,route=direct} = 1",
-        "requests_total{outcome=client_gone,route=stalls} = 1",
         "connections_total{outcome=passthrough,listener=virtualOutbound} = 1",
         "requests_total = 10",
         "connections_total = 5",
@@ -185,7 +186,7 @@ fn every_ending_gets_its_outcome() -> Result<()> {
 fn failures_mode_counts_only_failures() -> Result<()> {
     let mut sidecar = with_every_outcome("--traffic failures")?;
     sidecar.expect(20, &FAILURES)?;
-    let only_failures = ["requests_total = 7", "connections_total = 4", "successes_counted = 0"];
+    let only_failures = ["requests_total = 8", "connections_total = 4", "successes_counted = 0"];
     sidecar.expect_throughout(4, &only_failures)?;
 
     // The open connection keeps the old settings' filter alive, which must not overrule the new.

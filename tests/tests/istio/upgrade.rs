@@ -1,4 +1,4 @@
-//! From the first release's module and manifest to today's, and back, under load.
+//! From the last release's module and manifest to today's, and back, under load.
 
 use anyhow::{Result, ensure};
 use xdscope::deploy::module;
@@ -24,8 +24,9 @@ fn an_upgrade_closes_no_connection_fails_no_request_and_raises_no_alert() -> Res
         mesh.run(Workload::named("edge").kind(Kind::Gateway))?,
     ];
     let proxies @ [_, old, edge] = running.each_ref();
+    let released = format!("install_info{{module={}}} = 1", released::MODULE_ID);
     for proxy in proxies {
-        proxy.expect(SOON, &[&WATCHING[..], &["install_info is absent"]].concat())?;
+        proxy.expect(SOON, &[&WATCHING[..], &[&released]].concat())?;
     }
     shop::await_route(old, API)?;
     shop::await_route(edge, API_AT_GATEWAY)?;
@@ -59,7 +60,7 @@ fn an_upgrade_closes_no_connection_fails_no_request_and_raises_no_alert() -> Res
     mesh.install("-n shop --inline")?;
     settle(&upgraded)?;
     mesh.apply_on_server(&first)?;
-    settle("channel_up = 2")?;
+    settle(&released)?;
 
     let after = proxies.map(|proxy| proxy.listener_changes().ok());
     ensure!(before == after, "listeners changed: from {before:?} to {after:?}");

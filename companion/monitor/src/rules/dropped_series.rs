@@ -17,7 +17,7 @@ pub static NOTICE: Notice = Notice {
         meaning: "The series for traffic, findings or certificates have reached `max_series`. \
             Further series are folded into \
             `__overflow__`, where they lose their names. Failing traffic that has lost its name \
-            pages at a sustained rate, for the service `unnamed:<workload>.<namespace>`.",
+            still pages, for the service `unnamed:<workload>.<namespace>`.",
         commands: &["kubectl exec NAME -n NS -c istio-proxy -- pilot-agent request GET \
              'stats?filter=__overflow__'"],
         fixes: &["Raise `--max-series`.", "Use `--traffic failures`."],

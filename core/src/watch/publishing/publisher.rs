@@ -68,6 +68,7 @@ impl Publisher {
         status::channels(&mut report, channels);
         status::config(&mut report, documents, &mut memory.rejections);
         status::counts(&mut report, snapshot);
+        status::unmatched_connections(&mut report, snapshot);
         status::sources(&mut report, documents);
         let with_costly = config_changed || (end_of_poll && self.findings.are_due(snapshot));
         let had_before = with_costly.then(|| history.had_endpoints.clone());

@@ -8,8 +8,9 @@ use crate::label_values::{ConfigType, ResourceState, ResourceType};
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::*;
 use crate::metrics::catalog::{BUILD_INFO, INSTALL_INFO};
-use crate::snapshot::Snapshot;
-use crate::stats::Subscription;
+use crate::snapshot::{Direction, Snapshot};
+use crate::stats::{Stats, Subscription};
+use crate::traffic::failure::Reason;
 use crate::watch::documents::held::Documents;
 use crate::watch::documents::source::Source;
 use crate::watch::tracking::channels::Channels;
@@ -115,6 +116,19 @@ fn settle_lds(rejections: &mut Rejections, documents: &Documents) -> Option<bool
     }
     let undecided = rejections.is_rejected().is_none();
     (undecided && !documents.is_outdated(Source::ListenerStates)).then_some(!errors.is_empty())
+}
+
+/// No filter runs for a connection that matches no filter chain, so only Envoy can count those.
+pub fn unmatched_connections(report: &mut Report<'_>, snapshot: &Snapshot) {
+    for direction in [Direction::Inbound, Direction::Unspecified] {
+        let all = snapshot.stats.iter().flat_map(Stats::unmatched_connections);
+        // Istio's `virtualInbound` has this port. A stat does not tell any other listener's direction.
+        let own =
+            all.filter(|(name, _)| name.contains("_15006_") == (direction == Direction::Inbound));
+        let total = own.map(|(_, count)| count).reduce(u64::saturating_add);
+        let (direction, reason) = (direction.name(), Reason::NoFilterChain.name());
+        report.set(Failures { direction, cluster_name: "", reason }, total);
+    }
 }
 
 pub fn counts(report: &mut Report<'_>, snapshot: &Snapshot) {

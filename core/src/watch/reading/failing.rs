@@ -1,7 +1,7 @@
 //! Clusters to which requests are failing. Their endpoints are read at once, one cluster at a time,
 //! instead of waiting for the turn of their slice.
 //!
-//! Workers add names to a list in shared data, and the poller empties it. The list is text in which
+//! Whoever counts traffic adds names to a list in shared data, and the poller empties it. The list is text in which
 //! a NUL ends each name. The empty name stands for requests whose cluster does not exist.
 
 use crate::snapshot::Snapshot;

@@ -110,7 +110,7 @@ fn whole_path(source: Source, channels: &[Channel]) -> String {
 fn stats_path(channels: &[Channel]) -> String {
     let names = any_of(channels.iter().map(Channel::stat_name));
     let filter = [
-        r"^(cluster_manager\.|listener_manager\.(lds|listener_|total_|workers_)|(sds|extension_config_discovery)\..*update_|cluster\.(",
+        r"^(cluster_manager\.|listener_manager\.(lds|listener_|total_|workers_)|listener\..*\.no_filter_chain_match|(sds|extension_config_discovery)\..*update_|cluster\.(",
         &names,
         r")\.(membership_total|upstream_(cx_(total|active|connect_fail|rx_bytes_total)|rq_(total|active|completed|retry_overflow)))$)",
     ]

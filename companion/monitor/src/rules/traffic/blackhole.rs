@@ -18,8 +18,7 @@ pub static NOTICE: Notice = Notice {
         meaning: "Under `REGISTRY_ONLY`, the workload called a destination that the mesh does \
             not know, and the proxy dropped it. Passthrough traffic raises no alert.",
         commands: &[
-            "kubectl logs NAME -n NS -c istio-proxy | grep -E 'BlackHoleCluster|block_all' # \
-             needs access logs",
+            "kubectl logs NAME -n NS -c istio-proxy | grep 'xdscope: failure reason=blackhole'",
             "xdscope trace pod/NAME -n NS http://HOST:PORT/",
         ],
         fixes: &[

@@ -117,7 +117,8 @@ fn fleet_successes(book: &RuleBook<'_>) -> String {
 
 fn all_successes(book: &RuleBook<'_>) -> String {
     let proxy = book.proxy;
-    let harmless = [Class::Denial, Class::Other].into_iter().flat_map(Reason::of_class);
+    let harmless =
+        [Class::Unanswered, Class::Denial, Class::Other].into_iter().flat_map(Reason::of_class);
     let harmless = harmless.map(Reason::name).collect::<Vec<_>>().join("|");
     let could_page = format!(r#"{FAILURES_BY_REASON}{{{REASON}!~"{harmless}"}}"#);
 

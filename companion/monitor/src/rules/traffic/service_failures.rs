@@ -1,6 +1,6 @@
 //! Which service each failure belongs to, and whether there are enough of them to page.
 
-use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
+use xdscope_core::metrics::catalog::{FAILING_PERMILLE, SUCCESSES_COUNTED};
 use xdscope_core::metrics::{Label, OVERFLOW};
 use xdscope_core::traffic::failure::{Class, Reason};
 
@@ -51,7 +51,10 @@ pub fn add(book: &mut RuleBook<'_>) {
     let named = format!("{} or {}", of_clusters(book), of_missing_clusters(book));
     book.record(SERVICE_FAILURES, &format!("sum by ({each}) ({named})"));
     book.record(WITH_SHARE, &with_share(book));
-    book.record(FAILING, &format!("{} or {}", by_share(book), by_rate(book)));
+    book.record(
+        FAILING,
+        &format!("{} or {} or {}", by_share(book), by_watchers_share(book), by_rate(book)),
+    );
 }
 
 /// Names the service of each failure that happened in a cluster.
@@ -126,6 +129,16 @@ fn by_share(book: &RuleBook<'_>) -> String {
     };
     let on_one = enough(book.proxy.and(&[CLUSTER_NAME]), SUCCESSES);
     format!("{on_one} or {}", enough(book.proxy.in_cluster(&[CLUSTER_NAME]), FLEET_SUCCESSES))
+}
+
+/// Where a cap has taken the names that a share needs, the watcher has worked the share out.
+fn by_watchers_share(book: &RuleBook<'_>) -> String {
+    let (settings, cluster) = (book.settings, book.proxy.and(&[CLUSTER_NAME]));
+    let enough = format!("sum by ({cluster}) ({SERVICE_FAILURES}) >= {}", settings.failed_requests);
+    let share = book.gauge(&FAILING_PERMILLE, &format!(">= 1000 * {}", settings.failed_share));
+    format!(
+        "({SERVICE_FAILURES} unless {WITH_SHARE}) and on ({cluster}) ({enough}) and on ({cluster}) {share}"
+    )
 }
 
 /// Without a share, the rate must be reached in both halves of the window, so that one burst does

@@ -25,6 +25,7 @@ static RUNBOOK: Runbook = Runbook {
         such as `inbound:web.shop` means. The page ends up to `failure_window` after the failures.",
     commands: &[
         "xdscope diagnose pod/NAME -n NS",
+        "kubectl logs NAME -n NS -c istio-proxy | grep 'xdscope: failure'",
         "xdscope trace pod/NAME -n NS http://HOST:PORT/PATH",
         "istioctl proxy-config endpoints NAME.NS --cluster 'CLUSTER'",
     ],
@@ -151,7 +152,7 @@ fn warn_callers(book: &mut RuleBook<'_>) {
         advice: Advice::Paragraph(
             "Proxies in this namespace call a failing service whose page does not carry their \
              labels. For a passthrough cluster there is only this warning, because the client chose \
-             the address: the proxy's access log has it."
+             the address: the proxy's [failure samples](metrics.md#failure-samples) have it."
                 .to_owned(),
         ),
     };

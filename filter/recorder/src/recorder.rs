@@ -1,0 +1,181 @@
+//! Decides what to read of each exchange, and when to hand the table over.
+//!
+//! Each read crosses into Envoy, which is nearly all that a request costs. So a repeat of a known
+//! row reads only its key, and only an exchange that may have failed has more than names in its key.
+
+use crate::field::Field;
+use crate::mailbox::{Mailbox, SharedData};
+use crate::row::number;
+use crate::table::Table;
+
+/// The response details when the upstream's answer went through whole.
+pub const VIA_UPSTREAM: &str = "via_upstream";
+/// The details of a route's own answer, which is a failure only on Istio's black hole route.
+pub const DIRECT_RESPONSE: &str = "direct_response";
+pub const BLACK_HOLE_ROUTE: &str = "block_all";
+
+const HALF_A_SECOND_NANOS: u64 = 500_000_000;
+
+/// What a failure sample shows, beside the key.
+const SAMPLED: [Field; 6] =
+    [Field::Method, Field::Path, Field::Source, Field::Peer, Field::Upstream, Field::UpstreamPeer];
+
+/// The request or connection that has just ended.
+pub trait Stream {
+    /// The value of the field's attribute, which is empty when that is absent.
+    fn read(&mut self, field: Field) -> &[u8];
+
+    fn is_tcp(&mut self) -> bool;
+}
+
+pub struct Recorder {
+    table: Table,
+    mailbox: Mailbox,
+    failures_only: bool,
+    /// The watcher's receipt at the last tick that tried to hand over.
+    receipt: u32,
+}
+
+impl Recorder {
+    pub const IDLE: Self = Self {
+        table: Table::EMPTY,
+        mailbox: Mailbox::UNADDRESSED,
+        failures_only: false,
+        receipt: 0,
+    };
+
+    /// Calling it again with the same scope loses nothing.
+    pub fn start(&mut self, scope: &[u8], failures_only: bool) {
+        (self.mailbox, self.failures_only) = (Mailbox::of(scope), failures_only);
+    }
+
+    /// Lets the watcher know that traffic is being counted, before there is any.
+    pub fn announce(&mut self, shared: &mut impl SharedData) {
+        self.mailbox.open(shared);
+    }
+
+    /// Hands over only if the watcher has collected since the last time. While there is no watcher
+    /// the counts go on adding up in the table, and take no more room.
+    pub fn tick(&mut self, shared: &mut impl SharedData) {
+        if !self.table.batch().is_empty() {
+            let receipt = self.mailbox.receipt(shared);
+            if core::mem::replace(&mut self.receipt, receipt) != receipt {
+                self.hand_over(shared);
+            }
+        }
+    }
+
+    /// Must be called before the recorder ends, or its last counts end with it.
+    pub fn hand_over(&mut self, shared: &mut impl SharedData) {
+        let batch = self.table.batch();
+        if !batch.is_empty() && self.mailbox.put(batch, shared) {
+            self.table.clear();
+        }
+    }
+
+    pub fn record(&mut self, host: &mut (impl Stream + SharedData)) {
+        let details = host.read(Field::Details);
+        let is_whole = details == VIA_UPSTREAM.as_bytes();
+        if is_whole && self.failures_only {
+            return;
+        }
+        let is_direct = details == DIRECT_RESPONSE.as_bytes();
+        self.table.start_draft();
+        self.table.put(Field::Details, details);
+
+        let is_tcp = !is_whole && !is_direct && host.is_tcp();
+        let may_have_failed = if is_tcp {
+            self.table.mark(Field::Tcp, true);
+            self.copy(Field::TerminationDetails, host) | self.copy_flags(host)
+        } else {
+            let route = host.read(Field::Route);
+            let is_black_hole = is_direct && route == BLACK_HOLE_ROUTE.as_bytes();
+            self.table.put(Field::Route, route);
+            // Route names may be empty or repeated, so this has to be part of the key.
+            self.copy(Field::RouteConfig, host);
+            is_black_hole || !(is_whole || is_direct)
+        };
+        if may_have_failed {
+            self.copy_ending(is_tcp, host);
+        } else if self.failures_only {
+            return;
+        }
+        self.copy(Field::Destination, host);
+        // One destination and cluster always have the same direction, which saves a read.
+        let has_cluster = self.copy(Field::Cluster, host);
+        if !has_cluster {
+            self.copy(Field::Direction, host);
+        }
+
+        let Some(key) = self.table.count_if_known() else { return };
+        if self.table.is_full() {
+            return self.count_unnamed(is_tcp, may_have_failed, host);
+        }
+        if has_cluster {
+            self.copy(Field::Direction, host);
+            self.copy(Field::ClusterConfig, host);
+        }
+        if may_have_failed {
+            SAMPLED.iter().for_each(|field| _ = self.copy(*field, host));
+        }
+        self.table.keep(key);
+        if self.table.is_full() {
+            self.hand_over(host);
+        }
+    }
+
+    /// Returns whether the attribute is there, and is not zero.
+    fn copy(&mut self, field: Field, stream: &mut impl Stream) -> bool {
+        self.table.put(field, stream.read(field))
+    }
+
+    fn mark_if_present(&mut self, field: Field, stream: &mut impl Stream) {
+        self.table.mark(field, stream.read(field).iter().any(|byte| *byte != 0));
+    }
+
+    /// Returns whether Envoy set any flag. If it did, the reason depends on how far the exchange got.
+    fn copy_flags(&mut self, stream: &mut impl Stream) -> bool {
+        let has_flags = self.copy(Field::Flags, stream);
+        if has_flags {
+            self.copy(Field::TransportFailure, stream);
+            for field in &[Field::Attempted, Field::Connected, Field::SentBytes] {
+                self.mark_if_present(*field, stream);
+            }
+            let nanos = number(stream.read(Field::LastedHalfASecond));
+            self.table.mark(Field::LastedHalfASecond, nanos >= HALF_A_SECOND_NANOS);
+        }
+        has_flags
+    }
+
+    /// The host that was asked for is part of the key, because it is all that tells apart the
+    /// destinations of a passthrough cluster, or of requests that find no route.
+    fn copy_ending(&mut self, is_tcp: bool, stream: &mut impl Stream) {
+        self.table.mark(Field::FailuresOnly, self.failures_only);
+        if is_tcp {
+            self.copy(Field::ServerName, stream);
+            return;
+        }
+        let status = stream.read(Field::Status);
+        let is_error = !(100..400).contains(&number(status));
+        self.table.put(Field::Status, status);
+        self.mark_if_present(Field::HasDeadline, stream);
+        if is_error | self.copy_flags(stream) | self.copy(Field::GrpcStatus, stream) {
+            self.copy(Field::Host, stream);
+        }
+    }
+
+    /// The table stays full only while the mailbox is full too. Until a tick finds room there, a new
+    /// kind of exchange keeps only its count.
+    fn count_unnamed(&mut self, is_tcp: bool, may_have_failed: bool, stream: &mut impl Stream) {
+        self.table.start_draft();
+        self.table.mark(Field::Unnamed, true);
+        self.table.mark(Field::Tcp, is_tcp);
+        if !may_have_failed {
+            self.table.put(Field::Details, VIA_UPSTREAM.as_bytes());
+        }
+        self.copy(Field::Direction, stream);
+        if let Some(key) = self.table.count_if_known() {
+            self.table.keep(key);
+        }
+    }
+}

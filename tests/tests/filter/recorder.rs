@@ -1,0 +1,102 @@
+//! Counts get from the recorders to the watcher exactly, whatever happens to either.
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use xdscope_sandbox::mesh::{DB, SERVICE_IP};
+use xdscope_sandbox::sidecar::Options;
+use xdscope_sandbox::wait;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::faults::request;
+use xdscope_scenarios::install::{Watched, manifest, new_control};
+
+use crate::lease::plugin_configs;
+
+const FAST: &str = "--poll-interval 1s";
+
+fn send(sidecar: &Watched, requests: usize) -> Result<()> {
+    (0..requests).try_for_each(|_| request(sidecar, "cart", "/", 200))
+}
+
+#[test]
+fn sixty_four_workers_are_counted_exactly() -> Result<()> {
+    let sidecar =
+        Watched::launch(new_control(Options { workers: 64, ..Options::default() })?, FAST)?;
+    std::thread::scope(|scope| {
+        let clients = [(); 8].map(|()| scope.spawn(|| send(&sidecar, 250)));
+        clients.into_iter().try_for_each(|client| client.join().unwrap())
+    })?;
+    let exact = ["requests_total{route=cart-v1} = 2000", "requests_total = 2000"];
+    sidecar.expect(60, &exact)?;
+    sidecar.expect_throughout(3, &exact)
+}
+
+#[test]
+fn a_recorder_that_ends_between_two_ticks_loses_no_count() -> Result<()> {
+    let mut sidecar = Watched::start(FAST)?;
+    let mut open = sidecar.outbound(DB)?;
+    open.echo()?;
+    // Another `traffic` setting has VMs of its own. Failures are counted under either.
+    for mode in ["failures", "all", "failures", "all", "failures"] {
+        (0..20).try_for_each(|_| request(&sidecar, "unknown", "/", 502))?;
+        sidecar.reconfigure(&format!("{FAST} --traffic {mode}"))?;
+        sidecar.expect(30, &[&format!("successes_counted = {}", u8::from(mode == "all"))])?;
+    }
+    // This connection is all that keeps its recorder alive, which ends as soon as it is counted.
+    drop(open);
+    sidecar.expect(30, &["failures_total = 100", "connections_total = 1"])?;
+
+    (0..20).try_for_each(|_| request(&sidecar, "unknown", "/", 502))?;
+    sidecar.reconfigure(&format!("{FAST} --traffic off"))?;
+    sidecar.expect(30, &["failures_total = 120", "requests_total = 120"]).map(drop)
+}
+
+#[test]
+fn traffic_from_before_the_watcher_arrives_is_counted_when_it_does() -> Result<()> {
+    let mut without_watcher = manifest(FAST)?;
+    without_watcher["spec"]["configPatches"].as_array_mut().unwrap().remove(0);
+    let mut control = new_control(Options::default())?;
+    control.mesh.envoy_filters.push(without_watcher);
+    let mut sidecar = Watched(control.launch()?);
+    wait::until(30, || {
+        let held = sidecar.envoy.admin("/config_dump?resource=ecds_filters")?;
+        ensure!(held.contains("proxy_on_vm_start"), "the recorder has not arrived");
+        Ok(())
+    })?;
+    for _ in 0..3 {
+        send(&sidecar, 10)?;
+        sidecar.expect_throughout(1, &["requests_total is absent"])?;
+    }
+    sidecar.reconfigure(FAST)?;
+    sidecar.expect(30, &["requests_total{listener=0.0.0.0_80} = 30"]).map(drop)
+}
+
+/// As a WasmPlugin has it: the whole module in each traffic filter, and no listener of its own.
+fn as_wasm_plugins(flags: &str) -> Result<Value> {
+    let mut manifest = manifest(flags)?;
+    let whole = plugin_configs(&mut manifest).next().unwrap().clone();
+    for (config, role) in plugin_configs(&mut manifest).skip(1).zip(["plugin", "plugin-tcp"]) {
+        *config = whole.clone();
+        config["root_id"] = whole["root_id"].as_str().unwrap().replace("watcher", role).into();
+    }
+    let patches = manifest["spec"]["configPatches"].as_array_mut().unwrap();
+    patches.retain(|patch| patch["applyTo"] != "LISTENER" && patch["applyTo"] != "CLUSTER");
+    Ok(manifest)
+}
+
+#[test]
+fn the_recorder_inside_the_whole_module_counts_exactly_across_updates() -> Result<()> {
+    let mut control = new_control(Options { workers: 4, ..Options::default() })?;
+    control.mesh.envoy_filters.push(as_wasm_plugins(FAST)?);
+    let mut sidecar = Watched(control.launch()?);
+    sidecar.expect(40, &["channel_up = 2"])?;
+    for cap in 100..105 {
+        send(&sidecar, 40)?;
+        sidecar.outbound(DB)?.echo()?;
+        let update = as_wasm_plugins(&format!("{FAST} --max-series {cap}"))?;
+        sidecar.control.push(|mesh| mesh.envoy_filters = vec![update])?;
+    }
+    assert_eq!(sidecar.outbound(SERVICE_IP)?.get("unknown", "/")?, 502);
+    let exact = ["requests_total = 201", "connections_total = 5", "failures_total = 1"];
+    sidecar.expect(40, &exact)?;
+    sidecar.expect_throughout(3, &exact)
+}
