@@ -186,11 +186,6 @@ pub fn route_configs(input: impl Input) -> Result<Vec<RouteConfig>, Error> {
     Ok(configs::<Each<RouteConfigEntry, _>>(input)?.items)
 }
 
-/// Reads `?resource=dynamic_active_secrets`.
-pub fn secrets(input: impl Input) -> Result<Vec<Secret>, Error> {
-    Ok(configs::<Each<SecretEntry, _>>(input)?.items)
-}
-
 /// Reads `?resource=dynamic_warming_secrets`.
 pub fn warming_secrets(input: impl Input) -> Result<Vec<Warming>, Error> {
     Ok(configs::<Each<SecretEntry, _>>(input)?.items)

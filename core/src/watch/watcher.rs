@@ -7,6 +7,7 @@ use super::publishing::publisher::{Publication, Publisher, State};
 use super::publishing::status::Identity;
 use super::reading::answers::{Answer, Exchange};
 use super::reading::request::Request;
+use super::reading::schedule::Fetched;
 use super::reading::turns::Reader;
 use super::tracking::channels::Channels;
 use super::tracking::memory::{History, Memory};
@@ -221,7 +222,7 @@ impl Watcher {
     }
 
     fn send(&mut self, request: Request, now: Now) -> Step {
-        let path = request.path(self.channels.list(), &self.documents.snapshot);
+        let path = request.path(self.channels.list(), &self.documents);
         self.in_flight = Some(InFlight::Request(request, now));
         Step::Get(path)
     }
@@ -254,7 +255,7 @@ impl Watcher {
             schedule: &mut self.memory.schedule,
         };
         if exchange.finish(answer, &clock) {
-            self.follow_up(request.source, asked);
+            self.follow_up(request.source, asked, clock());
         }
         let now = clock();
         let took = now.since(asked.steady);
@@ -271,12 +272,21 @@ impl Watcher {
     }
 
     /// Passes a document that has just been read to those who follow it over time.
-    fn follow_up(&mut self, source: Source, asked: Now) {
+    fn follow_up(&mut self, source: Source, asked: Now, now: Now) {
         match source {
             Source::Bootstrap | Source::Listeners => {
                 self.channels.discover(&self.documents.snapshot)
             }
             Source::Stats => self.observe_stats(asked),
+            // The answer lists the warming secrets too. They need a request of their own only
+            // while the active ones are too many to read as often.
+            Source::Secrets => {
+                let warming = Source::WarmingSecrets;
+                self.documents.accept(warming, 0, asked);
+                let read = Fetched::Read { bytes: 0, is_first: false };
+                self.memory.schedule.record(warming, read, 0, self.reader.scale, now);
+                self.tasks.retain(|task| !matches!(task, Task::ReadLight(it) if *it == warming));
+            }
             Source::ChannelHosts => {
                 let clusters = self.documents.extras.channel_hosts.take().unwrap_or_default();
                 let counters = |channel: &Channel| Some(clusters.get(&channel.name)?.counters);

@@ -43,9 +43,11 @@ fn spiffe(config: Value) -> Value {
 }
 
 fn holding(secrets: &[Value]) -> Snapshot {
-    let answer = json!({"configs": secrets}).to_string();
-    let secrets = Some(dump::secrets(answer.as_bytes()).unwrap());
-    Snapshot { secrets, warming_secrets: Some(Vec::new()), ..Snapshot::default() }
+    let section = json!({"@type": ".SecretsConfigDump", "dynamic_active_secrets": secrets});
+    let mut snapshot = Snapshot::default();
+    dump::read_sections(json!({"configs": [section]}).to_string().as_bytes(), &mut snapshot)
+        .unwrap();
+    snapshot
 }
 
 /// Adds `/certs`, with each certificate in two TLS contexts.

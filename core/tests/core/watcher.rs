@@ -69,6 +69,7 @@ impl Proxy {
                 let cluster = if self.cluster_is_missing { "absent" } else { &name };
                 json!({"route_config": {"virtual_hosts": [{"routes": [{"route": {"cluster": cluster}}]}]}})
             }
+            _ if path.contains("active_secrets") => json!({"@type": ".SecretsConfigDump"}),
             _ if path.contains("config_dump") => return "{}".to_owned(),
             _ => return String::new(),
         };

@@ -6,7 +6,9 @@ use super::slices::{Reading, Slices};
 use super::source::{Extras, Source};
 use crate::checks::secret_rejected;
 use crate::coverage::{Coverage, Extent};
+use crate::label_values::ConfigType;
 use crate::snapshot::Snapshot;
+use crate::stats::Stats;
 use crate::time::{Millis, Now};
 
 /// A document counts as unseen once any part of it has been known to be outdated for this long.
@@ -99,10 +101,20 @@ impl Documents {
         self.get(source).is_some_and(|held| held.is_up == Some(false))
     }
 
+    /// Whether admin shows no RDS or EDS counter, as under Istio's stock stats matcher. The poll of
+    /// the other counters then looks out for them, which saves a request after every push.
+    pub fn lacks_subscriptions(&self) -> bool {
+        let shows = |stats: &Stats, of| !stats.subscriptions(of).is_empty();
+        let has_any = |stats| shows(stats, ConfigType::Rds) || shows(stats, ConfigType::Eds);
+        self.extras.subscriptions.as_ref().is_some_and(Stats::is_empty)
+            && !self.snapshot.stats.as_ref().is_some_and(has_any)
+    }
+
     /// A number that changes whenever the document may have. It is `None` if nothing tells.
     pub fn stamp(&self, source: Source) -> Option<u64> {
         let stamp = match source {
             Source::Bootstrap => 0,
+            Source::Subscriptions if self.lacks_subscriptions() => u64::MAX,
             Source::Certs => secret_rejected::stamp(&self.snapshot)?,
             _ => self.pushes.stamp(source, self.snapshot.stats.as_ref()?)?,
         };

@@ -115,15 +115,23 @@ fn for_each_route_name<'a>(snapshot: &'a Snapshot, visit: &mut dyn FnMut(&'a str
 }
 
 /// Replaces the resources in `range` with those of `answer`.
-pub fn replace(source: Source, held: &mut Snapshot, answer: Snapshot, range: &NameRange) {
+pub fn replace(source: Source, held: &mut Snapshot, answer: &mut Snapshot, range: &NameRange) {
     match source {
-        Source::Listeners => replace_in(&mut held.listeners, answer.listeners, range, |l| &l.name),
-        Source::Routes => {
-            replace_in(&mut held.route_configs, answer.route_configs, range, |table| &table.name)
+        Source::Listeners => {
+            replace_in(&mut held.listeners, &mut answer.listeners, range, |l| &l.name)
         }
-        Source::Clusters => replace_in(&mut held.clusters, answer.clusters, range, |c| &c.name),
+        Source::Routes => {
+            replace_in(&mut held.route_configs, &mut answer.route_configs, range, |table| {
+                &table.name
+            })
+        }
+        Source::Clusters => {
+            replace_in(&mut held.clusters, &mut answer.clusters, range, |c| &c.name)
+        }
         Source::Endpoints => {
-            replace_in(&mut held.endpoint_configs, answer.endpoint_configs, range, |entry| &entry.0)
+            replace_in(&mut held.endpoint_configs, &mut answer.endpoint_configs, range, |entry| {
+                &entry.0
+            })
         }
         _ => {}
     }
@@ -131,11 +139,11 @@ pub fn replace(source: Source, held: &mut Snapshot, answer: Snapshot, range: &Na
 
 fn replace_in<T>(
     held: &mut Option<Vec<T>>,
-    answer: Option<Vec<T>>,
+    answer: &mut Option<Vec<T>>,
     range: &NameRange,
     name: fn(&T) -> &str,
 ) {
-    let (held, mut answer) = (held.get_or_insert_default(), answer.unwrap_or_default());
+    let (held, mut answer) = (held.get_or_insert_default(), answer.take().unwrap_or_default());
     held.retain(|resource| !range.contains(name(resource)));
     held.append(&mut answer);
 }

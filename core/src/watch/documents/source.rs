@@ -6,7 +6,7 @@ use std::mem::swap;
 use crate::admin::{Error, WithDigests, certs, dump, hosts};
 use crate::collections::Map;
 use crate::coverage::Document;
-use crate::snapshot::{Hosts, Snapshot};
+use crate::snapshot::{Cluster, Hosts, Snapshot};
 use crate::stats::Stats;
 
 const READ_BUFFER_BYTES: usize = 64 * 1024;
@@ -101,19 +101,8 @@ impl Source {
         }
     }
 
-    /// How large a slice can be for admin to render it, and the module to parse it, in about 50 ms.
-    /// It is `None` for a document that is read whole.
-    pub fn slice_bytes(self) -> Option<u64> {
-        match self {
-            Self::Clusters => Some(256 * 1024),
-            Self::Listeners | Self::Routes => Some(384 * 1024),
-            Self::Endpoints => Some(512 * 1024),
-            _ => None,
-        }
-    }
-
     pub fn is_sliced(self) -> bool {
-        self.slice_bytes().is_some()
+        self.has_update_times() || self == Self::Endpoints
     }
 
     /// Whether each of its resources has a `last_updated` that moves when its content does.
@@ -139,30 +128,37 @@ impl Source {
         extras: &mut Extras,
     ) -> Result<(), Error> {
         match self {
-            Self::Bootstrap => read_bootstrap(body, snapshot)?,
-            Self::Stats => {
-                let stats = Stats::parse(&mut lines(body));
-                stats.get("cluster_manager.active_clusters").ok_or(Error::NotA("Envoy's stats"))?;
-                snapshot.stats = Some(stats);
+            Self::Bootstrap => read_bootstrap(body, snapshot),
+            Self::Stats => put(&mut snapshot.stats, body, envoy_stats),
+            Self::ListenerAddresses => put(&mut extras.listener_addresses, body, |body| {
+                hosts::listener_addresses(&mut lines(body))
+            }),
+            Self::ListenerStates => {
+                put(&mut snapshot.listener_states, body, |body| Ok(dump::listeners(body)?.1))
             }
-            Self::ListenerAddresses => {
-                extras.listener_addresses = Some(hosts::listener_addresses(&mut lines(body))?)
-            }
-            Self::ListenerStates => snapshot.listener_states = Some(dump::listeners(body)?.1),
             Self::WarmingClusters => {
-                snapshot.warming_clusters = Some(dump::warming_clusters(body)?)
+                put(&mut snapshot.warming_clusters, body, dump::warming_clusters)
             }
-            Self::Secrets => snapshot.secrets = Some(dump::secrets(body)?),
-            Self::WarmingSecrets => snapshot.warming_secrets = Some(dump::warming_secrets(body)?),
-            Self::Certs => snapshot.served_certificates = Some(certs::served(body)?),
-            Self::ChannelHosts => extras.channel_hosts = Some(hosts::clusters(&mut lines(body))?),
-            Self::Subscriptions => extras.subscriptions = Some(Stats::parse(&mut lines(body))),
-            Self::Listeners => snapshot.listeners = Some(dump::listeners(WithDigests(body))?.0),
-            Self::Routes => snapshot.route_configs = Some(dump::route_configs(WithDigests(body))?),
-            Self::Clusters => read_clusters(body, snapshot)?,
-            Self::Endpoints => read_endpoints(body, snapshot)?,
+            Self::Secrets => read_secrets(body, snapshot),
+            Self::WarmingSecrets => put(&mut snapshot.warming_secrets, body, dump::warming_secrets),
+            Self::Certs => put(&mut snapshot.served_certificates, body, certs::served),
+            Self::ChannelHosts => {
+                put(&mut extras.channel_hosts, body, |body| hosts::clusters(&mut lines(body)))
+            }
+            Self::Subscriptions => {
+                put(&mut extras.subscriptions, body, |body| Ok(Stats::parse(&mut lines(body))))
+            }
+            Self::Listeners => {
+                put(&mut snapshot.listeners, body, |body| Ok(dump::listeners(WithDigests(body))?.0))
+            }
+            Self::Routes => put(&mut snapshot.route_configs, body, |body| {
+                dump::route_configs(WithDigests(body))
+            }),
+            Self::Clusters => put(&mut snapshot.clusters, body, clusters),
+            Self::Endpoints => put(&mut snapshot.endpoint_configs, body, |body| {
+                sections(body)?.endpoint_configs.take().ok_or(Error::NotA("a dump of endpoints"))
+            }),
         }
-        Ok(())
     }
 
     /// Marks the document as not seen.
@@ -190,9 +186,25 @@ fn lines(body: &mut dyn Read) -> BufReader<&mut dyn Read> {
     BufReader::with_capacity(READ_BUFFER_BYTES, body)
 }
 
-fn read_bootstrap(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
-    let mut read = Snapshot::default();
+/// Inlined for every document, this would make the largest function in the module.
+#[inline(never)]
+fn put<'a, T>(
+    place: &mut Option<T>,
+    body: &'a mut dyn Read,
+    parse: impl FnOnce(&'a mut dyn Read) -> Result<T, Error>,
+) -> Result<(), Error> {
+    *place = Some(parse(body)?);
+    Ok(())
+}
+
+fn sections(body: &mut dyn Read) -> Result<Box<Snapshot>, Error> {
+    let mut read = Box::default();
     dump::read_sections(body, &mut read)?;
+    Ok(read)
+}
+
+fn read_bootstrap(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
+    let mut read = sections(body)?;
     snapshot.bootstrap = Some(read.bootstrap.take().ok_or(Error::NotA("a bootstrap"))?);
     swap(&mut snapshot.static_listeners, &mut read.static_listeners);
     swap(&mut snapshot.static_clusters, &mut read.static_clusters);
@@ -200,19 +212,24 @@ fn read_bootstrap(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Er
     Ok(())
 }
 
-fn read_clusters(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
-    let clusters = snapshot.clusters.insert(dump::clusters(WithDigests(body))?);
-    // A transport would double what is held of each cluster, and only its service name is needed.
-    for cluster in clusters {
-        cluster.transport.take_if(|transport| transport.eds_service_name.is_empty());
-    }
+fn read_secrets(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
+    let mut read = sections(body)?;
+    snapshot.secrets = Some(read.secrets.take().ok_or(Error::NotA("a dump of secrets"))?);
+    swap(&mut snapshot.warming_secrets, &mut read.warming_secrets);
     Ok(())
 }
 
-fn read_endpoints(body: &mut dyn Read, snapshot: &mut Snapshot) -> Result<(), Error> {
-    let mut read = Snapshot::default();
-    dump::read_sections(body, &mut read)?;
-    let configs = read.endpoint_configs.take().ok_or(Error::NotA("a dump of endpoints"))?;
-    snapshot.endpoint_configs = Some(configs);
-    Ok(())
+fn envoy_stats(body: &mut dyn Read) -> Result<Stats, Error> {
+    let stats = Stats::parse(&mut lines(body));
+    stats.get("cluster_manager.active_clusters").ok_or(Error::NotA("Envoy's stats"))?;
+    Ok(stats)
+}
+
+fn clusters(body: &mut dyn Read) -> Result<Vec<Cluster>, Error> {
+    let mut clusters = dump::clusters(WithDigests(body))?;
+    // A transport would double what is held of each cluster, and only its service name is needed.
+    for cluster in &mut clusters {
+        cluster.transport.take_if(|transport| transport.eds_service_name.is_empty());
+    }
+    Ok(clusters)
 }

@@ -82,7 +82,7 @@ impl Exchange<'_> {
         if source.is_sliced() {
             let mut answer = Snapshot::default();
             source.read(body, &mut answer, extras)?;
-            self.take_part(answer, bytes);
+            self.take_part(&mut answer, bytes);
         } else {
             source.read(body, snapshot, extras)?;
             self.documents.config_changed |= source.feeds_costly_checks();
@@ -92,14 +92,14 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    fn take_part(&mut self, answer: Snapshot, bytes: u64) {
+    fn take_part(&mut self, answer: &mut Snapshot, bytes: u64) {
         let Request { source, part, ref range } = *self.request;
-        let fingerprint = resources::fingerprint(source, &answer, &NameRange::default());
+        let fingerprint = resources::fingerprint(source, answer, &NameRange::default());
         let is_same = fingerprint.is_some()
             && fingerprint == resources::fingerprint(source, &self.documents.snapshot, range);
         let was_whole = self.documents.freshness(source).is_some();
         match part {
-            Part::Sample => return self.cut_by_sample(&answer),
+            Part::Sample => return self.cut_by_sample(answer),
             Part::UpdateTimes(index) if is_same => {
                 return self.documents.accept(source, index, self.asked);
             }
@@ -107,7 +107,7 @@ impl Exchange<'_> {
                 return self.change_slice(index, &|slice| slice.has_changed = true);
             }
             Part::Content(index) => {
-                let size = Size { bytes, names: resources::count(source, &answer) };
+                let size = Size { bytes, names: resources::count(source, answer) };
                 self.change_slice(index, &|slice| slice.size = size);
                 self.documents.accept(source, index, self.asked);
             }

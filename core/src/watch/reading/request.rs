@@ -2,7 +2,7 @@
 //! only escaped, inside a regex.
 
 use crate::checks::channels::{Channel, Purpose};
-use crate::snapshot::Snapshot;
+use crate::watch::documents::held::Documents;
 use crate::watch::documents::name_range::{NameRange, push_escaped};
 use crate::watch::documents::resources;
 use crate::watch::documents::source::Source;
@@ -11,6 +11,7 @@ use crate::watch::documents::source::Source;
 /// This picks a few in a hundred, from all over the alphabet: by their length where they are words,
 /// and by their last digits where they are numbered.
 const SAMPLE_REGEX: &str = r"(\C{17})*|\C*[159]7(\D\C*)?";
+const SUBSCRIPTION_STATS: &str = r"^(http|cluster)\..*\.update_(rejected|time)$";
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -49,8 +50,8 @@ impl Part {
 }
 
 impl Request {
-    pub fn path(&self, channels: &[Channel], snapshot: &Snapshot) -> String {
-        let content = whole_path(self.source, channels);
+    pub fn path(&self, channels: &[Channel], documents: &Documents) -> String {
+        let content = whole_path(self.source, channels, documents);
         let mut path = match (self.part, self.source) {
             (Part::Sample, _) => "/config_dump?resource=dynamic_active_clusters&mask=cluster.name",
             (Part::UpdateTimes(_), Source::Listeners) => {
@@ -65,7 +66,8 @@ impl Request {
             (Part::Content(_) | Part::OneCluster, _) => &content,
         }
         .to_owned();
-        let skip_bars = self.source == Source::Routes && !resources::routes_have_bars(snapshot);
+        let skip_bars =
+            self.source == Source::Routes && !resources::routes_have_bars(&documents.snapshot);
         let regex = match self.part {
             Part::Sample => SAMPLE_REGEX,
             _ => &self.range.regex(skip_bars),
@@ -80,16 +82,16 @@ impl Request {
 
 /// The path of the whole document. Only the names of the bootstrap's channels vary in it, and
 /// they appear only escaped, inside a `filter`.
-fn whole_path(source: Source, channels: &[Channel]) -> String {
+fn whole_path(source: Source, channels: &[Channel], documents: &Documents) -> String {
     // Envoy copies every cluster before it reaches another section, unless `name_regex` rules
     // them out. The names of Istio's clusters have a `|`, and those of its secrets have none.
     match source {
         Source::Bootstrap => "/config_dump?mask=bootstrap.static_resources,bootstrap.dynamic_resources&name_regex=-",
-        Source::Stats => return stats_path(channels),
+        Source::Stats => return stats_path(channels, documents.lacks_subscriptions()),
         Source::ListenerAddresses => "/listeners",
         Source::ListenerStates => "/config_dump?resource=dynamic_listeners&mask=name,warming_state.last_updated,error_state.details,error_state.last_update_attempt",
         Source::WarmingClusters => "/config_dump?resource=dynamic_warming_clusters&mask=cluster.name,last_updated",
-        Source::Secrets => "/config_dump?resource=dynamic_active_secrets&name_regex=%5B%5E%7C%5D*",
+        Source::Secrets => "/config_dump?mask=dynamic_active_secrets,dynamic_warming_secrets&name_regex=%5B%5E%7C%5D*",
         Source::WarmingSecrets => "/config_dump?resource=dynamic_warming_secrets&name_regex=%5B%5E%7C%5D*",
         Source::Certs => "/certs",
         Source::ChannelHosts => {
@@ -97,7 +99,7 @@ fn whole_path(source: Source, channels: &[Channel]) -> String {
             let names = any_of(sds.map(|channel| channel.name.as_str()));
             return ["/clusters?filter=", &query_escape(&["^(", &names, ")$"].concat())].concat();
         }
-        Source::Subscriptions => "/stats/prometheus?usedonly&filter=%5E(http%7Ccluster)%5C..*%5C.update_(rejected%7Ctime)$",
+        Source::Subscriptions => return prometheus_path(&[SUBSCRIPTION_STATS]),
         Source::Listeners => "/config_dump?resource=dynamic_listeners&mask=active_state",
         Source::Routes => "/config_dump?resource=dynamic_route_configs",
         Source::Clusters => "/config_dump?resource=dynamic_active_clusters",
@@ -106,16 +108,20 @@ fn whole_path(source: Source, channels: &[Channel]) -> String {
     .to_owned()
 }
 
-/// The Prometheus form costs a tenth of `/stats`, which visits each cluster's scope in turn.
-fn stats_path(channels: &[Channel]) -> String {
+fn stats_path(channels: &[Channel], with_subscriptions: bool) -> String {
     let names = any_of(channels.iter().map(Channel::stat_name));
-    let filter = [
+    let subscriptions = if with_subscriptions { [SUBSCRIPTION_STATS, "|"] } else { ["", ""] };
+    prometheus_path(&[
+        &subscriptions.concat(),
         r"^(cluster_manager\.|listener_manager\.(lds|listener_|total_|workers_)|listener\..*\.no_filter_chain_match|(sds|extension_config_discovery)\..*update_|cluster\.(",
         &names,
         r")\.(membership_total|upstream_(cx_(total|active|connect_fail|rx_bytes_total)|rq_(total|active|completed|retry_overflow)))$)",
-    ]
-    .concat();
-    ["/stats/prometheus?usedonly&filter=", &query_escape(&filter)].concat()
+    ])
+}
+
+/// The Prometheus form costs a tenth of `/stats`, which visits each cluster's scope in turn.
+fn prometheus_path(filter: &[&str]) -> String {
+    ["/stats/prometheus?usedonly&filter=", &query_escape(&filter.concat())].concat()
 }
 
 /// A regex for any of these names. Punctuation matches anything, since Envoy rewrites some.

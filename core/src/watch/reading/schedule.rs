@@ -77,6 +77,20 @@ impl Scale {
         }
     }
 
+    /// How large a slice should be, so that admin renders it and the module parses it in well under
+    /// a tenth of a second. It is `None` for a document that is read whole.
+    pub fn slice_bytes(self, source: Source) -> Option<u64> {
+        let kib = match source {
+            Source::Clusters => 256,
+            Source::Listeners | Source::Routes => 384,
+            // Admin walks all clusters three times for each slice of endpoints. So slices grow with
+            // the clusters, while a small mesh has small answers, which take less memory.
+            Source::Endpoints => (self.clusters / 8).clamp(256, 640),
+            _ => return None,
+        };
+        Some(kib.saturating_mul(1024))
+    }
+
     /// The pause after a light document of this size. It is a thousand times what admin takes to
     /// render it, which gives each such document a thousandth of the main thread's time.
     pub fn light_pause(self, source: Source, bytes: u64) -> Millis {

@@ -66,7 +66,7 @@ impl Reader {
     /// The size that a slice should have; `None` for a document that is read whole. A worker cuts
     /// no slices, because the checks over a large document would hold up its traffic.
     pub fn slice_bytes(&self, source: Source) -> Option<u64> {
-        let bytes = source.slice_bytes().filter(|_| !self.on_worker)?;
+        let bytes = self.scale.slice_bytes(source).filter(|_| !self.on_worker)?;
         Some(bytes.min(self.byte_limit / 2))
     }
 

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use regex::bytes::{Regex, RegexBuilder};
+use serde_json::json;
 
 #[derive(Clone, Copy)]
 pub struct Cluster {
@@ -27,6 +28,9 @@ pub struct Admin {
     pub filters_clusters: bool,
     /// The number of xDS streams that have failed. Once one has, the channel stays down.
     pub xds_failures: u64,
+    /// Its counter exists only once it has risen, and only under a wider stats matcher.
+    pub rejected_route_tables: u64,
+    pub warming_secret: bool,
     pushes: u64,
     cluster_changes: u64,
     host_changes: u64,
@@ -123,11 +127,18 @@ impl Admin {
             }
             _ if path.contains("route_configs") => return self.route_configs(&regex, times_only),
             _ if path.starts_with("/clusters") => return self.hosts(),
-            _ if path.contains("cluster_manager") => self.stats(),
+            _ if path.contains("cluster_manager") => self.stats() + &self.subscriptions(path),
+            _ if path.starts_with("/stats") => self.subscriptions(path),
             _ if path.contains("bootstrap") => BOOTSTRAP.to_owned(),
             _ if path.contains("mask=active_state") => self.listener(),
-            _ if path.contains("active_secrets") && self.has_secret => {
-                r#"{"configs": [{"name": "default"}]}"#.to_owned()
+            _ if path.contains("active_secrets") => {
+                let list = |has: bool, name| Vec::from_iter(has.then(|| json!({"name": name})));
+                json!({"configs": [{
+                    "@type": ".SecretsConfigDump",
+                    "dynamic_active_secrets": list(self.has_secret, "default"),
+                    "dynamic_warming_secrets": list(self.warming_secret, "absent"),
+                }]})
+                .to_string()
             }
             _ if path.starts_with("/config_dump") => "{}".to_owned(),
             _ => String::new(),
@@ -205,6 +216,15 @@ impl Admin {
         let others = self.clusters.values().filter(|_| !self.filters_clusters);
         let units = 2 + others.map(|cluster| 1 + cluster.endpoints).sum::<u64>();
         rendered(body, units * 1_300, units * 5)
+    }
+
+    fn subscriptions(&self, path: &str) -> String {
+        match self.rejected_route_tables {
+            count @ 1.. if path.contains("http") => {
+                format!("http.a.rds.80.update_rejected: {count}\n")
+            }
+            _ => String::new(),
+        }
     }
 
     fn stats(&self) -> String {

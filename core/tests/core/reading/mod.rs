@@ -4,4 +4,5 @@ mod admin;
 mod age;
 mod proxy;
 mod sds;
+mod shared_requests;
 mod slices;
