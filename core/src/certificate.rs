@@ -1,8 +1,11 @@
 //! The few X.509 fields that expiry and chain building need. Nothing is verified here.
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use der::asn1::{AnyRef, GeneralizedTime, UtcTime};
+use der::{Decode as _, Reader as _, SliceReader, Tagged as _};
+
 use crate::hash;
-use crate::wire::base64;
-use crate::wire::der::Element;
 
 const SUBJECT_KEY_ID: &[u8] = &[0x55, 0x1d, 0x0e];
 const SUBJECT_ALT_NAME: &[u8] = &[0x55, 0x1d, 0x11];
@@ -79,7 +82,9 @@ impl Certificate {
     }
 
     pub(crate) fn parse_base64(text: &str) -> Option<Self> {
-        Self::parse_der(&base64::decode(text)?)
+        let mut unbroken = text.as_bytes().to_vec();
+        unbroken.retain(|byte| !byte.is_ascii_whitespace());
+        Self::parse_der(&STANDARD.decode(unbroken).ok()?)
     }
 
     pub fn is_self_issued(&self) -> bool {
@@ -94,50 +99,67 @@ impl Certificate {
     }
 
     fn parse_der(der: &[u8]) -> Option<Self> {
-        let mut fields = Element::parse(der)?.children()?.first()?.children()?.into_iter();
+        let mut fields = children(*children(AnyRef::from_der(der).ok()?)?.first()?)?.into_iter();
         // The version comes first, where there is one.
-        let serial = fields.find(|field| !field.is_context_specific())?.value;
+        let serial = fields.find(|field| !field.tag().is_context_specific())?.value();
         let is_negative = *serial.first()? >= 0x80;
         let (issuer, validity, subject) = (fields.nth(1)?, fields.next()?, fields.next()?);
-        let validity = validity.children()?;
+        let validity = children(validity)?;
         let mut certificate = Self {
-            not_before: validity.first()?.unix_seconds()?,
-            not_after: validity.get(1)?.unix_seconds()?,
-            subject: hash::stable(subject.value),
-            issuer: hash::stable(issuer.value),
-            key: hash::stable(fields.next()?.value),
+            // The library reads no date before 1970, and some issuers start their roots there.
+            not_before: unix_seconds(*validity.first()?).unwrap_or(0),
+            not_after: unix_seconds(*validity.get(1)?)?,
+            subject: hash::stable(subject.value()),
+            issuer: hash::stable(issuer.value()),
+            key: hash::stable(fields.next()?.value()),
             // Envoy prints a negative serial number by its magnitude, so that is not compared.
             serial: (!is_negative).then(|| {
                 serial.iter().fold(0_u64, |low, byte| low.wrapping_shl(8) | u64::from(*byte))
             }),
             ..Self::default()
         };
-        let extensions = fields.last().and_then(|tagged| tagged.children()?.first()?.children());
+        let extensions = fields.last().and_then(|tagged| children(*children(tagged)?.first()?));
         for extension in extensions.into_iter().flatten() {
             certificate.read_extension(extension);
         }
         Some(certificate)
     }
 
-    fn read_extension(&mut self, extension: Element<'_>) -> Option<()> {
-        let parts = extension.children()?;
-        let value = Element::parse(parts.last()?.value)?;
-        match parts.first()?.value {
-            SUBJECT_KEY_ID => self.key_id = Some(hash::stable(value.value)),
+    fn read_extension(&mut self, extension: AnyRef<'_>) -> Option<()> {
+        let parts = children(extension)?;
+        let value = AnyRef::from_der(parts.last()?.value()).ok()?;
+        match parts.first()?.value() {
+            SUBJECT_KEY_ID => self.key_id = Some(hash::stable(value.value())),
             SUBJECT_ALT_NAME => {
                 // Tags 2 and 6 are a DNS name and a URI. `/certs` lists DNS names first.
-                let names = value.children()?;
-                let first = |tag| names.iter().find(|name| name.tag_number() == tag);
-                self.first_alt_name = Some(hash::stable(first(2).or(first(6))?.value));
+                let names = children(value)?;
+                let first = |tag| names.iter().find(|name| name.tag().number().value() == tag);
+                self.first_alt_name = Some(hash::stable(first(2).or(first(6))?.value()));
             }
             AUTHORITY_KEY_ID => {
-                let id = value.children()?.into_iter().find(|id| !id.is_constructed())?;
-                self.issuer_key_id = Some(hash::stable(id.value));
+                let id = children(value)?.into_iter().find(|id| !id.tag().is_constructed())?;
+                self.issuer_key_id = Some(hash::stable(id.value()));
             }
             _ => {}
         }
         Some(())
     }
+}
+
+fn children(parent: AnyRef<'_>) -> Option<Vec<AnyRef<'_>>> {
+    let (mut reader, mut children) = (SliceReader::new(parent.value()).ok()?, Vec::new());
+    while !reader.is_finished() {
+        children.push(reader.decode().ok()?);
+    }
+    Some(children)
+}
+
+fn unix_seconds(time: AnyRef<'_>) -> Option<u64> {
+    let since_1970 = match time.decode_as::<UtcTime>() {
+        Ok(time) => time.to_unix_duration(),
+        Err(_) => time.decode_as::<GeneralizedTime>().ok()?.to_unix_duration(),
+    };
+    Some(since_1970.as_secs())
 }
 
 fn fingerprint(subject: u64, key: u64) -> String {

@@ -1,10 +1,12 @@
 //! Secrets. No field that can hold a private key is declared, so none is ever copied.
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+
 use super::shape::{Each, Input as _, Shape, shape};
 use crate::certificate::Certificate;
 use crate::snapshot::{Secret, SecretContent, Warming};
 use crate::time::parse_timestamp;
-use crate::wire::base64;
 
 shape! {
     pub struct SecretEntry { name: String, last_updated: String, secret: WireSecret }
@@ -45,7 +47,7 @@ impl DataSource {
     /// Empty for a file, which the dump only names.
     fn bytes(&self) -> Vec<u8> {
         match self.inline_string.as_str() {
-            "" => base64::decode(&self.inline_bytes).unwrap_or_default(),
+            "" => STANDARD.decode(&self.inline_bytes).unwrap_or_default(),
             text => text.as_bytes().to_vec(),
         }
     }

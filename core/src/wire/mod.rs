@@ -1,11 +1,9 @@
-//! Small readers of the encodings that the module meets.
+//! The encodings that the module meets.
 //!
-//! The usual crates for these add 50 kB to the module, which every proxy would pay to compile.
-//! Each reader here takes only what xdscope needs, and its tests hold it against the usual crate.
+//! A reader is our own only where a library would cost each sidecar half a MiB or more. Those for
+//! base64, DER and dates cost about
+//! 0.3 MiB each, so they are used.
 
-pub mod base64;
-pub mod calendar;
-pub mod der;
 pub mod json;
 pub mod lines;
 pub mod number;

@@ -22,13 +22,6 @@ pub fn parse(text: &str) -> Option<f64> {
     (rest.is_empty() && magnitude.is_finite()).then_some(sign * magnitude)
 }
 
-/// Takes a number of exactly `width` digits from the front of `rest`.
-pub fn take_digits(rest: &mut &[u8], width: usize) -> Option<u32> {
-    let (mut field, mut number) = (rest.split_off(..width)?, 0.0);
-    append_digits(&mut field, &mut number)?;
-    field.is_empty().then_some(number as u32)
-}
-
 fn take(rest: &mut &[u8], byte: u8) -> bool {
     rest.strip_prefix(&[byte]).map(|after| *rest = after).is_some()
 }

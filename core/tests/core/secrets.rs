@@ -191,3 +191,19 @@ fn another_root_at_the_end_of_a_chain_is_neither_its_issuer_nor_its_start() {
     assert_eq!(expiry(&snapshot, "ROOTCA"), Some(day(100)));
     assert_eq!(secret_not_before::find(&snapshot, day(0)), []);
 }
+
+#[check]
+fn a_root_that_starts_before_1970_keeps_its_expiry() {
+    use base64::Engine as _;
+    use base64::engine::general_purpose::STANDARD;
+    use xdscope_core::certificate::Certificate;
+
+    let body: String = ROOT.lines().filter(|line| !line.starts_with('-')).collect();
+    let mut der = STANDARD.decode(body).unwrap();
+    // The tag and length of the first UTCTime, whose year follows.
+    let start = der.windows(2).position(|bytes| bytes == [0x17, 13]).unwrap();
+    der[start + 2..start + 4].copy_from_slice(b"50");
+    let pem = format!("-----BEGIN CERTIFICATE-----\n{}\n-----END", STANDARD.encode(der));
+    let [early, root] = [&pem, ROOT].map(|pem| Certificate::parse_pem(pem).unwrap()[0].clone());
+    assert_eq!((early.not_before, early.not_after), (0, root.not_after));
+}

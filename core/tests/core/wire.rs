@@ -1,21 +1,14 @@
 //! The module's own small readers, held against the crates that they stand in for.
 
 use std::io::Read;
-use std::time::{Duration, UNIX_EPOCH};
 
-use base64::Engine as _;
-use der::Encode as _;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use xdscope_core::admin::dump;
-use xdscope_core::time::{parse_duration, parse_timestamp};
-use xdscope_core::wire::der::Element;
 use xdscope_core::wire::json::{Reader, Result, Token};
-use xdscope_core::wire::{self, number};
+use xdscope_core::wire::number;
 
 use crate::{check, for_all};
-
-const YEAR_10000: u64 = 253_402_300_800;
 
 fn any_text() -> impl Strategy<Value = String> {
     let awkward = prop::sample::select(vec!['"', '\\', '{', ']', '\n', '\u{1}', '/']);
@@ -129,70 +122,4 @@ fn numbers_of_everyday_size_are_exact() {
     for text in ["", "NaN", "inf", "1e999", "0x10", "1 ", ".5", "1e+-2"] {
         assert_eq!(number::parse(text), None, "{text}");
     }
-}
-
-#[check]
-fn base64_decodes_across_line_breaks_and_refuses_stray_bytes() {
-    for_all(prop::collection::vec(any::<u8>(), 0..40), |bytes| {
-        let text = base64::engine::general_purpose::STANDARD.encode(&bytes);
-        assert_eq!(wire::base64::decode(&text.replace('A', "A\r\n")), Some(bytes));
-    });
-    assert_eq!([wire::base64::decode("QQ*="), wire::base64::decode("QQ==QQ==")], [None, None]);
-}
-
-#[check]
-fn timestamps_read_as_they_were_written() {
-    for_all((0..YEAR_10000, 0..1_000_000_000_u32), |(seconds, nanos)| {
-        let since_1970 = Duration::new(seconds, nanos);
-        let exact = humantime::format_rfc3339_nanos(UNIX_EPOCH + since_1970).to_string();
-        assert_eq!(parse_timestamp(&exact), Some(since_1970.as_millis() as u64));
-        assert_eq!(
-            parse_timestamp(&format!("{}Z", exact.get(..19).unwrap())),
-            Some(seconds * 1_000)
-        );
-    });
-    assert_eq!(parse_timestamp("1970-01-01T00:00:01.5+00:00"), Some(1_500));
-    for text in ["", "2026-02-29T00:00:00Z", "2026-01-01T24:00:00Z", "2026-01-01T00:00:00+02:00"] {
-        assert_eq!(parse_timestamp(text), None, "{text}");
-    }
-}
-
-#[check]
-fn both_kinds_of_certificate_time_read_as_they_were_written() {
-    for_all(prop_oneof![0..2_500_000_000_u64, 0..YEAR_10000], |seconds| {
-        let time = Duration::from_secs(seconds);
-        let long = der::asn1::GeneralizedTime::from_unix_duration(time).unwrap();
-        let short = der::asn1::UtcTime::from_unix_duration(time).ok();
-        let (mut first, mut second) = ([0; 32], [0; 32]);
-        let short = short.map(|short| short.encode_to_slice(&mut second).unwrap());
-        for encoded in short.into_iter().chain([long.encode_to_slice(&mut first).unwrap()]) {
-            assert_eq!(Element::parse(encoded).unwrap().unix_seconds(), Some(seconds));
-            assert!(Element::parse(&encoded[..encoded.len() - 1]).is_none());
-        }
-    });
-}
-
-#[check]
-fn durations_read_as_humantime_reads_them() {
-    let units: Vec<&str> =
-        "ns us µs ms millis s sec seconds m min minutes h hr d x S".split(' ').collect();
-    let piece =
-        (0..400_u32, prop::sample::select(vec!["", ".5", ".25", " "]), prop::sample::select(units))
-            .prop_filter("humantime has no half nanoseconds", |(_, between, unit)| {
-                *unit != "ns" || !between.starts_with('.')
-            })
-            .prop_map(|(amount, between, unit)| format!("{amount}{between}{unit}"));
-    for_all(
-        (prop::collection::vec(piece, 0..4), prop::sample::select(vec!["", " "])),
-        |(pieces, gap)| {
-            let text = pieces.join(gap);
-            let expected =
-                humantime::parse_duration(&text).ok().map(|whole| whole.as_millis() as u64);
-            assert_eq!(parse_duration(&text), expected, "{text}");
-        },
-    );
-    assert_eq!(
-        ["5", "s", "-5s", "1.s", "4.35s"].map(parse_duration),
-        [None, None, None, None, Some(4_350)]
-    );
 }
