@@ -31,10 +31,17 @@ pub struct Subscription {
 impl Stats {
     /// Lines that are not a counter or a gauge are skipped.
     pub fn parse(input: &mut dyn BufRead) -> Self {
+        Self::parse_and_visit(input, &mut |_| {})
+    }
+
+    /// Also shows each stat to `visit`, with the name and labels that reducing it loses.
+    pub fn parse_and_visit(input: &mut dyn BufRead, visit: &mut dyn FnMut(Line<'_>)) -> Self {
         let mut stats = Map::new();
         for_each_line(input, &mut |line| {
-            let line = String::from_utf8_lossy(line);
-            stats.extend(text_line(&line).or_else(|| prometheus_line(&line)));
+            if let Some(line) = Line::parse(&String::from_utf8_lossy(line)) {
+                stats.insert(line.reduced_name(), line.value);
+                visit(line);
+            }
         });
         Self(stats)
     }
@@ -121,43 +128,58 @@ fn reduce(name: &str) -> String {
     reduced
 }
 
-fn text_line(line: &str) -> Option<(String, u64)> {
-    let (name, value) = line.rsplit_once(": ").filter(|_| !line.starts_with('#'))?;
-    Some((reduce(name), value.parse().ok()?))
+/// One stat as admin wrote it.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub name: &'a str,
+    /// What follows the opening brace. `None` in admin's own text format.
+    labels: Option<&'a str>,
+    pub value: u64,
 }
 
-fn prometheus_line(line: &str) -> Option<(String, u64)> {
-    let (series, value) = line.rsplit_once(' ').filter(|_| !line.starts_with('#'))?;
-    let value = value.parse().ok().or_else(|| Some(number::parse(value)? as u64))?;
-    let (name, labels) = series.split_once('{').unwrap_or((series, ""));
-    let name = name.strip_prefix("envoy_").unwrap_or(name);
-    // Fixed tags from the bootstrap are on every stat, so only labels that name an owner count.
-    let mut parts = labels.split('"');
-    let mut pairs =
-        std::iter::from_fn(|| Some((parts.next()?.trim_matches([',', '=']), parts.next()?)));
-    // xdscope's own labels come packed in `tag`, or already taken apart.
-    if name.starts_with("xdscope_")
-        && let Some((key, label)) =
-            pairs.find(|(key, _)| ["tag", "channel", "type", "check"].contains(key))
-    {
-        let key = if key == "tag" { "" } else { key };
-        return Some((reduce(&["wasmcustom.tag", key, label, name].join("_")), value));
+impl<'a> Line<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (series, value) = line.rsplit_once(' ').filter(|_| !line.starts_with('#'))?;
+        if let Some(name) = series.strip_suffix(':') {
+            return Some(Self { name, labels: None, value: value.parse().ok()? });
+        }
+        let value = value.parse().ok().or_else(|| Some(number::parse(value)? as u64))?;
+        let (name, labels) = series.split_once('{').unwrap_or((series, ""));
+        Some(Self {
+            name: name.strip_prefix("envoy_").unwrap_or(name),
+            labels: Some(labels),
+            value,
+        })
     }
-    let owners = pairs.filter_map(|(key, owner)| {
-        OWNER_LABELS.contains(&key.strip_prefix("envoy_").unwrap_or(key)).then_some(owner)
-    });
-    let owners: Vec<&str> = owners.collect();
-    let family = ["extension_config_discovery", "cluster", "http", "sds"]
-        .into_iter()
-        .find_map(|family| Some((family, name.strip_prefix(family)?)))
-        .filter(|_| !name.starts_with("cluster_manager_"));
-    let spelled = match family {
-        Some((family, rest)) => [family, &owners.join("_"), rest].join("_"),
-        None if name.starts_with("istio_agent") => [name, &owners.join("_")].join("_"),
-        None if name.ends_with(NO_FILTER_CHAIN) => ["listener", labels, name].join("_"),
-        None => name.to_owned(),
-    };
-    Some((reduce(&spelled), value))
+
+    pub fn labels(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let mut is_escaped = false;
+        let mut parts = self.labels.unwrap_or_default().split(move |letter| {
+            let is_quote = letter == '"' && !is_escaped;
+            is_escaped = letter == '\\' && !is_escaped;
+            is_quote
+        });
+        std::iter::from_fn(move || Some((parts.next()?.trim_matches([',', '=']), parts.next()?)))
+    }
+
+    fn reduced_name(self) -> String {
+        let Self { name, labels: Some(labels), .. } = self else { return reduce(self.name) };
+        // Fixed tags from the bootstrap are on every stat, so only labels that name an owner count.
+        let owners = self.labels().filter_map(|(key, owner)| {
+            OWNER_LABELS.contains(&key.strip_prefix("envoy_").unwrap_or(key)).then_some(owner)
+        });
+        let owners: Vec<&str> = owners.collect();
+        let family = ["extension_config_discovery", "cluster", "http", "sds"]
+            .into_iter()
+            .find_map(|family| Some((family, name.strip_prefix(family)?)))
+            .filter(|_| !name.starts_with("cluster_manager_"));
+        reduce(&match family {
+            Some((family, rest)) => [family, &owners.join("_"), rest].join("_"),
+            None if name.starts_with("istio_agent") => [name, &owners.join("_")].join("_"),
+            None if name.ends_with(NO_FILTER_CHAIN) => ["listener", labels, name].join("_"),
+            None => name.to_owned(),
+        })
+    }
 }
 
 const OWNER_LABELS: [&str; 10] = [

@@ -13,6 +13,13 @@ fn split_last(line: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((line.get(..at)?, line.get(at..)?.get(2..)?))
 }
 
+/// Takes a line of `/clusters` apart. It is `OWNER::KEY::VALUE`, and the owner is a cluster, alone
+/// or with a host or a priority after it.
+pub fn split_line(line: &[u8]) -> Option<[&[u8]; 3]> {
+    let (rest, value) = split_last(line)?;
+    split_last(rest).map(|(owner, key)| [owner, key, value])
+}
+
 /// Whether a host with these `health_flags` gets traffic in the ordinary way.
 pub fn is_healthy(health_flags: &str) -> bool {
     let mut flags = health_flags.split('/').filter(|flag| !flag.is_empty());
@@ -28,8 +35,7 @@ pub fn clusters(input: &mut dyn BufRead) -> Result<Map<String, Hosts>, Error> {
     let mut has_text = false;
     for_each_line(input, &mut |line| {
         has_text |= !line.is_empty();
-        let Some((rest, value)) = split_last(line) else { return };
-        let Some((owner, key)) = split_last(rest) else { return };
+        let Some([owner, key, value]) = split_line(line) else { return };
         if key == b"added_via_api" {
             let name = String::from_utf8_lossy(owner).into_owned();
             clusters.extend(current.replace((name, Hosts::default())));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use xdscope_core::admin::hosts::split_line;
+
 use super::endpoints::{ClusterStatus, Endpoint, address, eds_flag};
 use super::json::{Json, Object};
 
@@ -58,16 +60,13 @@ fn host(status: &Object<'_>) -> Endpoint {
     endpoint.with_flags(flags.chain(eds_flag(health.get("eds_health_status"))))
 }
 
-/// Reads `/clusters` as text, where a line is `CLUSTER::[HOST::]KEY::VALUE`.
-///
-/// Names and IPv6 addresses may hold `::` too, so a line is split from its end, and a cluster's
-/// name is taken from its `added_via_api` line. That comes after its limits and before its hosts.
+/// Reads `/clusters` as text. Names and IPv6 addresses may hold `::` too, so a cluster's name is
+/// taken from its `added_via_api` line. That comes after its limits and before its hosts.
 pub fn from_lines(lines: &str) -> Statuses {
     let mut clusters: Vec<(&str, ClusterStatus)> = Vec::new();
     let (mut next_cluster, mut next_host) = (ClusterStatus::default(), Endpoint::default());
-    for line in lines.lines().map(str::trim_ascii_end) {
-        let Some((rest, value)) = line.rsplit_once("::") else { continue };
-        let Some((owner, key)) = rest.rsplit_once("::") else { continue };
+    for parts in lines.lines().filter_map(|line| split_line(line.trim_ascii_end().as_bytes())) {
+        let [owner, key, value] = parts.map(|part| str::from_utf8(part).unwrap_or_default());
         match key {
             "added_via_api" => clusters.push((owner, std::mem::take(&mut next_cluster))),
             "observability_name" => value.clone_into(&mut next_cluster.stat_name),

@@ -10,7 +10,6 @@ use xdscope_core::stats::Stats;
 
 use super::config_text::{ConfigText, KeptText};
 use super::json::Json;
-use super::own_series::OwnSeries;
 use super::part::{self, Part};
 use super::{
     agent_log, certs, clusters, cut, egctl, endpoints, fragments, parse_timestamp, sections, split,
@@ -222,12 +221,12 @@ fn read_lines(lines: &str) -> Option<Proxy> {
         false => Proxy::default(),
     };
     if STAT_LINE.is_match(lines) {
-        let stats = Stats::parse(&mut lines.as_bytes());
+        let stats =
+            Stats::parse_and_visit(&mut lines.as_bytes(), &mut |line| proxy.own_series.add(line));
         let updates = ["cluster_manager.cds.update_time", "listener_manager.lds.update_time"];
         let updated = updates.into_iter().filter_map(|name| stats.get(name)).max();
         proxy.latest_mention = proxy.latest_mention.max(updated.filter(|at| *at > 0));
         proxy.snapshot.stats = Some(stats);
-        proxy.own_series = OwnSeries::parse(lines);
     }
     let listeners: String = (LISTENER_LINE.find_iter(lines).map(|line| line.as_str()))
         .filter(|line| !line.contains("::hostname::"))

@@ -2,11 +2,10 @@
 //! letters and digits, which is enough to look one up but not to read a cluster's name from it.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use xdscope_core::metrics::encoding::unescape;
 use xdscope_core::metrics::{Label, Metric};
+use xdscope_core::stats::Line;
 
 #[derive(Clone, Debug)]
 pub struct Series {
@@ -14,39 +13,26 @@ pub struct Series {
     pub value: u64,
 }
 
-/// The series that have labels, by the name of their metric.
+/// By the name of their metric.
 #[derive(Clone, Debug, Default)]
 pub struct OwnSeries(BTreeMap<String, Vec<Series>>);
 
-/// Admin's own text format, and Prometheus's.
-static LINE: LazyLock<Regex> = LazyLock::new(|| {
-    let text = r"(?:wasmcustom\.)?tag\.(?P<packed>.*);\.(?P<name>xdscope_\w+):";
-    let prometheus = r"(?:envoy_)?(?P<family>xdscope_\w+)\{(?P<quoted>.*)\}";
-    Regex::new(&format!(r"\A(?:{text}|{prometheus}) (?P<value>[0-9]+)\s*\z"))
-        .expect("a valid pattern")
-});
-
-static QUOTED_LABEL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(\w+)="((?:[^"\\]|\\.)*)""#).expect("a valid pattern"));
-
 impl OwnSeries {
-    pub(crate) fn parse(lines: &str) -> Self {
-        let mut all = Self::default();
-        let own_lines = lines.lines().filter(|line| line.contains("xdscope_"));
-        for line in own_lines.filter_map(|line| LINE.captures(line)) {
-            let group = |name| line.name(name).map_or("", |group| group.as_str());
-            let Ok(value) = group("value").parse() else { continue };
-            let mut labels: BTreeMap<_, _> = unpack(group("packed")).collect();
-            for label in QUOTED_LABEL.captures_iter(group("quoted")) {
-                match &label[1] {
-                    "tag" => labels.extend(unpack(&label[2])),
-                    name => labels.extend([(name.to_owned(), unescape(&label[2]))]),
-                }
-            }
-            let metric = [group("name"), group("family")].concat();
-            all.0.entry(metric).or_default().push(Series { labels, value });
+    /// Passes over any other stat. Labels come packed in a name or in `tag`, or already taken apart.
+    pub(crate) fn add(&mut self, line: Line<'_>) {
+        let (tag, metric) = line.name.rsplit_once(";.").unwrap_or(("", line.name));
+        if !metric.starts_with("xdscope_") {
+            return;
         }
-        all
+        let packed = tag.trim_start_matches("wasmcustom.").strip_prefix("tag.");
+        let mut labels: BTreeMap<_, _> = unpack(packed.unwrap_or_default()).collect();
+        for (name, value) in line.labels() {
+            match name {
+                "tag" => labels.extend(unpack(value)),
+                _ => labels.extend([(name.to_owned(), unescape(value))]),
+            }
+        }
+        self.0.entry(metric.to_owned()).or_default().push(Series { labels, value: line.value });
     }
 
     /// Takes the metrics that are not here yet.

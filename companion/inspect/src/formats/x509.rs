@@ -1,4 +1,7 @@
 //! Takes the certificates out of a secret as the dump shows it.
+//!
+//! Every date and id comes from core's reader, so that the module and the command agree. Host names
+//! and signatures take a whole X.509 library, which only the command can afford.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
