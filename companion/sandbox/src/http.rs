@@ -5,14 +5,13 @@ use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use xdscope_console::http::Client;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The body of a successful GET. Proxy variables are ignored.
 pub fn get(url: &str) -> Result<String> {
-    let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT)).build();
-    let mut response = config.new_agent().get(url).call().with_context(|| format!("GET {url}"))?;
-    let body = response.body_mut().with_config().limit(1 << 30).read_to_vec()?;
+    let body = Client::direct(TIMEOUT)?.get(url, 1 << 30).with_context(|| format!("GET {url}"))?;
     Ok(String::from_utf8_lossy(&body).into_owned())
 }
 

@@ -3,6 +3,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::client::{ClientConfig, ClientProtocol};
+use oci_client::errors::OciDistributionError::{
+    AuthenticationFailure, ServerError, UnauthorizedError,
+};
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference, RegistryOperation};
 use xdscope_console::output;
@@ -31,27 +34,29 @@ pub fn run(args: Args) -> Result<Status> {
     let digest = image.digest();
     let reference = image::parse_reference(&args.reference, &digest)?;
     let auth = credentials(&reference)?;
-    // The default provider is a large C library, which would add minutes to `cargo install`.
-    #[allow(deprecated)]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    xdscope_console::http::use_ring_for_tls();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let upload = async {
         tokio::time::timeout(TIMEOUT, upload(image, &reference, &auth, args.plain_http)).await?
     };
     runtime.block_on(upload).map_err(|error| {
         let registry = reference.registry();
-        let cause = format!("{error:#}");
-        let next = if ["401", "403", "nauthorized", "uthenticat", "authorized"]
-            .iter()
-            .any(|sign| cause.contains(sign))
-        {
+        let is_unauthorized = matches!(
+            error.downcast_ref(),
+            Some(
+                AuthenticationFailure(_)
+                    | UnauthorizedError { .. }
+                    | ServerError { code: 401 | 403, .. }
+            )
+        );
+        let next = if is_unauthorized {
             format!("run `docker login {registry}` with an account that may push")
         } else if args.plain_http {
             "check the registry's address, and that it is running".to_owned()
         } else {
             "check the registry's address; if it has no TLS, add --plain-http".to_owned()
         };
-        anyhow!("cannot push to {registry}: {cause}; {next}")
+        anyhow!("cannot push to {registry}: {error:#}; {next}")
     })?;
     let pinned = args.reference.split('@').next().unwrap_or_default();
     output::print(format!("{pinned}@sha256:{digest}\n"))?;

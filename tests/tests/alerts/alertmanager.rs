@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
+use xdscope_console::http::Client;
 use xdscope_sandbox::process::{Process, free_port};
 use xdscope_sandbox::{http, wait};
 use xdscope_scenarios::command::xdscope;
@@ -46,8 +48,10 @@ impl Alertmanager {
         let body: Vec<Value> =
             all.map(|alert| serde_json::json!({"labels": alert.labels()})).collect();
         let api = format!("http://{}/api/v2/alerts", self.address);
-        let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-        agent.post(&api).content_type("application/json").send(serde_json::to_string(&body)?)?;
+        let client = Client::direct(Duration::from_secs(60))?;
+        let request = client.requests.post(&api).header("content-type", "application/json");
+        let answer = client.send(request.body(serde_json::to_string(&body)?), 1 << 20);
+        ensure!(matches!(&answer, Ok((status, _)) if status.is_success()), "{answer:?}");
 
         type Group = BTreeSet<BTreeMap<String, String>>;
         let expected: BTreeSet<Group> =

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use url::Url;
+use xdscope_console::http::{Client, Failure};
 
 use super::budget::MAX_DOCUMENT_BYTES;
 
@@ -13,7 +14,7 @@ const PASTED_PATHS: [&str; 7] =
 
 pub struct Admin {
     url: String,
-    agent: ureq::Agent,
+    client: Client,
 }
 
 /// Whether a source that is no file is a URL or `host:port`.
@@ -40,12 +41,7 @@ impl Admin {
             "the admin URL has the path {}, and only fixed paths are ever sent; give {origin}",
             url.path()
         );
-        let config = ureq::Agent::config_builder()
-            .proxy(None)
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .timeout_global(Some(timeout));
-        Ok(Self { url: origin, agent: config.build().into() })
+        Ok(Self { url: origin, client: Client::direct(timeout)? })
     }
 
     pub fn url(&self) -> &str {
@@ -54,26 +50,25 @@ impl Admin {
 
     pub fn get(&self, path: &'static str) -> Result<Vec<u8>> {
         let explain = |error| match error {
-            ureq::Error::Timeout(_) => anyhow!(
+            Failure::Timeout => anyhow!(
                 "no whole answer came in time; Envoy's main thread may be busy, so raise --timeout"
             ),
-            ureq::Error::BodyExceedsLimit(_) => anyhow!(
+            Failure::TooLarge => anyhow!(
                 "the answer is over the limit of {} MiB; save it in parts, with \
                  /config_dump?resource=...",
                 MAX_DOCUMENT_BYTES >> 20
             ),
-            other => anyhow!(
+            Failure::Other(other) => anyhow!(
                 "{other}; check that Envoy is running and that this is its admin port \
                  (15000 in Istio), or name pod/NAME or the proxy's saved log"
             ),
         };
-        let mut response = self.agent.get([&self.url, path].concat()).call().map_err(explain)?;
-        if response.status() != 200 {
-            bail!(
-                "it answered {}; check that this is Envoy's admin port (15000 in Istio)",
-                response.status()
-            );
-        }
-        response.body_mut().with_config().limit(MAX_DOCUMENT_BYTES).read_to_vec().map_err(explain)
+        let request = self.client.requests.get([&self.url, path].concat());
+        let (status, body) = self.client.send(request, MAX_DOCUMENT_BYTES).map_err(explain)?;
+        ensure!(
+            status == 200,
+            "it answered {status}; check that this is Envoy's admin port (15000 in Istio)"
+        );
+        Ok(body)
     }
 }

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
-use reqwest::{Certificate, Client, StatusCode, redirect};
+use anyhow::{Context as _, Error, Result, anyhow, bail};
+use reqwest::{Certificate, ClientBuilder, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tokio::runtime::Runtime;
+use xdscope_console::http::{Client, Failure};
 
 use super::address::Address;
 use super::credentials::{CredentialArgs, Credentials, read_text};
 use super::sample::Sample;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
-const MAX_ANSWER_BYTES: usize = 256 << 20;
+const MAX_ANSWER_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Prometheus")]
@@ -40,7 +40,6 @@ pub struct Prometheus {
     url: String,
     credentials: Credentials,
     client: Client,
-    runtime: Runtime,
 }
 
 #[derive(Deserialize)]
@@ -66,13 +65,7 @@ impl Prometheus {
     pub fn new(args: &PrometheusArgs) -> Result<Self> {
         let address = Address::parse(args.prometheus.as_deref().unwrap_or_default())?;
         let credentials = Credentials::load(&args.credentials, &address)?;
-        // The default provider is a large C library, which would add minutes to `cargo install`.
-        #[allow(deprecated)]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        // A redirect would carry the tenant elsewhere, and usually leads to a login page.
-        let mut client = (Client::builder().redirect(redirect::Policy::none()))
-            .default_headers(credentials.headers.clone())
-            .timeout(ANSWER_WITHIN);
+        let mut client = ClientBuilder::new().default_headers(credentials.headers.clone());
         if address.is_loopback {
             client = client.no_proxy();
         }
@@ -85,9 +78,9 @@ impl Prometheus {
             // Plain HTTP must also work on a system that has no roots to load.
             client = client.tls_certs_only([]);
         }
-        let client = client.build().context("cannot set up TLS; give the CA with --ca-file")?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        Ok(Self { url: address.base, credentials, client, runtime })
+        let client = Client::new(client, ANSWER_WITHIN)
+            .context("cannot set up TLS; give the CA with --ca-file")?;
+        Ok(Self { url: address.base, credentials, client })
     }
 
     /// The URL, without any login.
@@ -110,44 +103,29 @@ impl Prometheus {
 
     /// The `data` of an API call.
     pub fn get<T: DeserializeOwned>(&self, call: &str, parameters: &[(&str, &str)]) -> Result<T> {
-        let answer = self.runtime.block_on(self.fetch(call, parameters));
+        let request = self.client.requests.get(format!("{}/api/v1/{call}", self.url));
+        let answer = self.client.send(request.query(parameters), MAX_ANSWER_BYTES).map_err(explain);
         answer.and_then(|(status, body)| read(status, &body)).map_err(|error| {
             let cause = self.credentials.hide_in(&error.to_string());
             anyhow!("cannot ask Prometheus at {}: {cause}", self.url)
         })
     }
-
-    async fn fetch(
-        &self,
-        call: &str,
-        parameters: &[(&str, &str)],
-    ) -> Result<(StatusCode, Vec<u8>)> {
-        let request = self.client.get(format!("{}/api/v1/{call}", self.url)).query(parameters);
-        let mut response = request.send().await.map_err(explain)?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(explain)? {
-            body.extend_from_slice(&chunk);
-            ensure!(
-                body.len() <= MAX_ANSWER_BYTES,
-                "the answer is over the limit of {} MiB; ask about fewer proxies",
-                MAX_ANSWER_BYTES >> 20
-            );
-        }
-        Ok((response.status(), body))
-    }
 }
 
-fn explain(error: reqwest::Error) -> Error {
-    if error.is_timeout() {
-        return anyhow!(
-            "no answer came in {ANSWER_WITHIN:?}; check the URL, and the server's load"
-        );
+fn explain(failure: Failure) -> Error {
+    match failure {
+        Failure::Timeout => {
+            anyhow!("no answer came in {ANSWER_WITHIN:?}; check the URL, and the server's load")
+        }
+        Failure::TooLarge => anyhow!(
+            "the answer is over the limit of {} MiB; ask about fewer proxies",
+            MAX_ANSWER_BYTES >> 20
+        ),
+        Failure::Other(cause) => anyhow!(
+            "{cause}; check the scheme, host and port, and that the server is running; give a \
+             private CA with --ca-file"
+        ),
     }
-    let cause = Error::new(error.without_url()).root_cause().to_string();
-    if cause.contains("certificate") {
-        return anyhow!("{cause}; check the host's name, and give its CA with --ca-file");
-    }
-    anyhow!("{cause}; check the scheme, host and port, and that the server is running")
 }
 
 fn read<T: DeserializeOwned>(status: StatusCode, body: &[u8]) -> Result<T> {

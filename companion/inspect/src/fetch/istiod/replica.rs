@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow};
 use serde_json::Value;
+use xdscope_console::http::Client;
 use xdscope_xds::client::{self, Config};
 use xdscope_xds::resources::Kind;
 
@@ -89,12 +90,7 @@ impl Replica {
     }
 
     fn fetch(&self, url: &str) -> Result<Vec<u8>> {
-        let config = ureq::Agent::config_builder().proxy(None).max_redirects(0);
-        let agent: ureq::Agent = config.timeout_global(Some(self.timeout)).build().into();
-        let read = || {
-            agent.get(url).call()?.body_mut().with_config().limit(MAX_DOCUMENT_BYTES).read_to_vec()
-        };
-        read().map_err(|error| {
+        Client::direct(self.timeout)?.get(url, MAX_DOCUMENT_BYTES).map_err(|error| {
             anyhow!("{error}; check that istiod is well, and serves its debug pages on port 15014")
         })
     }
