@@ -3,7 +3,6 @@
 pub mod alerts;
 pub mod caller;
 pub mod certificates;
-pub mod command;
 pub mod expect;
 pub mod faults;
 pub mod fixture_crates;
@@ -17,3 +16,5 @@ pub mod plain;
 pub mod released;
 pub mod scale;
 pub mod usage;
+
+pub use xdscope_test_support::command;

@@ -9,8 +9,9 @@ mod manifest;
 mod module;
 mod references;
 mod refusals;
-mod run;
 mod serve;
 mod snapshot;
 mod sources;
 mod trace;
+
+use xdscope_test_support::command as run;

@@ -1,78 +1,13 @@
-//! Runs the command and reads its JSON.
+//! Diagnoses a live sidecar, or the documents that were taken from one.
 
-use std::ffi::OsStr;
 use std::path::Path;
-use std::process::Command;
 use std::sync::LazyLock;
 
-use anyhow::{Context as _, Result, ensure};
-use serde_json::Value;
+use anyhow::{Context as _, Result};
 use xdscope_sandbox::sidecar::{Options, Sidecar};
 use xdscope_sandbox::wait;
-use xdscope_scenarios::command::{command, stderr};
 use xdscope_scenarios::install::new_control;
-
-#[derive(Debug)]
-pub struct Report {
-    pub status: i32,
-    pub json: Value,
-    pub stderr: String,
-}
-
-impl Report {
-    pub fn of(sources: &[impl AsRef<OsStr>]) -> Result<Self> {
-        Self::from(command("diagnose -o json --interval 1s").args(sources))
-    }
-
-    pub fn from(command: &mut Command) -> Result<Self> {
-        let output = command.output()?;
-        let json = serde_json::from_slice(&output.stdout).with_context(|| stderr(&output))?;
-        Ok(Self { status: output.status.code().context("killed")?, json, stderr: stderr(&output) })
-    }
-
-    /// Of a file with these contents.
-    pub fn of_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
-        let file = tempfile::NamedTempFile::with_prefix("saved")?;
-        std::fs::write(&file, bytes)?;
-        Self::of(&[file.path()])
-    }
-
-    pub fn proxy(&self) -> &Value {
-        &self.json["proxies"][0]
-    }
-
-    pub fn proxies(&self) -> usize {
-        self.json["proxies"].as_array().map_or(0, Vec::len)
-    }
-
-    pub fn check(&self, id: &str) -> &Value {
-        let mut checks = self.proxy()["checks"].as_array().into_iter().flatten();
-        checks.find(|check| check["id"] == id).unwrap_or(&Value::Null)
-    }
-
-    pub fn message(&self, id: &str) -> &str {
-        self.check(id)["message"].as_str().unwrap_or_default()
-    }
-
-    pub fn problem(&self) -> &Value {
-        &self.proxy()["conclusion"]["problem"]
-    }
-
-    /// Each expectation is a check's id, its verdict, and then all of its subjects if any are given.
-    pub fn shows(&self, expectations: &[&str]) -> Result<()> {
-        for expectation in expectations {
-            let words: Vec<&str> = expectation.split(' ').collect();
-            let check = self.check(words[0]);
-            ensure!(
-                check["verdict"] == words[1]
-                    && (words.len() == 2 || check["subjects"] == Value::from(&words[2..])),
-                "expected {expectation}, but it is {check}\n{}",
-                self.stderr
-            );
-        }
-        Ok(())
-    }
-}
+pub use xdscope_test_support::report::Report;
 
 pub fn admin_url(sidecar: &Sidecar) -> String {
     format!("http://{}", sidecar.envoy.admin)

@@ -1,11 +1,11 @@
 //! Files that must follow the code. `UPDATE_GENERATED=1` rewrites them.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use xdscope_inspect::diagnose::checks::{self, Manual};
 use xdscope_inspect::diagnose::{json, text};
 use xdscope_inspect::wording::style::Style;
+use xdscope_test_support::assert_current;
 
 use crate::outcome::report;
 use crate::proxy::{Saved, folder};
@@ -13,24 +13,11 @@ use crate::proxy::{Saved, folder};
 /// A healthy sidecar, a sick gateway, another control plane's proxy, and a log alone.
 const GOLDEN: [&str; 4] = ["sidecar", "refused-key", "xds-tls", "first-listeners-rejected"];
 
-fn assert_current(file: &Path, expected: &str) {
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(file, expected).unwrap();
-    }
-    let committed = std::fs::read_to_string(file).unwrap_or_default();
-    let first_change = committed.lines().zip(expected.lines()).find(|(old, new)| old != new);
-    assert!(
-        committed == expected,
-        "{} is out of date ({first_change:?}); run `make generate`",
-        file.display()
-    );
-}
-
 #[test]
 fn the_text_report_on_each_saved_proxy_is_the_golden_one() {
     for name in GOLDEN {
         let text = text::render(&[report(&mut Saved::saved(name).evidence())], Style::default());
-        assert_current(&folder("golden").join(format!("diagnose-{name}.txt")), &text);
+        assert_current(folder("golden").join(format!("diagnose-{name}.txt")), &text);
     }
 }
 
@@ -39,9 +26,9 @@ fn the_reports_on_several_proxies_are_the_golden_ones() {
     let mut proxies = GOLDEN.map(|name| Saved::saved(name).evidence());
     let reports = proxies.each_mut().map(report);
     let text = text::render(&reports, Style::default());
-    assert_current(&folder("golden").join("diagnose-several.txt"), &text);
+    assert_current(folder("golden").join("diagnose-several.txt"), &text);
     let json = json::render(&reports[..2], &[anyhow::anyhow!("cannot read web.json")]);
-    assert_current(&folder("golden").join("diagnose-several.json"), &json);
+    assert_current(folder("golden").join("diagnose-several.json"), &json);
 }
 
 #[test]

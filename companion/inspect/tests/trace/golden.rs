@@ -1,5 +1,7 @@
 //! Whole reports. `UPDATE_GENERATED=1` rewrites the files that they are held against.
 
+use xdscope_test_support::assert_current;
+
 use crate::proxy::{Saved, Trace, file};
 
 const TRACES: [(&[&str], &str); 8] = [
@@ -18,26 +20,17 @@ fn trace((names, arguments): (&[&str], &str)) -> Trace {
     Trace::of(&proxies, arguments)
 }
 
-fn assert_golden(name: &str, actual: &str) {
-    let file = file("golden").join(name);
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(&file, actual).unwrap();
-    }
-    let golden = std::fs::read_to_string(&file).unwrap_or_default();
-    assert!(golden == actual, "{name} differs; if that is meant, run `make generate`:\n{actual}");
-}
-
 #[test]
 fn the_text_reports_are_the_golden_ones() {
     let reports =
         TRACES.map(|case| format!("$ trace {} {}\n{}", case.0.join(" "), case.1, trace(case).text));
-    assert_golden("trace.txt", &reports.join("\n"));
+    assert_current(file("golden/trace.txt"), &reports.join("\n"));
 }
 
 #[test]
 fn the_json_reports_are_the_golden_ones() {
-    assert_golden(
-        "trace.json",
+    assert_current(
+        file("golden/trace.json"),
         &format!("{:#}\n{:#}\n", trace(TRACES[1]).json, trace(TRACES[2]).json),
     );
 }

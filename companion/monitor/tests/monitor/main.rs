@@ -1,31 +1,16 @@
 //! The outputs and the docs that are generated from the declarations. These need no tool; the
 //! scenarios' `alerts` suite runs the rules. `UPDATE_GENERATED=1` rewrites the committed files.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use xdscope_console::yaml;
 use xdscope_core::metrics::catalog;
 use xdscope_monitor::operator::{self, ObjectArgs};
 use xdscope_monitor::rules::{self, Advice};
 use xdscope_monitor::settings::AlertSettings;
 use xdscope_monitor::{alertmanager, dashboard, docs, labels};
+use xdscope_test_support::assert_current;
 
 const GOLDEN: &str = "companion/monitor/tests/golden";
-
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
-
-fn assert_current(path: &str, expected: &str) -> Result<()> {
-    let file = in_repository(path);
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(&file, expected)?;
-    }
-    let committed = std::fs::read_to_string(&file).with_context(|| path.to_owned())?;
-    assert!(committed == expected, "{path} is out of date; run `make generate`");
-    Ok(())
-}
 
 #[test]
 fn each_output_is_as_committed() -> Result<()> {
@@ -38,14 +23,15 @@ fn each_output_is_as_committed() -> Result<()> {
         ("podmonitor", operator::pod_monitor(None, &proxy, &ObjectArgs::default())),
         ("dashboard", dashboard::build(&settings)),
     ] {
-        assert_current(&format!("{GOLDEN}/{name}.yaml"), &yaml::render(&output)?)?;
+        assert_current(format!("{GOLDEN}/{name}.yaml"), &yaml::render(&output)?);
     }
     Ok(())
 }
 
 #[test]
 fn the_runbook_is_what_the_alerts_declare() -> Result<()> {
-    assert_current("docs/runbook.md", &docs::runbook())
+    assert_current("docs/runbook.md", &docs::runbook());
+    Ok(())
 }
 
 #[test]

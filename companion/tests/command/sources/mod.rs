@@ -7,5 +7,6 @@ pub mod capture;
 mod logs;
 mod other_proxies;
 mod partial;
-pub mod report;
 mod saved;
+
+pub use xdscope_test_support::report;

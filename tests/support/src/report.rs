@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 
-use crate::run::{command, stderr};
+use crate::command::{command, stderr};
 
 #[derive(Debug)]
 pub struct Report {
@@ -17,7 +17,7 @@ pub struct Report {
 
 impl Report {
     pub fn of(sources: &[impl AsRef<OsStr>]) -> Result<Self> {
-        Self::from(command("diagnose -o json --interval 100ms").args(sources))
+        Self::from(command("diagnose -o json --interval 1s").args(sources))
     }
 
     pub fn from(command: &mut Command) -> Result<Self> {

@@ -7,7 +7,10 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("tests/ is in the repository")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("tests/support/ is in the repository")
 }
 
 /// The binary beside this test's own folder, `target/release/deps`.
