@@ -6,8 +6,7 @@ use xdscope_core::checks::channels::{self, Purpose};
 
 use super::conclusion::conclusion;
 use super::report::{Judged, Report};
-use super::resources;
-use crate::proxy::Proxy;
+use crate::proxy::{Proxy, counts};
 use crate::wording::time::time;
 
 pub fn render(reports: &[Report<'_>], errors: &[anyhow::Error]) -> String {
@@ -20,7 +19,7 @@ pub fn render(reports: &[Report<'_>], errors: &[anyhow::Error]) -> String {
 
 fn proxy(report: &Report<'_>) -> Value {
     let proxy = report.proxy;
-    let resources = resources::by_type(proxy).into_iter().map(|(kind, counts)| {
+    let resources = counts::by_type(proxy).into_iter().map(|(kind, counts)| {
         let counts = counts.into_iter().map(|(state, count)| (state.to_owned(), count.into()));
         (kind.to_owned(), Value::Object(counts.collect()))
     });

@@ -4,7 +4,6 @@ pub mod checks;
 mod conclusion;
 pub mod json;
 mod report;
-mod resources;
 pub mod text;
 
 pub use report::{Judged, Report, diagnose};

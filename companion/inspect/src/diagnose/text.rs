@@ -5,7 +5,7 @@ use xdscope_console::output::printable;
 use super::checks::Heading;
 use super::conclusion::conclusion;
 use super::report::{Judged, Report};
-use super::resources;
+use crate::proxy::counts;
 use crate::wording::listing;
 use crate::wording::style::Style;
 use crate::wording::time::time;
@@ -84,7 +84,7 @@ fn detail(lines: &mut Vec<String>, report: &Report<'_>, style: Style, with_passe
 }
 
 fn inventory(report: &Report<'_>) -> Option<String> {
-    let kinds = resources::by_type(report.proxy).into_iter().filter_map(|(kind, counts)| {
+    let kinds = counts::by_type(report.proxy).into_iter().filter_map(|(kind, counts)| {
         let mut text = format!("{}s {}", kind.replace('_', " "), counts.first()?.1?);
         for (state, count) in &counts[1..] {
             text.extend(count.filter(|count| *count > 0).map(|n| format!(" (+{n} {state})")));

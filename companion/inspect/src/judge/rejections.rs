@@ -212,10 +212,10 @@ fn routes_since(rejected: Millis, proxy: &Proxy) -> (RejectionState, &'static st
 /// Envoy's message does not name the secret, and a secret's date moves only when one is accepted.
 fn secrets_since(rejected: Millis, proxy: &Proxy) -> (RejectionState, &'static str) {
     let snapshot = &proxy.snapshot;
-    let all = snapshot.secrets.iter().flatten();
+    let all = proxy.secrets().iter();
     let supplied = all.filter(|s| !is_workload_secret(&s.name) && !is_mesh_trust_bundle(&s.name));
     let (later, earlier): (Vec<_>, Vec<_>) = supplied.partition(|s| s.updated > Some(rejected));
-    let is_any_awaited = snapshot.warming_secrets.iter().flatten().next().is_some();
+    let is_any_awaited = proxy.warming_secrets().iter().next().is_some();
     let is_any_unused =
         (snapshot.served_certificates.as_ref()).map(|_| !uptake::unused(proxy).is_empty());
     match (is_any_unused, later.is_empty(), earlier.is_empty()) {

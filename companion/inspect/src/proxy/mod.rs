@@ -1,5 +1,6 @@
 //! The one model of a proxy, which every command reads.
 
+pub mod counts;
 pub mod index;
 mod model;
 mod product;

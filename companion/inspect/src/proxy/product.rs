@@ -48,7 +48,7 @@ impl Proxy {
             && (has_cluster("xds-grpc")
                 || self.log.as_ref().is_some_and(|log| log.is_istio())
                 || names().any(|name| ClusterName::parse(name).is_some())
-                || snapshot.secrets.iter().flatten().any(|secret| secret.name == "ROOTCA"))
+                || self.secrets().iter().any(|secret| secret.name == "ROOTCA"))
         {
             Product::Istio
         } else {

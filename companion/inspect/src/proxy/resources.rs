@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use xdscope_core::coverage::Document;
-use xdscope_core::snapshot::{Bootstrap, Cluster, Listener, Node, Route, Warming};
+use xdscope_core::snapshot::{
+    Bootstrap, Cluster, Listener, Node, Route, RouteConfig, Secret, Warming,
+};
 use xdscope_core::stats::Stats;
 
 use super::Proxy;
@@ -82,6 +84,20 @@ impl Proxy {
 
     pub fn warming_clusters(&self) -> &[Warming] {
         self.snapshot.warming_clusters.as_deref().unwrap_or_default()
+    }
+
+    /// The route tables from RDS.
+    pub fn tables(&self) -> &[RouteConfig] {
+        self.snapshot.route_configs.as_deref().unwrap_or_default()
+    }
+
+    /// The secrets from SDS that have come.
+    pub fn secrets(&self) -> &[Secret] {
+        self.snapshot.secrets.as_deref().unwrap_or_default()
+    }
+
+    pub fn warming_secrets(&self) -> &[Warming] {
+        self.snapshot.warming_secrets.as_deref().unwrap_or_default()
     }
 
     /// The config of a cluster that serves. It is absent where none was seen.

@@ -10,14 +10,14 @@ use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CLUSTER_LOST_ENDPOINTS, FAILURES};
 use xdscope_core::plugin::is_own_resource;
-use xdscope_core::snapshot::{Hosts, Snapshot};
+use xdscope_core::snapshot::Hosts;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use super::unhealthy;
 use crate::judge::Facts;
 use crate::judge::endpoints::clusters::ClusterFacts;
-use crate::judge::endpoints::dns_name;
+use crate::judge::endpoints::{dns_name, host_counts};
 use crate::proxy::index::ResourceKind;
 use crate::proxy::watcher::Gauges;
 use crate::wording::verdict::Verdict;
@@ -45,7 +45,7 @@ const IDLE_SHOWN: usize = 3;
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let seen = endpoints_by_cluster(&proxy.snapshot);
+    let seen = host_counts(proxy);
     let Some(seen) = seen.filter(|seen| !seen.is_empty() || proxy.lists(ResourceKind::Endpoints))
     else {
         return by_stats(facts, answer);
@@ -152,17 +152,4 @@ fn was_asked_for(cluster: &ClusterFacts<'_>) -> bool {
 fn is_idle(name: &str, facts: &Facts<'_>) -> bool {
     let is_service = ClusterName::parse(name).is_some() && looked_up(name, facts).is_none();
     name == ISTIO_DEFAULT_TRACER || (is_service && facts.route_to(name).is_none_or(str::is_empty))
-}
-
-fn endpoints_by_cluster(snapshot: &Snapshot) -> Option<Vec<(&str, &Hosts)>> {
-    if let Some(paired) = cluster_lost_endpoints::with_endpoints(snapshot) {
-        return Some(paired.into_iter().map(|(cluster, hosts)| (&*cluster.name, hosts)).collect());
-    }
-    let named = snapshot.hosts.iter().flatten();
-    let assigned = snapshot.endpoint_configs.iter().flatten().map(|(name, hosts)| (name, hosts));
-    let all = named.chain(assigned.filter(|_| snapshot.hosts.is_none()));
-    // No cluster's type is known here, but Istio's inbound clusters make their hosts on demand.
-    let kept = all.filter(|(name, _)| !name.starts_with("inbound|"));
-    (snapshot.hosts.is_some() || snapshot.endpoint_configs.is_some())
-        .then(|| kept.map(|(name, hosts)| (name.as_str(), hosts)).collect())
 }

@@ -141,12 +141,11 @@ fn direct_hop(is_sds: bool) -> (&'static str, &'static str) {
 
 /// A CA outage leaves the SDS streams up, so only the certificate and the log tell.
 fn add_certificate_authority(answer: &mut Answer, lives: &[Life], proxy: &Proxy) {
-    let snapshot = &proxy.snapshot;
-    let own = snapshot.secrets.iter().flatten().find(|secret| is_workload_secret(&secret.name));
+    let own = proxy.secrets().iter().find(|secret| is_workload_secret(&secret.name));
     let logged = (proxy.log.as_ref())
         .and_then(|log| log.standing(Event::CertificateFailed, &[Event::CertificateIssued]))
         .filter(|entry| own.is_none_or(|secret| entry.at > secret.updated));
-    let awaited = snapshot.warming_secrets.iter().flatten().find(|s| is_workload_secret(&s.name));
+    let awaited = proxy.warming_secrets().iter().find(|s| is_workload_secret(&s.name));
     let (verdict, state) = if let Some(secret) = awaited {
         (warming::verdict(secret, proxy), "the workload's certificate has not come")
     } else if lives.iter().any(|life| life.is_overdue) {

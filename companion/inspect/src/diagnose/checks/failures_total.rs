@@ -90,7 +90,7 @@ fn assess(class: Class, ever: &Flow<'_>, recent: Option<&Flow<'_>>) -> Option<(V
 /// A client picks the name that has no route, and the address behind a passthrough cluster. Such
 /// failures are the proxy's only when it has a route table with no route at all.
 fn worst_verdict(class: Class, flow: &Flow<'_>, facts: &Facts<'_>) -> Verdict {
-    let mut tables = facts.proxy.snapshot.route_configs.iter().flatten();
+    let mut tables = facts.proxy.tables().iter();
     let is_ours = match class {
         Class::Outage => !istio::is_passthrough(flow.cluster),
         _ => tables.any(|table| table.virtual_hosts.iter().all(|host| host.routes.is_empty())),

@@ -6,6 +6,7 @@ use xdscope_core::istio::ClusterName;
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::judge::Facts;
+use crate::proxy::index::{Resource, ResourceKind, ResourceState};
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -26,17 +27,18 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let snapshot = &proxy.snapshot;
     let node = proxy.istio_node();
-    let names: Option<Vec<&str>> = match snapshot.active_clusters() {
-        Some(clusters) => Some(clusters.map(|cluster| &*cluster.name).collect()),
+    let has_config = proxy.lists(ResourceKind::Cluster);
+    let names: Option<Vec<&str>> = match has_config {
+        true => Some(proxy.active_clusters().map(|cluster| &*cluster.name).collect()),
         // `istioctl proxy-config endpoints` may be narrowed; admin's own list has the XDS cluster.
-        None => (snapshot.hosts.as_ref().filter(|hosts| hosts.contains_key("xds-grpc")))
-            .map(|hosts| hosts.keys().map(String::as_str).collect()),
+        false => proxy
+            .lists_hosts_of("xds-grpc")
+            .then(|| proxy.clusters.keys().map(|name| &**name).collect()),
     };
     let is_sidecar = match proxy.node_name() {
         Some(_) => Some(node.is_some_and(|node| node.node_type == "sidecar")),
-        None if snapshot.bootstrap.is_some() => Some(false),
+        None if proxy.bootstrap().is_some() => Some(false),
         None => (names.iter().flatten())
             .any(|name| name.starts_with("out.") || name.starts_with("InboundPassthrough"))
             .then_some(true),
@@ -49,9 +51,10 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     if !ports.is_empty() {
         return answer.pass(format!("on port {}", ports[..ports.len().min(20)].join(", ")));
     }
-    let has_no_cds = snapshot.clusters.as_ref().is_some_and(Vec::is_empty);
-    let is_partial = snapshot.clusters.is_some() && !facts.proxy.has_whole(Document::Clusters);
-    if names.is_none() || is_sidecar.is_none() || has_no_cds || is_partial {
+    let is_from_cds = |cluster: Resource<'_>| cluster.state == ResourceState::Active;
+    let has_all_of_cds = proxy.has_whole(Document::Clusters)
+        && proxy.index().all(ResourceKind::Cluster).any(is_from_cds);
+    if names.is_none() || is_sidecar.is_none() || (has_config && !has_all_of_cds) {
         return answer.unseen("a sidecar's clusters", hints::admin(proxy, "config_dump"));
     }
     let ip = node.map_or("", |node| node.ip);

@@ -28,11 +28,11 @@ pub static CHECK: Check = Check {
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let snapshot = &proxy.snapshot;
     if !facts.proxy.has_whole(Document::Routes) {
         return;
     }
-    for MissingRouteConfig { listener, route_config: name } in route_config_missing::find(snapshot)
+    for MissingRouteConfig { listener, route_config: name } in
+        route_config_missing::find(&proxy.snapshot)
     {
         let (verdict, state) = match existence::of_table(proxy, name) {
             Existence::Unseen => (Verdict::Unknown, "is not among the files"),
@@ -43,10 +43,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     if answer.verdict == Verdict::Unknown {
         answer.advise(hints::admin(proxy, "config_dump"));
     }
-    let was_rejected =
-        (snapshot.stats.iter().flat_map(|stats| stats.subscriptions(ConfigType::Rds)))
-            .any(|(_, subscription)| subscription.rejected > 0);
-    if was_rejected || rejections::logged(ConfigType::Rds, proxy).is_some() {
+    if rejections::of(proxy, ConfigType::Rds).is_some() {
         answer.blame = Blame::Config;
     }
 }

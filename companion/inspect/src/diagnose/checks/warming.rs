@@ -38,13 +38,12 @@ const AWAITS_ENDPOINTS: &str = "it waits for its endpoints (EDS, DNS or a health
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     let proxy = facts.proxy;
-    let snapshot = &proxy.snapshot;
-    let secrets = snapshot.secrets.iter().flatten().map(|secret| secret.name.as_str());
-    let tables = snapshot.route_configs.iter().flatten().map(|table| table.name.as_str());
+    let secrets = proxy.secrets().iter().map(|secret| secret.name.as_str());
+    let tables = proxy.tables().iter().map(|table| table.name.as_str());
     let arrived: HashSet<&str> = secrets.chain(tables).collect();
     let rejected: HashSet<&str> = rejections::half_applied(proxy).map(|c| &*c.name).collect();
     let mut unseen = Vec::new();
-    for (kind, document, resources) in warming::find(snapshot) {
+    for (kind, document, resources) in warming::find(&proxy.snapshot) {
         let kind = kind.name();
         for resource in resources.into_iter().flatten() {
             if document == Document::WarmingClusters && rejected.contains(resource.name.as_str()) {

@@ -128,7 +128,7 @@ fn has_nothing_from_istiod(proxy: &Proxy) -> bool {
 /// Whether any secret depends on the channel; `None` where the config was not seen.
 fn is_needed(channel: &Channel, proxy: &Proxy) -> Option<bool> {
     let snapshot = &proxy.snapshot;
-    let awaited = snapshot.warming_secrets.iter().flatten();
+    let awaited = proxy.warming_secrets().iter();
     // A warming listener's references are not kept, so Istio's own names stand in for them.
     let needed = snapshot.secret_references().any(|secret| secret.cluster == channel.name)
         || (channel.name == "sds-grpc"

@@ -1,5 +1,8 @@
 //! Whether a cluster has endpoints that can take traffic.
 
+use xdscope_core::checks::cluster_lost_endpoints;
+use xdscope_core::snapshot::Hosts;
+
 pub mod clusters;
 pub mod host_health;
 pub mod panic_mode;
@@ -46,4 +49,19 @@ pub fn dns_name(cluster: Json<'_>) -> Option<String> {
     }
     let (first, _) = endpoints::in_assignment(cluster.get("load_assignment")).next()?;
     Some(first.address.rsplit_once(':')?.0.to_owned())
+}
+
+/// The hosts of each cluster that should have some, as the filter counts them.
+pub fn host_counts(proxy: &Proxy) -> Option<Vec<(&str, &Hosts)>> {
+    let snapshot = &proxy.snapshot;
+    if let Some(paired) = cluster_lost_endpoints::with_endpoints(snapshot) {
+        return Some(paired.into_iter().map(|(cluster, hosts)| (&*cluster.name, hosts)).collect());
+    }
+    let named = snapshot.hosts.iter().flatten();
+    let assigned = snapshot.endpoint_configs.iter().flatten().map(|(name, hosts)| (name, hosts));
+    let all = named.chain(assigned.filter(|_| snapshot.hosts.is_none()));
+    // No cluster's type is known here, but Istio's inbound clusters make their hosts on demand.
+    let kept = all.filter(|(name, _)| !name.starts_with("inbound|"));
+    (snapshot.hosts.is_some() || snapshot.endpoint_configs.is_some())
+        .then(|| kept.map(|(name, hosts)| (name.as_str(), hosts)).collect())
 }

@@ -34,8 +34,7 @@ pub fn describe(position: usize, route: &Object<'_>) -> String {
 /// else an empty name.
 pub fn destinations(proxy: &Proxy) -> HashMap<&str, &str> {
     let inline = proxy.listeners().flat_map(|listener| &listener.inline_route_configs);
-    let hosts =
-        proxy.snapshot.route_configs.iter().flatten().chain(inline).flat_map(|t| &t.virtual_hosts);
+    let hosts = proxy.tables().iter().chain(inline).flat_map(|t| &t.virtual_hosts);
     let mut destinations = HashMap::new();
     for route in hosts.flat_map(|host| &host.routes).chain(proxy.tcp_routes()) {
         for cluster in &route.clusters {

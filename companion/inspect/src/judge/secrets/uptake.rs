@@ -55,7 +55,7 @@ pub fn of(proxy: &Proxy) -> BTreeMap<&str, Uptake> {
         let earlier = served.map(|served| Fallback::Earlier { expires: served.not_after });
         all.insert(secret, Uptake::Refused(earlier.unwrap_or(Fallback::Nothing)));
     }
-    for secret in proxy.snapshot.warming_secrets.iter().flatten() {
+    for secret in proxy.warming_secrets().iter() {
         all.entry(&secret.name).or_insert(Uptake::Awaited);
     }
     if proxy.snapshot.served_certificates.is_none() {
@@ -68,7 +68,7 @@ pub fn of(proxy: &Proxy) -> BTreeMap<&str, Uptake> {
 /// was made. Only a certificate that somebody supplies can be put back to an older one, and the one
 /// that it replaces then began before it arrived.
 pub fn unused(proxy: &Proxy) -> Vec<Refused<'_>> {
-    let secrets = proxy.snapshot.secrets.iter().flatten();
+    let secrets = proxy.secrets().iter();
     let arrivals: BTreeMap<_, _> =
         secrets.map(|secret| (secret.name.as_str(), secret.updated)).collect();
     let mut unused = secret_rejected::find(&proxy.snapshot);
@@ -100,6 +100,6 @@ fn without_certs<'a>(proxy: &'a Proxy, is_watched: bool, all: &mut BTreeMap<&'a 
 
 /// The secrets from SDS that hold a certificate to present. `/certs` can vouch only for those.
 pub fn with_a_chain(proxy: &Proxy) -> impl Iterator<Item = &str> {
-    let all = proxy.snapshot.secrets.iter().flatten();
+    let all = proxy.secrets().iter();
     all.filter(|one| matches!(one.content, SecretContent::Chain(_))).map(|one| one.name.as_str())
 }
