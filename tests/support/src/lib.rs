@@ -14,6 +14,9 @@ pub fn assert_current(path: impl AsRef<Path>, expected: &str) {
         std::fs::write(&file, expected).unwrap();
     }
     let committed = std::fs::read_to_string(&file).unwrap_or_default();
+    // The recorder's bytes differ between compilers, and any compiler's work with the watcher.
+    let recorder = regex::Regex::new("inline_bytes: .{1000,}").unwrap();
+    let [committed, expected] = [&committed, expected].map(|text| recorder.replace_all(text, ""));
     let first_change = committed.lines().zip(expected.lines()).find(|(old, new)| old != new);
     assert!(
         committed == expected,
