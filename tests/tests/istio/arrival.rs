@@ -108,15 +108,16 @@ fn an_edit_of_any_kind_does_not_pass_while_its_push_is_queued_and_passes_after()
     mesh.apply(&before.join("\n---\n"))?;
     let api = mesh.run(Workload::named("api"))?;
     let edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
-    let wait =
-        |flags: &str| mesh.xdscope(&format!("wait -f ../input.yaml {flags}"), &[&api, &edge]);
+    let wait = |flags: &str| mesh.xdscope(&format!("wait -f ../edit.yaml {flags}"), &[&api, &edge]);
     for (edit, lacking) in edits(&mesh)? {
         let held = HeldQueue::of(&mesh)?;
         mesh.apply(&edit)?;
+        std::fs::write(mesh.folder.join("edit.yaml"), &edit)?;
         let opening = || edit.chars().take(200).collect::<String>();
         expect_once(wait("--timeout 0s --allow-unknown")?, 1, &[lacking]).with_context(opening)?;
         drop(held);
-        expect_once(wait("")?, 0, &["current on 2 of 2 proxies"]).with_context(opening)?;
+        expect_once(wait("--timeout 60s")?, 0, &["current on 2 of 2 proxies"])
+            .with_context(opening)?;
     }
     Ok(())
 }

@@ -14,8 +14,8 @@ pub struct ListedPod {
     pub unstarted: Vec<String>,
     /// Whether it has finished, or is being deleted.
     pub is_ending: bool,
-    /// A ztunnel's container has the name of a sidecar's, and holds no Envoy.
-    pub is_ztunnel: bool,
+    /// Its label `app`, by which Istio's own pods are known.
+    pub app: String,
     /// Equal for pods that istiod cannot tell apart but by their addresses and places.
     pub likeness: String,
 }
@@ -68,7 +68,7 @@ fn read(pod: &Object<'_>) -> ListedPod {
         unstarted: unstarted.cloned().collect(),
         containers,
         is_ending: metadata.has("deletion_timestamp") || phase == "Succeeded" || phase == "Failed",
-        is_ztunnel: metadata.get("labels").get("app").text() == "ztunnel",
+        app: metadata.get("labels").get("app").text().into(),
         likeness,
     }
 }

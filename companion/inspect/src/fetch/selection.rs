@@ -28,8 +28,10 @@ pub fn pods(
     let listed = pod_list::list(&kubectl, flag.as_deref().as_slice());
     let listed = listed.context("cannot list the pods")?;
     let (count, container) = (listed.len(), &options.container);
-    let has_proxy =
-        |pod: &ListedPod| pod.containers.contains(container) && !pod.is_ending && !pod.is_ztunnel;
+    // A ztunnel's container has the name of a sidecar's, and holds no Envoy.
+    let has_proxy = |pod: &ListedPod| {
+        pod.containers.contains(container) && !pod.is_ending && pod.app != "ztunnel"
+    };
     let (unstarted, started): (Vec<_>, Vec<_>) =
         listed.into_iter().filter(has_proxy).partition(|pod| pod.unstarted.contains(container));
     if !unstarted.is_empty() {

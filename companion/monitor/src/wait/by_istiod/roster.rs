@@ -35,7 +35,7 @@ impl Roster {
         let (mut pods, mut ending) = (BTreeMap::new(), BTreeSet::new());
         for pod in listed.unwrap_or_default() {
             let id = format!("{}.{}", pod.name, pod.namespace);
-            let is_proxy = |name: &String| name == ISTIO_CONTAINER;
+            let is_proxy = |name: &String| name == ISTIO_CONTAINER && pod.app != "istiod";
             if pod.is_ending {
                 ending.insert(id);
             } else if pod.containers.iter().any(is_proxy) && !pod.unstarted.iter().any(is_proxy) {
