@@ -3,6 +3,8 @@
 pub mod alerts;
 pub mod caller;
 pub mod certificates;
+#[cfg(target_os = "linux")]
+pub mod drill;
 pub mod expect;
 pub mod faults;
 pub mod fixture_crates;

@@ -1,6 +1,7 @@
 //! A real mesh without a cluster: Kubernetes's API server, istiod, and pilot-agent around Envoy.
 //! There is no kubelet, so a pod is an object in the API and an agent that [`Mesh::run`] starts.
 
+pub mod bridge;
 pub mod downloads;
 pub mod istiod;
 mod kubelet;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
+use xdscope_sandbox::process::Process;
 
 use crate::command::{binary, repository, succeed, xdscope};
 use downloads::Downloads;
@@ -134,6 +136,12 @@ impl Mesh {
         // In the mesh's own folder, `POD.NAMESPACE` would name the folder of that proxy's files.
         command.current_dir(self.folder.join("kubelet"));
         Ok(command)
+    }
+
+    /// Runs one of Kubernetes's programs beside the control plane.
+    pub fn start_program(&self, name: &str, arguments: &str) -> Result<Process> {
+        let log = self.folder.join(format!("{name}.log"));
+        Process::start(program(name, &self.folder).args(arguments.split_whitespace()), &log)
     }
 
     pub fn helm(&self, arguments: &str) -> Result<String> {

@@ -41,16 +41,9 @@ impl Network {
     }
 
     pub fn add_host(&self) -> Result<Host> {
-        let namespace = std::thread::spawn(|| {
-            // SAFETY: the call takes no pointer, and moves only this thread.
-            checked(unsafe { libc::unshare(libc::CLONE_NEWNET) })?;
-            current_namespace()
-        });
-        let namespace = (namespace.join().expect("the thread does not panic"))
-            .context("cannot make a network namespace; run this through scripts/test-istio")?;
         let mut hosts = self.0.lock().expect("no holder panics");
         let ip = Ipv4Addr::from(u32::from(CONTROL_PLANE) + u32::try_from(hosts.len())?);
-        let host = Host { ip, namespace: Arc::new(namespace) };
+        let host = Host::new(ip)?;
         hosts.push(host.clone());
         drop(hosts);
 
@@ -90,6 +83,22 @@ impl Network {
 }
 
 impl Host {
+    pub(super) fn new(ip: Ipv4Addr) -> Result<Self> {
+        let namespace = std::thread::spawn(|| {
+            // SAFETY: the call takes no pointer, and moves only this thread.
+            checked(unsafe { libc::unshare(libc::CLONE_NEWNET) })?;
+            current_namespace()
+        });
+        let namespace = (namespace.join().expect("the thread does not panic"))
+            .context("cannot make a network namespace; run this through scripts/test-istio")?;
+        Ok(Self { ip, namespace: Arc::new(namespace) })
+    }
+
+    /// The address at which this host reaches the control plane.
+    pub(super) fn control_plane(&self) -> Ipv4Addr {
+        if self.ip.is_loopback() { CONTROL_PLANE } else { super::bridge::GATEWAY_ADDRESS }
+    }
+
     /// Runs `act` on this host. The sockets, threads and processes that it makes stay there.
     pub fn enter<T>(&self, act: impl FnOnce() -> Result<T>) -> Result<T> {
         let home = current_namespace()?;
@@ -120,7 +129,7 @@ impl Host {
         self.iptables("-t nat --append OUTPUT", rule)
     }
 
-    fn iptables(&self, action: &str, rule: &str) -> Result<()> {
+    pub(super) fn iptables(&self, action: &str, rule: &str) -> Result<()> {
         let mut command = Command::new("iptables");
         // The legacy backend's usual lock belongs to the real root.
         command.env("XTABLES_LOCKFILE", crate::command::repository().join("build/xtables.lock"));

@@ -13,7 +13,7 @@ use xdscope_sandbox::scrape::Scrape;
 use xdscope_sandbox::{upstream, wait};
 
 use super::kubernetes::Kubernetes;
-use super::network::{CONTROL_PLANE, Host, Network, SERVICE_RANGE};
+use super::network::{Host, Network, SERVICE_RANGE};
 use super::programs::{istio_file, program, provided};
 use super::registry;
 use super::workload::{Kind, Workload};
@@ -45,14 +45,26 @@ impl Proxy {
         workload: Workload,
     ) -> Result<Self> {
         let host = network.add_host()?;
-        let proxy = Self { workload, host, folder, starts: 0, agent: None };
-        proxy.capture_traffic()?;
-        let token = proxy.workload.register(kubernetes, proxy.host.ip)?;
+        let token = workload.register(kubernetes, host.ip)?;
         let root = wait::until(120, || {
-            let namespace = &proxy.workload.namespace;
+            let namespace = &workload.namespace;
             let field = r"jsonpath={.data.root-cert\.pem}";
             kubernetes.kubectl(&format!("get cm istio-ca-root-cert -n {namespace} -o {field}"))
         })?;
+        let proxy = Self::with_credentials(host, folder, workload, &token, &root)?;
+        proxy.capture_traffic()?;
+        Ok(proxy)
+    }
+
+    /// For a pod that the API server already has.
+    pub fn with_credentials(
+        host: Host,
+        folder: PathBuf,
+        workload: Workload,
+        token: &str,
+        root: &str,
+    ) -> Result<Self> {
+        let proxy = Self { workload, host, folder, starts: 0, agent: None };
         proxy.write_file("/var/run/secrets/tokens/istio-token", token.trim().as_bytes())?;
         proxy.write_file("/var/run/secrets/istio/root-cert.pem", root.as_bytes())?;
         Ok(proxy)
@@ -125,7 +137,7 @@ impl Proxy {
     }
 
     fn command(&self) -> Result<Command> {
-        let Workload { name, namespace, kind, release, labels, variables, drain_seconds } =
+        let Workload { name, namespace, kind, release, labels, variables, drain_seconds, workers } =
             &self.workload;
         let node_type = match kind {
             Kind::Sidecar | Kind::VirtualMachine => "sidecar",
@@ -134,9 +146,9 @@ impl Proxy {
         };
         let config = json!({
             "binaryPath": provided(release.envoy_variable())?,
-            "discoveryAddress": format!("{CONTROL_PLANE}:15012"),
+            "discoveryAddress": format!("{}:15012", self.host.control_plane()),
             "drainDuration": format!("{drain_seconds}s"),
-            "concurrency": 2,
+            "concurrency": workers,
         });
         let mut command = program("unshare", &self.folder);
         command.args(["--mount", "sh", "-c", WITH_OWN_VAR_LIB, "sh", "pilot-agent", "proxy"]);

@@ -50,6 +50,7 @@ pub struct Workload {
     /// For the agent.
     pub variables: BTreeMap<String, String>,
     pub drain_seconds: u64,
+    pub workers: u8,
 }
 
 impl Workload {
@@ -63,6 +64,7 @@ impl Workload {
             labels: BTreeMap::new(),
             variables: BTreeMap::new(),
             drain_seconds: super::proxy::DRAIN_SECONDS,
+            workers: 2,
         };
         workload.label("app", name).label("security.istio.io/tlsMode", "istio")
     }

@@ -26,7 +26,7 @@ impl Proxy {
         if self.istio_node().is_some() {
             return Product::Istio;
         }
-        let (snapshot, node) = (&self.snapshot, self.node_name());
+        let node = self.node_name();
         let configured = || self.active_clusters();
         let logged = self.log.as_ref().and_then(|log| log.xds_cluster());
         let names = || {
