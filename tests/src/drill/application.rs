@@ -10,7 +10,7 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tonic::codegen::Bytes;
-use tonic::codegen::http::{HeaderMap, Response};
+use tonic::codegen::http::{HeaderMap, Request, Response};
 
 use crate::mesh::network::Host;
 
@@ -110,7 +110,7 @@ async fn answer(
         Protocol::Grpc => {
             let mut connection = h2::server::handshake(stream).await?;
             while let Some(call) = connection.accept().await {
-                tokio::spawn(answer_call(call?.1, health.clone()));
+                tokio::spawn(answer_call(call?, health.clone()));
             }
             Ok(())
         }
@@ -118,9 +118,10 @@ async fn answer(
 }
 
 async fn answer_call(
-    mut reply: h2::server::SendResponse<Bytes>,
+    (mut call, mut reply): (Request<h2::RecvStream>, h2::server::SendResponse<Bytes>),
     health: watch::Receiver<Health>,
 ) -> Result<()> {
+    while call.body_mut().data().await.transpose()?.is_some() {}
     think(health).await?;
     let head = Response::builder().header("content-type", "application/grpc").body(())?;
     let trailers = HeaderMap::from_iter([("grpc-status".parse()?, 0.into())]);

@@ -49,7 +49,7 @@ pub struct Plan {
     #[arg(long, value_delimiter = ',')]
     pub seeds: Vec<u64>,
     /// Each has five pods
-    #[arg(long, default_value_t = 12)]
+    #[arg(long, default_value_t = 8)]
     pub namespaces: u8,
     /// How much faster than their defaults the rules' timers run: 1, 2, 5 or 10
     #[arg(long, default_value_t = 10)]
@@ -112,7 +112,7 @@ impl Stage {
             &json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": kubelet::NODE}}),
         )?;
         let pace = Pace(plan.speed);
-        let poll = pace.seconds(5).as_secs().max(2);
+        let poll = pace.seconds(5).as_secs().max(3);
         // istiod would send inline code to every proxy at each change of an EnvoyFilter.
         let module = mesh.folder.join("xdscope.wasm").display().to_string();
         xdscope(&format!("module -o {module}"))?;

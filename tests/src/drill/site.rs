@@ -98,7 +98,7 @@ impl<'a> Site<'a> {
         loop {
             self.kubelet.reconcile(self.stage, &self.api, &self.flows)?;
             let left = end.saturating_duration_since(Instant::now());
-            std::thread::sleep(left.min(Duration::from_secs(1)));
+            std::thread::sleep(left.min(Duration::from_secs(2)));
             if Instant::now() >= end {
                 return Ok(());
             }
