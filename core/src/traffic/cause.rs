@@ -1,4 +1,4 @@
-//! Tells from a row how its exchanges ended, and why they failed.
+//! Tells how an exchange ended and why it failed, from a recorder's row or an access log's line.
 
 use xdscope_recorder::{Field, Row};
 
@@ -7,7 +7,19 @@ use super::flag;
 use super::outcome::{Ending, Outcome, STREAM_TOO_LONG};
 use crate::snapshot::RouteConfig;
 
-/// The outcome, with a reason if that is a failure or the client got no answer at all.
+/// What tells apart the failures that have the same ending.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Signs<'a> {
+    pub transport_failure: &'a [u8],
+    /// The router tried to connect, and had no connection after half a second. When an endpoint's
+    /// packets are dropped, most clients give up before Istio's connect timeout of 10 s, and Envoy
+    /// then blames only the client. A client that leaves at once may simply have changed its mind.
+    pub was_still_connecting: bool,
+    pub sent_bytes: bool,
+    pub has_grpc_status: bool,
+}
+
+/// [`judge_ending`] for a row.
 pub fn judge(
     row: Row<'_>,
     route: &str,
@@ -26,21 +38,35 @@ pub fn judge(
             _ => false,
         };
     let ending = Ending { details, flags, status, route, cluster, deadline_passed };
+    let signs = Signs {
+        transport_failure: row.bytes(Field::TransportFailure),
+        was_still_connecting: row.has(Field::Attempted)
+            && !row.has(Field::Connected)
+            && row.has(Field::LastedHalfASecond),
+        sent_bytes: row.has(Field::SentBytes),
+        has_grpc_status: row.has(Field::GrpcStatus),
+    };
+    judge_ending(ending, signs)
+}
+
+/// The outcome, with a reason if that is a failure or the client got no answer at all.
+pub fn judge_ending(ending: Ending<'_>, signs: Signs<'_>) -> (Outcome, Option<Reason>) {
     let outcome = Outcome::of(ending);
     let reason = match outcome {
-        Outcome::ClientGone if left_while_connecting(row) => {
+        Outcome::ClientGone if signs.was_still_connecting => {
             return (Outcome::UpstreamFailure, Some(Reason::ConnectFailed));
         }
-        Outcome::ClientGone if !answer_had_begun(ending, row) => Reason::NoAnswer,
+        Outcome::ClientGone if !answer_had_begun(ending, signs) => Reason::NoAnswer,
         Outcome::Routed | Outcome::Passthrough | Outcome::DirectResponse | Outcome::ClientGone => {
             return (outcome, None);
         }
         Outcome::Blackhole => Reason::Blackhole,
+        Outcome::NoRoute if ending.details == "filter_chain_not_found" => Reason::NoFilterChain,
         Outcome::NoRoute => Reason::NoRoute,
         Outcome::NoCluster => Reason::NoCluster,
         Outcome::NoHealthyUpstream => Reason::NoHealthyUpstream,
         Outcome::Denied => denial(ending),
-        Outcome::UpstreamFailure => upstream_failure(ending, row),
+        Outcome::UpstreamFailure => upstream_failure(ending, signs),
         Outcome::Other => local_failure(ending),
     };
     (outcome, Some(reason))
@@ -65,13 +91,6 @@ fn http_status(row: Row<'_>, details: &str, flags: u64) -> u64 {
     }
 }
 
-/// When an endpoint's packets are dropped, most clients give up before Istio's connect timeout of
-/// 10 s, and Envoy then blames only the client. Such a request had reached the router, and never
-/// got a connection. A client that leaves at once may simply have changed its mind.
-fn left_while_connecting(row: Row<'_>) -> bool {
-    row.has(Field::Attempted) && !row.has(Field::Connected) && row.has(Field::LastedHalfASecond)
-}
-
 /// Envoy reports a call's own deadline as it does the route's limit, and writes the shorter of the
 /// two over the call's header. So they can be told apart only if the route has no limit.
 fn is_untimed(route: &str, cluster: &str, tables: &[RouteConfig]) -> Option<bool> {
@@ -81,8 +100,8 @@ fn is_untimed(route: &str, cluster: &str, tables: &[RouteConfig]) -> Option<bool
 }
 
 /// At a deadline, Envoy can send a reply of its own only if no other has begun.
-fn answer_had_begun(ending: Ending<'_>, row: Row<'_>) -> bool {
-    let was_first = ending.deadline_passed && row.has(Field::GrpcStatus);
+fn answer_had_begun(ending: Ending<'_>, signs: Signs<'_>) -> bool {
+    let was_first = ending.deadline_passed && signs.has_grpc_status;
     !was_first && !matches!(ending.status, Some(0 | 100))
 }
 
@@ -99,12 +118,12 @@ fn denial(Ending { details, flags, .. }: Ending<'_>) -> Reason {
     }
 }
 
-fn upstream_failure(Ending { flags, status, .. }: Ending<'_>, row: Row<'_>) -> Reason {
+fn upstream_failure(Ending { flags, status, .. }: Ending<'_>, signs: Signs<'_>) -> Reason {
     let has = |wanted: u64| flags & wanted != 0;
     // A session has no last message that Envoy knows of, and many servers end one with a reset.
     let session_worked = || match status {
         Some(status) => status == 101,
-        None => row.has(Field::SentBytes),
+        None => signs.sent_bytes,
     };
     match flags {
         _ if has(flag::UO) => Reason::Overflow,
@@ -112,7 +131,7 @@ fn upstream_failure(Ending { flags, status, .. }: Ending<'_>, row: Row<'_>) -> R
         _ if has(flag::UPE) => Reason::ProtocolError,
         _ if session_worked() => Reason::Other,
         _ if has(flag::UT | flag::UMSDR) => Reason::Timeout,
-        _ if row.bytes(Field::TransportFailure).starts_with(b"TLS") => Reason::Tls,
+        _ if signs.transport_failure.starts_with(b"TLS") => Reason::Tls,
         _ if has(flag::UF) => Reason::ConnectFailed,
         _ => Reason::Reset,
     }

@@ -3,7 +3,7 @@
 
 pub mod attributes;
 pub mod cap;
-mod cause;
+pub mod cause;
 pub mod counters;
 mod exchange;
 pub mod failure;

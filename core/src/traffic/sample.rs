@@ -62,7 +62,7 @@ pub(super) fn host(row: Row<'_>) -> &[u8] {
 }
 
 /// The path up to the slash after its first segment, if that is safe to show.
-fn first_segment(path: &[u8]) -> &[u8] {
+pub fn first_segment(path: &[u8]) -> &[u8] {
     let Some(rest) = path.strip_prefix(b"/") else { return b"" };
     let segment = rest.split(|byte| b"/?#".contains(byte)).next().unwrap_or_default();
     if str::from_utf8(segment).map_or(true, could_be_token) {

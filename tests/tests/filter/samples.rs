@@ -61,7 +61,14 @@ fn each_kind_of_failure_logs_one_line_that_names_the_cause_and_holds_no_secret()
         };
         assert!(lines.iter().any(fits), "none of {lines:#?} has {expected}");
     }
-    assert!(!sidecar.envoy.process.log().contains("CANARY"));
+    let log = sidecar.envoy.process.log();
+    assert!(!log.contains("CANARY"));
+
+    let read = xdscope_inspect::fetch::from_bytes(log.as_bytes()).proxies.remove(0);
+    let mut targets: Vec<_> = read.logged_failures().iter().map(|it| it.target()).collect();
+    targets.retain(|target| !target.starts_with("outbound|"));
+    targets.sort_unstable();
+    assert_eq!(targets, [&outside.to_string(), "unknown.example"]);
     Ok(())
 }
 

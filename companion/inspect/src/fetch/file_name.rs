@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use crate::proxy::Proxy;
 
 /// Words in a file's name that say what it holds.
-const KIND_WORDS: &str = "admin agent all bootstrap cds cert certs cluster clusters config configdump \
-    configs dump ecds eds endpoint endpoints envoy info istio lds listener listeners log logs metrics \
-    pc prom prometheus proxy rds route routes sds secret secrets server stats";
+const KIND_WORDS: &str = "access admin agent all bootstrap cds cert certs cluster clusters config \
+    configdump configs dump ecds eds endpoint endpoints envoy info istio lds listener listeners \
+    log logs metrics pc prom prometheus proxy rds route routes sds secret secrets server stats";
 /// Words that say how or when it was saved.
 const FORM_WORDS: &str = "active current dynamic format full gz include json out output prev previous \
     resource static text txt usedonly warming yaml yml";

@@ -10,11 +10,12 @@ use crate::proxy::Proxy;
 const MAX_MATCHED_BY_NAME: usize = 200;
 
 /// Kinds of document of which a proxy has only one. Two of a kind may be from two proxies.
-const SINGLE_KINDS: [fn(&Proxy) -> bool; 7] = [
+const SINGLE_KINDS: [fn(&Proxy) -> bool; 8] = [
     |part| part.stat("server.uptime").is_some(),
     |part| part.stat("control_plane.connected_state").is_some(),
     |part| part.stat("cluster_manager.cds.update_attempt").is_some(),
     |part| part.log.is_some(),
+    |part| part.traffic_log.as_ref().is_some_and(|log| log.exchanges > 0),
     |part| part.certs.is_some(),
     |part| part.server_state.is_some(),
     |part| part.snapshot.secrets.is_some() && !is_whole_dump(part),

@@ -10,6 +10,7 @@ mod group;
 pub mod istiod;
 mod kubectl;
 mod live;
+mod long_log;
 mod need;
 mod origin;
 pub mod parallel;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, IsTerminal as _, Read};
+use std::io::{self, BufReader, IsTerminal as _, Read};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use xdscope_console::text;
 
 use super::budget::{Budget, HeaderLimited, MAX_DOCUMENT_BYTES, MAX_HEADER_BYTES, Metered};
 use super::damage::{self, Damaged};
-use super::group;
+use super::{group, long_log};
 use crate::formats::ztunnel::IsZtunnel;
 use crate::formats::{document, snapshot_file};
 use crate::proxy::Proxy;
@@ -44,6 +44,23 @@ pub struct Files {
     budget: Rc<Budget>,
 }
 
+/// A file, or what lies inside one of its layers.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    label: &'a str,
+    /// Whether it was found in a folder or an archive, and so may be of any kind.
+    is_member: bool,
+    layers: usize,
+    /// Zero where it is not known.
+    size: u64,
+}
+
+impl<'a> Source<'a> {
+    fn of(label: &'a str) -> Self {
+        Self { label, is_member: false, layers: 0, size: 0 }
+    }
+}
+
 impl Files {
     /// Takes out what istiod wrote, which must not be grouped as if a proxy had.
     pub fn take_istiods_answers(&mut self) -> Vec<Proxy> {
@@ -68,14 +85,14 @@ impl Files {
     }
 
     pub fn read_stream(&mut self, label: &str, reader: &mut dyn Read) {
-        self.read_source(label, |files| files.read_file(label, reader, false));
+        self.read_source(label, |files| files.read_file(Source::of(label), reader));
     }
 
     pub fn read_path(&mut self, path: &Path) {
         let label = path.to_string_lossy();
         self.read_source(&label, |files| match path.is_dir() {
             true => files.read_folder(path, 0),
-            false => files.read_file(&label, &mut open(path)?, false),
+            false => files.read_named(path, false),
         });
     }
 
@@ -92,8 +109,8 @@ impl Files {
             }
             ensure!(
                 outcomes(self) > before,
-                "it holds no Envoy admin output, istioctl proxy-config output or proxy log; \
-                 save a dump with `curl -s localhost:15000/config_dump` or \
+                "it holds no Envoy admin output, istioctl proxy-config output, bootstrap or proxy \
+                 log; save a dump with `curl -s localhost:15000/config_dump` or \
                  `istioctl proxy-config all POD -o json`"
             );
             Ok(())
@@ -132,18 +149,26 @@ impl Files {
             } else if path.is_dir() && !path.is_symlink() {
                 self.read_folder(&path, depth + 1)?;
             } else if path.is_file() {
-                let read = open(&path).and_then(|mut file| self.read_file(&label, &mut file, true));
+                let read = self.read_named(&path, true);
                 self.note_failure(&label, read);
             }
         }
         Ok(())
     }
 
-    fn read_file(&mut self, label: &str, reader: &mut dyn Read, is_member: bool) -> Result<()> {
+    fn read_named(&mut self, path: &Path, is_member: bool) -> Result<()> {
+        let mut file = File::open(path).map_err(|error| {
+            anyhow!("{error}; name a file, a folder, an admin URL, pod/NAME, or - for stdin")
+        })?;
+        let (label, size) = (&path.to_string_lossy(), file.metadata()?.len());
+        self.read_file(Source { is_member, size, ..Source::of(label) }, &mut file)
+    }
+
+    fn read_file(&mut self, source: Source<'_>, reader: &mut dyn Read) -> Result<()> {
         self.budget = Rc::default();
         let mut reader = Metered { reader, budget: self.budget.clone(), expands: false };
         let before = (self.members.len(), self.errors.len(), self.snapshots.len());
-        let read = self.unpack(label, &mut reader, is_member, 0);
+        let read = self.unpack(source, &mut reader);
         // A checksum comes at the end, so what was read before it failed may be wrong anywhere.
         if read.as_ref().is_err_and(Error::is::<Damaged>) {
             self.members.truncate(before.0);
@@ -153,13 +178,8 @@ impl Files {
         read
     }
 
-    fn unpack(
-        &mut self,
-        label: &str,
-        reader: &mut dyn Read,
-        is_member: bool,
-        layers: usize,
-    ) -> Result<()> {
+    fn unpack(&mut self, source: Source<'_>, reader: &mut dyn Read) -> Result<()> {
+        let Source { label, is_member, layers, .. } = source;
         ensure!(
             layers <= MAX_LAYERS,
             "archives nest past the limit of {MAX_LAYERS} layers; unpack the outer ones first"
@@ -167,12 +187,8 @@ impl Files {
         let mut bytes = Vec::new();
         reader.take(512).read_to_end(&mut bytes).map_err(|error| self.explain(error))?;
         if bytes.starts_with(b"\x1f\x8b") {
-            return self.read_gzip(
-                label,
-                &mut bytes.as_slice().chain(reader),
-                is_member,
-                layers + 1,
-            );
+            let inner = Source { layers: layers + 1, size: 0, ..source };
+            return self.read_gzip(inner, &mut bytes.as_slice().chain(reader));
         }
         if bytes.get(257..262) == Some(b"ustar") {
             return self.read_tar(label, &mut bytes.as_slice().chain(reader), layers + 1);
@@ -187,15 +203,38 @@ impl Files {
         if is_member && bytes.windows(4).any(|run| run == [0; 4]) {
             return Ok(());
         }
-        // One long `read_to_end` would fill the vector's spare capacity with zeros, and so make up
-        // to twice the file resident. Reading in pieces avoids that.
-        while reader.take(1 << 20).read_to_end(&mut bytes).map_err(|e| self.explain(e))? > 0 {
-            check_size(bytes.len() as u64)?;
+        let head = reader.take(long_log::HEAD_BYTES).read_to_end(&mut bytes);
+        if head.map_err(|error| self.explain(error))? as u64 == long_log::HEAD_BYTES
+            && long_log::is_start(&bytes)
+        {
+            let mut lines = BufReader::new(bytes.as_slice().chain(reader));
+            let (logs, rest) = long_log::read(&mut lines).map_err(|error| self.explain(error))?;
+            self.keep(document::labelled(label, logs), is_member);
+            return self.read_whole(Source { size: 0, ..source }, rest, &mut lines);
         }
         ensure!(
             is_member || !bytes.is_empty(),
             "it is empty; check that the command that wrote it worked"
         );
+        self.read_whole(source, bytes, reader)
+    }
+
+    /// `bytes` are those that have been read already.
+    fn read_whole(
+        &mut self,
+        Source { label, is_member, size, .. }: Source<'_>,
+        mut bytes: Vec<u8>,
+        reader: &mut dyn Read,
+    ) -> Result<()> {
+        if let Err(too_large) = check_size(size) {
+            self.note_failure(label, Err(too_large));
+            return Ok(());
+        }
+        // One long `read_to_end` would fill the vector's spare capacity with zeros, and so make up
+        // to twice the file resident. Reading in pieces avoids that.
+        while reader.take(1 << 20).read_to_end(&mut bytes).map_err(|e| self.explain(e))? > 0 {
+            check_size(bytes.len() as u64)?;
+        }
         if let Some(read) = snapshot_file::read(label, &text::to_utf8(&bytes)) {
             let read = read.map(|mut proxy| {
                 self.make_room(&mut proxy);
@@ -233,16 +272,10 @@ impl Files {
         }
     }
 
-    fn read_gzip(
-        &mut self,
-        label: &str,
-        reader: &mut dyn Read,
-        is_member: bool,
-        layers: usize,
-    ) -> Result<()> {
+    fn read_gzip(&mut self, source: Source<'_>, reader: &mut dyn Read) -> Result<()> {
         let reader = MultiGzDecoder::new(reader);
         let mut gzip = Metered { reader, budget: self.budget.clone(), expands: true };
-        self.unpack(label, &mut gzip, is_member, layers)?;
+        self.unpack(source, &mut gzip)?;
         // An archive stops at its own end marker, and gzip's checksum lies beyond that. What
         // follows the checksum has no header: it is the padding that tar writes to a pipe.
         match io::copy(&mut gzip, &mut io::sink()) {
@@ -263,10 +296,8 @@ impl Files {
             let is_file = entry.header().entry_type().is_file();
             if is_file && entry.size() > 0 && !is_passed_over(path) {
                 let member = format!("{label}/{path}");
-                match check_size(entry.size()) {
-                    Ok(()) => self.unpack(&member, &mut entry, true, layers)?,
-                    too_large => self.note_failure(&member, too_large),
-                }
+                let source = Source { label: &member, is_member: true, layers, size: entry.size() };
+                self.unpack(source, &mut entry)?;
             }
             // Only a regular file is read to its end. A sparse member could expand without limit.
             if is_file {
@@ -283,17 +314,6 @@ impl Files {
     fn explain(&self, error: io::Error) -> Error {
         damage::explain(error, self.budget.stored.get())
     }
-}
-
-fn open(path: &Path) -> Result<File> {
-    let file = File::open(path).map_err(|error| {
-        anyhow!("{error}; name a file, a folder, an admin URL, pod/NAME, or - for stdin")
-    })?;
-    check_size(file.metadata()?.len()).or_else(|too_large| {
-        let is_archive = path.extension().is_some_and(|e| e == "gz" || e == "tgz" || e == "tar");
-        if is_archive { Ok(()) } else { Err(too_large) }
-    })?;
-    Ok(file)
 }
 
 fn check_size(bytes: u64) -> Result<()> {

@@ -12,8 +12,8 @@ use super::config_text::{ConfigText, KeptText};
 use super::json::Json;
 use super::part::{self, Part};
 use super::{
-    agent_log, certs, clusters, cut, egctl, endpoints, fragments, parse_timestamp, sections, split,
-    yaml, ztunnel,
+    access_log, agent_log, certs, clusters, cut, egctl, endpoints, fragments, parse_timestamp,
+    sections, split, yaml, ztunnel,
 };
 use crate::fetch::istiod::{self, SavedAnswer};
 use crate::proxy::Proxy;
@@ -49,8 +49,14 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Proxy>> {
         }
     } else {
         let pieces = split::split(&text)?;
+        let mut logs = agent_log::Logs::default();
         for range in pieces.json {
             let json = ConfigText { text: text.clone(), range };
+            // People paste an access log's entries as jq has indented them.
+            if access_log::parse(json.as_str()).is_some() {
+                logs.read_line(json.as_str());
+                continue;
+            }
             split::check_density(json.as_str())?;
             for (pod, json) in by_pod(json) {
                 documents.extend(of_pod(read_json(label, json)?, pod));
@@ -72,13 +78,20 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Proxy>> {
                 .push(Part::Lines { file: part::file_of(label), pieces: pieces.collect() });
         }
         documents.extend(listing);
-        documents.extend(agent_log::parse(&lines).into_iter().map(|(pod, log)| Proxy {
-            pod: Some(pod).filter(|pod| !pod.is_empty()),
-            latest_mention: log.ends,
-            log: Some(log),
-            ..Proxy::default()
-        }));
+        lines.lines().for_each(|line| logs.read_line(line));
+        documents.extend(logs.finish());
     }
+    Ok(labelled(label, documents))
+}
+
+/// Whether `start`, the first lines of a long file, holds a proxy's log and no other document.
+pub(crate) fn is_log(start: &[u8]) -> bool {
+    let is_only_a_log = |document: &Proxy| document.parts.is_empty();
+    read("", start.to_vec()).is_ok_and(|all| !all.is_empty() && all.iter().all(is_only_a_log))
+}
+
+/// Names the documents after the file that they were all in.
+pub(crate) fn labelled(label: &str, mut documents: Vec<Proxy>) -> Vec<Proxy> {
     let has_several_pods = documents.windows(2).any(|pair| pair[0].pod != pair[1].pod);
     for document in &mut documents {
         document.label = match document.pod.as_ref().filter(|_| has_several_pods) {
@@ -86,7 +99,7 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Proxy>> {
             None => label.to_owned(),
         };
     }
-    Ok(documents)
+    documents
 }
 
 fn decode(mut bytes: Vec<u8>) -> String {

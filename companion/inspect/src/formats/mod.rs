@@ -1,5 +1,6 @@
 //! What bytes mean. `document` recognises each kind of document, and the others parse one each.
 
+mod access_log;
 pub mod agent_log;
 mod certs;
 mod clusters;
@@ -8,8 +9,10 @@ mod cut;
 pub mod document;
 mod egctl;
 pub mod endpoints;
+mod failure_sample;
 mod fragments;
 pub mod json;
+mod logged_failure;
 pub mod own_series;
 pub mod part;
 pub mod refusal;
@@ -18,11 +21,13 @@ pub mod sections;
 pub mod snapshot_file;
 mod split;
 mod timestamp;
+pub mod traffic_log;
 mod v1;
 pub mod x509;
 mod yaml;
 pub mod ztunnel;
 
 pub use config_text::{ConfigText, KeptText};
+pub use logged_failure::LoggedFailure;
 pub use part::Part;
 pub use timestamp::parse_timestamp;

@@ -1,7 +1,8 @@
 //! The format of a snapshot, and how one is read. It holds the proxy's own documents, so they are
 //! read by the same code as any others, and a later release finds more in an old file.
 //!
-//! Users keep these files. A change to what is stored needs a new version, and a way to read the old.
+//! Users keep these files. A member may be added, since readers pass over those that they do not
+//! know. Any other change needs a new version, and a way to read the old.
 
 use std::sync::LazyLock;
 
@@ -15,6 +16,7 @@ use xdscope_core::time::Millis;
 use super::agent_log::StoredLog;
 use super::config_text::KeptText;
 use super::document;
+use super::traffic_log::TrafficLog;
 use crate::fetch::istiod::{Answers, ProxyStatus};
 use crate::proxy::Proxy;
 
@@ -27,6 +29,8 @@ pub struct SnapshotFile {
     pub taken: Option<Millis>,
     pub parts: Vec<StoredPart>,
     pub log: Option<StoredLog>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traffic_log: Option<TrafficLog>,
     pub istiod: Option<StoredAnswers>,
 }
 
@@ -88,7 +92,9 @@ impl SnapshotFile {
         }
         let mut evidence = whole.unwrap_or_default();
         evidence.log = self.log.map(Into::into);
+        evidence.traffic_log = self.traffic_log.map(TrafficLog::redacted);
         let log_ends = evidence.log.as_ref().and_then(|log| log.ends);
+        let log_ends = log_ends.max(evidence.traffic_log.as_ref().and_then(|log| log.ends));
         Ok(Proxy {
             label: label.to_owned(),
             taken: self.taken,

@@ -6,6 +6,7 @@ pub mod endpoints;
 mod facts;
 pub mod failing_share;
 pub mod held_back;
+pub mod logged;
 pub mod matchers;
 pub mod rejections;
 pub mod restart;

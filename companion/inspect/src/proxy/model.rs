@@ -12,11 +12,13 @@ use xdscope_core::time::Millis;
 use super::index::Index;
 use crate::fetch::Origin;
 use crate::fetch::istiod::{Answers, SavedAnswer};
+use crate::formats::LoggedFailure;
 use crate::formats::agent_log::AgentLog;
 use crate::formats::config_text::KeptText;
 use crate::formats::endpoints::ClusterStatus;
 use crate::formats::own_series::OwnSeries;
 use crate::formats::part::Part;
+use crate::formats::traffic_log::TrafficLog;
 
 /// An earlier reading of a live proxy's counters.
 #[derive(Default)]
@@ -48,6 +50,8 @@ pub struct Proxy {
     /// From `/listeners`: each name with a bound address.
     pub listener_addresses: Option<Vec<(String, String)>>,
     pub log: Option<AgentLog>,
+    /// `None` where no access log and no failure sample was seen.
+    pub traffic_log: Option<TrafficLog>,
     /// The dumps, and parts of dumps, that an `Index` is built from.
     pub config_texts: Vec<KeptText>,
     /// Empty once the evidence has been gathered, unless it is for a snapshot.
@@ -83,6 +87,11 @@ impl Proxy {
         self.snapshot.stats.as_ref()?.get(name)
     }
 
+    /// The failures in the access log and in xdscope's samples, with the most frequent first.
+    pub fn logged_failures(&self) -> &[LoggedFailure] {
+        self.traffic_log.as_ref().map_or(&[], |log| &log.failures)
+    }
+
     pub fn node_name(&self) -> Option<&str> {
         self.snapshot.node.as_ref().map(|node| node.id.as_str()).filter(|id| !id.is_empty())
     }
@@ -102,7 +111,7 @@ impl Proxy {
         let has_config = listeners.is_some() || clusters.is_some() || route_configs.is_some();
         let has_agent_stats = (self.snapshot.stats.iter())
             .any(|stats| stats.starting_with("istio_agent").next().is_some());
-        (self.log.is_some() || has_agent_stats)
+        (self.log.is_some() || self.traffic_log.is_some() || has_agent_stats)
             && !(has_config || node.is_some() || hosts.is_some() || secrets.is_some())
     }
 
@@ -156,6 +165,8 @@ impl Proxy {
         // Given the logs of a container and of its previous run, only the later one shows the
         // present.
         self.log = self.log.take().into_iter().chain(part.log).max_by_key(|log| log.ends);
+        let traffic_logs = self.traffic_log.take().into_iter().chain(part.traffic_log);
+        self.traffic_log = traffic_logs.reduce(TrafficLog::joined);
         self.last_without_hosts = self.last_without_hosts.take().or(part.last_without_hosts);
         self.parts.extend(part.parts);
         self.config_texts.extend(part.config_texts);

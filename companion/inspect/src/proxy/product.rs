@@ -47,6 +47,7 @@ impl Proxy {
         } else if node.is_none()
             && (has_cluster("xds-grpc")
                 || self.log.as_ref().is_some_and(|log| log.is_istio())
+                || self.traffic_log.as_ref().is_some_and(|log| log.is_istio)
                 || names().any(|name| ClusterName::parse(name).is_some())
                 || self.secrets().iter().any(|secret| secret.name == "ROOTCA"))
         {

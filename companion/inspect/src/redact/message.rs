@@ -98,7 +98,7 @@ fn cut_word(word: &str, is_name: bool) -> String {
 }
 
 /// Takes a word or an identifier, such as `refused`, `RingHashLbConfig` or `KEY_VALUES_MISMATCH`.
-fn is_plain(run: &str) -> bool {
+pub(super) fn is_plain(run: &str) -> bool {
     let is_figure = |part: &str| {
         FIGURE.is_match(part)
             || (part.len() <= MAX_DIGITS && part.bytes().all(|b| b.is_ascii_digit()))

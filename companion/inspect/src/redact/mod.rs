@@ -5,6 +5,7 @@
 
 mod data;
 mod document;
+pub mod exchange;
 mod fields;
 pub mod hidden;
 mod key;

@@ -35,8 +35,15 @@ pub fn write(evidence: &Proxy, key: &Key) -> Result<Written> {
     let istiod =
         evidence.istiod.as_ref().map(|answers| store(answers, &mut redactor)).transpose()?;
     let log = evidence.log.clone().map(StoredLog::from);
-    let file =
-        SnapshotFile { xdscope_snapshot: VERSION, taken: evidence.taken, parts, log, istiod };
+    let traffic_log = evidence.traffic_log.clone();
+    let file = SnapshotFile {
+        xdscope_snapshot: VERSION,
+        taken: evidence.taken,
+        parts,
+        log,
+        traffic_log,
+        istiod,
+    };
 
     let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
     serde_json::to_writer(std::io::BufWriter::new(&mut gzip), &file)?;

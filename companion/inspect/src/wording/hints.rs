@@ -28,6 +28,16 @@ fn pod(proxy: &Proxy) -> String {
     words
 }
 
+/// The proxy as a source for another of xdscope's commands.
+pub fn source(proxy: &Proxy) -> String {
+    match &proxy.origin {
+        Origin::Admin(url) => quoted(url),
+        Origin::Pod(own) if own.resource.starts_with("pod/") => format!("pod/{}", pod(proxy)),
+        Origin::Pod(_) => pod(proxy),
+        Origin::Saved => "FILES".to_owned(),
+    }
+}
+
 /// The command that prints an admin document.
 pub fn admin(proxy: &Proxy, path: &str) -> String {
     match &proxy.origin {

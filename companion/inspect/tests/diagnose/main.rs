@@ -1,5 +1,6 @@
 //! `diagnose` on what real Envoys left in files. No Envoy runs here.
 
+mod access_logs;
 mod agreement;
 mod certificates;
 mod channels;

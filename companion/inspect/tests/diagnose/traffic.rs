@@ -84,3 +84,14 @@ fn where_successes_are_not_counted_the_hosts_counters_give_the_share() {
     sample(15, 5_200).diagnose_since(&sample(10, 200)).is_quiet();
     sample(15, 205).diagnose_since(&sample(10, 200)).has(&CHECK, Fail, &["5 of 10"]);
 }
+
+#[test]
+fn a_sample_gives_a_failure_on_a_passthrough_cluster_its_hosts_name() {
+    let first = counted("PassthroughCluster", "connect_failed", 10, 10);
+    let mut later = counted("PassthroughCluster", "connect_failed", 90, 90);
+    later.log = crate::access_logs::sample(
+        "02:15",
+        "reason=connect_failed count=80 direction=outbound host=api.example.com cluster=PassthroughCluster",
+    );
+    later.diagnose_since(&first).has(&CHECK, Warn, &["the log shows api.example.com"]);
+}

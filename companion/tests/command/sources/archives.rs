@@ -101,13 +101,15 @@ fn a_file_that_expands_too_far_is_refused() -> Result<()> {
 }
 
 #[test]
-fn a_member_or_a_file_over_the_size_limit_is_refused_unread() -> Result<()> {
+fn a_member_or_a_file_over_the_size_limit_is_refused_once_its_start_shows_that_it_is_no_log()
+-> Result<()> {
     let mut huge = header(600 << 20);
     huge.set_path("config_dump")?;
     huge.set_cksum();
     let file = tempfile::NamedTempFile::with_prefix("huge")?;
     file.as_file().set_len(600 << 20)?;
-    for report in [Report::of_bytes(huge.as_bytes())?, Report::of(&[file.path()])?] {
+    let archive = [huge.as_bytes(), "some text\n".repeat(500_000).as_bytes()].concat();
+    for report in [Report::of_bytes(archive)?, Report::of(&[file.path()])?] {
         assert!(
             report.status == 2 && report.stderr.contains("limit of 512 MiB"),
             "{}",

@@ -36,6 +36,8 @@ pub struct Answer {
     pub findings: Vec<Finding>,
     /// The command to run, or the change to make.
     pub next: Option<String>,
+    /// What a check that passes has set aside, which even the short report mentions.
+    pub aside: Option<String>,
     /// Whether the question does not arise for this source, so that reports leave it out.
     pub is_withdrawn: bool,
 }
@@ -47,6 +49,7 @@ impl Answer {
             verdict: Verdict::Pass,
             findings: Vec::new(),
             next: None,
+            aside: None,
             is_withdrawn: false,
         }
     }

@@ -18,6 +18,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("certificate_hosts", needs: [], searches: [Listeners, Routes]),
     heading: Heading::Certificates,
     title: "a listener's certificate names the hosts that it serves",
+    fault: "a listener's certificate does not name a host that it serves",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "",

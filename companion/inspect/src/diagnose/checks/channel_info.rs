@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("channel_info", needs: [], searches: []),
     heading: Heading::ControlChannels,
     title: "the bootstrap's control clusters are sound",
+    fault: "a control cluster in the bootstrap is unsound",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "",

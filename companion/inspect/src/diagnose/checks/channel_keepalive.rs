@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("channel_keepalive", needs: [], searches: []),
     heading: Heading::ControlChannels,
     title: "a dead control plane would be noticed",
+    fault: "a dead control plane could go unnoticed",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "",

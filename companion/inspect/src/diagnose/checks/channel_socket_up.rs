@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("channel_socket_up", needs: [], searches: []),
     heading: Heading::ControlChannels,
     title: "each control socket answers",
+    fault: "a control socket cannot be reached",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "nothing answers at the first hop, its name does not resolve, or its TLS handshake fails",

@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     core: &channel_up::CHECK,
     heading: Heading::ControlChannels,
     title: "each control stream holds",
+    fault: "a control stream does not hold",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "no stream is open, streams keep ending, no update ever came (or the log shows the wait for one timed out), or istiod left a new stream unanswered",

@@ -49,6 +49,8 @@ pub struct Check {
     pub heading: Heading,
     /// The healthy condition.
     pub title: &'static str,
+    /// What is wrong when it warns or fails.
+    pub fault: &'static str,
     pub blame: Blame,
     pub manual: Manual,
     /// Adds what it finds in whatever was seen.

@@ -18,6 +18,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("circuit_breaker", needs: [], searches: []),
     heading: Heading::Endpoints,
     title: "no limit turns traffic away",
+    fault: "a circuit breaker turns traffic away",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a circuit breaker refuses 5% of a cluster's traffic while a live proxy is sampled",

@@ -27,6 +27,7 @@ pub static CHECK: Check = Check {
     core: &cluster_lost_endpoints::CHECK,
     heading: Heading::Endpoints,
     title: "clusters have healthy endpoints",
+    fault: "a cluster has no healthy endpoint",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "requests fail for want of one while a live proxy is sampled",

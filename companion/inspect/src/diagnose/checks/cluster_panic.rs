@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("cluster_panic", needs: [], searches: [Endpoints]),
     heading: Heading::Endpoints,
     title: "unhealthy hosts get no traffic",
+    fault: "a cluster is in panic mode",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a cluster is in panic mode, and is set to fail all traffic then",

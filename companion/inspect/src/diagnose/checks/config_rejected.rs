@@ -16,6 +16,7 @@ pub static CHECK: Check = Check {
     core: &config_rejected::CHECK,
     heading: Heading::Config,
     title: "the latest updates were accepted",
+    fault: "Envoy rejected an update",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "the latest update of a type was rejected, by the counters, the log, the dump or xdscope's watcher",

@@ -18,6 +18,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("control_path", needs: [], searches: []),
     heading: Heading::ControlChannels,
     title: "every hop to the control plane works",
+    fault: "a hop to the control plane is failing",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "a channel fails, or the workload's certificate is missing or overdue",

@@ -17,6 +17,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("endpoint_failing", needs: [], searches: [Endpoints]),
     heading: Heading::Endpoints,
     title: "healthy hosts accept connections",
+    fault: "a host that is listed as healthy keeps failing",
     blame: Blame::Traffic,
     manual: Manual {
         fails_when: "every connection to a healthy host fails while a live proxy is sampled or, in \

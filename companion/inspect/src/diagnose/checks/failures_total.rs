@@ -10,17 +10,22 @@ use xdscope_core::traffic::failure::Class;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
+use super::logged_failures;
 use crate::judge::Facts;
 use crate::judge::failing_share::matters;
+use crate::judge::logged::{Standing, standing};
 use crate::judge::traffic::{Flow, Traffic};
 use crate::proxy::watcher;
-use crate::wording::hints;
 use crate::wording::verdict::Verdict;
+use crate::wording::{hints, listing};
+
+const HOSTS_SHOWN: usize = 5;
 
 pub static CHECK: Check = Check {
     core: diagnose_only!("failures_total", needs: [], searches: [Stats]),
     heading: Heading::Traffic,
     title: "Envoy is not failing traffic",
+    fault: "Envoy fails traffic",
     blame: Blame::Traffic,
     manual: Manual {
         fails_when: "Envoy fails 5% of a cluster's traffic while a live proxy is sampled",
@@ -50,7 +55,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         for class in [Class::Outage, Class::Unrouted] {
             if let Some((verdict, account)) = assess(class, &flow, recent.as_ref()) {
                 let verdict = verdict.min(worst_verdict(class, &flow, facts));
-                answer.add(verdict, flow.cluster, format!("{}: {account}", destination(&flow)));
+                let logged = in_the_log(class, &flow, facts);
+                let message = format!("{}: {account}{logged}", destination(&flow));
+                answer.add(verdict, flow.cluster, message);
             }
         }
     }
@@ -96,6 +103,24 @@ fn worst_verdict(class: Class, flow: &Flow<'_>, facts: &Facts<'_>) -> Verdict {
         _ => tables.any(|table| table.virtual_hosts.iter().all(|host| host.routes.is_empty())),
     };
     if is_ours { Verdict::Fail } else { Verdict::Warn }
+}
+
+/// The counters have no host and no cause, and a failure sample has both.
+fn in_the_log(class: Class, flow: &Flow<'_>, facts: &Facts<'_>) -> String {
+    let logged: Vec<_> = (facts.proxy.logged_failures().iter())
+        .filter(|it| it.cluster == flow.cluster && it.class() == Some(class))
+        .filter(|it| it.direction.is_empty() || it.direction == flow.direction)
+        .filter(|it| standing(it, facts.proxy) != Standing::Over)
+        .collect();
+    let Some(main) = logged.first() else { return String::new() };
+    let mut others: Vec<_> = logged.iter().map(|failure| failure.target()).collect();
+    others.retain(|target| *target != main.target() && !target.is_empty());
+    others.dedup();
+    let mut text = format!("; the log shows {}", logged_failures::example(main));
+    if !others.is_empty() {
+        text += &format!("; it also names {}", listing::first(&others, HOSTS_SHOWN));
+    }
+    text
 }
 
 fn destination(flow: &Flow<'_>) -> String {

@@ -20,6 +20,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("filter_missing_cluster", needs: [Clusters], searches: [Listeners]),
     heading: Heading::Routing,
     title: "every cluster that a filter calls exists",
+    fault: "a filter calls a cluster that does not exist",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "external authorization, a JWT provider or another filter that fails closed \

@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("inbound_service", needs: [], searches: []),
     heading: Heading::Routing,
     title: "a sidecar has an inbound service",
+    fault: "the sidecar has no inbound service",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "",

@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("jwks_placeholder", needs: [], searches: [Listeners]),
     heading: Heading::Config,
     title: "every JWT provider has its issuer's keys",
+    fault: "a JWT provider lacks its issuer's keys",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a provider holds the key that istiod sends when it cannot fetch the real ones",

@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: &listener_rejected::CHECK,
     heading: Heading::Config,
     title: "no listener is refused",
+    fault: "Envoy refused a listener",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "the dump holds a listener's error",

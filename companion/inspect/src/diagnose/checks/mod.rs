@@ -3,6 +3,7 @@
 
 mod answer;
 mod check;
+mod logged_cause;
 mod per_channel;
 mod unhealthy;
 
@@ -25,6 +26,7 @@ pub mod filter_missing_cluster;
 pub mod inbound_service;
 pub mod jwks_placeholder;
 pub mod listener_rejected;
+pub mod logged_failures;
 pub mod proxy_info;
 pub mod restart_safe;
 pub mod route_config_missing;
@@ -74,5 +76,6 @@ pub static ALL: &[&Check] = &[
     &cluster_panic::CHECK,
     &circuit_breaker::CHECK,
     &failures_total::CHECK,
+    &logged_failures::CHECK,
     &xdscope_loaded::CHECK,
 ];

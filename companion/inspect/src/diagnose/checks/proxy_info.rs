@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("proxy_info", needs: [Bootstrap], searches: []),
     heading: Heading::Proxy,
     title: "the proxy says who it is",
+    fault: "the proxy does not say who it is",
     blame: Blame::Proxy,
     manual: Manual { fails_when: "", warns_when: "", subjects: "node id" },
     judge,

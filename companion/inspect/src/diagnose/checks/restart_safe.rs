@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("restart_safe", needs: [Listeners, Routes, Clusters], searches: [Secrets]),
     heading: Heading::Config,
     title: "a restart would bring back the config that runs",
+    fault: "a restart would not bring back the config that runs",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "the proxy has not taken what istiod would send now, or istiod has lost a \

@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     core: &route_config_missing::CHECK,
     heading: Heading::Routing,
     title: "every listener has its route config",
+    fault: "a listener lacks its route config",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "an active listener's RDS table is absent",

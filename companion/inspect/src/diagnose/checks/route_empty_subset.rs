@@ -18,6 +18,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("route_empty_subset", needs: [Clusters], searches: [Endpoints, Listeners, Routes]),
     heading: Heading::Endpoints,
     title: "every subset that a route leads to selects a pod",
+    fault: "a route leads to a subset that selects no pod",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a route sends traffic to a subset with no endpoints, and its service has some",

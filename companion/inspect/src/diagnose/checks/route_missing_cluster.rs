@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     core: &route_missing_cluster::CHECK,
     heading: Heading::Routing,
     title: "every route leads to a cluster that exists",
+    fault: "a route leads to a cluster that does not exist",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a route, weight, mirror or TCP proxy names an absent cluster",

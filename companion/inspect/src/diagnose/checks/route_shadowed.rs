@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("route_shadowed", needs: [], searches: [Listeners, Routes]),
     heading: Heading::Routing,
     title: "every route can be reached",
+    fault: "a route can never be reached",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "",

@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("route_stand_in", needs: [], searches: [Listeners, Routes]),
     heading: Heading::Routing,
     title: "no route was replaced with an error",
+    fault: "a route was replaced with an error",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a control plane answers a route with its stand-in 500 or 503, or a gateway port with its stand-in 404",

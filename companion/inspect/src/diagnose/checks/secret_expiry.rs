@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     core: &secret_expiry::CHECK,
     heading: Heading::Certificates,
     title: "certificates are valid",
+    fault: "a certificate is past or near its end",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a certificate has expired",

@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     core: &secret_not_before::CHECK,
     heading: Heading::Certificates,
     title: "certificates have become valid",
+    fault: "a certificate is not valid yet",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a certificate, or the root in use, starts in the future",

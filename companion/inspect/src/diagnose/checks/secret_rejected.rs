@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     core: &secret_rejected::CHECK,
     heading: Heading::Certificates,
     title: "Envoy uses the certificates that it was sent",
+    fault: "Envoy refused a certificate",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "`/certs` lacks a secret's certificate, or the dump, the log or xdscope's \

@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: &secret_rotation_overdue::CHECK,
     heading: Heading::Certificates,
     title: "the workload's certificate is being renewed",
+    fault: "the workload's certificate is overdue for renewal",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "the workload's is past `--rotation-overdue-ratio` of its life",

@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("server_live", needs: [], searches: []),
     heading: Heading::Proxy,
     title: "Envoy has started",
+    fault: "Envoy is not ready to serve",
     blame: Blame::Proxy,
     manual: Manual {
         fails_when: "Envoy is still initialising after 5 s, or the log shows it exited or not ready",

@@ -18,6 +18,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("tcp_port_conflict", needs: [Listeners, Routes], searches: [Clusters]),
     heading: Heading::Routing,
     title: "no TCP listener takes another host's connections",
+    fault: "a TCP listener takes another host's connections",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "",

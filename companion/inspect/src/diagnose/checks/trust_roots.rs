@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     core: &trust_roots::CHECK,
     heading: Heading::Certificates,
     title: "the workload's chain ends in a trusted root",
+    fault: "the workload's chain ends in no trusted root",
     blame: Blame::ControlPlane,
     manual: Manual {
         fails_when: "no root of the mesh's bundle has signed the workload's chain",

@@ -21,6 +21,7 @@ pub static CHECK: Check = Check {
     core: &warming::CHECK,
     heading: Heading::Config,
     title: "nothing is stuck warming",
+    fault: "config is waiting to become active",
     blame: Blame::Config,
     manual: Manual {
         fails_when: "a listener, cluster or secret has warmed for 5 s",

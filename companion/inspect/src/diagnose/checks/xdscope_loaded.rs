@@ -16,6 +16,7 @@ pub static CHECK: Check = Check {
     core: diagnose_only!("xdscope_loaded", needs: [], searches: []),
     heading: Heading::Xdscope,
     title: "xdscope is loaded, if it is installed",
+    fault: "xdscope is installed, but not working",
     blame: Blame::Proxy,
     manual: Manual {
         fails_when: "xdscope is installed, and the RBAC fallback or its default config runs instead",

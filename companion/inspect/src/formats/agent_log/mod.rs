@@ -1,7 +1,8 @@
 //! A proxy's log: Envoy's own or, in Istio, the container's, where pilot-agent writes too.
 //!
 //! Each line is taken out of its wrapping, lines are joined into entries, and each entry that
-//! means something becomes an event in an [`AgentLog`].
+//! means something becomes an event in an [`AgentLog`]. Access logs and failure samples share the
+//! stream, and go to a [`TrafficLog`].
 
 mod classify;
 mod event;
@@ -16,10 +17,13 @@ pub use event::{Entry, Event};
 pub use history::AgentLog;
 pub use stored::StoredLog;
 
+use super::traffic_log::{Tally, TrafficLog};
+use super::{access_log, failure_sample};
+use crate::proxy::Proxy;
 use format::{Format, Record};
 
 /// The longest entry that is joined from several lines or parts. Its rest is dropped.
-const MAX_ENTRY_BYTES: usize = 1 << 20;
+pub(crate) const MAX_ENTRY_BYTES: usize = 1 << 20;
 /// Lines that only pilot-agent writes. They tell its log from istiod's, which looks the same.
 const AGENT_WORDS: [&str; 6] = [
     "xdsproxy",
@@ -34,6 +38,7 @@ const AGENT_WORDS: [&str; 6] = [
 #[derive(Default)]
 struct Reader {
     log: AgentLog,
+    traffic: Tally,
     /// The parts so far of a line that the runtime split.
     partial: String,
     /// The last entry, which further lines may still belong to.
@@ -45,20 +50,45 @@ struct Reader {
 
 pub(crate) fn is_entry(line: &str) -> bool {
     let line = wrapping::without_colour(line);
-    line.starts_with(r#"{"log":"#) || format::parse(&wrapping::unwrap(&line).text).is_some()
+    let text = wrapping::unwrap(&line).text;
+    line.starts_with(r#"{"log":"#)
+        || access_log::parse(&text).is_some()
+        || format::parse(&text).is_some()
 }
 
-/// The log of each proxy that wrote in `text`, with its pod's name where a prefix gives one.
-pub(crate) fn parse(text: &str) -> Vec<(String, AgentLog)> {
-    let text = wrapping::without_colour(text);
-    let mut readers = BTreeMap::<(&str, &str), Reader>::new();
-    for line in text.lines().map(wrapping::unwrap) {
-        readers.entry(line.writer).or_default().read_part(&line.text, line.is_partial);
+/// Takes a log a line at a time, and keeps a bounded amount for each container that wrote in it.
+#[derive(Default)]
+pub(crate) struct Logs {
+    /// By pod and container, which are empty where no prefix names them.
+    readers: BTreeMap<(String, String), Reader>,
+}
+
+impl Logs {
+    pub fn read_line(&mut self, line: &str) {
+        let line = wrapping::without_colour(line);
+        let line = wrapping::unwrap(&line);
+        let writer = (line.writer.0.to_owned(), line.writer.1.to_owned());
+        self.readers.entry(writer).or_default().read_part(&line.text, line.is_partial);
     }
-    readers
-        .into_iter()
-        .filter_map(|((pod, _), reader)| Some((pod.to_owned(), reader.finish()?)))
-        .collect()
+
+    pub fn writers(&self) -> usize {
+        self.readers.len()
+    }
+
+    /// A document for each proxy that wrote.
+    pub fn finish(self) -> impl Iterator<Item = Proxy> {
+        self.readers.into_iter().filter_map(|((pod, _), reader)| {
+            let (log, traffic_log) = reader.finish();
+            let ends = log.as_ref().and_then(|log| log.ends);
+            (log.is_some() || traffic_log.is_some()).then(|| Proxy {
+                pod: Some(pod).filter(|pod| !pod.is_empty()),
+                latest_mention: ends.max(traffic_log.as_ref().and_then(|log| log.ends)),
+                log,
+                traffic_log,
+                ..Proxy::default()
+            })
+        })
+    }
 }
 
 impl Reader {
@@ -76,14 +106,21 @@ impl Reader {
     }
 
     fn read_line(&mut self, line: &str) {
-        if let Some(record) = format::parse(line) {
+        // A client chooses parts of an access log's line, so none of it may pass for an entry.
+        if let Some(exchange) = access_log::parse(line) {
+            self.traffic.add_exchange(&exchange);
+        } else if let Some(record) = format::parse(line) {
             self.close_entry();
-            self.open = Some(record);
+            self.log.ends = self.log.ends.max(record.at);
+            match failure_sample::parse(&record.message, record.at) {
+                Some(sample) => self.traffic.add_sample(sample),
+                None => self.open = Some(record),
+            }
         } else if line.starts_with("Error: ") || line.starts_with("panic: ") {
             self.close_entry();
             self.last_words = Some(line.trim_start_matches("Error: ").to_owned());
         } else if let Some(record) = &mut self.open
-            // Access logs share the stream, and start with a time in brackets or are JSON.
+            // An access log in a custom format mostly starts with a time in brackets, or is JSON.
             && !line.starts_with(['[', '{'])
             && record.message.len() < MAX_ENTRY_BYTES
         {
@@ -93,7 +130,6 @@ impl Reader {
 
     fn close_entry(&mut self) {
         let Some(record) = self.open.take() else { return };
-        self.log.ends = self.log.ends.max(record.at);
         let is_the_agents = AGENT_WORDS.iter().any(|words| record.message.starts_with(words));
         self.is_a_proxys |= is_the_agents || record.format == Format::Envoy;
         let meaning = classify::classify(&record);
@@ -119,18 +155,19 @@ impl Reader {
         self.log.add(record.at, meaning);
     }
 
-    /// `None` unless the lines hold entries that only a proxy writes.
-    fn finish(mut self) -> Option<AgentLog> {
+    /// There is no `AgentLog` unless the lines hold entries that only a proxy writes.
+    fn finish(mut self) -> (Option<AgentLog>, Option<TrafficLog>) {
         let rest = std::mem::take(&mut self.partial);
         self.read_line(&rest);
         self.close_entry();
+        let traffic = self.traffic.finish();
         if !self.is_a_proxys && !self.log.has_events() {
-            return None;
+            return (None, traffic);
         }
         if let Some(words) = self.last_words.filter(|_| self.log.is_istio) {
             self.log.add(self.log.ends, classify::meaning(Event::Exited, "", &words));
         }
         self.log.finish();
-        Some(self.log)
+        (Some(self.log), traffic)
     }
 }
