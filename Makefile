@@ -8,7 +8,7 @@ NEW_ENVOY := 1.40.2
 # Those of Istio 1.30 and 1.31.
 MIDDLE_ENVOYS := 1.38.2 1.39.3
 
-.PHONY: help build wasm-targets demo run test test-envoys test-istio lint generate bench soak fuzz dist
+.PHONY: help build wasm-targets demo run test test-envoys test-istio drill lint generate bench soak fuzz dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -40,6 +40,9 @@ test-envoys: build ## Run the filter's scenarios on Envoy 1.38 and 1.39, for whi
 
 test-istio: build ## Run the scenarios under a real API server, istiod and pilot-agent
 	@scripts/test-istio $(OLD_ENVOY) $(NEW_ENVOY)
+
+drill: build ## Make random changes to a real mesh, and score the pages, why and trace; ARGS=--help
+	@scripts/test-istio $(OLD_ENVOY) $(NEW_ENVOY) --bench drill $(ARGS)
 
 lint: wasm-targets ## Run rustfmt, clippy for the native and Wasm targets, and shellcheck
 	cargo fmt --all --check

@@ -41,6 +41,7 @@ rules:
   # True has XdscopeAbsent expect xdscope on every proxy in the scope, of whichever revision. Set it
   # to false if other releases report to the same Prometheus.
   scoped: true
+  # Where your copy of the runbook is. Without one, alerts have no link.
   runbookUrl: ""
 
 # A PodMonitor, for a Prometheus that does not scrape the proxies yet.

@@ -5,6 +5,7 @@
 //! The recorders' mailboxes are here too, under `xdscope.rows.`.
 
 pub const ADMITTED: &str = "xdscope.admitted";
+pub const ADMITTED_CALLS: &str = "xdscope.admitted_calls";
 pub const ADMITTED_FAILURES: &str = "xdscope.admitted_failures";
 pub const CLAIMS: &str = "xdscope.claims";
 pub const FAILING_CLUSTERS: &str = "xdscope.failing_clusters";

@@ -6,6 +6,7 @@ use xdscope_core::plugin::Install;
 use xdscope_core::settings::{Settings, Traffic};
 use xdscope_core::snapshot::RouteConfig;
 use xdscope_core::time::{Millis, Now};
+use xdscope_core::traffic::calls::Calls;
 use xdscope_core::traffic::counters::Counters;
 use xdscope_core::traffic::listeners::ListenerTable;
 use xdscope_core::traffic::sampler::Sampler;
@@ -24,6 +25,7 @@ pub struct Collector {
     settings: Settings,
     next_collection: Millis,
     tally: Tally,
+    calls: Calls,
     counters: Counters,
     sampler: Sampler,
     /// The table in shared data, and the version of it that was read.
@@ -62,9 +64,6 @@ impl Collector {
             let counted = u64::from(settings.traffic == Traffic::All);
             host::set_metric(&SUCCESSES_COUNTED.series(&[]), MetricKind::Gauge, counted);
         }
-        for (series, value) in self.counters.gauges(now) {
-            host::set_metric(&series, MetricKind::Gauge, value);
-        }
         for line in self.sampler.lines(now).iter().filter(|_| settings.failure_samples) {
             // Istio's proxies log nothing below a warning by default.
             log::warn!("{line}");
@@ -82,14 +81,17 @@ impl Collector {
         }
         failing::report(&self.tally);
         self.tally.recent().for_each(|exchange| self.sampler.note(exchange));
+        let calls =
+            self.calls.count(&mut self.tally.recent(), self.settings.max_series, &|change| {
+                shared::update_bytes(shared::ADMITTED_CALLS, change)
+            });
         let (verified, version): (Millis, Option<u32>) = shared::load(shared::LISTENERS_VERIFIED);
         if version != self.listeners.1 {
             self.listeners = (shared::load(shared::LISTENERS), version);
         }
         let exchanges = self.tally.flush(&self.listeners.0, verified, patience, now);
-        for (series, amount) in
-            self.counters.count(&exchanges, &self.settings, now, &shared::update_bytes)
-        {
+        let counts = self.counters.count(&exchanges, &self.settings, now, &shared::update_bytes);
+        for (series, amount) in calls.into_iter().chain(counts) {
             host::add_to_counter(&series, amount);
         }
     }

@@ -12,7 +12,9 @@ const MAX_ATTEMPTS: usize = 256;
 /// A write to a missing key succeeds whatever its version, so contended keys are made up front.
 /// That is safe because Envoy first configures a plugin in one throwaway VM, alone.
 pub fn create_contended_keys() {
-    for key in [ADMITTED, ADMITTED_FAILURES, CLAIMS, LEASE, SETTINGS_LOGGED, VM_COUNT] {
+    for key in
+        [ADMITTED, ADMITTED_CALLS, ADMITTED_FAILURES, CLAIMS, LEASE, SETTINGS_LOGGED, VM_COUNT]
+    {
         if host::shared(key).1.is_none() {
             host::set_shared(key, &[], None);
         }

@@ -2,12 +2,13 @@
 //!
 //! Each made-up target gives its whole history in one scrape, so that Prometheus does nothing but
 //! evaluate rules while it is measured. Arguments: `healthy` or `outage` picks one mesh, and the
-//! paths of other rule files compare with them.
+//! paths of other rule files compare with them. `PROXIES` sets another number of proxies.
 
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{BufRead as _, BufReader, Write as _};
 use std::net::{SocketAddr, TcpListener};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context as _, Result, ensure};
@@ -20,8 +21,12 @@ use xdscope_sandbox::prometheus::{Firing, Prometheus};
 use xdscope_sandbox::{http, wait};
 use xdscope_scenarios::command::xdscope;
 
-const NAMESPACES: usize = 100;
+static NAMESPACES: LazyLock<usize> = LazyLock::new(|| {
+    std::env::var("PROXIES").map_or(2_000, |count| count.parse().expect("a number")) / PROXIES_EACH
+});
 const PROXIES_EACH: usize = 20;
+/// The replicas of each workload. Fewer cost the rules more.
+const REPLICAS: usize = 3;
 /// The services that each proxy calls.
 const SERVICES: usize = 20;
 const SCRAPE_SECONDS: usize = 30;
@@ -91,10 +96,16 @@ fn sidecar(mesh: Mesh, number: usize, at: u64) -> Vec<(&'static str, String, u64
         let is_failing = service == 0 && (broken || number.is_multiple_of(10));
         let routed = if is_failing && broken { 1 } else { at * 10 };
         add("xdscope_requests_total", &format!("{cluster},outcome=routed"), routed);
+        add("xdscope_service_calls_total", &format!("name={host},outcome=ok"), routed);
         if is_failing {
             let failed = if broken { at * 10 } else { at / 100 };
             add("xdscope_requests_total", &format!("{cluster},outcome=upstream_failure"), failed);
             add("xdscope_failures_total", &format!("{cluster},reason=connect_failed"), failed);
+            add(
+                "xdscope_service_calls_total",
+                &format!("name={host},outcome=connect_failed"),
+                failed,
+            );
         }
     }
     series
@@ -104,7 +115,8 @@ fn sidecar(mesh: Mesh, number: usize, at: u64) -> Vec<(&'static str, String, u64
 fn history(mesh: Mesh, namespace: usize, now: u64) -> Result<String> {
     let mut text = String::new();
     for number in 0..PROXIES_EACH {
-        let target = format!(r#"namespace="team-{namespace}",pod="web-{number}""#);
+        let target =
+            format!(r#"namespace="team-{namespace}",pod="app{}-{number}""#, number / REPLICAS);
         for at in (now - 330..now + AHEAD_SECONDS).step_by(SCRAPE_SECONDS) {
             for (name, tag, value) in sidecar(mesh, number, at) {
                 writeln!(text, r#"{name}{{{target},tag="{tag}"}} {value} {at}000"#)?;
@@ -119,7 +131,7 @@ fn serve(mesh: Mesh) -> Result<SocketAddr> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let (address, now) = (listener.local_addr()?, SystemTime::UNIX_EPOCH.elapsed()?.as_secs());
     std::thread::spawn(move || -> Result<()> {
-        let mut served = [false; NAMESPACES];
+        let mut served = vec![false; *NAMESPACES];
         for stream in listener.incoming() {
             let mut stream = stream?;
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);
@@ -151,13 +163,13 @@ fn measure(mesh: Mesh, rules: &str) -> Result<(f64, Vec<String>)> {
     }
     let address = serve(mesh)?;
     let target = |number| json!({"targets": [address], "labels": {"__metrics_path__": format!("/{number}"), "instance": format!("part-{number}")}});
-    let targets: Vec<Value> = (0..NAMESPACES).map(target).collect();
+    let targets: Vec<Value> = (0..*NAMESPACES).map(target).collect();
     let job = json!({"job_name": "proxies", "scrape_interval": "30s", "scrape_timeout": "30s", "static_configs": targets});
     let prometheus = Prometheus::start(&[job], &yaml::render(&file)?)?;
     wait::until(120, || {
         let loaded = prometheus.query("count(xdscope_build_info)")?.0.first().map(|one| one.value);
         ensure!(
-            loaded == Some((NAMESPACES * PROXIES_EACH) as f64),
+            loaded == Some((*NAMESPACES * PROXIES_EACH) as f64),
             "{loaded:?} proxies are loaded"
         );
         Ok(())

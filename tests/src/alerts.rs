@@ -1,6 +1,7 @@
 //! The generated rules in a real Prometheus, and assertions on the alerts that they fire.
 //!
 //! An alert is named without its `Xdscope` prefix, which only a list of names may also carry.
+//! A warning is named after its `problem`, and stands once for each proxy and resource that has that.
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -14,6 +15,14 @@ use xdscope_sandbox::wait;
 use crate::command::xdscope;
 use crate::expect::{Expect, await_targets};
 use crate::names::TARGET_LABELS;
+
+/// The pages that fire, and the faults of which a firing warning tells.
+pub const TOLD: &str = r#"group without (alertstate, problem) (
+    ALERTS{alertstate="firing", severity="critical"}
+    or label_replace(label_replace(
+        group without (rank, rests_on, carries) (xdscope:fault:due)
+        and on (cluster, namespace, team, problem) ALERTS{alertstate="firing", severity="warning"},
+        "alertname", "Xdscope$1", "problem", "(.*)"), "severity", "warning", "", ""))"#;
 
 const TARGETS_UP_WITHIN: u64 = 90;
 
@@ -33,7 +42,8 @@ impl Rules {
     /// Fails unless the file defines this alert, and mentions each of these labels.
     pub fn ensure_defined(&self, selector: &Selector<'_>) -> Result<()> {
         let file = xdscope_console::yaml::parse_all(&self.0)?.swap_remove(0);
-        let defined = rules_in(&file).filter_map(|rule| rule["alert"].as_str());
+        let names = rules_in(&file).flat_map(|rule| [&rule["alert"], &rule["labels"]["problem"]]);
+        let defined = names.filter_map(Value::as_str);
         let name = short(selector.name);
         ensure!(defined.map(short).any(|alert| alert == name), "there is no alert {name}");
         let mut words =
@@ -115,7 +125,12 @@ impl Alerts {
             ensure!(broken.is_empty(), "rules were not evaluated: {broken:#?}");
             Ok(())
         })?;
-        self.prometheus.query(&format!(r#"max_over_time(ALERTS{{alertstate=~"{states}"}}[1h])"#))
+        let ever = |severity| {
+            format!(r#"max_over_time(ALERTS{{alertstate=~"{states}", severity="{severity}"}}[1h])"#)
+        };
+        let warnings =
+            format!(r#"label_replace({}, "alertname", "$1", "problem", "(.*)")"#, ever("warning"));
+        self.prometheus.query(&format!("{} or {warnings}", ever("critical")))
     }
 }
 
@@ -123,10 +138,10 @@ fn names_in(alerts: &Scrape) -> BTreeSet<&str> {
     alerts.0.iter().map(|alert| short(alert.label("alertname"))).collect()
 }
 
-/// Each firing alert is a series named after it, as in `ChannelDown{pod=web} = 1`.
+/// Each firing alert is a series named after it, as in `ChannelDown{pod=web,resource=xds-grpc} = 1`.
 impl Expect for Alerts {
     fn metrics(&self) -> Result<Scrape> {
-        let mut firing = self.prometheus.query(r#"ALERTS{alertstate="firing"}"#)?;
+        let mut firing = self.prometheus.query(TOLD)?;
         for alert in &mut firing.0 {
             alert.name = short(alert.label("alertname")).to_owned();
         }

@@ -46,7 +46,7 @@ fn a_misspelt_metric_label_or_closed_value_is_an_error() {
 fn a_misspelt_alert_or_alert_label_is_an_error() -> Result<()> {
     let rules = Rules::generate("-n shop")?;
     let look_up = |selector| rules.ensure_defined(&Selector::parse(selector));
-    look_up("ChannelDown{pod=web,channel=xds-grpc,severity=warning}")?;
+    look_up("ChannelDown{pod=web,resource=xds-grpc,severity=warning}")?;
     for misspelt in ["ChanelDown", "Channel", "ChannelDown{chanel=xds-grpc}"] {
         assert!(look_up(misspelt).is_err(), "{misspelt} was accepted");
     }

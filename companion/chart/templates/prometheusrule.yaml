@@ -25,5 +25,12 @@
     | replace "@WITNESSES@" (include "xdscope.escaped" $witnesses)
     | replace "@RUNBOOK@" (include "xdscope.escaped" .Values.rules.runbookUrl)
     | fromJson -}}
+{{- if not .Values.rules.runbookUrl -}}
+  {{- range $object.spec.groups -}}
+    {{- range .rules -}}
+      {{- with .annotations -}}{{- $_ := unset . "runbook_url" -}}{{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
 {{ include "xdscope.monitoringObject" (dict "object" $object "values" .Values.rules "scope" $scope "scoped" $scoped) }}
 {{- end }}

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::promql::{ProxyLabels, SERVICE};
-use crate::rules::{Inhibition, Severity, alert_name, inhibitions};
+use crate::promql::ProxyLabels;
+use crate::rules::rollup::PROBLEM;
 
 pub const EXPLANATION: &str = "\
 Copy the three routes under each of your routes that receives xdscope's alerts, and add the
@@ -31,14 +31,9 @@ impl Spelling {
         }
     }
 
-    fn any_of(self, names: &[String]) -> Value {
-        let names: Vec<String> = names.iter().map(|name| alert_name(name)).collect();
-        self.matcher("alertname", "=~", &names.join("|"))
-    }
-
     /// Matches all of xdscope's alerts.
     pub fn ours(self) -> Value {
-        self.any_of(&[".+".to_owned()])
+        self.matcher("alertname", "=~", "Xdscope.+")
     }
 }
 
@@ -52,33 +47,32 @@ pub fn build(proxy: &ProxyLabels) -> Value {
 
 pub fn routes(proxy: &ProxyLabels, spelling: Spelling) -> Value {
     let (ours, group_by) = (spelling.ours(), spelling.pick("group_by", "groupBy"));
-    let pages = spelling.matcher("severity", "=", Severity::Critical.name());
-    let of_a_service = spelling.matcher(SERVICE, "!=", "");
+    let pages = spelling.matcher("severity", "=", "critical");
+    let of_a_service = spelling.matcher("service", "!=", "");
     let cluster = &proxy.cluster;
     json!([
-        // A service's page changes its name when the cause is found, and stays one incident.
-        {"matchers": [ours, pages, of_a_service], group_by: distinct([cluster, SERVICE])},
+        // An edit that breaks several services of a namespace is one notification.
+        {"matchers": [ours, pages, of_a_service], group_by: distinct([cluster.as_str(), &proxy.namespace])},
         // A bad mesh-wide resource pages in every namespace, and is one notification.
         {"matchers": [ours, pages], group_by: distinct([cluster, "alertname"])},
-        {"matchers": [ours], group_by: routed_by(proxy, Some("alertname"))},
+        {"matchers": [ours], group_by: routed_by(proxy, "alertname")},
     ])
 }
 
+/// A page stands for the warning about the same problem. The two must be routed alike, or a team
+/// could lose its only alert to another team's.
 pub fn inhibit_rules(proxy: &ProxyLabels, spelling: Spelling) -> Vec<Value> {
-    // The two alerts must be routed alike, or a team could lose its only one to another team's.
-    let inhibit = |Inhibition { source, targets, about }| {
-        json!({
-            spelling.pick("source_matchers", "sourceMatch"): [spelling.any_of(&[source])],
-            spelling.pick("target_matchers", "targetMatch"): [spelling.any_of(&targets)],
-            "equal": routed_by(proxy, about),
-        })
-    };
-    inhibitions().into_iter().map(inhibit).collect()
+    let of = |severity| json!([spelling.ours(), spelling.matcher("severity", "=", severity)]);
+    vec![json!({
+        spelling.pick("source_matchers", "sourceMatch"): of("critical"),
+        spelling.pick("target_matchers", "targetMatch"): of("warning"),
+        "equal": routed_by(proxy, PROBLEM),
+    })]
 }
 
-fn routed_by<'a>(proxy: &'a ProxyLabels, more: Option<&'a str>) -> Vec<&'a str> {
+fn routed_by<'a>(proxy: &'a ProxyLabels, more: &'a str) -> Vec<&'a str> {
     let labels = [&proxy.cluster, &proxy.namespace].into_iter().chain(&proxy.kept);
-    distinct(labels.map(String::as_str).chain(more))
+    distinct(labels.map(String::as_str).chain([more]))
 }
 
 /// Alertmanager refuses a label that is listed twice.

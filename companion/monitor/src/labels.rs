@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 use xdscope_core::metrics::catalog;
 
-use crate::promql::{PACKED, exported};
+use crate::promql::{PACKED, ProxyLabels, exported};
 
 /// Dots escaped to get past Istio's other extractors. Each rule restores one in a series.
 const DOTS_RESTORED: usize = 6;
 
 /// `metric_relabel_configs`. Each rule matches on the metric's name first, because Istio's own
 /// `istio_build` has a `tag` label too.
-pub fn relabel_rules() -> Vec<Value> {
+pub fn relabel_rules(proxy: &ProxyLabels) -> Vec<Value> {
     let rule = |source: &str, value: &str, target: &str, replacement: &str| {
         json!({
             "source_labels": ["__name__", source],
@@ -25,7 +25,10 @@ pub fn relabel_rules() -> Vec<Value> {
     let renamed = exported(PACKED);
     let mut rules = vec![rule(&renamed, "(.+)", PACKED, "${1}")];
     rules.extend(vec![rule(PACKED, "(.*)%2E(.*)", PACKED, "${1}.${2}"); DOTS_RESTORED]);
-    let unpack = |label: &str| rule(PACKED, &format!("(?:.*,)?{label}=([^,]*).*"), label, "${1}");
+    let unpack = |label: &str| {
+        let target = if proxy.has(label) { exported(label) } else { label.to_owned() };
+        rule(PACKED, &format!("(?:.*,)?{label}=([^,]*).*"), &target, "${1}")
+    };
     rules.extend(catalog::labels().into_iter().map(unpack));
     // An empty `replacement` is dropped by the Prometheus operator; an empty group is not.
     rules.extend([PACKED, &renamed].map(|label| rule(label, "().*", label, "${1}")));

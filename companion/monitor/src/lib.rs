@@ -3,10 +3,8 @@
 //! It is part of the `xdscope` command, and is not an API.
 
 pub mod alertmanager;
-mod alerts;
 pub mod api;
 pub mod dashboard;
-pub mod docs;
 pub mod labels;
 pub mod operator;
 pub mod promql;

@@ -99,7 +99,7 @@ pub fn pod_monitor(scope: Option<&Scope>, proxy: &ProxyLabels, object: &ObjectAr
     // The drift alert needs it to tell a StatefulSet's old pods from its new ones.
     relabelings.push(copy(&format!("__meta_kubernetes_pod_label_{REVISION_HASH}"), REVISION_HASH));
     let keep_ours = json!({"action": "keep", "source_labels": ["__name__"], "regex": "xdscope_.*"});
-    let metric_relabelings = [keep_ours].into_iter().chain(labels::relabel_rules());
+    let metric_relabelings = [keep_ours].into_iter().chain(labels::relabel_rules(proxy));
     let endpoint = json!({
         // Envoy's own port, 15090. Unlike the agent's, it passes the filter on to admin.
         "port": "http-envoy-prom",

@@ -44,16 +44,6 @@ const TEMPLATES: [(&str, &str); 9] = templates![
 const SUBCHART: &str = "parts";
 
 pub fn files(settings: &Loaded, alerts: &AlertSettings) -> Result<Vec<File>> {
-    // Flux and chart repositories notice a new chart only by its version.
-    let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), module::ID);
-    let chart = json!({
-        "apiVersion": "v2",
-        "name": "xdscope",
-        "description": env!("CARGO_PKG_DESCRIPTION"),
-        "version": version,
-        "appVersion": version,
-        "dependencies": [{"name": SUBCHART, "version": env!("CARGO_PKG_VERSION")}],
-    });
     let subchart = json!({
         "apiVersion": "v2",
         "name": SUBCHART,
@@ -62,7 +52,6 @@ pub fn files(settings: &Loaded, alerts: &AlertSettings) -> Result<Vec<File>> {
         "version": env!("CARGO_PKG_VERSION"),
     });
     let mut files = vec![
-        file("Chart.yaml".to_owned(), yaml::render(&chart)?),
         file("values.yaml".to_owned(), values(settings, alerts)?),
         file("values.schema.json".to_owned(), format!("{:#}\n", schema::build())),
     ];
@@ -76,6 +65,18 @@ pub fn files(settings: &Loaded, alerts: &AlertSettings) -> Result<Vec<File>> {
     for (name, value) in parts::build(alerts)? {
         files.push(file(part(&format!("{name}.json")), format!("{value:#}\n")));
     }
+    // Flux and chart repositories notice a new chart only by its version.
+    let content: Vec<&[u8]> = files.iter().flat_map(|it| [it.path.as_bytes(), &it.bytes]).collect();
+    let version = |build: &str| format!("{}+{build}", env!("CARGO_PKG_VERSION"));
+    let chart = json!({
+        "apiVersion": "v2",
+        "name": "xdscope",
+        "description": env!("CARGO_PKG_DESCRIPTION"),
+        "version": version(&module::sha256(&content.concat())[..12]),
+        "appVersion": version(module::ID),
+        "dependencies": [{"name": SUBCHART, "version": env!("CARGO_PKG_VERSION")}],
+    });
+    files.push(file("Chart.yaml".to_owned(), yaml::render(&chart)?));
     Ok(files)
 }
 

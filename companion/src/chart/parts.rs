@@ -35,7 +35,7 @@ pub fn build(alerts: &AlertSettings) -> Result<Vec<(&'static str, Value)>> {
         ("facts", facts),
         ("envoyfilter", envoy_filter_parts()),
         ("rules", operator::prometheus_rule(scoped_rules(&linked)?, None, &object)),
-        ("rules-unscoped", operator::prometheus_rule(rules::build(&linked, None), None, &object)),
+        ("rules-unscoped", operator::prometheus_rule(rules::build(&linked, None)?, None, &object)),
         ("podmonitor", operator::pod_monitor(None, &proxy, &object)),
         ("alertmanagerconfig", operator::alertmanager_config(&proxy, &object)),
         ("alertmanager-route", route),
@@ -81,6 +81,6 @@ fn envoy_filter_parts() -> Value {
 fn scoped_rules(alerts: &AlertSettings) -> Result<Value> {
     let scope = Scope { namespace: "any".to_owned(), ..Scope::default() };
     let witnesses = Value::from(targets::live_witnesses(Some(&scope), &alerts.proxy())).to_string();
-    let rules = rules::build(alerts, Some(&scope)).to_string();
+    let rules = rules::build(alerts, Some(&scope))?.to_string();
     Ok(serde_json::from_str(&rules.replace(witnesses.trim_matches('"'), "@WITNESSES@"))?)
 }

@@ -37,7 +37,7 @@ pub fn build() -> Value {
         // The host has no `@`, so the URL holds no credentials for config dumps to show.
         "module": only(json!({"url": text(&format!(r"((https?|oci)://[-A-Za-z0-9._:\[\]]+/{URL_CHARACTER}*)?"))})),
         "settings": settings(),
-        "rules": monitoring(json!({"scoped": flag, "runbookUrl": text(r"[^\s{}#\x00-\x1f\x7f]+")})),
+        "rules": monitoring(json!({"scoped": flag, "runbookUrl": text(r"[^\s{}#\x00-\x1f\x7f]*")})),
         "podMonitor": monitoring(json!({})),
         "alertmanagerConfig": monitoring(json!({"receiver": {"type": "object"}})),
         "dashboard": monitoring(json!({})),

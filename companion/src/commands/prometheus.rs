@@ -26,7 +26,7 @@ enum What {
     /// The Alertmanager grouping and inhibition that go with the alerts
     Alertmanager(AlertmanagerArgs),
     /// metric_relabel_configs that unpack the labels, as a YAML list
-    Relabel,
+    Relabel(LabelArgs),
     /// A PodMonitor that keeps only xdscope's series
     Podmonitor(PodMonitorArgs),
     /// A Grafana dashboard, as JSON or a ConfigMap
@@ -84,7 +84,7 @@ pub fn run(args: Args) -> Result<Status> {
     let text = match args.what {
         What::Rules(args) => render_rules(&args)?,
         What::Alertmanager(args) => render_alertmanager(&args)?,
-        What::Relabel => yaml::render(&labels::relabel_rules().into())?,
+        What::Relabel(args) => yaml::render(&labels::relabel_rules(&args.load()?.proxy()).into())?,
         What::Podmonitor(args) => render_pod_monitor(&args)?,
         What::Dashboard(args) => render_dashboard(&args)?,
         What::StatsMatcher => {
@@ -125,10 +125,10 @@ fn render_dashboard(args: &DashboardArgs) -> Result<String> {
 fn render_rules(args: &RulesArgs) -> Result<String> {
     let wants_object = wants_object(&args.kind, &args.object, "prometheusrule")?;
     let scope = targets::resolve(&args.scope)?;
-    let file = rules::build(&args.settings.load()?, scope.as_ref());
+    let settings = args.settings.load()?;
     output::note(explain_absence(scope.as_ref()));
     if !wants_object {
-        return yaml::render(&file);
+        return Ok(rules::text(&settings, scope.as_ref()));
     }
     if !args.object.has_labels() {
         output::note(
@@ -136,6 +136,7 @@ fn render_rules(args: &RulesArgs) -> Result<String> {
              --object-label release=<the name of its Helm release>.",
         );
     }
+    let file = rules::build(&settings, scope.as_ref())?;
     yaml::render(&operator::prometheus_rule(file, scope.as_ref(), &args.object))
 }
 

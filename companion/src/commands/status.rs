@@ -52,5 +52,5 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Text => status::text(&report),
         Format::Json => status::json(&report),
     })?;
-    Ok(if report.problems.is_empty() { Status::Fine } else { Status::CheckFailed })
+    Ok(if report.is_all_well() { Status::Fine } else { Status::CheckFailed })
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use xdscope_console::scope::Scope;
-use xdscope_console::{output, signals, yaml};
+use xdscope_console::{output, signals};
 use xdscope_core::settings::Settings;
 use xdscope_monitor::promql::Seconds;
 use xdscope_monitor::settings::AlertSettings;
@@ -57,7 +57,7 @@ impl Demo {
                     sidecar.stats_address()?,
                     "shop",
                     "web-1",
-                    &labels::relabel_rules(),
+                    &labels::relabel_rules(&AlertSettings::default().proxy()),
                 );
                 Some(Prometheus::start(&[job], &hurried_rules()?)?)
             }
@@ -189,7 +189,7 @@ fn hurried_rules() -> Result<String> {
         failure_window: Seconds(10),
         ..AlertSettings::default()
     };
-    yaml::render(&rules::build(&settings, None))
+    Ok(rules::text(&settings, None))
 }
 
 /// What `xdscope manifest -n shop --poll-interval 1s` gives.

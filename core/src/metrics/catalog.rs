@@ -83,6 +83,8 @@ catalog! {
         "Active listeners by kind.";
     LISTENER_UPDATES: ListenerUpdates = "listener_updates_total", Counter, Exempt, [],
         "Times that an existing listener was changed, which drains some or all of its connections.";
+    LISTENER_REMOVALS: ListenerRemovals = "listener_removals_total", Counter, Exempt, [],
+        "Times that a listener was removed.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
     ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service],
@@ -90,7 +92,7 @@ catalog! {
     CLUSTER_INFO: ClusterInfo = "cluster_info", Gauge, Inventory, [cluster_name, discovery, subset, destination_rule],
         "1 for each active cluster that `inventory` selects.";
     CONFIG_FINGERPRINT: ConfigFingerprint = "config_fingerprint", Gauge, Exempt, [r#type],
-        "Equal on replicas that run the same route tables (`rds`) or clusters (`cds`). Endpoints, the pod's address and the order of map keys do not count.";
+        "Equal on replicas that run the same route tables (`rds`) or clusters (`cds`). Endpoints, inbound clusters, the pod's address and the order of map keys do not count.";
     OBJECT_FINGERPRINT: ObjectFingerprint = "object_fingerprint", Gauge, Objects, [kind, name],
         "The same for what one `virtualservice` or `destinationrule` became here; 0 once it is gone. It covers what `inventory` selects, and whatever changes or appears while the watcher runs.";
     OBJECT_CHANGED: ObjectChanged = "object_changed_timestamp_seconds", Gauge, Objects, [kind, name],
@@ -123,8 +125,8 @@ catalog! {
         "Proxied TCP connections, counted when they close.";
     FAILURES: Failures = "failures_total", Counter, Failures, [direction, cluster_name, reason],
         "Requests and connections that Envoy failed or that got no answer, by reason. The application's own error responses are not among them.";
-    FAILING_PERMILLE: FailingPermille = "failing_permille", Gauge, Failures, [cluster_name],
-        "Only once a cap has folded traffic series: how many in a thousand failed in the last 5 to 10 minutes. `__overflow__` shows the worst cluster that has lost its name.";
+    SERVICE_CALLS: ServiceCalls = "service_calls_total", Counter, Calls, [name, outcome],
+        "Requests and connections by [the service that their caller wanted](#calls), which is what the traffic pages read.";
     SUCCESSES_COUNTED: SuccessesCounted = "successes_counted", Gauge, Exempt, [],
         "1 when `traffic` is `all`, so that the failures' share can be told; 0 when it is `failures`.";
     PROXY_INFO: ProxyInfo = "proxy_info", Gauge, Exempt, [node_type, node_name, node_namespace, istio_version, envoy_version],

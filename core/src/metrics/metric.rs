@@ -21,6 +21,7 @@ pub enum Budget {
     Inventory,
     Certificates,
     Failures,
+    Calls,
     /// It counts objects, each of which has one series of every metric with this budget.
     Objects,
 }

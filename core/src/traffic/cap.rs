@@ -72,7 +72,6 @@ pub struct Cap {
     admitted: Admitted,
     /// When each outage that has no place yet was first seen, by the hash of its series.
     outages: Vec<(u64, Millis)>,
-    has_folded: bool,
 }
 
 impl Cap {
@@ -102,19 +101,27 @@ impl Cap {
             dropped = dropped.saturating_add(series.is_none().into());
             increments.push((series.unwrap_or_else(|| metric.overflow_series(&labels)), amount));
         }
-        self.has_folded |= dropped > 0;
         increments.push((SERIES_DROPPED.series(&[]), dropped));
         increments
     }
 
-    /// Whether the count's series has a place.
-    pub fn holds(&self, count: &Count<'_>) -> bool {
+    fn holds(&self, count: &Count<'_>) -> bool {
         count.series.as_ref().is_some_and(|series| self.admitted.contains(series))
     }
 
-    /// Whether any count has gone to an overflow series.
-    pub fn has_folded(&self) -> bool {
-        self.has_folded
+    /// Whether all these series have a place, once those that fit have been given one in order.
+    pub(super) fn holds_all(
+        &mut self,
+        series: &[&str],
+        max_series: usize,
+        update_shared: &dyn Fn(Change<'_>) -> bool,
+    ) -> bool {
+        let holds = |cap: &Self| series.iter().all(|one| cap.admitted.contains(one));
+        if !holds(self) && self.admitted.0.len() < max_series {
+            let applicants: Vec<_> = series.iter().map(|one| (*one, max_series)).collect();
+            self.admit(&applicants, update_shared);
+        }
+        holds(self)
     }
 
     /// The series gets a place only while fewer than this many are taken.

@@ -2,8 +2,7 @@
 
 use super::cap::{Cap, Change, Count};
 use super::exchange::Exchange;
-use super::shares::Shares;
-use crate::settings::{Settings, Traffic};
+use crate::settings::Settings;
 use crate::shared_keys::{ADMITTED, ADMITTED_FAILURES};
 use crate::time::Now;
 
@@ -11,7 +10,6 @@ use crate::time::Now;
 pub struct Counters {
     totals: Cap,
     failures: Cap,
-    shares: Shares,
 }
 
 impl Counters {
@@ -34,18 +32,6 @@ impl Counters {
             increments
                 .extend(cap.place(counts, settings.max_series, now, &|it| update_shared(key, it)));
         }
-        let has_folded = self.totals.has_folded() || self.failures.has_folded();
-        if has_folded && settings.traffic == Traffic::All {
-            for exchange in exchanges {
-                let is_named = exchange.failure().is_some_and(|count| self.failures.holds(&count));
-                self.shares.note(exchange, is_named);
-            }
-        }
         increments
-    }
-
-    /// The gauges to set.
-    pub fn gauges(&mut self, now: Now) -> Vec<(String, u64)> {
-        self.shares.gauges(now)
     }
 }

@@ -2,6 +2,7 @@
 
 use xdscope_recorder::{Field, Row};
 
+use super::calls::{self, Asked};
 use super::cap::Count;
 use super::failure::Reason;
 use super::listeners::{Fit, ListenerTable};
@@ -32,6 +33,11 @@ pub struct Exchange {
     pub(super) outcome: Outcome,
     /// `None` unless Envoy failed them, or their clients got no answer.
     pub reason: Option<Reason>,
+    /// Whether the answer, which is no failure of Envoy's, was an error. For TCP, whether none came.
+    pub(super) is_refused: bool,
+    pub(super) asked: Asked,
+    /// The absent cluster that their route names, where that can be told.
+    pub(super) missing_cluster: Option<String>,
     pub count: u64,
     /// False if the recorder had no room for their names.
     is_named: bool,
@@ -79,10 +85,16 @@ impl Exchange {
             cluster,
             outcome,
             reason,
+            is_refused: row.has(Field::Refused),
+            asked: Asked::of(row),
+            missing_cluster: None,
             count: row.count,
             is_named,
             evidence: None,
         };
+        if outcome == Outcome::NoCluster && exchange.protocol == Protocol::Http {
+            exchange.missing_cluster = calls::missing_cluster(&exchange, routes);
+        }
         if reason.is_some() && is_named {
             let host = Some(sample::host(row)).filter(|host| !host.is_empty());
             let asked_for = String::from_utf8_lossy(host.unwrap_or(row.bytes(Field::Destination)));

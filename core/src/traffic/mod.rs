@@ -2,6 +2,7 @@
 //! failure samples.
 
 pub mod attributes;
+pub mod calls;
 pub mod cap;
 pub mod cause;
 pub mod counters;
@@ -12,5 +13,4 @@ pub mod listeners;
 pub mod outcome;
 pub mod sample;
 pub mod sampler;
-mod shares;
 pub mod tally;

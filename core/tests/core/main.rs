@@ -8,6 +8,7 @@ use std::prelude::v1::test as check;
 use wasm_bindgen_test::wasm_bindgen_test as check;
 use xdscope_core::time::Now;
 
+mod calls;
 mod caps;
 mod channels;
 mod collections;

@@ -14,18 +14,18 @@ fn total(exchanges: &[Exchange]) -> u64 {
 }
 
 #[check]
-fn a_repeated_success_reads_only_its_names_and_in_failures_mode_less() {
+fn a_frequent_success_reads_only_its_names_and_in_failures_mode_less() {
     let direct = http(200, "", "direct_response");
     for (logged, failures_only, reads) in [
         (routed(), false, 5),
         (routed(), true, 1),
         (direct, false, 5),
-        (tcp(""), false, 5),
+        (tcp("").number(Field::SentBytes, 1), false, 5),
         (tcp(""), true, 3),
     ] {
         let store = Store::default();
         let mut recorder = store.recorder(failures_only);
-        logged.record(&mut recorder, &store);
+        (0..16).for_each(|_| _ = logged.record(&mut recorder, &store));
         assert_eq!(logged.record(&mut recorder, &store), reads, "{logged:?}");
     }
 }

@@ -1,16 +1,16 @@
-//! The caps on traffic series, and the shares that stand in for the names that they take.
+//! The caps on traffic series.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use xdscope_core::metrics::catalog::{FAILING_PERMILLE, FAILURES};
+use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::settings::Settings;
 use xdscope_core::traffic::cap::Change;
 use xdscope_core::traffic::counters::Counters;
 use xdscope_recorder::Field;
 
-use crate::envoy::{Logged, http, routed};
+use crate::envoy::{Logged, http};
 use crate::{at, check, for_all};
 
 /// Two VMs that share caps of 8.
@@ -24,11 +24,6 @@ struct Proxy {
 impl Proxy {
     fn fail(&mut self, vm: usize, second: u64, cluster: &str, flags: &str) {
         self.count(vm, second, http(503, flags, "").with(Field::Cluster, cluster));
-    }
-
-    fn unnamed_share(&mut self, second: u64) -> Option<u64> {
-        let gauges = BTreeMap::from_iter(self.vms[0].gauges(at(second)));
-        gauges.get(&FAILING_PERMILLE.overflow_series(&[""])).copied()
     }
 
     fn count(&mut self, vm: usize, second: u64, logged: Logged) {
@@ -105,30 +100,4 @@ fn a_cluster_named_like_the_overflow_series_does_not_pass_for_it() {
     proxy.fail(0, 0, "__overflow__", "UH");
     assert_eq!(proxy.named("__overflow__", "no_healthy_upstream"), Some(1));
     assert_eq!(proxy.overflow("no_healthy_upstream"), None);
-}
-
-#[check]
-fn a_cluster_that_has_lost_its_name_still_shows_its_own_share_of_failures() {
-    let mut proxy = Proxy::default();
-    assert_eq!(proxy.unnamed_share(0), None);
-    for preview in 0..20 {
-        for second in [0, 20, 40] {
-            proxy.fail(0, second, &format!("preview-{preview}"), "UH");
-        }
-    }
-    assert_eq!(proxy.unnamed_share(40), Some(1_000));
-    assert_eq!([proxy.unnamed_share(340), proxy.unnamed_share(640)], [Some(1_000), Some(0)]);
-
-    for request in 0..500 {
-        proxy.count(0, 700, routed().with(Field::Cluster, "busy"));
-        if request % 100 == 0 {
-            proxy.fail(0, 700, "busy", "UC");
-            proxy.count(0, 700, http(0, "DC", "").with(Field::Cluster, "busy"));
-            proxy.fail(0, 700, "PassthroughCluster", "UF");
-        }
-    }
-    assert_eq!(proxy.unnamed_share(700), Some(9));
-    (0..3).for_each(|_| proxy.fail(0, 700, "pay", "UF"));
-    assert_eq!(proxy.named("pay", "connect_failed"), None);
-    assert_eq!(proxy.unnamed_share(700), Some(1_000));
 }

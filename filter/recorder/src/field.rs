@@ -42,6 +42,8 @@ pub enum Field {
     FailuresOnly = 27,
     /// There was no room for the row's names.
     Unnamed = 28,
+    /// Envoy failed nothing, but the answer was an error, or for TCP there was none.
+    Refused = 29,
 }
 
 impl Field {
@@ -74,7 +76,7 @@ impl Field {
             Self::Connected => "upstream\0local_address",
             Self::SentBytes => "response\0size",
             Self::LastedHalfASecond => "request\0duration",
-            Self::Tcp | Self::FailuresOnly | Self::Unnamed => "",
+            Self::Tcp | Self::FailuresOnly | Self::Unnamed | Self::Refused => "",
         }
     }
 }

@@ -16,9 +16,9 @@ pub const BLACK_HOLE_ROUTE: &str = "block_all";
 
 const HALF_A_SECOND_NANOS: u64 = 500_000_000;
 
-/// What a failure sample shows, beside the key.
-const SAMPLED: [Field; 6] =
-    [Field::Method, Field::Path, Field::Source, Field::Peer, Field::Upstream, Field::UpstreamPeer];
+/// What a failure sample shows, beside the key and the path.
+const SAMPLED: [Field; 5] =
+    [Field::Method, Field::Source, Field::Peer, Field::Upstream, Field::UpstreamPeer];
 
 /// The request or connection that has just ended.
 pub trait Stream {
@@ -107,7 +107,14 @@ impl Recorder {
             self.copy(Field::Direction, host);
         }
 
-        let Some(key) = self.table.count_if_known() else { return };
+        if !may_have_failed {
+            let Some(key) = self.table.count_if_known(true) else { return };
+            if is_refused(is_tcp, host) {
+                self.table.distrust(&key);
+                self.table.mark(Field::Refused, true);
+            }
+        }
+        let Some(key) = self.table.count_if_known(false) else { return };
         if self.table.is_full() {
             return self.count_unnamed(is_tcp, may_have_failed, host);
         }
@@ -115,6 +122,9 @@ impl Recorder {
             self.copy(Field::Direction, host);
             self.copy(Field::ClusterConfig, host);
         }
+        // From these the watcher learns which service answers a host and path.
+        self.copy(Field::Host, host);
+        self.copy(Field::Path, host);
         if may_have_failed {
             SAMPLED.iter().for_each(|field| _ = self.copy(*field, host));
         }
@@ -174,8 +184,17 @@ impl Recorder {
             self.table.put(Field::Details, VIA_UPSTREAM.as_bytes());
         }
         self.copy(Field::Direction, stream);
-        if let Some(key) = self.table.count_if_known() {
+        if let Some(key) = self.table.count_if_known(false) {
             self.table.keep(key);
         }
     }
+}
+
+/// A server's sidecar refuses a call with an error that looks like any other answer to the caller.
+fn is_refused(is_tcp: bool, stream: &mut impl Stream) -> bool {
+    if is_tcp {
+        return number(stream.read(Field::SentBytes)) == 0;
+    }
+    number(stream.read(Field::Status)) >= 400
+        || !matches!(stream.read(Field::GrpcStatus), [] | [b'0'])
 }

@@ -15,6 +15,10 @@ const UNNAMED_ROWS: usize = 16;
 /// There is room for the row that fills the table, and for a draft after that.
 const CAPACITY: usize = FULL_BYTES + 2 * MAX_ROW_BYTES;
 
+/// A row's answers are looked at until it has this many in a batch, and for the rest of the batch if
+/// one of them was refused. So a busy service pays for few looks, and an outage is counted in full.
+const TRUSTED_COUNT: u64 = 16;
+
 #[derive(Clone, Copy)]
 struct Entry {
     key_hash: u32,
@@ -27,6 +31,8 @@ pub struct Table {
     bytes: [u8; CAPACITY],
     entries: [Entry; FULL_ROWS + UNNAMED_ROWS],
     rows: usize,
+    /// A bit for each group of keys, by their hashes, in which an answer was refused.
+    distrusted: u64,
     draft_start: usize,
     draft_end: usize,
 }
@@ -43,6 +49,7 @@ impl Table {
         bytes: [0; _],
         entries: [Entry { key_hash: 0, start: 0 }; _],
         rows: 0,
+        distrusted: 0,
         draft_start: 0,
         draft_end: 0,
     };
@@ -56,7 +63,7 @@ impl Table {
     }
 
     pub fn clear(&mut self) {
-        (self.rows, self.draft_start) = (0, 0);
+        (self.rows, self.draft_start, self.distrusted) = (0, 0, 0);
     }
 
     pub fn start_draft(&mut self) {
@@ -85,8 +92,13 @@ impl Table {
         self.put(field, &[is_set.into()]);
     }
 
-    /// Takes the draft so far as a key, and counts it if a row has that key.
-    pub fn count_if_known(&mut self) -> Option<NewKey> {
+    pub fn distrust(&mut self, key: &NewKey) {
+        self.distrusted |= 1_u64.wrapping_shl(key.hash);
+    }
+
+    /// Takes the draft so far as a key, and counts it if a row has that key. `on_trust` is for an
+    /// exchange whose answer has not been looked at.
+    pub fn count_if_known(&mut self, on_trust: bool) -> Option<NewKey> {
         let (rows, draft) = self.bytes.split_at_mut_checked(self.draft_start)?;
         let key = draft.get(HEADER_BYTES..self.draft_end.wrapping_sub(self.draft_start))?;
         let key_hash = hash(key);
@@ -96,7 +108,12 @@ impl Table {
                 && let Some(([low, high, _, _], fields)) = rest.split_first_chunk()
                 && fields.get(..u16::from_le_bytes([*low, *high]).into()) == Some(key)
             {
-                *count = u64::from_le_bytes(*count).wrapping_add(1).to_le_bytes();
+                let so_far = u64::from_le_bytes(*count);
+                let is_distrusted = self.distrusted.wrapping_shr(key_hash) & 1 == 1;
+                if on_trust && (so_far < TRUSTED_COUNT || is_distrusted) {
+                    break;
+                }
+                *count = so_far.wrapping_add(1).to_le_bytes();
                 return None;
             }
         }

@@ -116,7 +116,9 @@ impl Stage {
         // istiod would send inline code to every proxy at each change of an EnvoyFilter.
         let module = mesh.folder.join("xdscope.wasm").display().to_string();
         xdscope(&format!("module -o {module}"))?;
-        mesh.install(&format!("--mesh-wide --traffic all --module-file {module} --poll-interval {poll}s"))?;
+        mesh.install(&format!(
+            "--mesh-wide --traffic all --module-file {module} --poll-interval {poll}s"
+        ))?;
         // The first call gives istiod its pod, which the namespaces must not race to do.
         mesh.xdscope("", &[])?;
         Ok(Self {

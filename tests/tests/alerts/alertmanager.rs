@@ -74,38 +74,26 @@ impl Alertmanager {
 fn one_cause_is_one_page_and_each_namespace_keeps_its_own_warning() -> Result<()> {
     let page = |name, labels| firing(name, "critical", labels);
     let warning = |name, labels| firing(name, "warning", labels);
+    let rejected = |labels| warning("ConfigRejected", labels);
     let notifications: &[&[Firing]] = &[
-        &[page("FleetChannelDown", "cluster=east,channel=xds-grpc")],
-        &[page("FleetChannelDown", "cluster=west,channel=xds-grpc")],
-        &[warning("NamespaceChannelDown", "cluster=east,namespace=shop,channel=xds-grpc")],
-        &[warning("NamespaceChannelDown", "cluster=east,namespace=bank,channel=xds-grpc")],
+        &[page("FleetChannelDown", "cluster=east,problem=ChannelDown")],
+        &[page("FleetChannelDown", "cluster=west,problem=ChannelDown")],
+        &[warning("ChannelDown", "cluster=east,namespace=shop,problem=ChannelDown")],
+        &[warning("ChannelDown", "cluster=east,namespace=bank,problem=ChannelDown")],
         &[
-            page("FleetConfigRejected", "namespace=shop,type=cds"),
-            page("FleetConfigRejected", "namespace=bank,type=cds"),
+            page("FleetConfigRejected", "namespace=shop,problem=ConfigRejected"),
+            page("FleetConfigRejected", "namespace=bank,problem=ConfigRejected"),
         ],
         &[
-            page("ServiceFailingTraffic", "namespace=bank,service=pay,reason=no_healthy_upstream"),
-            page(
-                "LostEndpointsFailingTraffic",
-                "namespace=bank,service=pay,reason=no_healthy_upstream",
-            ),
+            page("ServiceFailingTraffic", "namespace=bank,service=pay"),
+            page("ServiceFailingTraffic", "namespace=bank,service=ledger"),
         ],
-        &[page("ServiceFailingTraffic", "namespace=bank,service=ledger,reason=tls")],
-        &[
-            warning("Stale", "namespace=shop,pod=web-0"),
-            warning("Stale", "namespace=shop,pod=web-1"),
-        ],
-        // Each of these is like an inhibited one, but for another place, subject or team.
-        &[warning("FleetCsrFailing", "cluster=west,namespace=shop")],
-        &[warning("FleetConfigRecentlyRejected", "namespace=shop,type=eds")],
-        &[warning("FleetEndpointsLost", "namespace=shop,service=pay")],
-        &[warning("FleetEndpointsLost", "namespace=bank,team=data,service=pay")],
+        &[page("ServiceFailingTraffic", "namespace=shop,service=cart")],
+        // Each of these is like the inhibited one, but for another place, problem or team.
+        &[rejected("cluster=west,namespace=shop,problem=ConfigRejected")],
+        &[rejected("namespace=shop,problem=ListenerRejected")],
+        &[rejected("namespace=shop,team=data,problem=ConfigRejected")],
     ];
-    let inhibited = [
-        warning("FleetCsrFailing", "cluster=east,namespace=shop"),
-        warning("FleetConfigRecentlyRejected", "namespace=shop,type=cds"),
-        warning("IstiodConfigRejected", "namespace=bank,type=cds"),
-        warning("FleetEndpointsLost", "namespace=bank,service=pay"),
-    ];
+    let inhibited = [rejected("namespace=shop,problem=ConfigRejected")];
     Alertmanager::start("--keep-labels team")?.expect_notifications(notifications, &inhibited)
 }

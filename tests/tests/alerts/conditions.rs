@@ -1,28 +1,10 @@
 //! What holds for every condition, at the default settings.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
+use xdscope_scenarios::command::repository;
 
 use crate::faults::*;
 use crate::promtool::{BEATING, HEARTBEAT, ONE, SCRAPES, Samples, Timeline, alerts, firing};
-
-/// The faults whose cause is shared, so that their page names no namespace.
-const PAGE_ONCE: [&str; 2] = ["ChannelDown", "RotationOverdue"];
-/// The alerts that follow from no single proxy's fault. Each has its tests in another file.
-const TESTED_ELSEWHERE: [&str; 11] = [
-    "ConfigDrift",
-    "FleetConfigDrift",
-    "ServiceFailingTraffic",
-    "LostEndpointsFailingTraffic",
-    "MissingClusterFailingTraffic",
-    "NamespaceFailingTraffic",
-    "LostRoutesFailingTraffic",
-    "ShrunkRoutesFailingTraffic",
-    "NamespaceLostRoutes",
-    "CertificateExpiryImminent",
-    "IstiodConfigRejected",
-];
 
 /// Adds a proxy with this fault, and returns its target labels.
 fn afflict(timeline: &mut Timeline, fault: &Fault, pod: &str, heartbeat: Samples) -> String {
@@ -35,14 +17,12 @@ fn afflict(timeline: &mut Timeline, fault: &Fault, pod: &str, heartbeat: Samples
 }
 
 #[test]
-fn a_fault_on_one_proxy_is_a_warning_that_names_it_until_it_is_mended() -> Result<()> {
+fn a_fault_on_one_proxy_is_warned_of_until_it_is_mended() -> Result<()> {
     SCRAPES.into_iter().try_for_each(|forms| {
         let mut timeline = Timeline::new(forms, AFTER);
         let warning = |fault: &Fault| {
             let target = afflict(&mut timeline, fault, fault.name, BEATING);
-            let (labels, summary) = fault.proxy;
-            let warning = firing(fault.name, "warning", &format!("{target},{labels}"));
-            warning.saying(format!("shop/{} {summary}", fault.name))
+            firing(fault.name, "warning", &format!("{target},resource={}", fault.resource))
         };
         let warnings: Vec<_> = FAULTS.iter().map(warning).collect();
         timeline.expect(BEFORE, &[]);
@@ -53,44 +33,62 @@ fn a_fault_on_one_proxy_is_a_warning_that_names_it_until_it_is_mended() -> Resul
 }
 
 #[test]
-fn a_fault_on_enough_proxies_is_one_fleet_alert_and_none_of_theirs() -> Result<()> {
+fn a_fault_on_a_fleet_is_one_warning_and_at_most_one_page() -> Result<()> {
     // An outage holds other pages back, so it has a run of its own.
     let runs = SCRAPES.into_iter().flat_map(|forms| [(forms, true), (forms, false)]);
     runs.into_iter().try_for_each(|(forms, outage)| {
-        let mut timeline = Timeline::new(forms, FIRING);
-        let alert = |fault: &Fault| {
+        let (mut timeline, mut pages) = (Timeline::new(forms, FIRING), Vec::new());
+        for fault in FAULTS.iter().filter(|fault| (fault.name == "ChannelDown") == outage) {
             for number in 0..5 {
                 afflict(&mut timeline, fault, &format!("{}-{number}", fault.name), BEATING);
             }
-            let (severity, labels, summary) = fault.fleet;
-            let (name, in_shop) =
-                (format!("Fleet{}", fault.name), format!("namespace=shop,{labels}"));
-            let summary = format!("5 proxies {summary}");
-            let for_shop = |name: &str, severity| {
-                firing(name, severity, &in_shop).saying(format!("{summary}, in namespace shop"))
-            };
-            if !PAGE_ONCE.contains(&fault.name) {
-                return vec![for_shop(&name, severity)];
-            }
-            let warning = for_shop(&format!("Namespace{}", fault.name), "warning");
-            vec![firing(&name, severity, labels).saying(summary), warning]
-        };
-        let faults = FAULTS.iter().filter(|fault| (fault.name == "ChannelDown") == outage);
-        let alerts: Vec<_> = faults.flat_map(alert).collect();
+            let warnings =
+                format!(r#"count(ALERTS{{severity="warning", problem="{}"}})"#, fault.name);
+            timeline.expect_series(FIRING, &warnings, &[("", 1)]);
+            pages.extend(
+                fault
+                    .page
+                    .map(|labels| firing(&format!("Fleet{}", fault.name), "critical", labels)),
+            );
+        }
         timeline.expect(BEFORE, &[]);
-        timeline.expect(FIRING, &alerts);
+        timeline.expect_pages([FIRING], &pages);
         timeline.check("")
     })
+}
+
+#[test]
+fn an_alert_gives_a_count_an_example_and_the_command_to_run() -> Result<()> {
+    let mut timeline = Timeline::new(SCRAPES[0], FIRING);
+    for pod in ["web-0", "web-1"] {
+        let target = timeline.proxy(pod);
+        timeline.add(&target, "xdscope_channel_down_seconds{channel=xds-grpc}", ELAPSED);
+    }
+    let example =
+        || "For example web-0, with xds-grpc. Run: xdscope diagnose pod/web-0 -n shop".to_owned();
+    let summary =
+        "ChannelDown: 2 proxies in shop have trouble reaching istiod, the CA or their SDS server";
+    let alerts = [
+        firing("ChannelDown", "warning", "namespace=shop").saying(summary.into(), example()),
+        firing("FleetChannelDown", "critical", "channel=xds-grpc")
+            .saying("2 proxies have xds-grpc down or flapping".into(), example()),
+    ];
+    timeline.expect_among("group without (alertstate, problem) (ALERTS)", FIRING, &alerts);
+    timeline.check("--fleet-proxies 2")
 }
 
 #[test]
 fn a_stale_heartbeat_silences_what_rests_on_the_gauges() -> Result<()> {
     SCRAPES.into_iter().try_for_each(|forms| {
         let mut timeline = Timeline::new(forms, FIRING);
-        for fault in FAULTS.iter().filter(|fault| !NEVER_SILENCED.contains(&fault.name)) {
-            afflict(&mut timeline, fault, fault.name, |minute| Some(minute.min(15) * 60 + 1));
-        }
-        timeline.expect(FIRING, &[firing("FleetStale", "warning", "namespace=shop")]);
+        let stall = |fault: &Fault| {
+            let target =
+                afflict(&mut timeline, fault, fault.name, |minute| Some(minute.min(15) * 60 + 1));
+            firing("Stale", "warning", &target)
+        };
+        let faults = FAULTS.iter().filter(|fault| !NEVER_SILENCED.contains(&fault.name));
+        let warnings: Vec<_> = faults.map(stall).collect();
+        timeline.expect(FIRING, &warnings);
         timeline.check("")
     })
 }
@@ -103,7 +101,7 @@ fn a_check_that_cannot_see_silences_its_alert_and_raises_another() -> Result<()>
             let check = fault.check?;
             let target = afflict(&mut timeline, fault, fault.name, BEATING);
             timeline.add(&target, &format!("xdscope_check_known{{check={check}}}"), ZERO_DURING);
-            Some(firing("CheckUnknown", "warning", &format!("{target},check={check}")))
+            Some(firing("CheckUnknown", "warning", &format!("{target},resource={check}")))
         };
         let warnings: Vec<_> = FAULTS.iter().filter_map(blind).collect();
         timeline.expect(FIRING, &warnings);
@@ -147,8 +145,10 @@ fn a_healthy_stock_sidecar_with_no_push_for_hours_fires_nothing() -> Result<()> 
         ("xdscope_resources{type=virtual_host,state=active}", |minute| {
             Some(if minute < 10 { 9 } else { 1 })
         }),
-        ("xdscope_requests_total{cluster_name=PassthroughCluster,outcome=passthrough}", Some),
-        ("xdscope_requests_total{listener=0.0.0.0_80,outcome=no_route}", Some),
+        ("xdscope_successes_counted", ONE),
+        ("xdscope_service_calls_total{name=__unrouted__,outcome=no_route}", Some),
+        // A canary that was scaled to zero, and that nobody calls.
+        ("xdscope_cluster_lost_endpoints{cluster_name=outbound|80|canary|pay.shop}", ONE),
     ];
     SCRAPES.into_iter().try_for_each(|forms| {
         let mut timeline = Timeline::new(forms, 120);
@@ -160,17 +160,13 @@ fn a_healthy_stock_sidecar_with_no_push_for_hours_fires_nothing() -> Result<()> 
 }
 
 #[test]
-fn only_alerts_that_name_no_proxy_page_and_none_is_left_untested() -> Result<()> {
-    let mut tested: BTreeSet<String> = TESTED_ELSEWHERE.map(|name| format!("Xdscope{name}")).into();
-    tested.extend(PAGE_ONCE.map(|name| format!("XdscopeNamespace{name}")));
-    for Fault { name, .. } in FAULTS {
-        tested.extend([format!("Xdscope{name}"), format!("XdscopeFleet{name}")]);
+fn the_runbook_has_a_section_for_each_alert_and_each_problem() -> Result<()> {
+    let runbook = std::fs::read_to_string(repository().join("docs/runbook.md"))?;
+    let alerts = alerts()?;
+    let names = alerts.iter().filter_map(|alert| alert["alert"].as_str());
+    for name in names.chain(FAULTS.iter().map(|fault| fault.name)) {
+        let headings = [format!("# {name}\n"), format!("# Xdscope{name}\n")];
+        assert!(headings.iter().any(|heading| runbook.contains(heading)), "{name}");
     }
-    for alert in alerts()? {
-        assert!(tested.remove(alert["alert"].as_str().unwrap()), "{alert} has no test");
-        let names_a_pod = alert["annotations"]["summary"].to_string().contains("$labels.pod");
-        assert!(!names_a_pod || alert["labels"]["severity"] == "warning", "{alert}");
-    }
-    assert_eq!(tested, BTreeSet::new());
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 use xdscope_monitor::labels::relabel_rules;
+use xdscope_monitor::settings::AlertSettings;
 use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
 use xdscope_sandbox::prometheus::{Prometheus, job};
 use xdscope_sandbox::resources::*;
@@ -63,7 +64,10 @@ fn every_panel_has_data_and_the_same_series_packed_or_unpacked() -> Result<()> {
     let rules = xdscope("prometheus rules --for 0s --unknown-for 0s")?;
     let target = sidecar.stats_address()?;
     let packed = Prometheus::start(&[job(target, "shop", "web-1", &[])], &rules)?;
-    let unpacked = Prometheus::start(&[job(target, "shop", "web-1", &relabel_rules())], &rules)?;
+    let unpacked = Prometheus::start(
+        &[job(target, "shop", "web-1", &relabel_rules(&AlertSettings::default().proxy()))],
+        &rules,
+    )?;
     let dashboard = dashboard("")?;
     assert!(panels(&dashboard).count() > 30);
     for panel in panels(&dashboard) {

@@ -21,7 +21,7 @@ fn pushed_at(push: i64) -> impl Fn(i64) -> i64 {
 }
 
 fn drift(pod: &str) -> Firing {
-    firing("ConfigDrift", "warning", &format!("namespace=shop,pod={pod},type=rds"))
+    firing("ConfigDrift", "warning", &format!("namespace=shop,pod={pod},resource=rds"))
 }
 
 #[test]
@@ -30,13 +30,16 @@ fn the_replica_that_misses_an_update_is_named_until_it_catches_up() -> Result<()
         let mut timeline = Timeline::new(forms, 16);
         for (pod, push) in [("web-7d9f-bbbbb", 3), ("web-7d9f-ccccc", 3), ("web-7d9f-ddddd", 14)] {
             let target = replica(&mut timeline, pod, pushed_at(push));
-            timeline.add(&target, "xdscope_proxy_info{istio_version=1.30.1}", ONE);
+            timeline.add(
+                &target,
+                &format!("xdscope_proxy_info{{node_name={pod},istio_version=1.30.1}}"),
+                ONE,
+            );
         }
         timeline.expect(7, &[]);
-        let summary = "shop/web-7d9f-ddddd runs different rds config from its replicas";
-        timeline.expect(8, &[drift("web-7d9f-ddddd").saying(summary.to_owned())]);
+        timeline.expect(10, &[drift("web-7d9f-ddddd")]);
         timeline.expect(13, &[drift("web-7d9f-ddddd")]);
-        timeline.expect(14, &[]);
+        timeline.expect(16, &[]);
         timeline.check("")?;
     }
     Ok(())
@@ -55,7 +58,7 @@ fn a_busy_mesh_does_not_hide_drift_and_a_tie_names_both_sides() -> Result<()> {
     }
     replica(&mut timeline, "pair-0", pushed_at(2));
     replica(&mut timeline, "pair-1", |_| 0);
-    for minute in 10..=20 {
+    for minute in 13..=20 {
         timeline.expect(minute, &["stuck-2", "partial-2", "pair-0", "pair-1"].map(drift));
     }
     timeline.check("")
@@ -78,12 +81,12 @@ fn pushes_rollouts_canaries_and_other_releases_are_no_drift() -> Result<()> {
         let target = timeline.proxy_at(target);
         timeline.add(&target, ROUTES, |_| Some(BASE + is_last));
 
-        for (workload, info) in
-            [("istio", "proxy_info{istio_version"), ("module", "build_info{version")]
-        {
-            let target = replica(&mut timeline, &format!("{workload}-{number}"), |_| is_last);
-            timeline.add(&target, &format!("xdscope_{info}=1.{is_last}}}"), ONE);
-        }
+        let target = replica(&mut timeline, &format!("istio-{number}"), |_| is_last);
+        timeline.add(
+            &target,
+            &format!("xdscope_proxy_info{{node_name=istio-{number},istio_version=1.{is_last}}}"),
+            ONE,
+        );
         let target = format!("namespace=shop,pod=hot-restart-{number}");
         timeline.add(&target, HEARTBEAT, |minute| {
             Some((minute * 60 + 500 * is_last) * (1 + is_last) + 1)
@@ -106,22 +109,9 @@ fn a_frozen_fingerprint_is_reported_as_unknown_and_not_as_drift() -> Result<()> 
     let blind = replica(&mut timeline, "web-2", |_| 0);
     timeline.add(&blind, "xdscope_check_known{check=fingerprints}", |_| Some(0));
     timeline.expect(9, &[]);
-    timeline
-        .expect(14, &[firing("CheckUnknown", "warning", &format!("{blind},check=fingerprints"))]);
-    timeline.check("")
-}
-
-#[test]
-fn many_drifting_replicas_are_one_alert_for_their_namespace() -> Result<()> {
-    let mut timeline = Timeline::new(&[Form::Packed], 16);
-    for number in 0..13 {
-        replica(
-            &mut timeline,
-            &format!("web-{number}"),
-            pushed_at(if number < 6 { 99 } else { 2 }),
-        );
-    }
-    timeline.expect(6, &[]);
-    timeline.expect(16, &[firing("FleetConfigDrift", "warning", "namespace=shop,type=rds")]);
+    timeline.expect(
+        14,
+        &[firing("CheckUnknown", "warning", &format!("{blind},resource=fingerprints"))],
+    );
     timeline.check("")
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::faults::{ELAPSED, FINDING, FIRING, RISING, SHRINKING};
-use crate::promtool::{Form, HEARTBEAT, SCRAPES, Timeline, firing};
+use crate::faults::{ELAPSED, FIRING};
+use crate::promtool::{Form, HEARTBEAT, ONE, SCRAPES, Timeline, firing};
 
 /// promtool holds 10,000 samples at most in one query. The `rules` benchmark has 2,000 proxies.
 const PROXIES: i64 = 200;
@@ -39,42 +39,34 @@ fn an_istiod_outage_with_all_that_follows_is_one_page_for_the_whole_fleet() -> R
         }
     });
     let page = firing("FleetChannelDown", "critical", "channel=xds-grpc");
-    let xds = firing("NamespaceChannelDown", "warning", "namespace=shop,channel=xds-grpc");
-    let counted = page.clone().saying("200 proxies have xds-grpc down or flapping".into());
     timeline.expect(2, &[]);
-    timeline.expect(3, &[counted, xds]);
-    timeline.expect_pages(4..12, &[page]);
-    timeline.expect_pages(12..17, &[]);
-    (5..15).for_each(|minute| timeline.expect_any(minute, &["FleetCsrFailing"], "namespace=shop"));
-    (7..15).for_each(|minute| timeline.expect_any(minute, &["NamespaceRotationOverdue"], ""));
-    (17..=20).for_each(|minute| timeline.expect(minute, &[]));
+    timeline.expect_pages(4..13, &[page]);
+    timeline.expect_pages(13..18, &[]);
+    (7..15).for_each(|minute| timeline.expect_any(minute, &["CsrFailing"], "namespace=shop"));
+    (8..15).for_each(|minute| timeline.expect_any(minute, &["RotationOverdue"], ""));
+    (18..=20).for_each(|minute| timeline.expect(minute, &[]));
     timeline.check("")
 }
 
 #[test]
-fn a_service_scaled_to_zero_is_one_page_for_all_its_ports_and_subsets() -> Result<()> {
-    let mut timeline = fleet(9, |timeline, target, number| {
-        for part in ["80|", "80|v1", "9090|"] {
-            let cluster = format!("outbound|{part}|redis-cache.shop");
-            let lost = format!("xdscope_cluster_lost_endpoints{{cluster_name={cluster}}}");
-            timeline.add(target, &lost, |minute| (minute >= 1).then_some((minute < 9).into()));
-            if number < 50 {
-                let failed = format!(
-                    "xdscope_requests_total{{cluster_name={cluster},outcome=no_healthy_upstream}}"
-                );
-                timeline.add(target, &failed, |minute| (minute >= 5).then_some(minute));
-            }
-        }
+fn lost_endpoints_warn_only_the_namespaces_that_call_the_service() -> Result<()> {
+    let mut timeline = Timeline::new(SCRAPES[0], 12);
+    let cluster = "outbound|80|v1|redis-cache.shop";
+    let [caller, _] = ["shop", "bank"].map(|namespace| {
+        let target = timeline.proxy_at(format!("namespace={namespace},pod=web"));
+        timeline.add(&target, "xdscope_successes_counted", ONE);
+        timeline.add(
+            &target,
+            &format!("xdscope_cluster_lost_endpoints{{cluster_name={cluster}}}"),
+            ONE,
+        );
+        target
     });
-    let service = "service=redis-cache.shop";
-    let warning = firing("FleetEndpointsLost", "warning", &format!("namespace=shop,{service}"));
-    let summary = "Traffic to redis-cache.shop fails, as it has no healthy endpoint left";
-    timeline.expect(4, std::slice::from_ref(&warning));
-    let page = format!("{service},reason=no_healthy_upstream");
-    let page = firing("LostEndpointsFailingTraffic", "critical", &page).saying(summary.into());
-    let callers =
-        firing("NamespaceFailingTraffic", "warning", &format!("namespace=shop,{service}"));
-    timeline.expect(8, &[warning, page, callers]);
+    let failed = "xdscope_service_calls_total{name=redis-cache.shop,outcome=no_healthy_upstream}";
+    timeline.add(&caller, failed, |minute| Some(minute.min(2)));
+    timeline
+        .expect(5, &[firing("EndpointsLost", "warning", &format!("{caller},resource={cluster}"))]);
+    timeline.expect(12, &[]);
     timeline.check("")
 }
 
@@ -82,61 +74,21 @@ fn a_service_scaled_to_zero_is_one_page_for_all_its_ports_and_subsets() -> Resul
 fn sds_down_on_the_fleet_pages_by_itself_and_leaves_other_channels_their_warnings() -> Result<()> {
     SCRAPES.into_iter().try_for_each(|forms| {
         let mut timeline = Timeline::new(forms, FIRING);
-        let mut expected = vec![
-            firing("FleetChannelDown", "critical", "channel=sds-grpc"),
-            firing("NamespaceChannelDown", "warning", "namespace=shop,channel=sds-grpc"),
-        ];
+        let mut expected = vec![firing("FleetChannelDown", "critical", "channel=sds-grpc")];
         for number in 0..5 {
             let target = timeline.proxy(&format!("web-{number}"));
             timeline.add(&target, "xdscope_channel_down_seconds{channel=sds-grpc}", ELAPSED);
+            expected.push(firing("ChannelDown", "warning", &format!("{target},resource=sds-grpc")));
             if number < 4 {
                 timeline.add(&target, "xdscope_channel_down_seconds{channel=xds-grpc}", ELAPSED);
                 expected.push(firing(
                     "ChannelDown",
                     "warning",
-                    &format!("{target},channel=xds-grpc"),
+                    &format!("{target},resource=xds-grpc"),
                 ));
             }
         }
         timeline.expect(FIRING, &expected);
-        timeline.check("")
-    })
-}
-
-#[test]
-fn a_missing_cluster_and_shrunken_routes_page_only_with_their_own_failures() -> Result<()> {
-    SCRAPES.into_iter().try_for_each(|forms| {
-        let mut timeline = Timeline::new(forms, FIRING);
-        let (web, other) = (timeline.proxy("web"), timeline.proxy("other"));
-        let missing = "route_config=80,cluster_name=outbound|80|v2|pay.shop,virtual_service=pay";
-        timeline.add(&web, &format!("xdscope_route_missing_cluster{{{missing}}}"), FINDING);
-        timeline.add(&web, "xdscope_resources{type=virtual_host,state=active}", SHRINKING);
-        timeline.add(
-            &web,
-            "xdscope_requests_total{virtual_service=cart,outcome=no_cluster}",
-            RISING,
-        );
-        for failure in ["virtual_service=pay,outcome=no_cluster", "outcome=no_route"] {
-            let failure = format!("xdscope_requests_total{{{failure}}}");
-            timeline.add(&other, &failure, RISING);
-            // Born at 3, and never higher.
-            timeline.add(&web, &failure, |minute| (minute >= 15).then_some(3));
-        }
-        let warnings = [
-            firing("RouteMissingCluster", "warning", &format!("{web},{missing},service=pay.shop")),
-            firing("RoutesShrunk", "warning", &web),
-        ];
-        let pages = [
-            firing(
-                "MissingClusterFailingTraffic",
-                "critical",
-                "service=pay.shop,reason=no_cluster",
-            ),
-            firing("ShrunkRoutesFailingTraffic", "critical", "namespace=shop,workload=web"),
-        ];
-        timeline.expect(14, &warnings);
-        timeline.expect_pages([18], &pages);
-        timeline.expect(FIRING, &warnings);
         timeline.check("")
     })
 }
@@ -151,19 +103,15 @@ fn old_failures_that_are_new_only_to_prometheus_do_not_count() -> Result<()> {
         };
         timeline.add(target, HEARTBEAT, scraped(|minute| minute * 60 + 1));
         timeline.add(target, "envoy_server_uptime", scraped(|minute| 9_000 + minute * 60));
+        timeline.add(target, "xdscope_successes_counted", scraped(|_| 1));
         for old in [
-            "xdscope_cluster_lost_endpoints{cluster_name=idle}",
-            "xdscope_requests_total{cluster_name=idle,outcome=no_healthy_upstream}",
+            "xdscope_service_calls_total{name=idle,outcome=no_healthy_upstream}",
             "istio_agent_num_failed_outgoing_requests{request_type=csr}",
+            "istio_agent_wasm_remote_fetch_count{result=download_failure}",
         ] {
             timeline.add(target, old, scraped(|_| 9));
         }
-        let lost = [firing(
-            "EndpointsLost",
-            "warning",
-            &format!("{target},cluster_name=idle,service=idle"),
-        )];
-        (2..8).chain(18..FIRING).for_each(|minute| timeline.expect(minute, &lost));
+        (0..FIRING).for_each(|minute| timeline.expect(minute, &[]));
         timeline.check("")
     })
 }
@@ -178,11 +126,9 @@ fn a_certificate_in_its_last_hours_pages_unless_it_is_short_lived_and_renewed() 
         timeline.add(&target, &expiry("ROOTCA"), |_| Some(4 * 3_600));
         timeline.add(&target, &expiry("hourly"), |minute| Some(minute / 30 * 1_800 + 3_600));
         let warnings = ["ROOTCA", "hourly"].map(|secret| {
-            firing("CertificateExpiring", "warning", &format!("{target},secret={secret}"))
+            firing("CertificateExpiring", "warning", &format!("{target},resource={secret}"))
         });
-        let summary = "Certificate ROOTCA has 1h 50m 0s left, and is not being renewed";
-        let page =
-            firing("CertificateExpiryImminent", "critical", "secret=ROOTCA").saying(summary.into());
+        let page = firing("CertificateExpiryImminent", "critical", "secret=ROOTCA");
         timeline.expect(119, &warnings);
         timeline.expect(130, &[&warnings[..], &[page]].concat());
         timeline.check("")
@@ -206,14 +152,11 @@ fn a_certificate_pages_through_a_restart_and_an_outage_on_other_proxies() -> Res
     }
     let mut expected = vec![
         firing("FleetChannelDown", "critical", "channel=xds-grpc"),
-        firing("NamespaceChannelDown", "warning", "namespace=shop,channel=xds-grpc"),
         firing("FleetRotationOverdue", "critical", ""),
-        firing("NamespaceRotationOverdue", "warning", "namespace=shop"),
     ];
     for secret in ["secret=site", "secret=expired"] {
-        expected.push(firing("CertificateExpiring", "warning", &format!("{new},{secret}")));
         expected.push(firing("CertificateExpiryImminent", "critical", secret));
     }
-    timeline.expect(130, &expected);
+    timeline.expect_pages([130], &expected);
     timeline.check("")
 }

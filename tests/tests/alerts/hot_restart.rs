@@ -32,12 +32,12 @@ fn doubled_gauges_neither_hide_a_fault_nor_invent_one() -> Result<()> {
             "xdscope_secret_expiry_timestamp_seconds{secret=ROOTCA}",
             ten_days,
             ten_days,
-            2,
+            3,
         ),
-        ("ConfigRejected", "xdscope_config_rejected{type=lds}", |_| Some(1), |_| Some(1), 2),
-        ("CheckUnknown", "xdscope_check_known{check=inventory}", |_| Some(1), |_| Some(0), 15),
-        ("SettingsInvalid", "xdscope_settings_valid", |_| Some(1), |_| Some(0), 7),
-        ("RoutesShrunk", HOSTS, |at| Some(if at < 8 { 100 } else { 30 }), |_| Some(30), 10),
+        ("ConfigRejected", "xdscope_config_rejected{type=lds}", |_| Some(1), |_| Some(1), 3),
+        ("CheckUnknown", "xdscope_check_known{check=inventory}", |_| Some(1), |_| Some(0), 16),
+        ("SettingsInvalid", "xdscope_settings_valid", |_| Some(1), |_| Some(0), 8),
+        ("RoutesShrunk", HOSTS, |at| Some(if at < 8 { 100 } else { 30 }), |_| Some(30), 11),
     ];
     for (alert, series, parent, child, from) in faults {
         let target = restarting(&mut timeline, alert);
@@ -47,7 +47,7 @@ fn doubled_gauges_neither_hide_a_fault_nor_invent_one() -> Result<()> {
     // A real heartbeat is so large that its double stays in the future for good.
     let stopped = |minute: i64| Some(3_600_000_000 + minute.min(9) * 120);
     timeline.add("namespace=shop,pod=dead", HEARTBEAT, stopped);
-    (13..=END).for_each(|minute| timeline.expect_any(minute, &["Stale"], "pod=dead"));
+    (14..=END).for_each(|minute| timeline.expect_any(minute, &["Stale"], "pod=dead"));
 
     let healthy = restarting(&mut timeline, "healthy");
     timeline.add(&healthy, HOSTS, summed(|_| Some(100), |_| Some(95)));

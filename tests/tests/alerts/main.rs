@@ -2,13 +2,13 @@
 //! Alertmanager (`$ALERTMANAGER`).
 
 mod alertmanager;
+mod calls;
 mod conditions;
 mod dashboard;
 mod drift;
 mod faults;
 mod fleet;
 mod hot_restart;
-mod lost_routes;
 mod operator;
 mod promtool;
 mod reaching;
@@ -18,3 +18,4 @@ mod services;
 mod settings;
 mod state;
 mod timelines;
+mod workloads;

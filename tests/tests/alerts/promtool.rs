@@ -9,7 +9,8 @@ use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 use xdscope_core::metrics::catalog;
 use xdscope_core::metrics::encoding::escape;
-use xdscope_monitor::rules::{alert_name, alert_names};
+use xdscope_sandbox::scrape::Selector;
+use xdscope_scenarios::alerts::{Rules, TOLD};
 use xdscope_scenarios::command::{succeed, xdscope_yaml};
 
 /// The value at each minute, where there is one.
@@ -55,16 +56,20 @@ fn braces<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     format!("{{{}}}", pairs.join(","))
 }
 
-/// An alert that must be firing. Its labels are written `key=value,key=value`.
+/// A page that must be firing, or a problem that a warning must tell of. Its labels are written `key=value,key=value`.
 #[derive(Clone, Debug)]
 pub struct Firing {
     name: String,
     labels: String,
-    summary: Option<String>,
+    annotations: Option<Value>,
 }
 
 pub fn firing(name: &str, severity: &str, labels: &str) -> Firing {
-    Firing { name: defined(name), labels: format!("severity={severity},{labels}"), summary: None }
+    Firing {
+        name: defined(name),
+        labels: format!("severity={severity},{labels}"),
+        annotations: None,
+    }
 }
 
 impl Firing {
@@ -73,8 +78,8 @@ impl Firing {
         all.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
     }
 
-    pub fn saying(self, summary: String) -> Self {
-        Self { summary: Some(summary), ..self }
+    pub fn saying(self, summary: String, description: String) -> Self {
+        Self { annotations: Some(json!({"summary": summary, "description": description})), ..self }
     }
 }
 
@@ -137,6 +142,7 @@ impl Timeline {
     /// Adds a healthy proxy with these target labels, and returns them.
     pub fn proxy_at(&mut self, target: String) -> String {
         self.add(&target, "xdscope_channel_carries_secrets{channel=xds-grpc}", |_| Some(0));
+        self.add(&target, "xdscope_channel_carries_secrets{channel=sds-grpc}", ONE);
         let step = self.step;
         self.add(&target, HEARTBEAT, |time| Some(time * step + 1));
         target
@@ -144,13 +150,14 @@ impl Timeline {
 
     /// At this time these alerts fire, and no others.
     pub fn expect(&mut self, time: i64, alerts: &[Firing]) {
-        self.expect_among(r#"ALERTS{alertstate="firing"}"#, time, alerts);
+        self.expect_among(TOLD, time, alerts);
     }
 
     /// At each of these times these pages fire, and no others.
     pub fn expect_pages(&mut self, times: impl IntoIterator<Item = i64>, pages: &[Firing]) {
         for time in times {
-            self.expect_among(r#"ALERTS{alertstate="firing", severity="critical"}"#, time, pages);
+            let query = r#"group without (alertstate, problem) (ALERTS{alertstate="firing", severity="critical"})"#;
+            self.expect_among(query, time, pages);
         }
     }
 
@@ -166,10 +173,13 @@ impl Timeline {
 
     fn expect_presence(&mut self, time: i64, names: &[&str], labels: &str, samples: Value) {
         let names = names.iter().map(|name| defined(name)).collect::<Vec<_>>().join("|");
-        let labels = pairs(labels).chain([("alertname", names.as_str()), ("alertstate", "firing")]);
-        let matchers: Vec<_> =
-            labels.map(|(key, regex)| format!("{key}=~{}", json!(regex))).collect();
-        let (query, at) = (format!("group(ALERTS{{{}}})", matchers.join(",")), time * self.step);
+        // Only a selector can hold matchers, so each match sets a label that a join then asks for.
+        let labels = pairs(labels).chain([("alertname", names.as_str())]);
+        let query = labels.fold(TOLD.to_owned(), |told, (key, regex)| {
+            let marked = format!(r#"label_replace({told}, "match", "yes", "{key}", {})"#, json!(regex));
+            format!(r#"group without (match) ({marked} and on (match) label_replace(vector(1), "match", "yes", "", ""))"#)
+        });
+        let (query, at) = (format!("group({query})"), time * self.step);
         self.queries
             .push(json!({"expr": query, "eval_time": format!("{at}s"), "exp_samples": samples}));
     }
@@ -182,22 +192,23 @@ impl Timeline {
         self.queries.push(json!({"expr": query, "eval_time": at, "exp_samples": samples}));
     }
 
-    fn expect_among(&mut self, query: &str, time: i64, alerts: &[Firing]) {
+    pub fn expect_among(&mut self, query: &str, time: i64, alerts: &[Firing]) {
         let at = format!("{}s", time * self.step);
         let sample = |alert: &Firing| {
-            let own = [("alertname", alert.name.as_str()), ("alertstate", "firing")];
-            let labels = braces(own.into_iter().chain(pairs(&alert.labels)));
-            json!({"labels": format!("ALERTS{labels}"), "value": 1})
+            let own = [("alertname", alert.name.as_str())];
+            json!({"labels": braces(own.into_iter().chain(pairs(&alert.labels))), "value": 1})
         };
         let samples: Vec<Value> = alerts.iter().map(sample).collect();
         self.queries.push(json!({"expr": query, "eval_time": at, "exp_samples": samples}));
 
         // promtool compares the annotations of all the alerts of one name at once.
         let mut by_name: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
-        for alert in alerts.iter().filter(|alert| alert.summary.is_some()) {
-            let runbook = format!("docs/runbook.md#{}", alert.name.to_lowercase());
-            let annotations = json!({"summary": alert.summary, "runbook_url": runbook});
-            let expected = json!({"exp_labels": alert.labels(), "exp_annotations": annotations});
+        for alert in alerts.iter().filter(|alert| alert.annotations.is_some()) {
+            let mut labels = alert.labels();
+            labels
+                .entry("problem".into())
+                .or_insert(alert.name.replace("Xdscope", "").replace("Fleet", ""));
+            let expected = json!({"exp_labels": labels, "exp_annotations": alert.annotations});
             by_name.entry(&alert.name).or_default().push(expected);
         }
         for (name, expected) in by_name {
@@ -235,12 +246,11 @@ fn assert_in_catalog(name: &str, labels: &str) {
     }
 }
 
-/// The full name of an alert that exists.
+/// The full name of an alert or a problem that exists.
 fn defined(name: &str) -> String {
-    static NAMES: LazyLock<Vec<String>> = LazyLock::new(alert_names);
-    let name = alert_name(name);
-    assert!(NAMES.contains(&name), "there is no alert {name}");
-    name
+    static RULES: LazyLock<Rules> = LazyLock::new(|| Rules::generate("").unwrap());
+    RULES.ensure_defined(&Selector::parse(name)).unwrap();
+    format!("Xdscope{name}")
 }
 
 #[test]
@@ -250,7 +260,7 @@ fn a_misspelt_metric_is_an_error() {
 }
 
 #[test]
-#[should_panic(expected = "there is no alert XdscopeChanelDown")]
+#[should_panic(expected = "there is no alert ChanelDown")]
 fn a_misspelt_alert_is_an_error() {
     firing("ChanelDown", "warning", "");
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::promtool::{BEATING, Form, HEARTBEAT, ONE, SCRAPES, Samples, Timeline, firing};
+use crate::promtool::{BEATING, HEARTBEAT, ONE, SCRAPES, Samples, Timeline, firing};
 
 const XDS_DOWN: &str = "xdscope_channel_down_seconds{channel=xds-grpc}";
 const SDS_DOWN: &str = "xdscope_channel_down_seconds{channel=sds-grpc}";
@@ -26,7 +26,7 @@ fn sds_that_is_down_for_good_pages_though_istiod_keeps_flapping() -> Result<()> 
         timeline
             .add(&target, XDS_DOWN, |time| Some(if time % 10 <= 3 { time % 10 * 30 } else { 0 }));
     }
-    timeline.expect_pages(8..=40, &[firing("FleetChannelDown", "critical", "channel=sds-grpc")]);
+    timeline.expect_pages(9..=40, &[firing("FleetChannelDown", "critical", "channel=sds-grpc")]);
     timeline.check("")
 }
 
@@ -38,9 +38,9 @@ fn a_page_that_an_outage_held_back_fires_if_its_fault_outlasts_the_outage() -> R
         timeline.add(&target, SDS_DOWN, DOWN_FOR_GOOD);
         timeline.add(&target, XDS_DOWN, |minute| Some(if minute % 8 < 4 { 600 } else { 0 }));
     }
-    timeline.expect_pages(2..4, &[firing("FleetChannelDown", "critical", "channel=xds-grpc")]);
-    (2..=22).for_each(|at| timeline.expect_any(at, &["NamespaceChannelDown"], "channel=sds-grpc"));
-    (10..=22).for_each(|at| timeline.expect_any(at, &["FleetChannelDown"], "channel=sds-grpc"));
+    timeline.expect_pages(3..5, &[firing("FleetChannelDown", "critical", "channel=xds-grpc")]);
+    (3..=22).for_each(|at| timeline.expect_any(at, &["ChannelDown"], "resource=sds-grpc"));
+    (12..=22).for_each(|at| timeline.expect_any(at, &["FleetChannelDown"], "channel=sds-grpc"));
     timeline.check("")
 }
 
@@ -67,7 +67,7 @@ fn an_outage_pages_though_one_of_its_five_pods_keeps_missing_scrapes() -> Result
         timeline.add(&target, HEARTBEAT, |time| is_scraped(time).then_some(time * 30 + 1));
         timeline.add(&target, XDS_DOWN, |time| is_scraped(time).then_some(600));
     }
-    timeline.expect_pages(4..=20, &[firing("FleetChannelDown", "critical", "channel=xds-grpc")]);
+    timeline.expect_pages(5..=20, &[firing("FleetChannelDown", "critical", "channel=xds-grpc")]);
     timeline.check("")
 }
 
@@ -107,14 +107,14 @@ fn a_whole_gateway_gets_a_page_of_its_own_while_another_namespace_is_paged() -> 
     }
     let dev = firing("FleetConfigRejected", "critical", "namespace=dev,type=lds");
     let prod = firing("FleetConfigRejected", "critical", "namespace=prod,workload=edge,type=lds");
-    timeline.expect_pages(2..7, std::slice::from_ref(&dev));
-    timeline.expect_pages(7..=9, &[dev, prod]);
+    timeline.expect_pages(3..8, std::slice::from_ref(&dev));
+    timeline.expect_pages(8..=9, &[dev, prod]);
     timeline.check("")
 }
 
 #[test]
 fn all_the_replicas_of_a_gateway_are_a_fleet_and_some_of_them_are_not() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[2], 3);
+    let mut timeline = Timeline::new(SCRAPES[2], 4);
     for (cluster, sign, rejecting) in [
         ("all", GATEWAY, 3),
         ("all-without-info", "xdscope_listeners{kind=gateway}", 3),
@@ -130,35 +130,65 @@ fn all_the_replicas_of_a_gateway_are_a_fleet_and_some_of_them_are_not() -> Resul
         // Another gateway in the namespace is healthy.
         let other = timeline.proxy_at(format!("cluster={cluster},namespace=prod,pod=egress-0"));
         timeline.add(&other, sign, ONE);
-        timeline.expect_any(3, &["ConfigRejected"], &format!("cluster={cluster},pod=edge-0"));
+        timeline.expect_any(4, &["ConfigRejected"], &format!("cluster={cluster},pod=edge-0"));
     }
     let pages = ["all", "all-without-info"].map(|cluster| {
         let labels = format!("cluster={cluster},namespace=prod,workload=edge,type=lds");
         firing("FleetConfigRejected", "critical", &labels)
     });
-    timeline.expect_pages([3], &pages);
+    timeline.expect_pages([4], &pages);
     timeline.check("")
 }
 
 #[test]
 fn one_outage_is_one_page_and_a_warning_for_each_namespace_and_team() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], 3);
-    let page = firing("FleetChannelDown", "critical", "cluster=east,channel=xds-grpc");
-    let mut expected = vec![page];
+    let mut timeline = Timeline::new(SCRAPES[0], 4);
+    let mut expected =
+        vec![firing("FleetChannelDown", "critical", "cluster_name=east,channel=xds-grpc")];
     for (owner, pods) in [("shop,team=web", 3), ("shop,team=data", 1), ("bank,team=web", 1)] {
-        let place = format!("cluster=east,namespace={owner}");
+        let place = format!("cluster_name=east,namespace={owner}");
         for number in 0..pods {
             let target = timeline.proxy_at(format!("{place},pod=app-{}-{number}", expected.len()));
             timeline.add(&target, XDS_DOWN, DOWN_FOR_GOOD);
         }
-        expected.push(firing(
-            "NamespaceChannelDown",
-            "warning",
-            &format!("{place},channel=xds-grpc"),
-        ));
+        expected.push(firing("ChannelDown", "warning", &place));
     }
-    timeline.expect(3, &expected);
-    timeline.check("--keep-labels team")
+    timeline.expect_among("group without (alertstate, problem) (ALERTS)", 4, &expected);
+    timeline.check("--keep-labels team --cluster-label cluster_name")
+}
+
+#[test]
+fn a_pod_label_with_the_name_of_one_of_ours_is_not_taken_for_the_resource() -> Result<()> {
+    SCRAPES.into_iter().try_for_each(|forms| {
+        let mut timeline = Timeline::new(forms, 4);
+        let target = timeline
+            .proxy_at("namespace=shop,pod=web,tag=v1,name=web,type=app,cluster_name=east".into());
+        timeline.add(&target, LDS_REJECTED, ONE);
+        timeline.add(
+            &target,
+            "xdscope_route_missing_cluster{route_config=80,cluster_name=pay}",
+            ONE,
+        );
+        let resources = "group by (resource) (xdscope:fault:due)";
+        timeline.expect_series(4, resources, &[("resource=lds", 1), ("resource=pay", 1)]);
+        timeline.check("--cluster-label cluster_name")
+    })
+}
+
+#[test]
+fn pods_that_a_rolling_restart_has_deleted_are_never_a_problem() -> Result<()> {
+    let mut timeline = half_minutes(24);
+    for (pod, life) in [("old", 0..10), ("new", 9..25)] {
+        let target = format!("namespace=shop,pod={pod}");
+        timeline.add(&target, "up", |time| life.contains(&time).then_some(1));
+        timeline.add(&target, "envoy_server_live", |time| life.contains(&time).then_some(1));
+        let has_loaded = |time| life.contains(&time) && time > life.start;
+        timeline.add(&target, HEARTBEAT, |time| has_loaded(time).then_some(time * 30 + 1));
+    }
+    (0..=24).for_each(|time| {
+        timeline.expect_series(time, r#"xdscope:proxy_status{problem!="None"}"#, &[])
+    });
+    timeline.check("-n shop")
 }
 
 #[test]
@@ -173,36 +203,6 @@ fn a_channel_is_known_as_sds_by_what_it_carries() -> Result<()> {
         }
     }
     timeline
-        .expect_pages(2..=4, &[firing("FleetChannelDown", "critical", "channel=sds_and_config")]);
+        .expect_pages(3..=4, &[firing("FleetChannelDown", "critical", "channel=sds_and_config")]);
     timeline.check("")
-}
-
-/// A proxy whose cluster `pay` has lost its endpoints, and fails this many requests at minute 6.
-fn failing_once(forms: &'static [Form], pod_labels: &str, requests: i64) -> Timeline {
-    let mut timeline = Timeline::new(forms, 9);
-    let target = timeline.proxy_at(format!("namespace=shop,pod=web,{pod_labels}"));
-    timeline.add(&target, "xdscope_cluster_lost_endpoints{cluster_name=pay}", ONE);
-    let failed = "xdscope_requests_total{cluster_name=pay,outcome=no_healthy_upstream}";
-    timeline.add(&target, failed, |minute| (minute >= 6).then_some(requests));
-    timeline
-}
-
-#[test]
-fn traffic_on_a_pod_that_two_jobs_scrape_counts_once() -> Result<()> {
-    let mut timeline = failing_once(SCRAPES[2], "", 6);
-    timeline.expect_pages(6..=9, &[]);
-    timeline.check("--failed-requests 10")?;
-    let mut timeline = failing_once(SCRAPES[2], "", 10);
-    timeline.expect_any(9, &["LostEndpointsFailingTraffic"], "service=pay");
-    timeline.check("--failed-requests 10")
-}
-
-#[test]
-fn a_pod_label_with_the_name_of_one_of_ours_does_not_lose_the_page() -> Result<()> {
-    SCRAPES[..2].iter().try_for_each(|forms| {
-        let mut timeline =
-            failing_once(forms, "tag=v1,cluster_name=east,outcome=good,service=web", 10);
-        timeline.expect_any(9, &["LostEndpointsFailingTraffic"], "service=pay");
-        timeline.check("")
-    })
 }

@@ -1,7 +1,6 @@
 //! The series that `status` reads, as time passes.
 
 use anyhow::Result;
-use xdscope_monitor::rules::{self, Advice};
 
 use crate::promtool::{Form, HEARTBEAT, Timeline};
 
@@ -19,21 +18,12 @@ fn a_proxy_is_dated_by_its_problem_and_stays_unknown_for_as_long_as_it_is_unreac
         timeline.add(&target, HEARTBEAT, |minute| (minute < 3).then_some(minute * 60 + 1));
         timeline.add(&target, "up", |minute| if minute < 3 { Some(1) } else { up_afterwards });
     }
-    let unreachable = ("pod=unreachable,problem=ScrapeFailing", 180);
+    let unreachable = ("pod=unreachable,problem=ScrapeFailing", 240);
     timeline.expect_series(
         4,
         ROLLUP,
-        &[("pod=sick,problem=ConfigRejected,team=a", 120), unreachable],
+        &[("pod=sick,problem=ConfigRejected,team=a", 180), unreachable],
     );
-    timeline.expect_series(15, ROLLUP, &[("pod=sick,problem=None,team=a", 360), unreachable]);
+    timeline.expect_series(15, ROLLUP, &[("pod=sick,problem=None,team=a", 420), unreachable]);
     timeline.check("--keep-labels team")
-}
-
-#[test]
-fn every_section_of_the_runbook_is_a_problem_that_status_can_show() {
-    let problems = rules::problems();
-    for entry in rules::entries().iter().filter(|entry| matches!(entry.advice, Advice::Section(_)))
-    {
-        assert!(problems.iter().any(|problem| problem.name == entry.name), "{}", entry.name);
-    }
 }

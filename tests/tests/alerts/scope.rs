@@ -66,8 +66,8 @@ fn one_failed_download_is_warned_of_for_as_long_as_xdscope_is_absent() -> Result
     timeline.add(target, "envoy_server_uptime", |minute| Some(minute * 60 + 1));
     timeline.add(target, "istio_agent_wasm_remote_fetch_count{result=download_failure}", ONE);
     let download =
-        firing("ModuleDownloadFailed", "warning", &format!("{target},result=download_failure"));
-    timeline.expect(2, std::slice::from_ref(&download));
+        firing("ModuleDownloadFailed", "warning", &format!("{target},resource=download_failure"));
+    timeline.expect(3, std::slice::from_ref(&download));
     timeline.expect(30, &[download, firing("Absent", "warning", target)]);
     timeline.check("-n shop")
 }

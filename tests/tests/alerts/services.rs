@@ -1,279 +1,193 @@
-//! The page for a service whose traffic fails. Each case has a cluster of its own, so that many fit
-//! in one timeline.
+//! The page for a service whose traffic fails, and what must not raise it.
 
 use anyhow::Result;
+use xdscope_core::traffic::calls::{INBOUND, UNROUTED};
 
-use crate::promtool::{Firing, HEARTBEAT, ONE, SCRAPES, Timeline, firing};
-
-const PAY: &str = "outbound|80||pay.bank.svc.cluster.local";
-const END: i64 = 16;
-/// Every failure begins after this minute, when Prometheus has known the proxy for a whole window.
-const ONSET: i64 = 6;
-
-/// A counter that rises by this much each minute from the start.
-pub fn steadily(each_minute: i64) -> impl Fn(i64) -> Option<i64> {
-    move |minute| Some(minute * each_minute)
-}
-
-/// A counter that is born after the onset.
-pub fn from_onset(each_minute: i64) -> impl Fn(i64) -> Option<i64> {
-    move |minute| (minute > ONSET).then_some((minute - ONSET) * each_minute)
-}
-
-fn failures(cluster: &str, reason: &str) -> String {
-    format!("xdscope_failures_total{{direction=outbound,cluster_name={cluster},reason={reason}}}")
-}
-
-fn requests(cluster: &str, outcome: &str) -> String {
-    format!("xdscope_requests_total{{cluster_name={cluster},outcome={outcome}}}")
-}
-
-fn caller(timeline: &mut Timeline, case: &str, pod: &str, successes_counted: i64) -> String {
-    let target = timeline.proxy_at(format!("cluster={case},namespace=shop,pod={pod}"));
-    timeline.add(&target, "xdscope_successes_counted", |_| Some(successes_counted));
-    target
-}
-
-fn pay_page(name: &str, case: &str, reason: &str) -> Firing {
-    let labels =
-        format!("cluster={case},namespace=bank,service=pay.bank.svc.cluster.local,reason={reason}");
-    firing(name, "critical", &labels)
-}
+use crate::calls::*;
+use crate::promtool::firing;
 
 #[test]
-fn failing_traffic_pages_once_for_its_service_with_no_known_cause() -> Result<()> {
-    SCRAPES.into_iter().try_for_each(|forms| {
-        let mut timeline = Timeline::new(forms, END);
-        for pod in ["web-0", "cart-0"] {
-            let target = caller(&mut timeline, "east", pod, 1);
-            let until_mended = |each| move |minute: i64| from_onset(each)(minute.min(10));
-            timeline.add(&target, &failures(PAY, "tls"), until_mended(60));
-            timeline.add(&target, &failures(&PAY.replace("80", "90"), "reset"), until_mended(20));
-            timeline.add(&target, &requests(PAY, "upstream_failure"), until_mended(60));
-            timeline.add(&target, &requests(PAY, "routed"), steadily(60));
-        }
-        let summary = "Envoy keeps failing traffic to pay.bank.svc.cluster.local, mostly with tls";
-        let page = pay_page("ServiceFailingTraffic", "east", "tls").saying(summary.into());
-        let callers = "cluster=east,namespace=shop,service=pay.bank.svc.cluster.local";
-        timeline.expect(8, &[]);
-        timeline.expect(10, &[page, firing("NamespaceFailingTraffic", "warning", callers)]);
-        timeline.expect(END, &[]);
-        timeline.check("")
-    })
-}
-
-#[test]
-fn rare_failures_denials_and_clients_mistakes_page_nobody() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], END);
-    let target = caller(&mut timeline, "one-in-a-thousand", "web", 1);
-    timeline.add(&target, &failures(PAY, "reset"), from_onset(60));
-    timeline.add(&target, &requests(PAY, "routed"), steadily(60_000));
-
-    let target = caller(&mut timeline, "one-request", "web", 1);
-    timeline.add(&target, &format!("xdscope_cluster_lost_endpoints{{cluster_name={PAY}}}"), ONE);
-    timeline.add(&target, &failures(PAY, "no_healthy_upstream"), |at| (at > ONSET).then_some(1));
-
-    let target = caller(&mut timeline, "first-burst", "web", 1);
-    timeline.add(&target, &failures(PAY, "reset"), |at| (at > ONSET).then_some(5));
-    timeline.add(&target, &requests(PAY, "routed"), |at| (at > ONSET).then_some(5_000));
-
-    // The few proxies with a failure send little, and those that send much have none.
-    for number in 0..6 {
-        let target = caller(&mut timeline, "spread-thin", &format!("web-{number}"), 1);
-        let is_unlucky = number < 5;
-        timeline
-            .add(&target, &failures(PAY, "reset"), |at| Some((is_unlucky && at > ONSET).into()));
-        timeline.add(&target, &requests(PAY, "routed"), steadily(if is_unlucky { 1 } else { 999 }));
-    }
-
-    let target = caller(&mut timeline, "not-ours", "web", 1);
-    for reason in
-        ["denied_rbac", "denied_jwt", "rate_limited", "bad_request", "fault_injected", "no_answer"]
-    {
-        timeline.add(&target, &failures(PAY, reason), from_onset(600));
-    }
-    timeline.add(&target, &requests(PAY, "upstream_failure"), from_onset(600));
-    for cluster in ["PassthroughCluster", "InboundPassthroughClusterIpv4"] {
-        timeline.add(&target, &failures(cluster, "connect_failed"), from_onset(600));
-        timeline.expect_any(END, &["NamespaceFailingTraffic"], &format!("service={cluster}"));
-    }
-    timeline.expect_pages(0..=END, &[]);
-    timeline.check("")
-}
-
-#[test]
-fn successes_count_when_callers_differ_in_a_pod_label_with_a_name_of_ours() -> Result<()> {
-    SCRAPES.into_iter().try_for_each(|forms| {
-        let mut timeline = Timeline::new(forms, END);
-        for label in ["tag", "cluster_name"] {
-            for version in ["v1", "v2"] {
-                let pod = format!("web-{version},{label}={version}");
-                let target = caller(&mut timeline, label, &pod, 1);
-                timeline.add(&target, &failures(PAY, "reset"), from_onset(60));
-                timeline.add(&target, &requests(PAY, "routed"), steadily(60_000));
+fn failures_of_any_kind_page_once_they_have_taken_the_place_of_successes() -> Result<()> {
+    Traffic::from_each_source(|traffic| {
+        for reason in ["reset", "no_answer", "rate_limited", "no_route", "passthrough"] {
+            for (case, failing) in [("all", 30), ("half", 15)] {
+                let case = format!("{case}-{reason}");
+                let web = traffic.pod(&case, "web-0.shop");
+                traffic.outage(&web, PAY, reason, failing);
+                traffic.pay_pages(&case, reason);
             }
         }
-        timeline.expect(END, &[]);
-        timeline.check("")
+        // A caller that waits for each answer sends far less to a server that hangs.
+        let web = traffic.pod("waiting", "web-0.shop");
+        traffic.calls(&web, PAY, "ok", &[(BEFORE, 3_000), (AFTER, 3_000)]);
+        traffic.calls(&web, PAY, "no_answer", &[(DURING, 3)]);
+        traffic.pay_pages("waiting", "no_answer");
+
+        let web = traffic.pod("slow", "web-0.shop");
+        traffic.calls(&web, PAY, "ok", &[(BEFORE, 3), (AFTER, 3)]);
+        traffic.calls(&web, PAY, "rate_limited", &[(DURING, 3)]);
+        traffic.pay_pages("slow", "rate_limited");
+
+        let web = traffic.pod("never-worked", "web-0.shop");
+        traffic.calls(&web, PAY, "no_healthy_upstream", &[(DURING, 4)]);
+        traffic.pay_pages("never-worked", "no_healthy_upstream");
     })
 }
 
 #[test]
-fn one_failing_proxy_pages_and_so_do_many_that_each_send_little() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], 10);
-    let sick = caller(&mut timeline, "one", "web-0", 1);
-    timeline.add(&sick, &failures(PAY, "connect_failed"), from_onset(6));
-    let healthy = caller(&mut timeline, "one", "web-1", 1);
-    timeline.add(&healthy, &requests(PAY, "routed"), steadily(60_000));
-    for number in 0..5 {
-        let target = caller(&mut timeline, "many", &format!("web-{number}"), 1);
-        timeline.add(&target, &failures(PAY, "connect_failed"), |at| Some((at > ONSET).into()));
-    }
-    let pages =
-        ["one", "many"].map(|case| pay_page("ServiceFailingTraffic", case, "connect_failed"));
-    timeline.expect_pages([10], &pages);
-    timeline.check("")
-}
-
-#[test]
-fn with_no_share_a_sustained_rate_pages_and_a_burst_or_a_trickle_does_not() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], END);
-    let series = failures(PAY, "timeout");
-    let target = caller(&mut timeline, "sustained", "web", 0);
-    timeline.add(&target, &series, from_onset(60));
-    let target = caller(&mut timeline, "trickle", "web", 0);
-    timeline.add(&target, &series, from_onset(3));
-    let target = caller(&mut timeline, "burst", "web", 0);
-    timeline.add(&target, &series, |minute| Some(minute + if minute > ONSET { 9_000 } else { 0 }));
-    timeline.expect_pages(13..=END, &[pay_page("ServiceFailingTraffic", "sustained", "timeout")]);
-    (0..13).for_each(|at| timeline.expect_none(at, &["ServiceFailingTraffic"], "cluster=burst"));
-    timeline.check("")
-}
-
-#[test]
-fn a_page_keeps_its_name_and_reason_when_the_calling_pod_is_replaced() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], 18);
-    for (case, counted) in [("all", 1), ("failures", 0)] {
-        for (pod, life) in [("web-old", 0..9), ("web-new", 10..19)] {
-            let target = format!("cluster={case},namespace=shop,pod={pod}");
-            let living =
-                |value: &dyn Fn(i64) -> i64, minute| life.contains(&minute).then(|| value(minute));
-            timeline.add(&target, HEARTBEAT, |at| living(&|at| at * 60 + 1, at));
-            timeline.add(&target, "up", |at| living(&|_| 1, at));
-            timeline.add(&target, "xdscope_successes_counted", |at| living(&|_| counted, at));
-            let failed = failures(PAY, "no_healthy_upstream");
-            timeline.add(&target, &failed, |at| living(&|at| (at - life.start) * 60, at));
-            // Only the old pod ever saw the endpoints.
-            let lost = format!("xdscope_cluster_lost_endpoints{{cluster_name={PAY}}}");
-            timeline.add(&target, &lost, |at| living(&|_| (life.start == 0).into(), at));
+fn a_servers_sidecar_pages_under_its_callers_name_for_it_and_its_application_does_not() -> Result<()>
+{
+    Traffic::from_each_source(|traffic| {
+        for (case, refusal) in [("denies", "denied_rbac"), ("is-down", "connect_failed")] {
+            let (web, pay) = (traffic.pod(case, "web-0.shop"), traffic.pod(case, "pay-0.bank"));
+            traffic.outage(&web, PAY, "error_answer", 30);
+            traffic.outage(&pay, INBOUND, refusal, 30);
+            traffic.pay_pages(case, refusal);
         }
-    }
-    let pages = ["all", "failures"]
-        .map(|case| pay_page("LostEndpointsFailingTraffic", case, "no_healthy_upstream"));
-    timeline.expect_pages(7..=18, &pages);
-    timeline.check("")
+        // The server hardly notices, because its other callers are well.
+        let [web, cart, pay] =
+            ["web-0.shop", "cart-0.shop", "pay-0.bank"].map(|it| traffic.pod("one", it));
+        traffic.outage(&web, PAY, "error_answer", 30);
+        traffic.calls(&cart, PAY, "ok", &[(ALWAYS, 9_000)]);
+        traffic.calls(&pay, INBOUND, "ok", &[(ALWAYS, 9_000)]);
+        traffic.calls(&pay, INBOUND, "denied_rbac", &[(DURING, 30)]);
+        traffic.pay_pages("one", "denied_rbac");
+
+        let pay = traffic.pod("unseen-callers", "pay-0.bank");
+        traffic.outage(&pay, INBOUND, "denied_rbac", 30);
+        let labels =
+            "cluster=unseen-callers,namespace=bank,service=inbound:pay.bank,reason=denied_rbac";
+        traffic.pages("ServiceFailingTraffic", labels);
+
+        let [web, pay] = ["web-0.shop", "pay-0.bank"].map(|pod| traffic.pod("application", pod));
+        traffic.outage(&web, PAY, "error_answer", 30);
+        traffic.calls(&pay, INBOUND, "ok", &[(ALWAYS, 30)]);
+        traffic.calls(&pay, INBOUND, "denied_rbac", &[(ALWAYS, 300)]);
+
+        let [web, dead, live] =
+            ["web-0.shop", "pay-0.bank", "pay-1.bank"].map(|it| traffic.pod("retried", it));
+        traffic.calls(&web, PAY, "ok", &[(ALWAYS, 60)]);
+        traffic.outage(&dead, INBOUND, "connect_failed", 30);
+        traffic.calls(&live, INBOUND, "ok", &[(ALWAYS, 30), (DURING, 30)]);
+    })
 }
 
 #[test]
-fn two_reasons_that_take_turns_and_both_ends_of_a_failure_are_one_page() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], END);
-    let target = caller(&mut timeline, "east", "web", 1);
-    timeline.add(&target, &failures(PAY, "reset"), |at| Some((at + 1) / 2 * 100));
-    timeline.add(&target, &failures(PAY, "timeout"), |at| Some(at / 2 * 100));
-    let other_domain = PAY.replace("cluster.local", "clusterset.local");
-    timeline.add(&target, &failures(&other_domain, "reset"), steadily(60));
-    let inbound = failures("inbound|8080||", "connect_failed");
-    for server in ["pay-7c9d5b8f44-x2k9z", "ledger-0"] {
-        let target = timeline.proxy_at(format!("cluster=east,namespace=bank,pod={server}"));
-        timeline.add(&target, "xdscope_successes_counted", ONE);
-        timeline.add(&target, &inbound, steadily(60));
-    }
-    // Callers see only the ledger's own 503, so its sidecar is the one that must page.
-    let ledger = "cluster=east,namespace=bank,service=inbound:ledger.bank,reason=connect_failed";
-    let pages = [
-        pay_page("ServiceFailingTraffic", "east", "reset"),
-        firing("ServiceFailingTraffic", "critical", ledger),
-        firing(
-            "ServiceFailingTraffic",
-            "critical",
-            &ledger.replace(
-                "inbound:ledger.bank,reason=connect_failed",
-                "pay.bank.svc.clusterset.local,reason=reset",
-            ),
-        ),
-    ];
-    timeline.expect_pages(3..=END, &pages);
-    timeline.check("")
+fn blips_scanners_standing_denials_and_traffic_that_stops_page_nobody() -> Result<()> {
+    Traffic::from_each_source(|traffic| {
+        for reason in ["connect_failed", "no_route"] {
+            // A minute can touch three scrapes.
+            let web = traffic.pod(&format!("brief-{reason}"), "web-0.shop");
+            traffic.calls(&web, PAY, "ok", &[(BEFORE, 30), (ONSET + 3..END, 30)]);
+            traffic.calls(&web, PAY, reason, &[(ALWAYS, 1), (ONSET..ONSET + 3, 30)]);
+        }
+        let [web, cart] = ["web-0.shop", "cart-0.shop"].map(|pod| traffic.pod("rare", pod));
+        traffic.calls(&web, PAY, "ok", &[(ALWAYS, 4)]);
+        traffic.calls(&web, PAY, "timeout", &[(DURING, 1)]);
+        traffic.calls(&cart, PAY, "ok", &[(ALWAYS, 100)]);
+
+        let edge = traffic.pod("scanner", "edge-0.shop");
+        traffic.calls(&edge, PAY, "ok", &[(ALWAYS, 30)]);
+        traffic.calls(&edge, UNROUTED, "no_route", &[(DURING, 600)]);
+        traffic.calls(&edge, PAY, "rate_limited", &[(DURING, 600)]);
+        let edge = traffic.pod("stops", "edge-0.shop");
+        traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30)]);
+        traffic.calls(&edge, UNROUTED, "no_route", &[(ALWAYS, 600)]);
+        traffic.calls(&edge, PAY, "rate_limited", &[(ALWAYS, 5)]);
+
+        let [web, cart, pay] =
+            ["web-0.shop", "cart-0.shop", "pay-0.bank"].map(|it| traffic.pod("denied", it));
+        traffic.calls(&web, PAY, "ok", &[(ALWAYS, 30)]);
+        traffic.calls(&cart, PAY, "error_answer", &[(DURING, 600)]);
+        traffic.calls(&pay, INBOUND, "ok", &[(ALWAYS, 30)]);
+        traffic.calls(&pay, INBOUND, "denied_rbac", &[(DURING, 600)]);
+    })
 }
 
 #[test]
-fn a_module_with_no_heartbeat_still_pages() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], 13);
-    let stale = "cluster=stale,namespace=shop,pod=web";
-    timeline.add(stale, HEARTBEAT, ONE);
-    timeline.add(stale, "xdscope_successes_counted", ONE);
-    timeline.add(stale, &failures(PAY, "overflow"), from_onset(3));
-    timeline.expect_pages([13], &[pay_page("ServiceFailingTraffic", "stale", "overflow")]);
-    timeline.check("")
+fn a_page_says_what_to_run_and_keeps_its_labels_when_the_reason_or_the_caller_changes() -> Result<()>
+{
+    Traffic::from_xdscope("", |traffic| {
+        let web = traffic.pod("reasons", "web-0.shop");
+        traffic.calls(&web, PAY, "ok", &[(ALWAYS, 30)]);
+        traffic.calls(&web, PAY, "reset", &[(ONSET..32, 30)]);
+        traffic.calls(&web, PAY, "timeout", &[(32..REPAIR, 30)]);
+        traffic.pay_pages("reasons", "reset");
+        let description =
+            format!("50% of its calls fail, mostly with reset. Run: xdscope why {PAY} -n bank");
+        let page = |case: &str, reason: &str, description: String| {
+            let labels = format!("cluster={case},namespace=bank,service={PAY},reason={reason}");
+            firing("ServiceFailingTraffic", "critical", &labels)
+                .saying(format!("Traffic to {PAY} is failing, mostly with {reason}"), description)
+        };
+        let lost =
+            format!("100% of its calls fail, mostly with no_route. Run: xdscope why {PAY} -n bank");
+        let pages = [page("reasons", "reset", description), page("replaced", "no_route", lost)];
+        traffic.timeline.expect_pages([30], &pages);
+        let callers = "cluster=reasons,namespace=shop,pod=web-0,severity=warning";
+        traffic.timeline.expect_any(REPAIR, &["ServiceFailingTraffic"], callers);
+
+        // The new pod never saw the service answer, so it cannot name what fails.
+        let old = traffic.pod_living("replaced", "web-5d8f7c9b64-b7x2k.shop", 0..33, 1);
+        traffic.calls(&old, PAY, "ok", &[(BEFORE, 30)]);
+        traffic.calls(&old, PAY, "no_route", &[(ONSET..32, 30)]);
+        let new = traffic.pod_living("replaced", "web-7c9d5b8f44-m4zq9.shop", 32..END + 1, 1);
+        traffic.calls(&new, UNROUTED, "no_route", &[(32..REPAIR, 30)]);
+        traffic.calls(&new, PAY, "ok", &[(AFTER, 30)]);
+        traffic.pay_pages("replaced", "no_route");
+    })
 }
 
 #[test]
-fn what_a_cap_has_left_unnamed_is_never_joined_and_pages_only_at_a_sustained_rate() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], END);
-    let unnamed = failures("__overflow__", "no_healthy_upstream");
-    let lost = "xdscope_cluster_lost_endpoints{cluster_name=__overflow__}";
-    let target = caller(&mut timeline, "burst", "web", 1);
-    timeline.add(&target, lost, ONE);
-    timeline.add(&target, &unnamed, |minute| (minute > ONSET).then_some(500));
+fn callers_that_send_little_have_no_share_or_have_lost_a_name_still_page() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        for number in 0..6 {
+            let caller = traffic.pod("many", &format!("app{number}-0.shop"));
+            traffic.outage(&caller, PAY, "connect_failed", 3);
+        }
+        traffic.pay_pages("many", "connect_failed");
+        for (case, each) in [("sustained", 30), ("trickle", 2)] {
+            let web = traffic.pod_living(case, "web-0.shop", 0..END + 1, 0);
+            traffic.calls(&web, PAY, "timeout", &[(DURING, each)]);
+        }
+        traffic.pay_pages("sustained", "timeout");
 
-    // The cluster's successes have lost their name, so its few failures only seem to be all.
-    let target = caller(&mut timeline, "successes", "web", 1);
-    timeline.add(&target, &failures(PAY, "reset"), from_onset(3));
-    timeline.add(&target, &requests("__overflow__", "routed"), steadily(3_000));
+        for (case, name, service) in [
+            ("capped", "__overflow__", "unnamed:web.shop"),
+            ("outside", "cache.example.com", "cache.example.com"),
+        ] {
+            let web = traffic.pod(case, "web-0.shop");
+            traffic.calls(&web, name, "connect_failed", &[(DURING, 4)]);
+            let labels =
+                format!("cluster={case},namespace=shop,service={service},reason=connect_failed");
+            traffic.pages("ServiceFailingTraffic", &labels);
+        }
+        let web = traffic.pod("labels", "web-0.shop") + ",tag=v1,name=web,outcome=good,service=web";
+        traffic.outage(&web, PAY, "rate_limited", 30);
+        traffic.pay_pages("labels", "rate_limited");
+    })
+}
 
-    let target = caller(&mut timeline, "named", "web", 1);
-    timeline.add(&target, lost, ONE);
-    timeline.add(&target, &failures(PAY, "no_healthy_upstream"), from_onset(3));
-    let target = caller(&mut timeline, "sustained", "web", 1);
-    timeline.add(&target, &unnamed, from_onset(60));
-    let target = caller(&mut timeline, "route", "web", 1);
-    timeline.add(&target, &failures("", "no_cluster"), from_onset(60));
-    let by_route = "xdscope_requests_total{virtual_service=pay.bank,outcome=no_cluster}";
-    timeline.add(&target, by_route, from_onset(60));
-
-    let pages = [
-        "cluster=named,namespace=bank,service=pay.bank.svc.cluster.local,reason=no_healthy_upstream",
-        "cluster=sustained,namespace=shop,service=unnamed:web.shop,reason=no_healthy_upstream",
-        "cluster=route,namespace=bank,service=virtualservice:pay.bank,reason=no_cluster",
-    ];
-    timeline.expect_pages(
-        13..=END,
-        &pages.map(|labels| firing("ServiceFailingTraffic", "critical", labels)),
+#[test]
+fn a_service_can_have_its_own_thresholds_or_none() -> Result<()> {
+    let flags = format!(
+        "--services {PAY}/failed_share=0.6,{CART}=off,patient/for=1h,touchy/failed_share=0.01"
     );
-    let names = ["ServiceFailingTraffic", "LostEndpointsFailingTraffic"];
-    (0..13).for_each(|minute| timeline.expect_none(minute, &names, "cluster=burst|successes"));
-    timeline.check("")
-}
-
-#[test]
-fn a_slow_caller_whose_failures_lost_their_name_pages_by_the_watchers_share() -> Result<()> {
-    SCRAPES.into_iter().try_for_each(|forms| {
-        let mut timeline = Timeline::new(forms, END);
-        for (case, cluster, permille) in
-            [("dead", "__overflow__", 1_000), ("named", PAY, 1_000), ("rare", "__overflow__", 9)]
-        {
-            let target = caller(&mut timeline, case, "web-0", 1);
-            timeline.add(&target, &failures(cluster, "connect_failed"), from_onset(8));
-            timeline.add(&target, &requests("__overflow__", "routed"), steadily(60_000));
-            let share = format!("xdscope_failing_permille{{cluster_name={cluster}}}");
-            timeline.add(&target, &share, |minute| (minute > ONSET).then_some(permille));
+    Traffic::from_xdscope(&flags, |traffic| {
+        for (case, service, failing) in [
+            ("half", PAY, 15),
+            ("all", PAY, 30),
+            ("off", CART, 30),
+            ("for", "patient", 30),
+            ("low", "touchy", 1),
+        ] {
+            let web = traffic.pod(case, "web-0.shop");
+            traffic.outage(&web, service, "reset", failing);
         }
-        let unnamed = "cluster=dead,namespace=shop,service=unnamed:web.shop,reason=connect_failed";
-        let pages = [
-            firing("ServiceFailingTraffic", "critical", unnamed),
-            pay_page("ServiceFailingTraffic", "named", "connect_failed"),
-        ];
-        timeline.expect_pages(12..=END, &pages);
-        timeline.check("")
+        traffic.pay_pages("all", "reset");
+        traffic.pages(
+            "ServiceFailingTraffic",
+            "cluster=low,namespace=shop,service=touchy,reason=reset",
+        );
     })
 }

@@ -28,6 +28,7 @@ fn promtool_accepts_the_rules_under_unusual_settings() -> Result<()> {
         "--mesh-wide -l 9lives=x,a.b/c-d=1.0 --for 0s --shrink-ratio 1e-7 --expiry-warning 3650d",
         "-n 007 --namespace-label on --pod-label by --runbook-url https://wiki.example/a?b='\"<c>\\$1",
         "--namespace-label cluster --keep-labels team,pod,team --for 20m --failure-window 1h",
+        "--groups traffic --traffic-source istio --services inbound:a.b=off,*.example.com/for=5m",
         "-n no -l offset=null --namespace-label job --pod-label instance --fleet-proxies 1",
     ] {
         let rules = file(&xdscope(&format!("prometheus rules {flags}"))?)?;
@@ -43,12 +44,10 @@ fn other_label_names_and_thresholds_take_effect() -> Result<()> {
     let target = "kubernetes_namespace=shop,pod_name=web";
     timeline.add(target, HEARTBEAT, BEATING);
     timeline.add(target, "xdscope_channel_down_seconds{channel=xds-grpc}", ELAPSED);
-    let warning = firing("ChannelDown", "warning", &format!("{target},channel=xds-grpc"));
-    timeline.expect(19, &[]);
-    timeline.expect(
-        20,
-        &[warning.saying("shop/web has had xds-grpc down or flapping for 11m 0s".into())],
-    );
+    let warning = firing("ChannelDown", "warning", "kubernetes_namespace=shop");
+    let alerts = "group without (alertstate, problem) (ALERTS)";
+    timeline.expect_among(alerts, 20, &[]);
+    timeline.expect_among(alerts, 21, &[warning]);
     timeline.check(
         "--namespace-label kubernetes_namespace --pod-label pod_name --channel-down 10m --for 1m",
     )
@@ -59,6 +58,9 @@ fn every_setting_changes_the_rules_and_is_the_same_as_a_flag_or_a_key() -> Resul
     let stock = xdscope("prometheus rules")?;
     for key in xdscope_monitor::settings::KEYS.iter() {
         let value = match key.default.as_str() {
+            _ if key.name == "groups" => "config",
+            _ if key.name == "services" => "pay=off",
+            "xdscope" => "istio",
             "0.5" | "0.05" | "0.2" => "0.25",
             count if count.parse::<u32>().is_ok() => "77",
             duration
@@ -83,6 +85,17 @@ fn a_flag_overrides_the_file_and_a_slow_poll_stretches_the_heartbeat() -> Result
     let config = file("poll_interval: 5m\nalerts: {fleetProxies: 9, for: 1m}")?;
     let expected = xdscope("prometheus rules --fleet-proxies 3 --for 1m --stale-after 15m")?;
     assert_eq!(succeed(&mut rules_with(&config, "--fleet-proxies 3"))?, expected);
+    Ok(())
+}
+
+#[test]
+fn a_services_thresholds_can_be_a_mapping_in_the_file() -> Result<()> {
+    let config =
+        file("alerts:\n  groups: [traffic]\n  services: {pay: {failed_share: 0.5}, old: off}")?;
+    let expected =
+        xdscope("prometheus rules --groups traffic --services pay/failed_share=0.5,old=off")?;
+    assert_eq!(succeed(&mut rules_with(&config, ""))?, expected);
+    assert!(!expected.contains("XdscopeStale") && !expected.contains("runbook_url"));
     Ok(())
 }
 
@@ -114,6 +127,10 @@ fn bad_flags_are_refused_by_name() -> Result<()> {
         ("rules --runbook-url http://a/{{.Value}}", "--runbook-url cannot be"),
         ("rules --keep-labels team,1st", "--keep-labels cannot be"),
         ("rules --keep-labels reason", "have a label of that name"),
+        ("rules --groups traffik", "use some of watcher"),
+        ("rules --services pay", "use SERVICE=off"),
+        ("rules --services pay/failed_share=5%", "use a number between 0 and 1"),
+        ("rules --services a\"b=off", "use SERVICE=off"),
         ("rules --failure-rate 0", "use a number above 0"),
         ("rules --failed-share 5%", "use a number between 0 and 1"),
         ("rules --rejection-page 1m", "raise rejection_page"),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::promtool::{ONE, SCRAPES, Timeline, firing};
+use crate::promtool::{ONE, SCRAPES, Samples, Timeline, firing};
 
 #[test]
 fn a_fleets_rejected_cluster_pages_for_its_stated_time_though_the_next_push_came_at_once()
@@ -14,12 +14,10 @@ fn a_fleets_rejected_cluster_pages_for_its_stated_time_though_the_next_push_came
         let last = "xdscope_config_last_rejected_timestamp_seconds{type=cds}";
         timeline.add(&target, last, |minute| (minute >= 2).then_some(110));
     }
-    let summary =
-        "5 proxies rejected a cds update, and the rejection may still stand, in namespace shop";
     let page = firing("FleetConfigRejected", "critical", "namespace=shop,type=cds");
-    timeline.expect_pages(5..=16, &[page.saying(summary.into())]);
-    timeline
-        .expect(19, &[firing("FleetConfigRecentlyRejected", "warning", "namespace=shop,type=cds")]);
+    timeline.expect_pages(5..=16, &[page]);
+    timeline.expect_pages([19], &[]);
+    timeline.expect_any(19, &["ConfigRecentlyRejected"], "resource=cds");
     timeline.check("")
 }
 
@@ -35,7 +33,7 @@ fn a_rejection_that_keeps_being_cleared_or_becomes_unknown_is_always_warned_of()
     timeline.add(&unsure, "xdscope_config_rejections_total{type=rds}", ONE);
     timeline
         .add(&unsure, "xdscope_check_known{check=config_rejected_rds}", |at| Some((at < 4).into()));
-    for minute in 2..=18 {
+    for minute in 3..=18 {
         timeline.expect_any(minute, &["ConfigRejected", "ConfigRecentlyRejected"], "pod=busy");
         timeline.expect_any(minute, &["ConfigRejected", "CheckUnknown"], "pod=unsure");
     }
@@ -43,26 +41,37 @@ fn a_rejection_that_keeps_being_cleared_or_becomes_unknown_is_always_warned_of()
 }
 
 #[test]
-fn a_rejection_that_istiod_counts_warns_in_the_proxys_namespace_until_it_is_old() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], 12);
-    let istiod = "namespace=istio-system,pod=istiod-0";
-    for series in [
-        "pilot_total_xds_rejects{type=rds}",
-        "pilot_xds_rds_reject{node=web-0.shop,err=Internal}",
-        "pilot_total_xds_rejects{type=sds}",
-    ] {
-        timeline.add(istiod, series, |minute| (minute >= 2).then_some(1));
+fn a_rejection_that_istiod_counts_warns_until_it_is_mended_or_old() -> Result<()> {
+    let mut timeline = Timeline::new(SCRAPES[0], 18);
+    let istiod = "namespace=istio-system,pod=istiod-0,node=worker.example";
+    let pushes: [(&str, Samples, Samples); 3] = [
+        ("standing", |_| Some(1), |_| Some(115)),
+        ("mended", |_| Some(1), |minute| Some(if minute < 6 { 115 } else { 350 })),
+        ("busy", Some, |minute| Some(minute * 60 - 5)),
+    ];
+    for (pod, rejections, last_push) in pushes {
+        let target = timeline.proxy(pod);
+        timeline.add(&target, "xdscope_config_last_update_timestamp_seconds{type=cds}", last_push);
+        let counter = format!("pilot_xds_rds_reject{{node={pod}.shop,err=Internal}}");
+        timeline.add(istiod, &counter, |minute| rejections(minute).filter(|_| minute >= 2));
     }
-    let warnings = ["namespace=shop,type=rds", "type=sds"];
+    timeline.add(istiod, "pilot_total_xds_rejects{type=sds}", |minute| (minute >= 2).then_some(1));
+    let [standing, mended, busy] = pushes.map(|(pod, ..)| {
+        firing("IstiodConfigRejected", "warning", &format!("namespace=shop,pod={pod},resource=rds"))
+    });
     timeline.expect(1, &[]);
-    timeline.expect(5, &warnings.map(|labels| firing("IstiodConfigRejected", "warning", labels)));
-    timeline.expect(12, &[]);
-    timeline.check("--rejection-memory 8m")
+    timeline.expect(6, &[standing.clone(), mended, busy.clone()]);
+    timeline.expect(10, &[standing, busy.clone()]);
+    timeline.expect(18, &[busy]);
+    let of_no_proxy = r#"count(ALERTS{problem="IstiodConfigRejected", namespace=""})"#;
+    timeline.expect_series(6, of_no_proxy, &[("", 1)]);
+    timeline.expect_series(18, of_no_proxy, &[]);
+    timeline.check("--rejection-memory 12m")
 }
 
 #[test]
 fn only_the_proxies_that_lack_a_root_in_use_in_their_cluster_are_warned_of() -> Result<()> {
-    let mut timeline = Timeline::new(SCRAPES[0], 3);
+    let mut timeline = Timeline::new(SCRAPES[0], 5);
     for (place, issuing, trusted) in [
         ("cluster=split,pod=before", "old", &["old"][..]),
         ("cluster=split,pod=after", "new", &["old", "new"]),
@@ -78,7 +87,7 @@ fn only_the_proxies_that_lack_a_root_in_use_in_their_cluster_are_warned_of() -> 
         }
     }
     timeline.expect(
-        3,
+        5,
         &[firing("RootNotTrusted", "warning", "cluster=split,namespace=shop,pod=before")],
     );
     timeline.check("")

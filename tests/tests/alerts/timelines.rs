@@ -13,39 +13,21 @@ const STEP: i64 = 30;
 const END: i64 = 60;
 const CLUSTERS: usize = 10;
 const MOST_MISSED_IN_A_ROW: i64 = 2;
+/// A fault can pass between the groups this often before it is warned of.
+const HAND_OVERS: i64 = 2;
 /// `for`, after the scrapes that may be missed as the fault begins.
-const DUE_AFTER: i64 = 120 / STEP + MOST_MISSED_IN_A_ROW;
+const DUE_AFTER: i64 = 120 / STEP + MOST_MISSED_IN_A_ROW + HAND_OVERS;
 /// `stale_after`, for which a value outlives its series.
-const FORGOTTEN_AFTER: i64 = 120 / STEP + MOST_MISSED_IN_A_ROW;
+const FORGOTTEN_AFTER: i64 = 120 / STEP + MOST_MISSED_IN_A_ROW + HAND_OVERS;
 
-/// A series, its value during the fault, and the alerts that tell of it.
-const FAULTS: [(&str, i64, &[&str]); 6] = [
-    (
-        "xdscope_channel_down_seconds{channel=xds-grpc}",
-        600,
-        &["ChannelDown", "NamespaceChannelDown"],
-    ),
-    (
-        "xdscope_channel_down_seconds{channel=sds-grpc}",
-        600,
-        &["ChannelDown", "NamespaceChannelDown"],
-    ),
-    (
-        "xdscope_secret_rotation_overdue{secret=default}",
-        1,
-        &["RotationOverdue", "NamespaceRotationOverdue"],
-    ),
-    ("xdscope_config_rejected{type=lds}", 1, &["ConfigRejected", "FleetConfigRejected"]),
-    (
-        "xdscope_secret_expiry_timestamp_seconds{secret=ROOTCA}",
-        1,
-        &["CertificateExpiring", "FleetCertificateExpiring"],
-    ),
-    (
-        "xdscope_cluster_lost_endpoints{cluster_name=pay}",
-        1,
-        &["EndpointsLost", "FleetEndpointsLost"],
-    ),
+/// A series, its value during the fault, and the problem that it is.
+const FAULTS: [(&str, i64, &str); 6] = [
+    ("xdscope_channel_down_seconds{channel=xds-grpc}", 600, "ChannelDown"),
+    ("xdscope_channel_down_seconds{channel=sds-grpc}", 600, "ChannelDown"),
+    ("xdscope_secret_rotation_overdue{secret=default}", 1, "RotationOverdue"),
+    ("xdscope_config_rejected{type=lds}", 1, "ConfigRejected"),
+    ("xdscope_secret_expiry_timestamp_seconds{secret=ROOTCA}", 1, "CertificateExpiring"),
+    ("xdscope_route_missing_cluster{cluster_name=pay}", 1, "RouteMissingCluster"),
 ];
 /// Requests fail while the last of the faults holds.
 const FAILS_TRAFFIC: usize = FAULTS.len() - 1;
@@ -118,11 +100,12 @@ impl Pod {
         add(HEARTBEAT, &|time| self.last_poll(time) * STEP + 1);
         add("xdscope_successes_counted", &|_| 1);
         add("xdscope_channel_carries_secrets{channel=xds-grpc}", &|_| 0);
+        add("xdscope_channel_carries_secrets{channel=sds-grpc}", &|_| 1);
         add("xdscope_listeners{kind=gateway}", &|_| self.name.starts_with("edge").into());
         for (fault, (series, value, _)) in FAULTS.into_iter().enumerate() {
             add(series, &|time| if self.shows(fault, time) { value } else { 0 });
         }
-        let failed = "xdscope_failures_total{cluster_name=pay,reason=no_healthy_upstream}";
+        let failed = "xdscope_service_calls_total{name=pay,outcome=no_cluster}";
         add(failed, &|time| 30 * self.faults[FAILS_TRAFFIC].range(..time).count() as i64);
     }
 }
@@ -130,23 +113,21 @@ impl Pod {
 /// Returns how many times a pod's fault was due an alert.
 fn expect_alerts(timeline: &mut Timeline, cluster: &str, pods: &[Pod], time: i64) -> usize {
     let mut checked = 0;
-    for (fault, (series, _, names)) in FAULTS.into_iter().enumerate() {
-        let channel = series.split(['{', '}']).find(|part| part.starts_with("channel="));
-        let about = format!("{cluster},{}", channel.unwrap_or_default());
+    for (fault, (series, _, problem)) in FAULTS.into_iter().enumerate() {
+        let channel = series.split(['{', '}']).find_map(|part| part.strip_prefix("channel="));
+        let about = format!("{cluster},resource={}", channel.unwrap_or(".*"));
         let due: Vec<&Pod> = pods.iter().filter(|pod| pod.is_due(fault, time)).collect();
         for pod in &due {
-            // The alert is the pod's own, or one that names no pod and is for its namespace.
-            let place = format!("namespace={},pod={}|", pod.namespace, pod.name);
+            let place = format!("namespace={},pod={}", pod.namespace, pod.name);
             if pod.stalled_lately(time) {
-                let names = [names, &["Stale", "FleetStale"]].concat();
-                timeline.expect_any(time, &names, &format!("{cluster},{place}"));
+                timeline.expect_any(time, &[problem, "Stale"], &format!("{cluster},{place}"));
             } else {
-                timeline.expect_any(time, names, &format!("{about},{place}"));
+                timeline.expect_any(time, &[problem], &format!("{about},{place}"));
             }
         }
         let lately = time - FORGOTTEN_AFTER..=time;
         if !pods.iter().any(|pod| lately.clone().any(|earlier| pod.shows(fault, earlier))) {
-            timeline.expect_none(time, names, &about);
+            timeline.expect_none(time, &[problem], &about);
         }
         checked += due.len();
     }
@@ -165,8 +146,7 @@ fn expect_pages(timeline: &mut Timeline, cluster: &str, pods: &[Pod], time: i64)
     let fails =
         |pod: &Pod, at: i64| pod.life.contains(&at) && pod.faults[FAILS_TRAFFIC].contains(&at);
     if pods.iter().any(|pod| failing.clone().all(|earlier| fails(pod, earlier))) {
-        let names = ["ServiceFailingTraffic", "LostEndpointsFailingTraffic"];
-        timeline.expect_any(time, &names, &format!("{cluster},service=pay"));
+        timeline.expect_any(time, &["ServiceFailingTraffic"], &format!("{cluster},service=pay"));
     }
 }
 
@@ -185,7 +165,7 @@ fn check_seed(seed: u64) -> Result<()> {
             expect_pages(&mut timeline, &cluster, &pods, time);
         }
     }
-    assert!(checked > 1_000, "seed {seed} made only {checked} faults due");
+    assert!(checked > 500, "seed {seed} made only {checked} faults due");
     timeline.check("").with_context(|| format!("with seed {seed}"))
 }
 

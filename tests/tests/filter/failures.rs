@@ -222,8 +222,8 @@ fn past_the_cap_no_failure_is_lost_and_an_outage_that_lasts_is_still_named() -> 
     assert_eq!(metrics.select("requests_total").len(), 8 + 1);
 
     let named = format!("failures_total{{cluster_name={}}} > 0", cluster_name(80, "", "pay"));
-    // Until then, the watcher tells the rules what share of that service's traffic fails.
-    let unnamed = "failing_permille{cluster_name=__overflow__} = 1000";
+    // Its calls have lost their name too, and still reach the pages.
+    let unnamed = "service_calls_total{name=__overflow__,outcome=no_healthy_upstream} > 0";
     sidecar.expect_while(60, &[&named, unnamed], || request(&sidecar, "pay", "/", 503)).map(drop)
 }
 
@@ -244,6 +244,7 @@ fn under_the_wider_matcher_a_connection_that_matches_no_filter_chain_is_counted(
     let counts = [
         "failures_total{reason=no_filter_chain,direction=inbound} = 1",
         "failures_total{reason=no_filter_chain,direction=unspecified} = 3",
+        "service_calls_total{name=__inbound__,outcome=no_filter_chain} = 1",
     ];
     sidecar.expect(COUNTED_WITHIN, &counts).map(drop)
 }

@@ -27,7 +27,7 @@ fn mixed_fleet() -> Vec<Pod> {
         Pod::watched("namespace=calm,pod=fine-2"),
         (shop("web-1").has("xdscope_successes_counted", 1))
             .has_at(
-                &format!("xdscope_failures_total{{direction=outbound,{cart},reason=tls}}"),
+                "xdscope_service_calls_total{name=cart.shop.svc.cluster.local,outcome=tls}",
                 |now| now,
             )
             .has("xdscope_config_rejected{type=cds}", 1),
@@ -50,9 +50,9 @@ fn problems_come_worst_first_and_unseen_proxies_are_counted_apart() -> Result<()
     let rules = xdscope("prometheus rules --stale-after 15s")?;
     let prometheus = made_up::scrape(mixed_fleet(), unix_now(), "1s", &rules)?;
     let expected = json!([
-        ["ServiceFailingTraffic", "cart.shop.svc.cluster.local tls", 1],
+        ["ServiceFailingTraffic", "cart.shop.svc.cluster.local", 1],
         ["ConfigRejected", "cds", 1],
-        ["ListenerRejected", "0.0.0.0_80 other", 4],
+        ["ListenerRejected", "0.0.0.0_80", 4],
         ["EndpointsLost", "outbound|80||cart.shop.svc.cluster.local", 1],
         ["IstiodConfigRejected", "rds", 1],
         ["Absent", "", 1],
@@ -73,9 +73,12 @@ fn problems_come_worst_first_and_unseen_proxies_are_counted_apart() -> Result<()
 
     let Ran { code, stdout, .. } = status(&prometheus, "")?;
     assert_eq!(code, 1);
-    let line = stdout.lines().find(|line| line.contains("ListenerRejected")).unwrap();
-    assert!(line.contains("api-1.shop, api-2.shop, api-3.shop and 1 more"), "{stdout}");
-    assert!(line.ends_with("xdscope diagnose pod/api-1 -n shop"), "{stdout}");
+    let lines: Vec<&str> =
+        stdout.lines().skip_while(|line| !line.contains("ListenerRejected")).collect();
+    assert!(lines[1].contains("api-1.shop, api-2.shop, api-3.shop and 1 more"), "{stdout}");
+    assert!(lines[2].ends_with("xdscope diagnose pod/api-1 -n shop"), "{stdout}");
+    assert!(stdout.contains("xdscope why cart.shop.svc.cluster.local -n shop"), "{stdout}");
+    assert!(stdout.lines().all(|line| line.chars().count() <= 120), "{stdout}");
     assert!(
         stdout.contains(r"pod/'odd;\u{1b}[2J' -n shop") && !stdout.contains('\u{1b}'),
         "{stdout}"
@@ -120,6 +123,8 @@ fn a_stock_proxy_is_healthy_only_where_its_rejected_route_tables_would_be_seen()
     pods.extend([web("alone"), web("scraped"), istiod("scraped", 1)]);
     pods.extend([web("other-revision"), istiod("other-revision", 0)]);
     pods.push(web("wider-matcher").has(&counted[0], 1).has(&counted[1], 1));
+    let rejected_once = "xdscope_config_last_rejected_timestamp_seconds{type=cds}";
+    pods.extend([web("timer-only").has(rejected_once, now + 600), istiod("timer-only", 1)]);
     pods.extend([web("named").has(CHANGED, now - 900), long_ago("named")]);
     pods.extend([web("mended").has(CHANGED, now - 100), long_ago("mended")]);
     pods.extend([web("again").has(CHANGED, now - 100), long_ago("again").has(REJECTED, 3)]);
@@ -129,6 +134,7 @@ fn a_stock_proxy_is_healthy_only_where_its_rejected_route_tables_would_be_seen()
         ("scraped", 0, "1 healthy"),
         ("wider-matcher", 0, "1 healthy"),
         ("mended", 0, "1 healthy"),
+        ("timer-only", 0, "notice  ConfigRecentlyRejected"),
         ("alone", 1, "scrape istiod's port 15014"),
         ("other-revision", 1, "1 unknown"),
         ("named", 1, "unseen  IstiodConfigRejected"),

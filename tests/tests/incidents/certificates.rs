@@ -19,7 +19,7 @@ fn a_two_minute_certificate_that_is_not_renewed_is_overdue_before_it_expires() -
     sidecar.expect_throughout(12, &["secret_rotation_overdue is absent"])?;
     alerts.only_ever(&[])?;
     sidecar.expect(3 + SEEN_WITHIN, &["secret_rotation_overdue{secret=default} = 1"])?;
-    alerts.warn(OVERDUE, "default")?;
+    alerts.warn(OVERDUE, "")?;
     assert!(unix_now() < expires, "the warning came after the expiry");
     sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-60, DAY)?)?;
     sidecar.expect(SEEN_WITHIN, &["secret_rotation_overdue = 0"])?;
@@ -45,7 +45,7 @@ fn of_two_roots_the_one_that_the_chain_ends_in_counts_and_else_the_latest() -> R
 
     sidecar.control.put_secret(&old.workload_secret(-60, DAY)?)?;
     root_is(&old)?;
-    alerts.warn(EXPIRING, "ROOTCA, which has 2d")?;
+    alerts.warn(EXPIRING, "ROOTCA")?;
     sidecar.control.put_secret(&new.workload_secret(-60, DAY)?)?;
     root_is(&new)?;
     alerts.clear_after(&[NOT_TRUSTED, EXPIRING])
@@ -63,7 +63,7 @@ fn an_intermediate_ca_near_its_end_warns_unless_it_is_short_lived() -> Result<()
     };
     let expires = sign_with(-360 * DAY, 3 * DAY)?;
     sidecar.expect(SEEN_WITHIN, &[&format!("{EXPIRY} = {expires}")])?;
-    alerts.warn(EXPIRING, "workload-intermediate-ca, which has 2d")?;
+    alerts.warn(EXPIRING, "workload-intermediate-ca")?;
     sign_with(-DAY, 3 * DAY)?;
     sidecar.expect(SEEN_WITHIN, &[&format!("{EXPIRY} = 0")])?;
     alerts.clear_after(&[EXPIRING])

@@ -22,7 +22,7 @@ fn stays_whole_and_is_reported_absent(agent: fn(&mut Vec<Value>)) -> Result<()> 
     assert_eq!(sidecar.inbound(8080)?.get("web", "/")?, 200);
     sidecar.outbound(DB)?.echo()?;
     assert_eq!(sidecar.control.rejections(), [""; 0]);
-    alerts.warn(ABSENT, "should be running xdscope")?;
+    alerts.warn(ABSENT, "")?;
 
     sidecar.reconfigure("")?;
     sidecar.expect(LOADS_WITHIN, &["build_info = 1"])?;
@@ -59,12 +59,12 @@ fn an_unreachable_admin_stops_the_heartbeat_and_silences_frozen_findings() -> Re
     const OVERDUE: &str = "XdscopeRotationOverdue";
     let (mut sidecar, alerts) = monitored()?;
     sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-9_000, 1_000)?)?;
-    alerts.warn(OVERDUE, "default")?;
+    alerts.warn(OVERDUE, "")?;
 
     sidecar.reconfigure("--admin-cluster BlackHoleCluster")?;
     let blind = ["source_up{source=stats} = 0", "check_known{check=channel_up} = 0"];
     sidecar.expect(SEEN_WITHIN, &blind)?;
-    alerts.warn(STALE, "heartbeat")?;
+    alerts.warn(STALE, "")?;
     sidecar.expect(1, &["secret_rotation_overdue = 1"])?;
     alerts.expect(&["RotationOverdue is absent", "Stale = 2"], || Ok(()))?;
 

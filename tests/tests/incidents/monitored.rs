@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use xdscope_monitor::labels::relabel_rules;
+use xdscope_monitor::settings::AlertSettings;
 use xdscope_sandbox::prometheus::{Firing, job};
+use xdscope_sandbox::scrape::Series;
 use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::alerts::{self, Rules};
@@ -48,14 +50,19 @@ impl Alerts {
         let target = sidecar.stats_address()?;
         Self::over_jobs(&[
             job(target, "shop", PODS[0], &[]),
-            job(target, "shop", PODS[1], &relabel_rules()),
+            job(target, "shop", PODS[1], &relabel_rules(&AlertSettings::default().proxy())),
         ])
     }
 
     /// For different proxies, each given with the name of its pod.
     pub fn over_pods(pods: &[(&str, &Sidecar)]) -> Result<Self> {
         let job_for = |(pod, sidecar): &(&str, &Sidecar)| {
-            Ok(job(sidecar.stats_address()?, "shop", pod, &relabel_rules()))
+            Ok(job(
+                sidecar.stats_address()?,
+                "shop",
+                pod,
+                &relabel_rules(&AlertSettings::default().proxy()),
+            ))
         };
         Self::over_jobs(&pods.iter().map(job_for).collect::<Result<Vec<_>>>()?)
     }
@@ -78,18 +85,19 @@ impl Alerts {
         })
     }
 
-    /// Waits for a warning for each pod, whose summary names that pod and `resource`.
+    /// Waits for a warning that tells of this problem on each pod, with `resource` in its name.
     pub fn warn(&self, name: &str, resource: &str) -> Result<()> {
-        let is_for = |alert: &Firing, pod: &str| {
-            alert.name == name
-                && alert.severity == "warning"
-                && alert.summary.starts_with(&format!("shop/{pod} "))
-                && alert.summary.contains(resource)
-        };
-        self.wait_for(
-            |firing| PODS.iter().all(|pod| firing.iter().any(|alert| is_for(alert, pod))),
-            &format!("{name} for {resource}"),
-        )
+        wait::until(ALERTS_WITHIN, || {
+            let told = self.0.prometheus.query(alerts::TOLD)?;
+            let is_for = |fault: &Series, pod: &str| {
+                [fault.label("alertname"), fault.label("severity"), fault.label("pod")]
+                    == [name, "warning", pod]
+                    && fault.label("resource").contains(resource)
+            };
+            let is_told = PODS.iter().all(|pod| told.0.iter().any(|fault| is_for(fault, pod)));
+            ensure!(is_told, "expected {name} for {resource}, among\n{told}");
+            Ok(())
+        })
     }
 
     /// Waits until there is exactly one page, repeating `traffic` meanwhile.

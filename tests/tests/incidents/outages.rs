@@ -15,8 +15,6 @@ use xdscope_scenarios::install::{Watched, new_control};
 use crate::monitored::{Alerts, FOUND_WITHIN, LONG_ENOUGH_TO_PAGE, SEEN_WITHIN, monitored_with};
 
 const FAILING: &str = "XdscopeServiceFailingTraffic";
-const LOST: &str = "XdscopeEndpointsLost";
-const LOST_AND_FAILING: &str = "XdscopeLostEndpointsFailingTraffic";
 const CART: &str = "cart.shop.svc.cluster.local";
 const SEES_ENDPOINTS: &str = "check_known{check=cluster_lost_endpoints} = 1";
 
@@ -82,7 +80,7 @@ fn scanners_denials_application_errors_and_a_rare_failure_page_nobody() -> Resul
     let (mut sidecar, alerts) = monitored_with(control)?;
     sidecar.expect(FOUND_WITHIN, &[SEES_ENDPOINTS])?;
     sidecar.control.push(|mesh| take_endpoints(mesh, "", "idle"))?;
-    alerts.warn(LOST, "idle")?;
+    sidecar.expect(FOUND_WITHIN, &["cluster_lost_endpoints = 1"])?;
 
     request(&sidecar, "idle", "/", 503)?;
     alerts.pages_stay(0, LONG_ENOUGH_TO_PAGE + 5, || {
@@ -100,7 +98,7 @@ fn scanners_denials_application_errors_and_a_rare_failure_page_nobody() -> Resul
         "failures_total{reason=denied_rbac} > 2",
         "failures_total{reason=reset} > 2",
     ])?;
-    alerts.only_ever(&[LOST])
+    alerts.only_ever(&[])
 }
 
 #[test]
@@ -126,7 +124,7 @@ fn the_page_goes_on_when_its_caller_is_replaced_by_a_pod_that_never_saw_endpoint
     old.expect(FOUND_WITHIN, &[SEES_ENDPOINTS])?;
     old.control.push(|mesh| take_endpoints(mesh, "v1", "cart"))?;
     old.expect(FOUND_WITHIN, &["cluster_lost_endpoints = 1"])?;
-    alerts.page(LOST_AND_FAILING, CART, || fail_cart(&old))?;
+    alerts.page(FAILING, CART, || fail_cart(&old))?;
 
     // A stopped process answers no scrape, just as a deleted pod does not.
     new.expect_while(SEEN_WITHIN, &["failures_total > 0"], || {
@@ -138,7 +136,7 @@ fn the_page_goes_on_when_its_caller_is_replaced_by_a_pod_that_never_saw_endpoint
 
     let app = new.control.app;
     new.control.push(|mesh| _ = mesh.add_cluster(&cluster_name(80, "v1", "cart"), &[app]))?;
-    let quiet = ["ServiceFailingTraffic is absent", "LostEndpointsFailingTraffic is absent"];
+    let quiet = ["ServiceFailingTraffic is absent"];
     alerts.expect(&quiet, || request(&new, "cart", "/", 200))
 }
 
@@ -171,10 +169,9 @@ fn after_more_services_have_come_and_gone_than_the_cap_holds_an_outage_is_named(
     sidecar
         .expect(FOUND_WITHIN, &[&lost, "secret_expiry_timestamp_seconds{secret=default} > 0"])?;
     request(&sidecar, "idle", "/", 503)?;
-    alerts.page(LOST_AND_FAILING, CART, || fail_cart(&sidecar))?;
+    alerts.page(FAILING, CART, || fail_cart(&sidecar))?;
     sidecar.control.push(|mesh| *mesh = lasting)?;
-    alerts
-        .expect(&["LostEndpointsFailingTraffic is absent", "EndpointsLost is absent"], || Ok(()))?;
+    alerts.expect(&["ServiceFailingTraffic is absent", "EndpointsLost is absent"], || Ok(()))?;
     alerts.only_ever_paged_for(CART)
 }
 

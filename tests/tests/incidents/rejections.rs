@@ -32,7 +32,7 @@ fn a_rejected_listener_is_named_and_held_until_a_good_push() -> Result<()> {
     sidecar.expect(FOUND_WITHIN, &BAD_LISTENER_SHOWN)?;
     sidecar.expect_throughout(12, &BAD_LISTENER_SHOWN)?;
     alerts.warn(REJECTED, "lds")?;
-    alerts.warn(LISTENER_REJECTED, "legacy_80: address_conflict")?;
+    alerts.warn(LISTENER_REJECTED, "legacy_80")?;
     sidecar.control.push(|mesh| _ = mesh.listeners.remove("legacy_80"))?;
     sidecar.expect(SEEN_WITHIN, &BAD_LISTENER_GONE)?;
     alerts.clear_after(&[REJECTED, LISTENER_REJECTED])
@@ -126,7 +126,7 @@ fn the_printed_stats_matcher_shows_rds_eds_ecds_and_sds_rejections() -> Result<(
     secret["tls_certificate"]["private_key"]["inline_string"] = "not a key".into();
     sidecar.control.put_secret(&secret)?;
     all_are(&sidecar, 1)?;
-    TYPES.iter().try_for_each(|kind| alerts.warn(REJECTED, &format!(" {kind} ")))?;
+    TYPES.iter().try_for_each(|kind| alerts.warn(REJECTED, kind))?;
 
     sidecar.control.push(|mesh| *mesh = good)?;
     sidecar.control.put_secret(&sidecar.control.authority.workload_secret(-60, DAY)?)?;

@@ -9,12 +9,12 @@ use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::faults::{add_duplicate_domain, request};
 use xdscope_scenarios::install::new_control;
 
-use crate::monitored::{FOUND_WITHIN, SEEN_WITHIN, monitored, monitored_with};
+use crate::monitored::{FOUND_WITHIN, LONG_ENOUGH_TO_PAGE, SEEN_WITHIN, monitored, monitored_with};
 
 #[test]
 fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Result<()> {
     const MISSING: &str = "XdscopeRouteMissingCluster";
-    const FAILING: &str = "XdscopeMissingClusterFailingTraffic";
+    const FAILING: &str = "XdscopeServiceFailingTraffic";
     let (mut sidecar, alerts) = monitored()?;
     let absent = ["pay", "split", "shadow", "queue"].map(|service| cluster_name(80, "v2", service));
     let [pay, split, shadow, queue] = &absent;
@@ -59,9 +59,9 @@ fn every_kind_of_route_to_an_absent_cluster_is_found_before_any_traffic() -> Res
 }
 
 #[test]
-fn a_route_table_that_empties_pages_only_once_requests_find_no_route() -> Result<()> {
+fn a_route_table_that_empties_pages_for_the_service_that_used_to_answer() -> Result<()> {
     const SHRUNK: &str = "XdscopeRoutesShrunk";
-    const FAILING: &str = "XdscopeShrunkRoutesFailingTraffic";
+    const FAILING: &str = "XdscopeServiceFailingTraffic";
     let mut control = new_control(Options::default())?;
     let to_cart = route("default", "/", &cluster_name(80, "v1", "cart"));
     for number in 0..100 {
@@ -72,13 +72,13 @@ fn a_route_table_that_empties_pages_only_once_requests_find_no_route() -> Result
     let (mut sidecar, alerts) = monitored_with(control)?;
     let many = "resources{type=virtual_host} > 100";
     alerts.have_seen(&[many])?;
+    alerts.pages_stay(0, LONG_ENOUGH_TO_PAGE, || request(&sidecar, "service-7", "/", 200))?;
 
     let whole = sidecar.control.mesh.routes.clone();
     sidecar.control.push(|mesh| put(&mut mesh.routes, json!({"name": ROUTES})))?;
+    alerts.page(FAILING, "no_route", || request(&sidecar, "service-7", "/", 404))?;
     sidecar.expect(FOUND_WITHIN, &["resources{type=virtual_host} < 5"])?;
-    alerts.warn(SHRUNK, "virtual hosts left")?;
-    alerts.only_ever(&[SHRUNK])?;
-    alerts.page(FAILING, "no route", || request(&sidecar, "service-7", "/", 404))?;
+    alerts.warn(SHRUNK, "")?;
 
     sidecar.control.push(|mesh| mesh.routes = whole)?;
     sidecar.expect(FOUND_WITHIN, &[many])?;
@@ -107,7 +107,7 @@ fn a_pod_that_starts_while_its_route_table_is_rejected_is_ready_and_pages() -> R
 #[test]
 fn only_a_cluster_that_had_endpoints_has_lost_them() -> Result<()> {
     const LOST: &str = "XdscopeEndpointsLost";
-    const FAILING: &str = "XdscopeLostEndpointsFailingTraffic";
+    const FAILING: &str = "XdscopeServiceFailingTraffic";
     let (cart, idle) = (cluster_name(80, "v1", "cart"), cluster_name(80, "", "idle"));
     let mut control = new_control(Options::default())?;
     control.mesh.add_cluster(&idle, &[]);
@@ -119,13 +119,13 @@ fn only_a_cluster_that_had_endpoints_has_lost_them() -> Result<()> {
     let lost = format!("cluster_lost_endpoints{{cluster_name={cart}}} = 1");
     sidecar.expect(FOUND_WITHIN, &[&lost, "cluster_lost_endpoints = 1"])?;
     request(&sidecar, "idle", "/", 503)?;
-    alerts.warn(LOST, &cart)?;
     let failed = ["requests_total{outcome=no_healthy_upstream} = 1"];
     sidecar.expect(SEEN_WITHIN, &failed)?;
     sidecar.expect_throughout(5, &failed)?;
-    alerts.only_ever(&[LOST])?;
+    alerts.only_ever(&[])?;
 
     alerts.page(FAILING, "cart.shop.svc.cluster.local", || request(&sidecar, "cart", "/", 503))?;
+    alerts.warn(LOST, &cart)?;
 
     let app = sidecar.control.app;
     sidecar.control.push(|mesh| put(&mut mesh.endpoints, endpoints(&cart, &[app])))?;
@@ -166,6 +166,6 @@ fn passthrough_is_counted_and_quiet_while_the_black_hole_warns() -> Result<()> {
     let counted =
         ["requests_total{outcome=blackhole} = 1", "connections_total{outcome=blackhole} = 1"];
     sidecar.expect(SEEN_WITHIN, &counted)?;
-    alerts.warn(BLACKHOLED, "drops traffic")?;
+    alerts.expect(&["TrafficBlackholed = 2"], || request(&sidecar, "unknown", "/", 502))?;
     alerts.clear_after(&[BLACKHOLED])
 }

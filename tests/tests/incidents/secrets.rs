@@ -97,7 +97,7 @@ fn a_spiffe_root_near_its_end_and_a_certificate_that_starts_tomorrow_both_warn()
     control.put_secret(&ending.workload_secret(DAY, 2 * DAY)?)?;
     let tomorrow = format!("{NOT_BEFORE} > {}", unix_now() + DAY - 60);
     sidecar.expect(FOUND_WITHIN, &[&root_expiry(&ending), &tomorrow])?;
-    alerts.warn(EXPIRING, "ROOTCA, which has 2d")?;
+    alerts.warn(EXPIRING, "ROOTCA")?;
     alerts.warn(EARLY, "default")?;
 
     control.put_secret(&spiffe_bundle(&[("cluster.local", &control.authority)]))?;

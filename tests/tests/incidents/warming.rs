@@ -19,7 +19,7 @@ fn a_cluster_whose_endpoints_never_come_is_named() -> Result<()> {
     let cache = cluster_name(6379, "", "redis-cache");
     sidecar.control.push(|mesh| put(&mut mesh.clusters, eds_cluster(&cache)))?;
     sidecar.expect(FOUND_WITHIN, &["warming_seconds{type=cluster} > 0"])?;
-    alerts.warn(STUCK, &format!("cluster {cache} "))?;
+    alerts.warn(STUCK, &cache)?;
     let app = sidecar.control.app;
     sidecar.control.push(|mesh| _ = mesh.add_cluster(&cache, &[app]))?;
     sidecar.expect(SEEN_WITHIN, &["warming_seconds = 0"])?;
@@ -70,7 +70,7 @@ fn a_cluster_gone_active_without_its_secret_shows_the_secret() -> Result<()> {
             &format!("cluster_info{{cluster_name={name}}} = 1"),
         ],
     )?;
-    alerts.warn(STUCK, "secret partner")?;
+    alerts.warn(STUCK, "partner")?;
     let mut secret = sidecar.control.authority.workload_secret(-60, 90 * DAY)?;
     secret["name"] = "partner".into();
     sidecar.control.put_secret(&secret)?;
@@ -93,7 +93,7 @@ fn listeners_replaced_again_and_again_are_churn() -> Result<()> {
         }
         std::thread::sleep(Duration::from_secs(2));
     }
-    alerts.warn(CHURN, "listeners replaced")?;
+    alerts.warn(CHURN, "")?;
     sidecar
         .expect(SEEN_WITHIN, &["listener_updates_total = 10", "resources{state=draining} = 0"])?;
     alerts.clear_after(&[CHURN])

@@ -30,7 +30,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     mesh.apply(&mistake)?;
     let rejected = [
         "config_rejected{type=lds} = 1",
-        "listener_rejected{listener=twins,reason=filter_chain_conflict} = 1",
+        "listener_rejected{resource=twins,reason=filter_chain_conflict} = 1",
         "config_rejected{type=cds} = 0",
         WATCHING[0],
     ];
@@ -38,7 +38,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     web.expect_throughout(5, &rejected)?;
     alerts.expect(
         SOON,
-        &["ConfigRejected{pod=web,type=lds} = 1", "ListenerRejected{listener=twins} = 1"],
+        &["ConfigRejected{pod=web,resource=lds} = 1", "ListenerRejected{resource=twins} = 1"],
     )?;
     mesh.delete(&mistake)?;
     web.expect(SOON, &["config_rejected = 0", "listener_rejected = 0"])?;
@@ -52,7 +52,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     let rejected = ["config_rejected{type=cds} = 1", "config_rejections_total{type=cds} = 1"];
     web.expect(SOON, &rejected)?;
     web.expect_throughout(5, &rejected)?;
-    alerts.expect(SOON, &["ConfigRejected{pod=web,type=cds} = 1"])?;
+    alerts.expect(SOON, &["ConfigRejected{pod=web,resource=cds} = 1"])?;
 
     let ports = json!([{"name": "tcp", "number": 7000, "protocol": "TCP"}]);
     let unrelated =
@@ -67,7 +67,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     ensure!(clusters.contains("billing") && !clusters.contains("CLUSTER_PROVIDED"), "{clusters}");
     alerts.expect(
         SOON,
-        &["ConfigRejected is absent", "ConfigRecentlyRejected{pod=web,type=cds} = 1"],
+        &["ConfigRejected is absent", "ConfigRecentlyRejected{pod=web,resource=cds} = 1"],
     )?;
     alerts.ensure_only_ever(&["ConfigRejected", "ListenerRejected", "ConfigRecentlyRejected"])?;
     web.ensure_unharmed()
@@ -86,10 +86,9 @@ fn absent_clusters_and_secrets_are_named_before_traffic_meets_them() -> Result<(
     absent_secrets(&mesh, &edge, &alerts)?;
     alerts.ensure_only_ever(&[
         "RouteMissingCluster",
-        "MissingClusterFailingTraffic",
+        "ServiceFailingTraffic",
         "StuckWarming",
         // The gateway has one replica, which counts as its whole fleet.
-        "FleetStuckWarming",
     ])?;
     web.ensure_unharmed()?;
     edge.ensure_unharmed()
@@ -127,15 +126,13 @@ fn absent_clusters(mesh: &Mesh, web: &Proxy, alerts: &Alerts) -> Result<()> {
             "requests_total is absent",
         ],
     )?;
-    alerts.expect(
-        SOON,
-        &["RouteMissingCluster{pod=web} = 4", "MissingClusterFailingTraffic is absent"],
-    )?;
+    alerts
+        .expect(SOON, &["RouteMissingCluster{pod=web} = 4", "ServiceFailingTraffic is absent"])?;
 
     wait::until(SOON, || {
         front.get(web, "/", 503)?;
         ensure!(web.connect(DB)?.echo().is_err(), "a connection to an absent cluster worked");
-        alerts.expect(1, &["MissingClusterFailingTraffic{severity=critical} = 2"])
+        alerts.expect(1, &["ServiceFailingTraffic{severity=critical} = 2"])
     })?;
     web.expect(
         SOON,
@@ -148,10 +145,7 @@ fn absent_clusters(mesh: &Mesh, web: &Proxy, alerts: &Alerts) -> Result<()> {
     mistakes.iter().try_for_each(|mistake| mesh.delete(mistake))?;
     web.expect(SOON, &["route_missing_cluster = 0"])?;
     wait::until(SOON, || web.connect(DB)?.echo())?;
-    alerts.expect(
-        SOON,
-        &["RouteMissingCluster is absent", "MissingClusterFailingTraffic is absent"],
-    )?;
+    alerts.expect(SOON, &["RouteMissingCluster is absent", "ServiceFailingTraffic is absent"])?;
     Ok(())
 }
 
@@ -192,8 +186,8 @@ fn absent_secrets(mesh: &Mesh, edge: &Proxy, alerts: &Alerts) -> Result<()> {
     alerts.expect(
         SOON,
         &[
-            "StuckWarming{pod=edge,type=secret,name=kubernetes://for-listener} = 1",
-            "StuckWarming{pod=edge,type=secret,name=kubernetes://for-cluster} = 1",
+            "StuckWarming{pod=edge,resource=kubernetes://for-listener} = 1",
+            "StuckWarming{pod=edge,resource=kubernetes://for-cluster} = 1",
         ],
     )?;
 

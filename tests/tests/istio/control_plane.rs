@@ -42,16 +42,13 @@ fn a_killed_istiod_shows_as_a_channel_down_and_then_as_an_overdue_certificate() 
         let growing = format!("channel_down_seconds{{channel=xds-grpc}} > {}", so_far.unwrap());
         proxy.expect(SOON, &[&growing])?;
     }
-    alerts.expect(SOON, &["ChannelDown{channel=xds-grpc} = 2"])?;
+    alerts.expect(SOON, &["ChannelDown{resource=xds-grpc} = 2"])?;
     API.get(&brief, "/", 200)?;
 
     let overdue = ["secret_rotation_overdue{secret=default} = 1", &format!("{EXPIRY} = {expiry}")];
     brief.expect((expiry as i64 - unix_now()).try_into()?, &overdue)?;
     brief.expect(SOON, &["istio_agent_num_failed_outgoing_requests{request_type=csr} > 0"])?;
-    alerts.expect(
-        SOON,
-        &["RotationOverdue{pod=brief,secret=default} = 1", "CsrFailing{pod=brief} = 1"],
-    )?;
+    alerts.expect(SOON, &["RotationOverdue{pod=brief} = 1", "CsrFailing{pod=brief} = 1"])?;
     alerts.expect(0, &["RotationOverdue{pod=api} is absent", "CsrFailing{pod=api} is absent"])?;
     api.expect(0, &["secret_rotation_overdue is absent", "channel_up{channel=sds-grpc} = 1"])?;
 
@@ -95,7 +92,7 @@ fn a_routine_reconnect_stays_quiet_and_a_frozen_istiod_never_looks_healthy() -> 
     // Two of the agent's attempts, in each of which Envoy has a stream that looks open.
     api.expect_throughout(45, &DOWN)?;
     api.expect(SOON, &["channel_down_seconds{channel=xds-grpc} > 45"])?;
-    alerts.expect(SOON, &["ChannelDown{pod=api,channel=xds-grpc} = 1"])?;
+    alerts.expect(SOON, &["ChannelDown{pod=api,resource=xds-grpc} = 1"])?;
     API.get(&api, "/", 200)?;
 
     mesh.istiod.thaw();

@@ -97,6 +97,6 @@ fn wait_status_and_drift_follow_good_idle_rejected_and_undelivered_edits() -> Re
     mesh.apply(&billing_route("PROTOCOL", 4))?;
     let straggler = ["current on 2 of 3", "waiting for web-3.shop"];
     fleet.expect("wait virtualservice/billing -n shop --timeout 25s", 1, &straggler)?;
-    fleet.alerts.expect(SOON, &["ConfigDrift{pod=web-3,type=rds} = 1", "ConfigDrift = 1"])?;
+    fleet.alerts.expect(SOON, &["ConfigDrift{pod=web-3,resource=rds} = 1", "ConfigDrift = 1"])?;
     fleet.expect_status(1, &["ConfigDrift", "diagnose pod/web-3 -n shop", "2 healthy, 1 sick"])
 }

@@ -7,6 +7,7 @@ mod control_plane;
 mod delivery;
 mod diagnose;
 mod downloads;
+mod drill;
 mod fleet;
 mod gate;
 mod helm;

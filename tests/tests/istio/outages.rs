@@ -26,8 +26,7 @@ const OUTAGES: [(&str, &str); 5] = [
     ("busy.shop.svc.cluster.local", "overflow"),
 ];
 
-const NO_SERVICE_PAGE: [&str; 2] =
-    ["LostEndpointsFailingTraffic is absent", "ServiceFailingTraffic is absent"];
+const NO_SERVICE_PAGE: [&str; 1] = ["ServiceFailingTraffic is absent"];
 
 /// An HTTP service that is served at `endpoint`, or else by the workloads labelled `app=api`.
 fn service(host: &str, endpoint: Option<SocketAddr>) -> String {
@@ -113,7 +112,7 @@ fn a_caller_that_restarts_goes_on_paging_for_lost_endpoints_or_a_rejected_route_
     let call = |web: &Proxy, status| API.get(web, "/", status).map(drop);
 
     mesh.kubernetes.kubectl("label pod api -n shop --overwrite app=retired")?;
-    let lost = format!("LostEndpointsFailingTraffic{{service={}}} = 1", API.host);
+    let lost = format!("ServiceFailingTraffic{{service={},severity=critical}} = 1", API.host);
     alerts.expect_while(SOON, &[&lost], || call(&web, 503))?;
     let paged = Instant::now();
     web.start()?;

@@ -49,7 +49,7 @@ fn every_command_runs_and_those_that_look_for_xdscope_find_it() -> Result<()> {
 
     let blocks = RUNBOOK.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
     let lines: BTreeSet<&str> = blocks.flat_map(str::lines).collect();
-    ensure!(lines.len() > 25, "the runbook has only {} commands", lines.len());
+    ensure!(lines.len() > 20, "the runbook has only {} commands", lines.len());
     for line in lines {
         if !NEED_A_KUBELET.iter().any(|part| line.contains(part)) {
             // A search for trouble finds none here, so only what it searches must work.

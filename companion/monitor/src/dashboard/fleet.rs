@@ -7,7 +7,7 @@ use super::panel::Grid;
 use super::queries::{
     BAD_CERTIFICATES, BROKEN_ROUTES, FAILURE_LABELS, ROOTS, failures, rate_by, together,
 };
-use crate::promql::{SERVICE, Selection};
+use crate::promql::Selection;
 use crate::rules::{WORKLOAD_SECRETS, opt_in_checks};
 use crate::settings::AlertSettings;
 
@@ -51,8 +51,11 @@ pub fn add(grid: &mut Grid, settings: &AlertSettings) {
     grid.graph("Failures", "ops", FAILURE_LABELS, &failures(proxy, Selection::of));
 
     let firing = r#"ALERTS{alertname=~"Xdscope.*", alertstate="firing"}"#;
-    let firing = format!("count by (alertname, severity, {proxy}, {SERVICE}) ({firing})");
-    grid.table("Firing alerts", Some(("Resources", "none")), &firing);
+    let firing = format!(
+        "count by (alertname, severity, problem, {}, service) ({firing})",
+        proxy.in_cluster(&[&proxy.namespace])
+    );
+    grid.table("Firing alerts", Some(("Alerts", "none")), &firing);
     let outages = proxy.each(&[Label::Channel.name()], &above_zero(&CHANNEL_DOWN_SECONDS));
     grid.table("Longest outages", Some(("Down for", "s")), &format!("topk(50, {outages})"));
     let proxies_with = |metric: &Metric| count_by(metric.labels, &above_zero(metric));

@@ -28,16 +28,11 @@ pub fn unpack(series: &str, labels: &[&str]) -> String {
     labels.iter().fold(series, |series, label| read_label(&series, label, PACKED, label))
 }
 
-/// Puts the value of `label` into `copy`, and leaves the labels in [`holders`] as they were scraped.
+/// Puts the value of `label` into `copy`, and leaves the scraped labels as they were.
 pub fn unpack_into(series: &str, label: &str, copy: &str) -> String {
     let packed = format!("{copy}_{PACKED}");
     let copied = extract(&extract(series, &packed, PACKED, "(.*)"), copy, label, "(.*)");
     read_label(&restore_packed(&copied, &[label], &packed), label, &packed, copy)
-}
-
-/// The labels in which a scrape may have stored the value of `label`, as a list for `by` or `on`.
-pub fn holders(label: &str) -> String {
-    format!("{label}, {}, {PACKED}, {}", exported(label), exported(PACKED))
 }
 
 /// Undoes what the scrape did to `packed`, which is `tag` or a copy of it. It takes xdscope's value

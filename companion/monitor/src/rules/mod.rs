@@ -1,90 +1,61 @@
-//! The rule file. `condition` explains how a fault on a proxy becomes alerts, and `traffic` how
-//! failing traffic does. The alerts that belong to no check have a file each.
+//! The rule file. Its groups are the commented YAML in `rules/`, and this fills in their blanks.
 
-mod absence;
-mod book;
-mod churn;
-mod condition;
-mod download;
-mod dropped_series;
-mod fleet;
-mod heartbeat;
-mod inhibitions;
-mod invalid_settings;
-mod istiod;
-mod problem;
-mod reading;
+mod blanks;
+mod limits;
 pub mod rollup;
-mod signals;
-mod signing;
-mod traffic;
-mod unknown;
 
+use anyhow::Result;
 use serde_json::Value;
 use xdscope_console::scope::Scope;
+use xdscope_console::yaml;
+use xdscope_core::checks::config_rejected::known_as;
 
-pub use self::absence::NOTICE as ABSENT;
-use self::book::RuleBook;
-pub use self::book::{Advice, Entry, Severity, alert_name};
-pub use self::heartbeat::NOTICE as STALE;
-pub use self::inhibitions::{Inhibition, inhibitions};
-pub use self::istiod::NAME as ISTIOD_REJECTED;
-pub use self::problem::{Problem, Rank};
-pub use self::signals::{REVISION_HASH, WORKLOAD_SECRETS};
-pub use self::unknown::{NOTICE as UNKNOWN, opt_in_checks};
-use crate::alerts;
-use crate::settings::AlertSettings;
+use crate::settings::{AlertSettings, TrafficSource};
 
-pub fn build(settings: &AlertSettings, scope: Option<&Scope>) -> Value {
-    let proxy = settings.proxy();
-    let mut book = RuleBook::new(settings, &proxy);
-    write(&mut book, scope);
-    book.into_file()
+/// The pod label that tells a StatefulSet's or DaemonSet's templates apart, as a scrape spells it.
+pub const REVISION_HASH: &str = "controller_revision_hash";
+/// The workload's own certificate lives for hours, so only its renewal is judged.
+pub const WORKLOAD_SECRETS: &str = "default|spiffe://[^,]*";
+
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("../../rules/", $name, ".yaml"))
+    };
 }
 
-/// Every alert, in the order of the runbook.
-pub fn entries() -> Vec<Entry> {
-    read_default_book(|book| book.entries)
-}
+/// What `groups` chooses from.
+pub const GROUPS: [(&str, &str); 6] = [
+    ("watcher", template!("watcher")),
+    ("channels", template!("channels")),
+    ("config", template!("config")),
+    ("certificates", template!("certificates")),
+    ("routes", template!("routes")),
+    (TRAFFIC, template!("traffic")),
+];
+const TRAFFIC: &str = "traffic";
 
-/// Everything that the roll-up can say of a proxy.
-pub fn problems() -> Vec<Problem> {
-    read_default_book(|book| book.problems)
-}
-
-/// The recorded series that lists the proxies that should run xdscope, and do not.
-pub fn absent_proxies() -> String {
-    condition::record_of(&ABSENT)
-}
-
-fn read_default_book<T>(read: impl FnOnce(RuleBook<'_>) -> T) -> T {
-    let settings = AlertSettings::default();
-    let proxy = settings.proxy();
-    let mut book = RuleBook::new(&settings, &proxy);
-    write(&mut book, None);
-    read(book)
-}
-
-pub fn alert_names() -> Vec<String> {
-    entries().iter().map(|entry| alert_name(&entry.name)).collect()
-}
-
-fn write(book: &mut RuleBook<'_>, scope: Option<&Scope>) {
-    book.block(|book| {
-        fleet::add(book);
-        heartbeat::add(book);
-        unknown::add(book);
-    });
-    book.block(|book| absence::add(book, scope));
-    for add in [download::add, invalid_settings::add, dropped_series::add] {
-        book.block(add);
+/// The file with its comments.
+pub fn text(settings: &AlertSettings, scope: Option<&Scope>) -> String {
+    let is_chosen = |name: &str| settings.groups.0.iter().any(|chosen| chosen == name);
+    let (source, count_calls) = match settings.traffic_source {
+        TrafficSource::Xdscope => (None, template!("count_xdscope")),
+        TrafficSource::Istio => (Some(template!("istio_metrics")), template!("count_istio")),
+    };
+    let mut groups = vec![template!("faults").to_owned()];
+    for (name, template) in GROUPS.into_iter().filter(|(name, _)| is_chosen(name)) {
+        if name == TRAFFIC {
+            groups.extend(source.map(str::to_owned).into_iter().chain(limits::group(settings)));
+        }
+        groups.push(template.replace("<count_calls>\n", count_calls));
     }
-    for of_one_check in alerts::BY_CHECK {
-        book.block(|book| of_one_check.iter().for_each(|alert| signals::add(book, alert)));
-    }
-    for add in [signing::add, churn::add, istiod::add] {
-        book.block(add);
-    }
-    traffic::add(book);
-    book.block(rollup::add);
+    format!("groups:\n{}", blanks::fill(&groups.join("\n"), settings, scope))
+}
+
+pub fn build(settings: &AlertSettings, scope: Option<&Scope>) -> Result<Value> {
+    Ok(yaml::parse_all(&text(settings, scope))?.swap_remove(0))
+}
+
+/// A regex for the checks that are unknown for good on a stock sidecar.
+pub fn opt_in_checks() -> String {
+    known_as("(rds|eds|sds|ecds)")
 }

@@ -7,8 +7,9 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value};
 use xdscope_console::settings::{self, ALERTS_SECTION, Loaded, SettingsArgs};
 
-use super::form::LABELS;
+use super::form::{GROUPS, LABELS, SERVICES};
 use super::keys::{AlertSettings, KEYS, Key};
+use super::services::ServiceLimits;
 use crate::promql::Seconds;
 
 /// `--config`, and a flag for each key.
@@ -67,9 +68,15 @@ impl<const LABELS_ONLY: bool> AlertArgs<LABELS_ONLY> {
 fn set(settings: &mut AlertSettings, key: &Key, value: &Value, place: &str) -> Result<()> {
     let text = match value {
         Value::String(text) => text.clone(),
-        Value::Array(names) if key.value_name == LABELS.value_name => {
+        Value::Array(names)
+            if [LABELS.value_name, GROUPS.value_name, SERVICES.value_name]
+                .contains(&key.value_name) =>
+        {
             let name = |name: &Value| name.as_str().map_or_else(|| name.to_string(), str::to_owned);
             names.iter().map(name).collect::<Vec<_>>().join(",")
+        }
+        Value::Object(services) if key.value_name == SERVICES.value_name => {
+            ServiceLimits::text_of(services)
         }
         Value::Number(number) => number.to_string(),
         // No form accepts a space, so this gives the form's own advice.

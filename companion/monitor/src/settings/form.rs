@@ -4,10 +4,16 @@ use std::fmt;
 
 use xdscope_core::metrics::catalog;
 
-use crate::promql::{PACKED, SERVICE, Seconds, WORKLOAD, is_label_name};
+use super::services::ServiceLimits;
+use crate::promql::{PACKED, Seconds, is_label_name};
+use crate::rules;
+
+/// The labels that the rules give their own series and alerts.
+const OF_THE_RULES: &str = "alertname alertstate carries fingerprint input packed problem rank replicas \
+    resource rests_on result service service_namespace severity window workload";
 
 /// A value, or the words for what to give instead.
-type Parsed<T> = Result<T, &'static str>;
+pub(super) type Parsed<T> = Result<T, &'static str>;
 
 pub struct Form<T> {
     pub value_name: &'static str,
@@ -23,6 +29,34 @@ pub const LABEL: Form<String> = Form { value_name: "NAME", parse: label_name };
 pub const LABELS: Form<LabelList> = Form { value_name: "NAMES", parse: label_names };
 pub const RATE: Form<f64> = Form { value_name: "PER_SECOND", parse: rate };
 pub const URL: Form<String> = Form { value_name: "URL", parse: url };
+pub const GROUPS: Form<LabelList> = Form { value_name: "GROUPS", parse: groups };
+pub const SOURCE: Form<TrafficSource> = Form { value_name: "SOURCE", parse: traffic_source };
+pub const SERVICES: Form<ServiceLimits> = Form { value_name: "LIST", parse: ServiceLimits::parse };
+
+/// Whose counters the traffic pages read.
+#[derive(Clone, Copy, Debug)]
+pub enum TrafficSource {
+    Xdscope,
+    Istio,
+}
+
+impl fmt::Display for TrafficSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+fn traffic_source(text: &str) -> Parsed<TrafficSource> {
+    let mut sources = [TrafficSource::Xdscope, TrafficSource::Istio].into_iter();
+    sources.find(|source| source.to_string() == text).ok_or("use xdscope or istio")
+}
+
+fn groups(text: &str) -> Parsed<LabelList> {
+    let names: Vec<String> = text.split(',').map(|name| name.trim().to_owned()).collect();
+    let is_group = |name: &String| rules::GROUPS.iter().any(|(group, _)| group == name);
+    (names.iter().all(is_group).then_some(LabelList(names)))
+        .ok_or("use some of watcher, channels, config, certificates, routes and traffic")
+}
 
 /// Displays with commas between the names.
 #[derive(Clone, Debug, Default)]
@@ -66,10 +100,12 @@ fn label_names(text: &str) -> Parsed<LabelList> {
 }
 
 fn label_name(text: &str) -> Parsed<String> {
-    let of_alerts = [PACKED, SERVICE, WORKLOAD, "severity", "alertname", "alertstate", "result"];
+    // Many meshes name their clusters by `cluster_name`, so ours gives way to it.
+    let of_metrics =
+        text == PACKED || (catalog::labels().contains(&text) && text != "cluster_name");
     if !is_label_name(text) {
         Err("use a Prometheus label name: letters, digits and underscores, and no PromQL keyword")
-    } else if of_alerts.contains(&text) || catalog::labels().contains(&text) {
+    } else if of_metrics || OF_THE_RULES.split_whitespace().any(|own| own == text) {
         Err("the metrics or alerts have a label of that name; use a target label that they lack")
     } else {
         Ok(text.to_owned())
@@ -79,7 +115,7 @@ fn label_name(text: &str) -> Parsed<String> {
 /// Annotations are templates, so braces stay out.
 fn url(text: &str) -> Parsed<String> {
     let unfit = |c: char| c.is_whitespace() || c.is_control() || "{}#".contains(c);
-    (!text.is_empty() && !text.contains(unfit))
+    (!text.contains(unfit))
         .then(|| text.to_owned())
         .ok_or("use a URL with no spaces, braces or #fragment")
 }

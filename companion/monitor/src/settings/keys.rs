@@ -9,7 +9,11 @@ use xdscope_core::checks::secret_expiry::NOTICE_SECONDS;
 use xdscope_inspect::judge::failing_share;
 use xdscope_inspect::proxy::watcher::STALE_SECONDS;
 
-use super::form::{COUNT, DURATION, LABEL, LABELS, LabelList, RATE, RATIO, URL, WAIT};
+use super::form::{
+    COUNT, DURATION, GROUPS, LABEL, LABELS, LabelList, RATE, RATIO, SERVICES, SOURCE,
+    TrafficSource, URL, WAIT,
+};
+use super::services::ServiceLimits;
 use crate::promql::{ProxyLabels, Seconds};
 
 /// One setting, as users meet it.
@@ -19,6 +23,7 @@ pub struct Key {
     pub value_name: &'static str,
     pub default: String,
     pub help: &'static str,
+    pub get: fn(&AlertSettings) -> String,
     /// Stores a value, or says what to give instead.
     pub(super) set: fn(&mut AlertSettings, &str) -> Result<(), &'static str>,
 }
@@ -45,6 +50,7 @@ macro_rules! alert_settings {
                     value_name: $form.value_name,
                     default: defaults.$field.to_string(),
                     help: $help.trim(),
+                    get: |settings| settings.$field.to_string(),
                     set: |settings, text| ($form.parse)(text).map(|value| settings.$field = value),
                 }
             }),*]
@@ -61,9 +67,15 @@ alert_settings! {
     cluster_label: String = "cluster".into() => LABEL,
     /// Further target labels that alerts carry, such as a team, with commas between them
     keep_labels: LabelList = LabelList::default() => LABELS,
-    /// Where your copy of the runbook is
-    runbook_url: String = "docs/runbook.md".into() => URL,
-    /// From this many proxies, fleet alerts replace theirs
+    /// Where your copy of the runbook is; without one, alerts have no link
+    runbook_url: String = String::new() => URL,
+    /// The groups of rules to print, with commas between them
+    groups: LabelList = LabelList(crate::rules::GROUPS.map(|(name, _)| name.into()).into()) => GROUPS,
+    /// Whose counters the traffic pages read: xdscope or istio
+    traffic_source: TrafficSource = TrafficSource::Xdscope => SOURCE,
+    /// Other thresholds for some services, such as HOST=off,HOST/failed_share=0.5,HOST/for=10m
+    services: ServiceLimits = ServiceLimits::default() => SERVICES,
+    /// From this many proxies with one fault, it pages
     fleet_proxies: u32 = 5 => COUNT,
     /// How long a condition holds before its alert fires
     r#for: Seconds = Seconds::minutes(2) => WAIT,
@@ -77,11 +89,11 @@ alert_settings! {
     channel_down: Seconds = Seconds::minutes(1) => DURATION,
     /// How long a resource may warm
     warming: Seconds = Seconds::minutes(1) => DURATION,
-    /// How long a failed request, CSR or download counts
+    /// How long a failed request, CSR or download counts; shares are of its last two fifths
     failure_window: Seconds = Seconds::minutes(5) => DURATION,
     /// Failed requests and connections in that window that a page needs
     failed_requests: u32 = 3 => COUNT,
-    /// The share of a cluster's traffic that they must also make up
+    /// The share of a service's calls that they must also make up
     failed_share: f64 = failing_share::SHARE => RATIO,
     /// Sustained failures a second that page where there is no share, as under --traffic failures
     failure_rate: f64 = 0.2 => RATE,
@@ -97,7 +109,7 @@ alert_settings! {
     shrink_ratio: f64 = 0.5 => RATIO,
     /// The smallest peak that can shrink
     shrink_minimum: u32 = 10 => COUNT,
-    /// How long a peak is remembered
+    /// How long a peak is remembered, and a lost listener pages
     shrink_window: Seconds = Seconds::minutes(60) => DURATION,
     /// Scrapes that show listeners replaced, in the churn window, that warn
     churn_changes: u32 = 10 => COUNT,

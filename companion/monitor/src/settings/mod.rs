@@ -3,6 +3,9 @@
 mod flags;
 mod form;
 mod keys;
+mod services;
 
 pub use flags::{AlertArgs, LabelArgs};
+pub use form::TrafficSource;
 pub use keys::{AlertSettings, KEYS, Key};
+pub use services::ServiceLimit;

@@ -8,14 +8,13 @@ use anyhow::Result;
 use xdscope_core::checks::config_rejected::known_as;
 use xdscope_core::label_values::{ConfigType, ObjectKind};
 use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::{CHECK_KNOWN, LAST_POLL, OBJECT_CHANGED};
+use xdscope_core::metrics::catalog::{CHECK_KNOWN, CONFIG_LAST_UPDATE, LAST_POLL, OBJECT_CHANGED};
 use xdscope_inspect::fetch::istiod::Istiods;
 
 use super::report::{DIAGNOSE, Row};
 use crate::api::{Prometheus, ProxyName};
 use crate::promql::{ProxyLabels, Selection, extract};
-use crate::rules::rollup::HEALTHY;
-use crate::rules::{ISTIOD_REJECTED, Rank, UNKNOWN};
+use crate::rules::rollup::{CHECK_UNKNOWN, HEALTHY, ISTIOD_REJECTED, Rank};
 
 const HIDDEN_TYPES: [ConfigType; 2] = [ConfigType::Rds, ConfigType::Eds];
 const MAKE_IT_SEEN: &str = "scrape istiod's port 15014, or let kubectl port-forward to istiod";
@@ -130,7 +129,7 @@ fn apply(rows: &mut Vec<Row>, found: Vec<(ProxyName, ConfigType, Rejection)>, no
                 row(ISTIOD_REJECTED, config_type.name(), Rank::Unseen, Some(DIAGNOSE))
             }
             (Rejection::Unseen, None) if unseen.insert(proxy.clone()) => {
-                row(UNKNOWN.name, &known_as(config_type.name()), Rank::Unseen, Some(MAKE_IT_SEEN))
+                row(CHECK_UNKNOWN, &known_as(config_type.name()), Rank::Unseen, Some(MAKE_IT_SEEN))
             }
             _ => row(HEALTHY, "", Rank::Warning, None),
         });
@@ -160,8 +159,8 @@ impl Counters<'_> {
         Ok(by_cluster.filter(accounts_for_all).map(|(istiods, _)| istiods.cluster).collect())
     }
 
-    /// The proxies that istiod's counters name, and those of them that have since taken a change of
-    /// a route table with no further rejection.
+    /// The proxies that istiod's counters name, and those of them that have since taken their route
+    /// tables with no further rejection.
     fn named_and_cleared(
         &self,
         config_type: ConfigType,
@@ -180,6 +179,10 @@ impl Counters<'_> {
         let changes = Selection::of(&OBJECT_CHANGED)
             .with(Label::Kind, ObjectKind::VirtualService.name())
             .all();
+        // istiod sends every route table again with a push of clusters.
+        let pushes =
+            Selection::of(&CONFIG_LAST_UPDATE).with(Label::Type, ConfigType::Cds.name()).all();
+        let changes = format!("{changes} or {pushes}");
         let mut by_time = BTreeMap::<u64, BTreeSet<ProxyName>>::new();
         for (proxy, at) in self.proxies(&self.labels.each(&[], &changes), self.now)? {
             if named.contains(&proxy) && at > 0.0 && at < self.now {

@@ -7,9 +7,8 @@ use xdscope_inspect::wording::time::span;
 use super::report::{Counts, Finding, Report};
 use crate::wording::{a_few, moment, proxies};
 
-const HEADINGS: [&str; 7] = ["RANK", "PROBLEM", "RESOURCE", "PROXIES", "FOR", "SUCH AS", "NEXT"];
-/// A longer cell pushes its own line to the right, and not the whole table.
-const WIDEST_COLUMN: usize = 60;
+const HEADINGS: [&str; 5] = ["RANK", "PROBLEM", "PROXIES", "FOR", "RESOURCE"];
+const WIDTH: usize = 120;
 
 pub fn text(report: &Report) -> String {
     let Counts { total, healthy, sick, absent, stale, unknown } = report.counts;
@@ -22,33 +21,39 @@ pub fn text(report: &Report) -> String {
     }
     let mut rows = vec![HEADINGS.map(str::to_owned)];
     rows.extend(report.problems.iter().map(|finding| cells(finding, report.time)));
-    format!("{}\n{counts}", align(&rows))
+    let widths: [usize; 5] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    let mut text = String::new();
+    for (row, finding) in
+        rows.iter().zip([None].into_iter().chain(report.problems.iter().map(Some)))
+    {
+        let padded = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        text += &fitted(padded.collect::<String>().trim_end());
+        if let Some(finding) = finding {
+            text += &fitted(&format!("  such as {}", printable(&a_few(&finding.proxies, 3))));
+            // A command that is cut short would not run.
+            text += &format!("  next: {}\n", printable(&finding.next));
+        }
+    }
+    format!("{text}\n{counts}")
 }
 
-fn cells(finding: &Finding, now: f64) -> [String; 7] {
+fn cells(finding: &Finding, now: f64) -> [String; 5] {
     [
         finding.rank.name(),
         &finding.problem,
-        if finding.resource.is_empty() { "-" } else { &finding.resource },
         &finding.proxies.len().to_string(),
         &span((now - finding.since) as u64),
-        &a_few(&finding.proxies, 3),
-        &finding.next,
+        if finding.resource.is_empty() { "-" } else { &finding.resource },
     ]
     .map(|cell| printable(cell).into_owned())
 }
 
-fn align(rows: &[[String; 7]]) -> String {
-    let width = |column: usize| {
-        let lengths = rows.iter().map(|row| row[column].chars().count());
-        lengths.max().unwrap_or_default().min(WIDEST_COLUMN)
-    };
-    let widths: [usize; 7] = std::array::from_fn(width);
-    let line = |row: &[String; 7]| {
-        let padded = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
-        padded.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+fn fitted(line: &str) -> String {
+    match line.chars().count() {
+        ..=WIDTH => format!("{line}\n"),
+        _ => line.chars().take(WIDTH - 3).chain("...\n".chars()).collect(),
+    }
 }
 
 pub fn json(report: &Report) -> String {

@@ -8,8 +8,7 @@ use xdscope_core::metrics::encoding::unescape;
 
 use crate::api::{ProxyName, Sample};
 use crate::promql::ProxyLabels;
-use crate::rules::rollup::{HEALTHY, PROBLEM, RANK, RESOURCE};
-use crate::rules::{self, ABSENT, Rank, STALE};
+use crate::rules::rollup::{ABSENT, HEALTHY, PROBLEM, RANK, RESOURCE, Rank, STALE};
 
 pub const DIAGNOSE: &str = "xdscope diagnose pod/NAME -n NS";
 
@@ -28,7 +27,7 @@ pub struct Row {
     pub rank: Rank,
     /// Unix seconds.
     pub since: f64,
-    /// The next step, where it is not the first of the problem's runbook entry.
+    /// The next step, where it is not the usual one for the problem.
     pub next: Option<&'static str>,
 }
 
@@ -81,8 +80,9 @@ impl Row {
     fn state(&self) -> State {
         match self.problem.as_str() {
             HEALTHY => State::Healthy,
-            problem if problem == ABSENT.name => State::Absent,
-            problem if problem == STALE.name => State::Stale,
+            ABSENT => State::Absent,
+            STALE => State::Stale,
+            _ if self.rank == Rank::Notice => State::Healthy,
             _ if self.rank == Rank::Unseen => State::Unknown,
             _ => State::Sick,
         }
@@ -93,6 +93,10 @@ impl Report {
     pub fn new(rows: &[Row], time: f64) -> Self {
         Self { time, problems: findings(rows), counts: count(rows) }
     }
+
+    pub fn is_all_well(&self) -> bool {
+        self.problems.iter().all(|finding| finding.rank == Rank::Notice)
+    }
 }
 
 fn findings(rows: &[Row]) -> Vec<Finding> {
@@ -100,12 +104,11 @@ fn findings(rows: &[Row]) -> Vec<Finding> {
     for row in rows.iter().filter(|row| row.problem != HEALTHY) {
         alike.entry((row.rank, &row.problem, &row.resource)).or_default().push(row);
     }
-    let known = rules::problems();
     let finding = |rows: Vec<&Row>| {
         let Row { problem, resource, rank, next, .. } = rows[0];
         let proxies: BTreeSet<_> = rows.iter().map(|row| row.proxy.clone()).collect();
-        let usual = known.iter().find(|known| known.name == problem).map(|known| known.next);
-        let next = proxies.first().map(|proxy| fill_in(next.or(usual).unwrap_or(DIAGNOSE), proxy));
+        let usual = usual_next_step(rows[0]);
+        let next = proxies.first().map(|proxy| fill_in(next.unwrap_or(usual), proxy, resource));
         let since = rows.iter().map(|row| row.since).fold(f64::INFINITY, f64::min);
         let (problem, resource) = (problem.clone(), resource.clone());
         Finding { problem, rank: *rank, resource, proxies, since, next: next.unwrap_or_default() }
@@ -115,12 +118,26 @@ fn findings(rows: &[Row]) -> Vec<Finding> {
     findings
 }
 
-/// Puts the proxy into a runbook's command. Labels can hold anything, so they are quoted for a shell.
-fn fill_in(command: &str, proxy: &ProxyName) -> String {
+fn usual_next_step(row: &Row) -> &'static str {
+    match row.problem.as_str() {
+        "ServiceFailingTraffic" => "xdscope why RESOURCE -n NS",
+        _ if row.rank == Rank::Outage => "xdscope why pod/NAME -n NS",
+        ABSENT | "ModuleDownloadFailed" => "kubectl logs NAME -n NS -c istio-proxy | grep -i wasm",
+        "SettingsInvalid" => "kubectl logs NAME -n NS -c istio-proxy | grep -i xdscope",
+        "ScrapeFailing" => "kubectl describe pod NAME -n NS",
+        _ => DIAGNOSE,
+    }
+}
+
+/// Puts the proxy into a command. Labels can hold anything, so they are quoted for a shell.
+fn fill_in(command: &str, proxy: &ProxyName, resource: &str) -> String {
     let quoted = |name| shlex::try_quote(name).unwrap_or_default().into_owned();
-    let between_names =
-        command.split("NAME").map(|part| part.replace("NS", &quoted(&proxy.namespace)));
-    between_names.collect::<Vec<_>>().join(&quoted(&proxy.pod))
+    let word = |word: &str| match word {
+        "NS" => quoted(&proxy.namespace),
+        "RESOURCE" => quoted(resource),
+        other => other.replace("NAME", &quoted(&proxy.pod)),
+    };
+    command.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn count(rows: &[Row]) -> Counts {

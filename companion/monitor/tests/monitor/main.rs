@@ -1,14 +1,15 @@
-//! The outputs and the docs that are generated from the declarations. These need no tool; the
+//! The committed outputs, and the limits on the rules. These need no tool; the
 //! scenarios' `alerts` suite runs the rules. `UPDATE_GENERATED=1` rewrites the committed files.
 
 use anyhow::Result;
 use xdscope_console::yaml;
 use xdscope_core::metrics::catalog;
 use xdscope_monitor::operator::{self, ObjectArgs};
-use xdscope_monitor::rules::{self, Advice};
-use xdscope_monitor::settings::AlertSettings;
-use xdscope_monitor::{alertmanager, dashboard, docs, labels};
+use xdscope_monitor::rules;
+use xdscope_monitor::settings::{AlertSettings, TrafficSource};
+use xdscope_monitor::{alertmanager, dashboard, labels};
 use xdscope_test_support::assert_current;
+use xdscope_test_support::command::repository;
 
 const GOLDEN: &str = "companion/monitor/tests/golden";
 
@@ -17,63 +18,48 @@ fn each_output_is_as_committed() -> Result<()> {
     let settings = AlertSettings::default();
     let proxy = settings.proxy();
     for (name, output) in [
-        ("rules", rules::build(&settings, None)),
         ("alertmanager", alertmanager::build(&proxy)),
-        ("relabel", labels::relabel_rules().into()),
+        ("relabel", labels::relabel_rules(&proxy).into()),
         ("podmonitor", operator::pod_monitor(None, &proxy, &ObjectArgs::default())),
         ("dashboard", dashboard::build(&settings)),
     ] {
         assert_current(format!("{GOLDEN}/{name}.yaml"), &yaml::render(&output)?);
     }
+    assert_current(format!("{GOLDEN}/rules.yaml"), &rules::text(&settings, None));
     Ok(())
 }
 
 #[test]
-fn the_runbook_is_what_the_alerts_declare() -> Result<()> {
-    assert_current("docs/runbook.md", &docs::runbook());
-    Ok(())
-}
-
-#[test]
-fn no_group_has_more_than_twenty_rules() {
-    let file = rules::build(&AlertSettings::default(), None);
-    for group in file["groups"].as_array().unwrap() {
-        let size = group["rules"].as_array().unwrap().len();
-        assert!((1..=20).contains(&size), "{} has {size} rules", group["name"]);
-    }
-}
-
-/// `kubectl apply` keeps a copy of the object in an annotation, which has this limit.
-#[test]
-fn the_rules_are_small_enough_for_kubectl_apply() {
-    assert!(rules::build(&AlertSettings::default(), None).to_string().len() < 262_144);
-}
-
-#[test]
-fn every_series_that_a_rule_reads_or_the_runbook_names_is_recorded_once() {
-    let file = rules::build(&AlertSettings::default(), None);
-    let groups = file["groups"].as_array().unwrap();
-    let all = groups.iter().flat_map(|group| group["rules"].as_array().unwrap());
-    let recorded: Vec<&str> = all.filter_map(|rule| rule["record"].as_str()).collect();
-    let text = file.to_string() + &docs::runbook();
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_:".contains(c));
-    for name in words.filter(|word| word.starts_with("xdscope:")) {
-        assert_eq!(recorded.iter().filter(|record| **record == name).count(), 1, "{name}");
-    }
-}
-
-#[test]
-fn every_alert_has_advice_and_its_summary_names_only_labels_that_exist() {
-    let mut known = catalog::labels();
-    known.extend(["namespace", "pod", "service", "workload", "result"]);
-    for entry in rules::entries() {
-        for label in entry.summary.split('<').skip(1).filter_map(|rest| rest.split('>').next()) {
-            assert!(known.contains(&label), "the summary of {} names {label}", entry.name);
+fn the_rules_stay_small_enough_to_review() -> Result<()> {
+    for traffic_source in [TrafficSource::Xdscope, TrafficSource::Istio] {
+        let settings = AlertSettings { traffic_source, ..AlertSettings::default() };
+        let (file, mut alerts) = (rules::build(&settings, None)?, 0);
+        for group in file["groups"].as_array().unwrap() {
+            let rules = group["rules"].as_array().unwrap();
+            // Mimir refuses a larger group unless it is configured otherwise.
+            assert!(rules.len() <= 20, "{} has {} rules", group["name"], rules.len());
+            for rule in rules {
+                assert!(rule["expr"].as_str().unwrap().len() <= 600, "{rule}");
+                alerts += usize::from(rule["alert"].is_string());
+            }
         }
-        let has_advice = match entry.advice {
-            Advice::Section(runbook) => !runbook.commands.is_empty() && !runbook.fixes.is_empty(),
-            Advice::Paragraph(text) => !text.is_empty(),
-        };
-        assert!(has_advice, "{} has no advice", entry.name);
+        assert!(alerts <= 25, "{alerts} alerts");
     }
+    let bytes = rules::text(&AlertSettings::default(), None).len();
+    assert!(bytes <= 45_000, "{bytes} bytes");
+    Ok(())
+}
+
+#[test]
+fn every_series_that_a_rule_or_the_runbook_reads_is_recorded() -> Result<()> {
+    let text = rules::text(&AlertSettings::default(), None);
+    let runbook = std::fs::read_to_string(repository().join("docs/runbook.md"))?;
+    let is_apart = |c: char| !c.is_ascii_alphanumeric() && !"_:".contains(c);
+    for word in text.split(is_apart).chain(runbook.split(is_apart)) {
+        let is_recorded = text.contains(&format!("record: {word}\n"));
+        assert!(is_recorded || !word.starts_with("xdscope:") || word == "xdscope:", "{word}");
+        let is_exported = catalog::ALL.iter().any(|metric| metric.name == word);
+        assert!(is_exported || !word.starts_with("xdscope_") || word == "xdscope_", "{word}");
+    }
+    Ok(())
 }

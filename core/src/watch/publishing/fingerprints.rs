@@ -198,8 +198,10 @@ fn report_config(report: &mut Report<'_>, snapshot: &Snapshot) {
     for table in snapshot.route_configs.as_deref().unwrap_or_default() {
         *routes = routes.wrapping_add(hash::pair(0, table.digest));
     }
-    // Replicas differ in xdscope's own cluster while it is being installed or removed.
-    for cluster in snapshot.clusters.iter().flatten().filter(|it| !is_own_resource(&it.name)) {
+    // Replicas differ in xdscope's own cluster while it is being installed or removed. A
+    // sidecar's inbound clusters follow the Services that select it, as one does only a primary.
+    let is_shared = |name: &str| !is_own_resource(name) && !name.starts_with("inbound|");
+    for cluster in snapshot.clusters.iter().flatten().filter(|it| is_shared(&it.name)) {
         *clusters = clusters.wrapping_add(hash::pair(0, cluster.digest));
     }
     for (r#type, sum) in [ConfigType::Rds.name(), ConfigType::Cds.name()].into_iter().zip(sums) {

@@ -10,6 +10,7 @@ use crate::metrics::catalog::series::*;
 use crate::metrics::catalog::{BUILD_INFO, INSTALL_INFO};
 use crate::snapshot::{Direction, Snapshot};
 use crate::stats::{Stats, Subscription};
+use crate::traffic::calls;
 use crate::traffic::failure::Reason;
 use crate::watch::documents::held::Documents;
 use crate::watch::documents::source::Source;
@@ -126,8 +127,10 @@ pub fn unmatched_connections(report: &mut Report<'_>, snapshot: &Snapshot) {
         let own =
             all.filter(|(name, _)| name.contains("_15006_") == (direction == Direction::Inbound));
         let total = own.map(|(_, count)| count).reduce(u64::saturating_add);
-        let (direction, reason) = (direction.name(), Reason::NoFilterChain.name());
-        report.set(Failures { direction, cluster_name: "", reason }, total);
+        let reason = Reason::NoFilterChain.name();
+        report.set(Failures { direction: direction.name(), cluster_name: "", reason }, total);
+        let name = if direction == Direction::Inbound { calls::INBOUND } else { calls::UNROUTED };
+        report.set(ServiceCalls { name, outcome: reason }, total);
     }
 }
 
@@ -145,6 +148,7 @@ pub fn counts(report: &mut Report<'_>, snapshot: &Snapshot) {
             report.count(resources, state, Some(stats.count(gauge)));
         }
         report.set(ListenerUpdates, Some(stats.count("listener_manager.listener_modified")));
+        report.set(ListenerRemovals, Some(stats.count("listener_manager.listener_removed")));
     }
     report.count(Secret, Active, snapshot.active_secrets().map(|secrets| secrets.count() as u64));
     report.count(Secret, Warming, snapshot.warming_secrets.as_ref().map(|all| all.len() as u64));

@@ -9,8 +9,8 @@ use xdscope_core::metrics::encoding::unescape;
 use xdscope_core::metrics::{Label, Metric};
 
 use crate::api::{ProxyName, Sample};
-use crate::promql::Selection;
-use crate::rules;
+use crate::promql::{Selection, unpack_into};
+use crate::rules::rollup::{ABSENT, PROBLEM, RESOURCE, SERIES};
 use crate::wait::kinds::Role;
 use crate::wait::object::Object;
 use crate::wait::scraped::Scraped;
@@ -67,7 +67,9 @@ impl Gathering<'_> {
     fn watchers(&mut self) -> Result<()> {
         let (now, heartbeat) = (self.evidence.now, LAST_POLL.name);
         self.note(&[], &self.scraped.unreachable(), now, |seen, _| seen.scrape_fails = true)?;
-        self.note(&[], &rules::absent_proxies(), now, |seen, _| seen.is_absent = true)?;
+        self.note(&[], &format!(r#"{SERIES}{{{PROBLEM}="{ABSENT}"}}"#), now, |seen, _| {
+            seen.is_absent = true
+        })?;
         self.note(&[], heartbeat, now, |seen, at| seen.heard_at = Some(at.value))?;
         self.note(&[], heartbeat, self.edited_at, |seen, _| seen.was_watched_at_edit = true)?;
         let known = Selection::of(&CHECK_KNOWN).with(Label::Check, fingerprints::CHECK.id.known_as);
@@ -96,7 +98,7 @@ impl Gathering<'_> {
         if is_routing {
             self.obstruct(
                 &above_zero(&ROUTE_CONFIG_MISSING, Label::RouteConfig),
-                Label::RouteConfig,
+                Label::RouteConfig.name(),
                 |table| format!("has no route table {table}, which was rejected or never came"),
             )?;
         }
@@ -108,10 +110,10 @@ impl Gathering<'_> {
             |metric| Selection::of(metric).with(Label::Type, &config_types.join("|"));
         let since = of_its_types(&CONFIG_LAST_REJECTED).that_are(&format!(">= {}", self.edited_at));
         for series in [since, of_its_types(&CONFIG_REJECTED).that_are("> 0")] {
-            self.obstruct(&labels.each(&[TYPE], &series), Label::Type, rejected)?;
+            self.obstruct(&labels.each(&[TYPE], &series), Label::Type.name(), rejected)?;
         }
         for config_type in config_types {
-            self.obstruct(&self.rejected_at_istiod(config_type), Label::Type, |_| {
+            self.obstruct(&self.rejected_at_istiod(config_type), Label::Type.name(), |_| {
                 rejected(config_type)
             })?;
         }
@@ -119,17 +121,17 @@ impl Gathering<'_> {
         let down = labels.each(&[Label::Channel.name()], &format!("{} == 0", CHANNEL_UP.name));
         let down =
             format!("{down} unless {}", above_zero(&CHANNEL_CARRIES_SECRETS, Label::Channel));
-        self.obstruct(&down, Label::Channel, |channel| {
+        self.obstruct(&down, Label::Channel.name(), |channel| {
             format!("gets no updates, as its channel {channel} is down")
         })?;
 
         let missing = ROUTE_MISSING_CLUSTER.name;
         let new = format!("{missing} > 0 unless {missing} offset {}ms > 0", self.age_millis());
-        self.obstruct(
-            &labels.each(&[Label::ClusterName.name()], &new),
-            Label::ClusterName,
-            |cluster| format!("has a route that leads nowhere, as {cluster} does not exist"),
-        )
+        // The label that names the proxy's own cluster may be `cluster_name` too.
+        let named = unpack_into(&new, Label::ClusterName.name(), RESOURCE);
+        self.obstruct(&format!("group by ({labels}, {RESOURCE}) ({named})"), RESOURCE, |cluster| {
+            format!("has a route that leads nowhere, as {cluster} does not exist")
+        })
     }
 
     /// The proxies whose rejections istiod has counted since the edit. A stock proxy counts none of
@@ -145,10 +147,10 @@ impl Gathering<'_> {
     }
 
     /// `say` is given each sample's value of `label`.
-    fn obstruct(&mut self, query: &str, label: Label, say: impl Fn(&str) -> String) -> Result<()> {
+    fn obstruct(&mut self, query: &str, label: &str, say: impl Fn(&str) -> String) -> Result<()> {
         for (name, sample) in self.scraped.by_proxy(query, self.evidence.now)? {
             if let Some(seen) = self.evidence.proxies.get_mut(&name) {
-                seen.obstacle.get_or_insert_with(|| say(&unescape(sample.label(label.name()))));
+                seen.obstacle.get_or_insert_with(|| say(&unescape(sample.label(label))));
             }
         }
         Ok(())

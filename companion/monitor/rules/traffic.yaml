@@ -1,0 +1,236 @@
+# Traffic that fails. A flow is one workload's calls to one service. It fails if Envoy cannot deliver
+# enough of them, or if failures of any kind have taken the place of its successes.
+- name: xdscope-traffic
+  rules:
+<count_calls>
+  # A workload's own inbound side, and what it calls that has no name, are named after it. A flow
+  # with no service holds all of a workload's successes, and its failures for want of a route.
+  - record: xdscope:named
+    expr: |
+      sum by (<workload_and_kept>, service, result, window) (label_replace(label_replace(
+        label_join(xdscope:unpacked{service!="__unrouted__"}, "own", ".", "service", "workload", "<namespace>"),
+        "service", "inbound:$1", "own", "__inbound__[.](.*)"),
+        "service", "unnamed:$1", "own", "__overflow__[.](.*)"))
+      or sum by (<workload_and_kept>, result, window) (
+        xdscope:unpacked{service!~"__inbound__|__overflow__", result=~"ok|<routing>"})
+  # A host outside the mesh belongs to its caller's namespace.
+  - record: xdscope:calls
+    expr: |
+      label_replace(label_replace(xdscope:named{window=""},
+        "service_namespace", "$1", "<namespace>", "(.*)"),
+        "service_namespace", "$1$2", "service", ".+[.]([^.]+)[.]svc[.].+|[a-z]+:.*[.]([^.]+)")
+
+  # What each flow did before the short window. It is frozen, with the flows that explain it, from
+  # when it fails until that has left the history. So an outage never becomes the norm.
+  - record: xdscope:frozen
+    expr: |
+      group by (<flow>) (last_over_time(xdscope:failing[<history_and_short_window>]) or last_over_time(xdscope:listener_lost[<history_and_short_window>])
+        or xdscope:calls{service=~"inbound:.*"} and on (<cluster>, service_namespace) last_over_time(xdscope:failing[<history_and_short_window>])
+        or xdscope:calls{service=""} and on (<workload>) last_over_time(xdscope:failing[<history_and_short_window>]))
+  - record: xdscope:usual
+    expr: |
+      xdscope:usual and on (<flow>) xdscope:frozen
+      or sum_over_time(xdscope:calls[<history>] offset <short_window>) / scalar(max(count_over_time(xdscope:calls[<history>] offset <short_window>)))
+        unless on (<flow>) xdscope:frozen
+  # Failures above the usual, which leaves out a scanner or a caller that was always denied.
+  - record: xdscope:added
+    expr: |
+      xdscope:calls{result!="ok"} - xdscope:usual and xdscope:calls > 1.5 * xdscope:usual
+      or xdscope:calls{result!="ok"} unless xdscope:usual
+  # Successes below the usual, by a fifth and by more than chance would explain.
+  - record: xdscope:lost
+    expr: |
+      sum without (result) (
+        (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"})
+        >= 0.2 * xdscope:usual >= 2 * sqrt(xdscope:usual / <short_window_seconds>)
+      )
+  # A caller cannot tell an error of the server's sidecar from the application's own. So errors
+  # count only while sidecars in the service's namespace fail about as many more requests.
+  - record: xdscope:harm
+    expr: |
+      sum without (result) (xdscope:added{result!="error_answer"} or (
+        xdscope:added{result="error_answer"} <= on (<cluster>, service_namespace) group_left ()
+        2 * sum by (<cluster>, service_namespace) (xdscope:added{service=~"inbound:.*"})
+      ))
+  # Over a third of the successes are lost, and failures make up for half of those. Callers that wait
+  # for each answer send less once it is slow, so it is also enough that they outnumber the successes.
+  - record: xdscope:replaced
+    expr: |
+      (xdscope:harm >= xdscope:lost / 2 or xdscope:harm{service!=""} unless
+        xdscope:harm < ignoring (result) xdscope:calls{result="ok"})
+      and xdscope:lost / ignoring (result) xdscope:usual{result="ok"} >= 0.35 >= <limit failed_share>
+      or xdscope:harm and xdscope:lost and xdscope:failing
+      or xdscope:lost and xdscope:failing
+        and on (<workload>) xdscope:added{service=""} unless on (<flow>) xdscope:calls{result="ok"}
+  # What Envoy could not deliver fails whether or not it ever worked. An inbound side counts only
+  # with no success at all, because callers may have tried another pod.
+  - record: xdscope:undelivered
+    expr: |
+      sum without (result) (xdscope:calls{result=~"<outage>", service!=""} or xdscope:calls{service=~"unnamed:.*"})
+      unless on (<flow>) xdscope:calls{service=~"inbound:.*", result="ok"}
+  # It must be failed_share of the service's calls, or a third of one workload's. Where successes
+  # are not counted there is no share, and it must reach failure_rate.
+  - record: xdscope:enough
+    expr: |
+      (xdscope:undelivered and xdscope:undelivered / sum without (result) (xdscope:calls) >= 1/3 >= <limit failed_share>
+        or xdscope:undelivered and on (<service>)
+          sum by (<service>) (xdscope:undelivered) / sum by (<service>) (xdscope:calls) >= <limit failed_share>
+      ) unless on (<workload>) (xdscope:proxy and on (<proxy>) xdscope_successes_counted == 0)
+      or xdscope:undelivered and on (<workload>) (xdscope:proxy and on (<proxy>) xdscope_successes_counted == 0)
+      and on (<service>) sum by (<service>) (xdscope:undelivered) >= <failure_rate>
+  - record: xdscope:failing
+    expr: |
+      (xdscope:enough or xdscope:replaced) and on (<service>) (xdscope:failing
+        or sum by (<service>) (xdscope:named{window="long"}) * <failure_window_seconds> >= <limit failed_requests>)
+  # The timers of each flow, and of each service over all its callers.
+  - record: xdscope:calls:failing:since
+    expr: |
+      xdscope:calls:failing:since and (group by (<flow>) (xdscope:failing) or group by (<service>) (xdscope:failing{service!=""}))
+      or time() * (group by (<flow>) (xdscope:failing) or group by (<service>) (xdscope:failing{service!=""}))
+  # The services that page. A page begins only while the failures still go on, and keeps its labels
+  # until it ends. Its reason is the most frequent new one, or the server's for an error answer.
+  - record: xdscope:paging
+    expr: |
+      xdscope:paging and on (<service>) xdscope:failing
+      or on (<service>) xdscope:could_page and on (<service>) (
+        sum by (<service>) (xdscope:named{window="now"} and on (<flow>) xdscope:failing)
+        >= sum by (<service>) (xdscope:calls{result!="ok"} and on (<flow>) xdscope:failing) / 2
+      ) and on (<service>) time() - xdscope:calls:failing:since{workload=""} >= <limit for>
+  - alert: XdscopeServiceFailingTraffic
+    expr: |
+      xdscope:paging * on (<service>) group_left ()
+        (sum by (<service>) (xdscope:failing) / sum by (<service>) (xdscope:calls) or group by (<service>) (xdscope:failing))
+    labels: {severity: critical, problem: ServiceFailingTraffic}
+    annotations:
+      summary: 'Traffic to {{ $labels.service }} is failing, mostly with {{ $labels.reason }}'
+      description: '{{ $value | humanizePercentage }} of its calls fail, mostly with {{ $labels.reason }}. Run: xdscope why {{ $labels.service }} -n {{ $labels.<namespace> }}'
+      <runbook>
+
+# Which page speaks for a failing flow, the pages for whole workloads, and the warnings.
+- name: xdscope-traffic-causes
+  rules:
+  # A workload that has lost the routes to many services gets one page, in place of theirs.
+  - record: xdscope:lost_many
+    expr: |
+      count by (<workload_and_kept>) (
+        xdscope:failing{service!=""} and on (<flow>) xdscope:added{result=~"<routing>"}
+      ) >= <fleet_proxies>
+  # Both ends see some failures. An inbound side is left to the callers' page for its namespace.
+  - record: xdscope:cause
+    expr: |
+      topk by (<service>) (1, (xdscope:added or xdscope:calls{service!="", result!="ok"} / 1000)
+        and on (<flow>) xdscope:failing{service!=""} unless on (<workload>) xdscope:lost_many
+      ) unless on (<service>) (
+        xdscope:failing{service=~"inbound:.*"} <= on (<cluster>, service_namespace) group_left ()
+        4 * sum by (<cluster>, service_namespace) (xdscope:failing{service!~"|inbound:.*"}
+          or last_over_time(xdscope:failing{service!~"inbound:.*"}[<short_window>]) and on (<service>) last_over_time(xdscope:paging[<short_window>]))
+      )
+  - record: xdscope:could_page
+    expr: |
+      group by (<service>, <namespace>, reason) (label_replace(label_replace(
+        xdscope:cause{result=~"error_answer|no_answer"} * on (<cluster>, service_namespace) group_left (result)
+          topk by (<cluster>, service_namespace) (1, xdscope:added{service=~"inbound:.*"})
+        or on (<service>) xdscope:cause,
+        "reason", "$1", "result", "(.*)"), "<namespace>", "$1", "service_namespace", "(.*)"))
+
+  # Requests that find no route, where no service's page can speak for them. A pod that started
+  # without its route table has no successes to lose.
+  - record: xdscope:unrouted
+    expr: |
+      group by (<workload_and_kept>) (xdscope:lost_many or (
+        xdscope:failing{service=""} or xdscope:calls{service="", result="no_route"}
+          and on (<workload>) (xdscope:proxy and on (<proxy>) last_over_time(xdscope:fault{problem="RouteConfigMissing"}[<short_window>]))
+      ) unless on (<workload>) (xdscope:failing{service!~"|inbound:.*"} and on (<flow>) xdscope:added{result=~"<routing>"}
+        or xdscope:failing and on (<service>) xdscope:paging{reason=~"<routing>"}))
+  - record: xdscope:unrouted:since
+    expr: xdscope:unrouted:since and xdscope:unrouted or xdscope:unrouted * time()
+  - record: xdscope:unrouted:paging
+    expr: |
+      xdscope:unrouted and (xdscope:unrouted:paging or (
+        xdscope:unrouted:since <= time() - <for_seconds> and on (<workload>)
+        sum by (<workload>) (xdscope:named{service="", window="now"})
+          >= sum by (<workload>) (xdscope:calls{service="", result!="ok"}) / 2
+      ))
+  # Many such workloads in a cluster get one page, which names none.
+  - alert: XdscopeLostRoutesFailingTraffic
+    expr: |
+      count by (<cluster>) (xdscope:unrouted:paging) >= <fleet_proxies> or on (<cluster>) (
+        xdscope:unrouted:paging * sum by (<workload_and_kept>) (xdscope:calls{service="", result!="ok"})
+          / sum by (<workload_and_kept>) (xdscope:calls{service=""})
+        or xdscope:unrouted:paging
+      )
+    labels: {severity: critical, problem: LostRoutesFailingTraffic}
+    annotations:
+      summary: 'Requests find no route on {{ if $labels.workload }}{{ $labels.<namespace> }}/{{ $labels.workload }}{{ else }}{{ $value }} workloads{{ end }}'
+      description: '{{ if $labels.workload }}{{ $value | humanizePercentage }} of its calls find no route. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.<namespace> }}{{ else }}Run: xdscope status{{ end }}'
+      <runbook>
+
+  # A gateway that loses a listener, or all its pods, counts no failure. It pages if a service's
+  # successes through it fall, and do not move to another listener or gateway.
+  - record: xdscope:removal
+    expr: |
+      group by (<workload>) (xdscope:gateways and on (<proxy>) increase(xdscope_listener_removals_total[<short_window>]) > 0)
+      or max by (<workload>) (max_over_time(xdscope:gateways[<short_window>])) > 0
+        unless max by (<workload>) (xdscope:gateways) >= max by (<workload>) (max_over_time(xdscope:gateways[<short_window>]))
+  - record: xdscope:gateway:lost
+    expr: |
+      sum by (<service>) (
+        (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"} or -xdscope:calls{result="ok"})
+        and on (<workload>) last_over_time(xdscope:gateways[<failure_window>]))
+  - record: xdscope:listener_lost
+    expr: |
+      (xdscope:lost{service!=""} / ignoring (result) xdscope:usual{result="ok"} >= 0.35
+        and on (<workload>) last_over_time(xdscope:removal[<short_window>])
+        and xdscope:lost / 2 <= on (<service>) group_left () xdscope:gateway:lost
+        unless on (<flow>) xdscope:failing
+      or xdscope:lost / ignoring (result) xdscope:usual{result="ok"} and xdscope:listener_lost
+        and on (<workload>) ALERTS{alertname="XdscopeGatewayLostListener", alertstate="firing"}
+      ) and on (<workload>) last_over_time(xdscope:removal[<shrink_window>])
+  - alert: XdscopeGatewayLostListener
+    expr: max by (<workload_and_kept>) (xdscope:listener_lost)
+    for: <for>
+    labels: {severity: critical, problem: GatewayLostListener}
+    annotations:
+      summary: 'Gateway {{ $labels.<namespace> }}/{{ $labels.workload }} has lost a listener that carried traffic'
+      description: '{{ $value | humanizePercentage }} of its calls to a service are gone with the listener. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.<namespace> }}'
+      <runbook>
+
+  # The same, as faults of the callers' proxies, for `status` and for their own namespaces.
+  - record: xdscope:found
+    labels: {rank: 1-outage}
+    expr: |
+      group by (<proxy_and_kept>, problem, resource) (
+        label_replace(label_replace(topk by (<workload>) (1, xdscope:failing{service!=""} and on (<service>)
+          (xdscope:paging or xdscope:could_page and on (<service>) xdscope:named{window="now"})),
+          "problem", "ServiceFailingTraffic", "", ""), "resource", "$1", "service", "(.*)")
+        * on (<workload>) group_right (problem, resource) xdscope:proxy)
+  - record: xdscope:found
+    labels: {problem: LostRoutesFailingTraffic, rank: 1-outage}
+    expr: group by (<proxy_and_kept>) (xdscope:proxy and on (<workload>) xdscope:unrouted)
+  - record: xdscope:found
+    labels: {problem: GatewayLostListener, rank: 1-outage}
+    expr: group by (<proxy_and_kept>) (xdscope:proxy and on (<workload>) xdscope:listener_lost)
+  - record: xdscope:found
+    labels: {problem: TrafficBlackholed, rank: 3-warning}
+    expr: group by (<proxy_and_kept>) (xdscope:proxy and on (<workload>) xdscope:calls{result="blackhole"})
+  - alert: XdscopeNamespaceFailingTraffic
+    expr: |
+      xdscope:fault:namespace{problem=~"ServiceFailingTraffic|LostRoutesFailingTraffic|TrafficBlackholed"}
+      unless on (<namespace_and_kept>, problem) ALERTS{severity="critical", alertstate="firing"}
+    <warning have calls that fail, for which no page comes to this namespace>
+
+  # A service that is scaled to zero on purpose looks the same, so this warns only where someone
+  # calls it, or where no traffic is counted.
+  - record: xdscope:raw
+    labels: {input: lost_endpoints}
+    expr: max by (<proxy_and_kept>, <holders cluster_name>) (last_over_time(xdscope_cluster_lost_endpoints[<stale_after>]) > 0)
+  - record: xdscope:found
+    labels: {problem: EndpointsLost, rank: 3-warning, rests_on: cluster_lost_endpoints}
+    expr: |
+      max without (input, service) (
+        label_replace(xdscope:reading{input="lost_endpoints"}, "service", "$1", "resource", "(?:.*[|]|outbound_[.][0-9]+_[.][^.]*_[.])?(.+)")
+        and on (<namespace_and_kept>, service) xdscope:named{result="no_healthy_upstream", window="long"}
+        or xdscope:reading{input="lost_endpoints"} unless on (<proxy>) last_over_time(xdscope_successes_counted[<stale_after>]))
+  - alert: XdscopeEndpointsLost
+    expr: xdscope:fault:namespace{problem="EndpointsLost"}
+    <warning call a cluster that has no healthy endpoint left>

@@ -1,0 +1,248 @@
+//! Counts each exchange against the service that its caller wanted, which is what the pages read.
+//!
+//! A request that finds no route, or falls to passthrough, has no cluster to be named after. So the
+//! watcher remembers which service answered each host and address, and puts such a failure down to
+//! the service that used to answer it. A scanner asks for what never worked, and so names none.
+
+use xdscope_recorder::{Field, Row};
+
+use super::cap::{Cap, Change};
+use super::exchange::{Exchange, Protocol};
+use super::failure::{Class, Reason};
+use super::outcome::Outcome;
+use super::sample;
+use crate::collections::Map;
+use crate::metrics::OVERFLOW;
+use crate::metrics::catalog::SERVICE_CALLS;
+use crate::snapshot::{Direction, RouteConfig};
+use crate::{hash, istio};
+
+/// The `name` of the proxy's own application, and of failures that belong to no service.
+pub const INBOUND: &str = "__inbound__";
+pub const UNROUTED: &str = "__unrouted__";
+
+/// The values of `outcome` that are not a [`Reason`]'s name.
+pub const OK: &str = "ok";
+pub const ERROR_ANSWER: &str = "error_answer";
+pub const DIRECT_RESPONSE: &str = "direct_response";
+pub const PASSTHROUGH: &str = "passthrough";
+
+/// Twice this many destinations are remembered, and those in use are forgotten last.
+const GENERATION: usize = 2_048;
+/// A destination has worked once it has had this many successes.
+const WORKED: u8 = 10;
+/// A failure adds two to the strain and a success takes one off, so it builds up only while more
+/// than a third of the calls fail.
+const STRAINED: i64 = 6;
+const MAX_STRAIN: i64 = 20;
+
+/// Hashes of what an exchange asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Asked {
+    host_and_path: u64,
+    host: u64,
+    address: u64,
+}
+
+impl Asked {
+    pub(super) fn of(row: Row<'_>) -> Self {
+        let [host, path, address] = [
+            sample::host(row),
+            sample::first_segment(row.bytes(Field::Path)),
+            row.bytes(Field::Destination),
+        ]
+        .map(hash::stable);
+        match row.has(Field::Tcp) {
+            true => Self { host_and_path: address, host: address, address },
+            false => Self { host_and_path: hash::pair(host, path), host, address },
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+struct Destination {
+    /// The service that last answered it.
+    service: String,
+    /// These two stand in for a series, where it has none.
+    successes: u8,
+    strain: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct Calls {
+    recent: Map<u64, Destination>,
+    older: Map<u64, Destination>,
+    cap: Cap,
+}
+
+/// Some number of calls, before the cap has had its say.
+struct Call {
+    /// Empty for a host outside the mesh. Its client chose that name, so it gets no series.
+    service: String,
+    destination: u64,
+    outcome: &'static str,
+    is_outage: bool,
+    count: u64,
+}
+
+impl Calls {
+    /// The counters to raise, and by how much.
+    pub fn count(
+        &mut self,
+        exchanges: &mut dyn Iterator<Item = &Exchange>,
+        max_series: usize,
+        update_shared: &dyn Fn(Change<'_>) -> bool,
+    ) -> Vec<(String, u64)> {
+        let (mut increments, mut nameless) = (Vec::new(), Vec::new());
+        for exchange in exchanges {
+            let call = self.name(exchange);
+            match self.series(&call, max_series, update_shared) {
+                Some(series) => increments.push((series, call.count)),
+                None => nameless.push(call),
+            }
+        }
+        nameless.iter().for_each(|call| self.weigh(call));
+        for call in &nameless {
+            increments.extend(self.nameless_series(call).map(|series| (series, call.count)));
+        }
+        increments
+    }
+
+    fn destination(&mut self, key: u64) -> &mut Destination {
+        if self.recent.len() >= GENERATION && !self.recent.contains_key(&key) {
+            self.older = std::mem::take(&mut self.recent);
+        }
+        self.recent.entry(key).or_insert_with(|| self.older.remove(&key).unwrap_or_default())
+    }
+
+    fn known(&self, key: u64) -> Option<&Destination> {
+        self.recent.get(&key).or_else(|| self.older.get(&key))
+    }
+
+    fn name(&mut self, exchange: &Exchange) -> Call {
+        let (asked, cluster) = (exchange.asked, exchange.cluster.as_str());
+        let is_passthrough = istio::is_passthrough(cluster);
+        let own = service_of(exchange);
+        let outcome = match outcome_of(exchange) {
+            ERROR_ANSWER if own == Some(INBOUND) => OK,
+            outcome if outcome != OK && is_passthrough => PASSTHROUGH,
+            outcome => outcome,
+        };
+        let remembered =
+            |key| self.known(key).map(|it| it.service.clone()).filter(|it| !it.is_empty());
+        let is_outage =
+            !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
+        let service = own.map(str::to_owned).or_else(|| match exchange.reason {
+            // Other paths of the host may never have had a route.
+            Some(Reason::NoRoute) => remembered(asked.host_and_path),
+            _ => remembered(asked.host_and_path).or_else(|| remembered(asked.host)),
+        });
+        let service = service.unwrap_or_else(|| match exchange.virtual_service.as_str() {
+            _ if is_passthrough => String::new(),
+            _ if !is_outage => UNROUTED.to_owned(),
+            "" => String::new(),
+            route => ["virtualservice:", route].concat(),
+        });
+        if outcome == OK && own.is_some_and(|own| own != INBOUND) {
+            for key in [asked.host_and_path, asked.host, asked.address] {
+                self.destination(key).service.clone_from(&service);
+            }
+        }
+        let destination =
+            if service.is_empty() { asked.host } else { hash::of_parts(&[&service, ""]) };
+        Call { service, destination, outcome, is_outage, count: exchange.count }
+    }
+
+    /// A service's failures get a series only after its successes have one, or they would seem to
+    /// be all of its traffic.
+    fn series(
+        &mut self,
+        call: &Call,
+        max_series: usize,
+        update_shared: &dyn Fn(Change<'_>) -> bool,
+    ) -> Option<String> {
+        let [successes, own] =
+            [OK, call.outcome].map(|it| SERVICE_CALLS.own_series(&[&call.service, it]));
+        let has_place = match call.service.as_str() {
+            "" => false,
+            INBOUND | UNROUTED => true,
+            _ => self.cap.holds_all(&[&successes, &own], max_series, update_shared),
+        };
+        has_place.then_some(own)
+    }
+
+    fn weigh(&mut self, call: &Call) {
+        // What never worked is not worth remembering, unless Envoy could not deliver it.
+        if call.outcome != OK && !call.is_outage && self.known(call.destination).is_none() {
+            return;
+        }
+        let count = i64::try_from(call.count).unwrap_or(i64::MAX);
+        let destination = self.destination(call.destination);
+        if call.outcome == OK {
+            let successes = u8::try_from(count).unwrap_or(u8::MAX);
+            destination.successes = destination.successes.saturating_add(successes);
+            destination.strain = destination.strain.saturating_sub(count);
+        } else {
+            destination.strain = destination.strain.saturating_add(count).saturating_add(count);
+        }
+    }
+
+    /// The rules cannot judge a destination that has no series, so the watcher does. Its failures
+    /// go to the overflow series only while they would page, and its successes go nowhere.
+    fn nameless_series(&mut self, call: &Call) -> Option<String> {
+        let mut has_worked = false;
+        if self.known(call.destination).is_some() {
+            let destination = self.destination(call.destination);
+            destination.strain = destination.strain.clamp(0, MAX_STRAIN);
+            has_worked = destination.successes >= WORKED;
+            let could_page =
+                call.is_outage || (has_worked && ![OK, ERROR_ANSWER].contains(&call.outcome));
+            if could_page && destination.strain >= STRAINED {
+                return Some(SERVICE_CALLS.series(&[OVERFLOW, call.outcome]));
+            }
+        }
+        (call.outcome == PASSTHROUGH && !has_worked)
+            .then(|| SERVICE_CALLS.series(&[UNROUTED, PASSTHROUGH]))
+    }
+}
+
+/// The service that the exchange's own cluster or route leads to.
+fn service_of(exchange: &Exchange) -> Option<&str> {
+    let cluster = exchange.missing_cluster.as_deref().unwrap_or(&exchange.cluster);
+    let leads_anywhere = cluster.is_empty()
+        || istio::is_passthrough(cluster)
+        || cluster == istio::BLACK_HOLE_CLUSTER;
+    match istio::ClusterName::parse(cluster) {
+        // A waypoint's clusters are inbound in name only.
+        Some(name) if name.inbound && !cluster.starts_with("inbound-vip") => Some(INBOUND),
+        Some(name) => Some(name.host),
+        None if leads_anywhere => (exchange.direction == Direction::Inbound).then_some(INBOUND),
+        None => Some(cluster),
+    }
+}
+
+fn outcome_of(exchange: &Exchange) -> &'static str {
+    match (exchange.reason, exchange.outcome) {
+        // The endpoint ended a session that had been working.
+        (Some(Reason::Other), Outcome::UpstreamFailure) => OK,
+        (Some(reason), _) => reason.name(),
+        (None, _) if !exchange.is_refused => OK,
+        // This is all that a caller sees of a server's sidecar that refuses its connection.
+        (None, _) if exchange.protocol == Protocol::Tcp => Reason::NoAnswer.name(),
+        (None, Outcome::DirectResponse) => DIRECT_RESPONSE,
+        (None, Outcome::Passthrough) => OK,
+        (None, _) => ERROR_ANSWER,
+    }
+}
+
+/// Envoy does not say which absent cluster a request was for. Its route does, if all the routes
+/// that it could be lead to one service.
+pub(super) fn missing_cluster(exchange: &Exchange, tables: &[RouteConfig]) -> Option<String> {
+    let all = tables.iter().flat_map(|table| &table.virtual_hosts).flat_map(|host| &host.routes);
+    let alike = all
+        .filter(|it| it.name == exchange.route && it.virtual_service == exchange.virtual_service);
+    let host = |cluster| istio::ClusterName::parse(cluster).map(|name| name.host);
+    let mut clusters = alike.flat_map(|route| &route.clusters).map(String::as_str);
+    let first = clusters.next().filter(|first| host(first).is_some())?;
+    clusters.all(|other| host(other) == host(first)).then(|| first.to_owned())
+}

@@ -1,0 +1,125 @@
+//! Each call is counted against the service that its caller wanted.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use xdscope_core::traffic::calls::Calls;
+use xdscope_recorder::Field;
+
+use crate::check;
+use crate::envoy::{Logged, Store, grpc, http, routed, tcp};
+
+const PAY: &str = "outbound|80|v1|pay.bank";
+
+/// A watcher with a cap of 8.
+#[derive(Default)]
+struct Watcher {
+    calls: Calls,
+    admitted: RefCell<Vec<u8>>,
+}
+
+impl Watcher {
+    /// What one second's exchanges add, as in `pay.bank ok 3`.
+    fn count(&mut self, exchanges: &[(&Logged, usize)]) -> Vec<String> {
+        let store = Store::default();
+        let mut recorder = store.recorder(false);
+        for (logged, times) in exchanges {
+            (0..*times).for_each(|_| _ = logged.record(&mut recorder, &store));
+        }
+        recorder.hand_over(&mut store.vm());
+        let increments = self.calls.count(&mut store.collect().iter(), 8, &|change| {
+            let mut admitted = self.admitted.borrow_mut();
+            change(&admitted).into_iter().for_each(|changed| *admitted = changed);
+            true
+        });
+        let mut sums = BTreeMap::<String, u64>::new();
+        for (series, amount) in increments {
+            let labels = series.split(';').next().unwrap().replace("tag.name=", "");
+            *sums.entry(labels.replace(",outcome=", " ")).or_default() += amount;
+        }
+        sums.into_iter().map(|(labels, amount)| format!("{labels} {amount}")).collect()
+    }
+
+    fn one(&mut self, logged: Logged) -> String {
+        self.count(&[(&logged, 1)]).join(", ")
+    }
+}
+
+fn asking(logged: Logged, cluster: &str, path: &str) -> Logged {
+    let logged = logged.with(Field::Cluster, cluster).with(Field::Destination, "10.0.0.9:80");
+    logged.with(Field::Host, "pay").with(Field::Path, path)
+}
+
+#[check]
+fn a_caller_tells_an_error_answer_from_a_success() {
+    let answered = tcp("").number(Field::SentBytes, 5);
+    for (logged, cluster, counted) in [
+        (routed(), PAY, "pay.bank ok 1"),
+        (http(403, "", "via_upstream"), PAY, "pay.bank error_answer 1"),
+        (grpc("7", "", "via_upstream"), PAY, "pay.bank error_answer 1"),
+        (grpc("0", "", "via_upstream"), PAY, "pay.bank ok 1"),
+        (http(503, "UF", "upstream_reset"), PAY, "pay.bank connect_failed 1"),
+        (answered, PAY, "pay.bank ok 1"),
+        (tcp(""), PAY, "pay.bank no_answer 1"),
+        (http(500, "", "via_upstream"), "inbound|80||", "__inbound__ ok 1"),
+        (http(403, "", "rbac_access_denied"), "inbound|80||", "__inbound__ denied_rbac 1"),
+        (routed(), "inbound-vip|80|http|pay.bank", "pay.bank ok 1"),
+        (routed(), "backend", "backend ok 1"),
+    ] {
+        assert_eq!(Watcher::default().one(asking(logged, cluster, "/")), counted);
+    }
+}
+
+#[check]
+fn a_busy_services_error_answers_are_all_counted_once_one_is_seen() {
+    let [fine, refused] =
+        [200, 503].map(|status| asking(http(status, "", "via_upstream"), PAY, "/"));
+    let counted =
+        Watcher::default().count(&[(&fine, 5), (&refused, 1), (&fine, 500), (&refused, 500)]);
+    assert_eq!(counted, ["pay.bank error_answer 501", "pay.bank ok 505"]);
+}
+
+#[check]
+fn a_failure_with_no_cluster_belongs_to_the_service_that_used_to_answer() {
+    let mut watcher = Watcher::default();
+    let not_found = |path| asking(http(404, "NR", "route_not_found"), "", path);
+    assert_eq!(watcher.one(not_found("/orders/1")), "__unrouted__ no_route 1");
+    watcher.one(asking(routed(), PAY, "/orders/1"));
+    for (logged, counted) in [
+        (not_found("/orders/2"), "pay.bank no_route 1"),
+        (not_found("/wp-login.php"), "__unrouted__ no_route 1"),
+        (
+            asking(http(503, "UC", "upstream_reset"), "PassthroughCluster", "/x"),
+            "pay.bank passthrough 1",
+        ),
+        (asking(tcp("UF"), "PassthroughCluster", ""), "pay.bank passthrough 1"),
+        (asking(routed(), "PassthroughCluster", "/x"), "pay.bank ok 1"),
+        (asking(http(503, "", "direct_response"), "", "/orders/3"), "pay.bank direct_response 1"),
+    ] {
+        assert_eq!(watcher.one(logged), counted);
+    }
+}
+
+#[check]
+fn an_outside_host_counts_only_while_it_fails_after_having_worked() {
+    let [fine, failed] = [routed(), http(503, "UF", "upstream_reset")]
+        .map(|it| asking(it, "PassthroughCluster", "/"));
+    let mut watcher = Watcher::default();
+    assert_eq!(watcher.count(&[(&failed, 50)]), ["__unrouted__ passthrough 50"]);
+    assert_eq!(watcher.count(&[(&fine, 500), (&failed, 10)]), [""; 0]);
+    assert_eq!(watcher.count(&[(&failed, 4)]), ["__overflow__ passthrough 4"]);
+    assert_eq!(watcher.count(&[(&fine, 50), (&failed, 1)]), [""; 0]);
+}
+
+#[check]
+fn past_the_cap_an_outage_still_counts_and_a_rare_failure_does_not() {
+    let mut watcher = Watcher::default();
+    let refused = |cluster: &str| asking(http(503, "UF", "upstream_reset"), cluster, "/");
+    (0..260).for_each(|number| _ = watcher.one(refused(&format!("preview-{number}"))));
+    assert_eq!(
+        watcher.count(&[(&asking(routed(), "busy", "/"), 500), (&refused("busy"), 5)]),
+        [""; 0]
+    );
+    let slowly = [(); 3].map(|()| watcher.one(refused(PAY)));
+    assert_eq!(slowly, ["", "", "__overflow__ connect_failed 1"]);
+}

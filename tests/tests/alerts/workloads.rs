@@ -1,0 +1,79 @@
+//! The pages for a workload that has lost its routes, and for a gateway that has lost a listener.
+
+use anyhow::Result;
+use xdscope_core::traffic::calls::UNROUTED;
+
+use crate::calls::*;
+
+const LOST_ROUTES: &str = "LostRoutesFailingTraffic";
+
+#[test]
+fn lost_routes_that_no_one_service_explains_are_one_page() -> Result<()> {
+    Traffic::from_each_source(|traffic| {
+        let edge = traffic.pod("many-services", "edge-0.shop");
+        (0..6)
+            .for_each(|number| traffic.outage(&edge, &format!("service{number}"), "no_route", 30));
+        traffic.pages(LOST_ROUTES, "cluster=many-services,namespace=shop,workload=edge");
+
+        let alone = [("unnamed", "shop".to_owned())].into_iter();
+        for (case, namespace) in alone.chain((0..5).map(|n| ("many-workloads", format!("team{n}"))))
+        {
+            let edge = traffic.pod(case, &format!("edge-0.{namespace}"));
+            traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30), (AFTER, 30)]);
+            traffic.calls(&edge, UNROUTED, "no_route", &[(DURING, 30)]);
+        }
+        traffic.pages(LOST_ROUTES, "cluster=unnamed,namespace=shop,workload=edge");
+        traffic.pages(LOST_ROUTES, "cluster=many-workloads");
+    })
+}
+
+#[test]
+fn a_pod_that_never_had_its_route_table_pages_once_requests_find_no_route() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        let edge = traffic.pod("rejected", "edge-0.shop");
+        traffic
+            .timeline
+            .add(&edge, "xdscope_route_config_missing{route_config=http.80}", |_| Some(1));
+        traffic.calls(&edge, UNROUTED, "no_route", &[(DURING, 3)]);
+        traffic.pages(LOST_ROUTES, "cluster=rejected,namespace=shop,workload=edge");
+    })
+}
+
+fn gateway(traffic: &mut Traffic, case: &str, pod: &str, removes_a_listener: bool) -> String {
+    let target = traffic.pod(case, pod);
+    traffic.timeline.add(&target, "xdscope_listeners{kind=gateway}", |_| Some(2));
+    let removals = |time| Some((removes_a_listener && time > ONSET).into());
+    traffic.timeline.add(&target, "xdscope_listener_removals_total", removals);
+    target
+}
+
+#[test]
+fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        let interrupted = [(BEFORE, 30), (AFTER, 30)];
+        let edge = gateway(traffic, "lost", "edge-0.shop", true);
+        traffic.calls(&edge, PAY, "ok", &interrupted);
+        traffic.calls(&edge, CART, "ok", &[(ALWAYS, 9_000)]);
+        traffic.pages("GatewayLostListener", "cluster=lost,namespace=shop,workload=edge");
+
+        let edge = gateway(traffic, "another-listener", "edge-0.shop", true);
+        traffic.calls(&edge, PAY, "ok", &[(ALWAYS, 30)]);
+        let edge = gateway(traffic, "another-gateway", "edge-0.shop", true);
+        traffic.calls(&edge, PAY, "ok", &interrupted);
+        let green = gateway(traffic, "another-gateway", "green-0.shop", false);
+        traffic.calls(&green, PAY, "ok", &[(DURING, 30)]);
+        let edge = gateway(traffic, "idle", "edge-0.shop", false);
+        traffic.calls(&edge, PAY, "ok", &interrupted);
+        let edge = gateway(traffic, "brief", "edge-0.shop", true);
+        traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30), (ONSET + 2..END, 30)]);
+    })
+}
+
+#[test]
+fn the_page_for_a_retired_gateway_ends_after_its_stated_time() -> Result<()> {
+    Traffic::from_xdscope("--shrink-window 11m", |traffic| {
+        let edge = gateway(traffic, "retired", "edge-0.shop", true);
+        traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30)]);
+        traffic.pages("GatewayLostListener", "cluster=retired,namespace=shop,workload=edge");
+    })
+}
