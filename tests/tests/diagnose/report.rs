@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use xdscope_sandbox::sidecar::{Options, Sidecar};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::install::new_control;
