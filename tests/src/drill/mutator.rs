@@ -181,8 +181,8 @@ fn misspell(rng: &mut Rng, word: &str) -> String {
     word
 }
 
-/// Makes a harmless edit to an object other than the culprit, and returns that object.
-pub fn decoy<'a>(rng: &mut Rng, objects: &'a mut [Value], culprit: &str) -> Result<&'a Value> {
+/// A harmless edit to an object other than the culprit.
+pub fn decoy(rng: &mut Rng, objects: &[Value], culprit: &str) -> Result<Effect> {
     let number = rng.u32(100..1_000);
     let edits = [
         (
@@ -208,7 +208,8 @@ pub fn decoy<'a>(rng: &mut Rng, objects: &'a mut [Value], culprit: &str) -> Resu
     ];
     let others: Vec<_> = edits.into_iter().filter(|(name, ..)| *name != culprit).collect();
     let (name, parent, key, value) = pick(rng, &others).clone();
-    let object = objects.iter_mut().find(|object| title(object) == name).context(name)?;
-    object.pointer_mut(parent).context(parent)?[key] = value;
-    Ok(object)
+    let before = objects.iter().find(|object| title(object) == name).context(name)?;
+    let mut after = before.clone();
+    after.pointer_mut(parent).context(parent)?[key] = value;
+    Ok(Effect::Edit { before: Some(before.clone()), after: Some(after) })
 }

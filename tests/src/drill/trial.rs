@@ -28,12 +28,12 @@ pub fn run(site: &mut Site<'_>, seed: u64, healthy_since: &mut Instant) -> Resul
     site.run_until(*healthy_since + pace.seconds(HISTORY))?;
     let change = mutator::draw(rng, &site.objects, pace, |object| site.api.would_accept(object))?;
     let undone_after = (rng.u8(..BRIEF_ONE_IN) == 0).then(|| rng.u64(5..50));
-    let decoy = mutator::decoy(rng, &mut site.objects, &change.culprit())?.clone();
+    let decoy = mutator::decoy(rng, &site.objects, &change.culprit())?;
     let began = Instant::now();
     if rng.bool() {
-        site.make(&change.effect).and_then(|()| site.api.apply(&decoy))?;
+        site.make(&change.effect).and_then(|()| site.make(&decoy))?;
     } else {
-        site.api.apply(&decoy).and_then(|()| site.make(&change.effect))?;
+        site.make(&decoy).and_then(|()| site.make(&change.effect))?;
     }
     if let Some(seconds) = undone_after {
         site.run_until(began + pace.seconds(seconds))?;
@@ -69,6 +69,7 @@ pub fn run(site: &mut Site<'_>, seed: u64, healthy_since: &mut Instant) -> Resul
     if undone_after.is_none() {
         site.undo(&change.effect)?;
     }
+    site.undo(&decoy)?;
     let repaired = site.await_health()?;
     if truth == Truth::Outage || truth == Truth::Partial || !record.pages.is_empty() {
         site.run_until(repaired + pace.seconds(WATCHED_AFTER_REPAIR))?;
