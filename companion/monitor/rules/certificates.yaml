@@ -30,10 +30,10 @@
   # The name of a Kubernetes Secret means something only within one namespace.
   - alert: XdscopeCertificateExpiryImminent
     expr: |
-      min by (<namespace_and_kept>, secret) (xdscope:expiry_imminent{secret=~"kubernetes.*"})
-      or min by (<cluster>, secret) (xdscope:expiry_imminent{secret!~"kubernetes.*"})
+      min by (<namespace_and_kept>, problem, secret) (xdscope:expiry_imminent{secret=~"kubernetes.*"})
+      or min by (<cluster>, problem, secret) (xdscope:expiry_imminent{secret!~"kubernetes.*"})
     for: <for>
-    <page CertificateExpiring Certificate {{ $labels.secret }} has {{ $value | humanizeDuration }} left, and is not being renewed>
+    <page Certificate {{ $labels.secret }} has {{ $value | humanizeDuration }} left, and is not being renewed>
 
   # Proxies are not counted by secret, because under SPIRE each has a name of its own.
   - record: xdscope:raw
@@ -46,31 +46,31 @@
   # its page, unless this one already fires.
   - alert: XdscopeFleetRotationOverdue
     expr: |
-      count by (<cluster>) (xdscope:fault:fleet{problem="RotationOverdue"} unless ignoring (workload) (
+      count by (<cluster>, problem) (xdscope:fault:fleet{problem="RotationOverdue"} unless ignoring (workload) (
         xdscope:fault:since{problem="RotationOverdue"} >= on (<proxy>) group_left () (min by (<proxy>) (xdscope:outage) - <for_seconds>)
         unless on (<cluster>) ALERTS{alertname="XdscopeFleetRotationOverdue", alertstate="firing"}
       ))
     for: <for>
-    <page RotationOverdue {{ $value }} proxies should have renewed their certificates by now>
+    <page {{ $value }} proxies should have renewed their certificates by now>
 
   - record: xdscope:raw
     labels: {problem: SecretRejected, rank: 2-fault, rests_on: secret_rejected}
     expr: max by (<proxy_and_kept>, <holders secret>) (last_over_time(xdscope_secret_rejected[<stale_after>]) > 0)
   - alert: XdscopeFleetSecretRejected
     expr: |
-      count by (<namespace_and_kept>, workload, secret) (
+      count by (<namespace_and_kept>, workload, problem, secret) (
         label_replace(xdscope:fault:fleet{problem="SecretRejected"}, "secret", "$1", "resource", "(.*)"))
     for: <for>
-    <page SecretRejected {{ $value }} proxies in {{ $labels.<namespace> }} refused the certificate in {{ $labels.secret }}>
+    <page {{ $value }} proxies in {{ $labels.<namespace> }} refused the certificate in {{ $labels.secret }}>
   - record: xdscope:raw
     labels: {problem: CertificateNotYetValid, rank: 2-fault, rests_on: secret_expiry}
     expr: max by (<proxy_and_kept>, <holders secret>) (last_over_time(xdscope_secret_not_before_timestamp_seconds[<stale_after>]) > time())
   - alert: XdscopeFleetCertificateNotYetValid
     expr: |
-      count by (<namespace_and_kept>, workload, secret) (
+      count by (<namespace_and_kept>, workload, problem, secret) (
         label_replace(xdscope:fault:fleet{problem="CertificateNotYetValid"}, "secret", "$1", "resource", "(.*)"))
     for: <for>
-    <page CertificateNotYetValid {{ $value }} proxies in {{ $labels.<namespace> }} hold {{ $labels.secret }}, which is not valid yet>
+    <page {{ $value }} proxies in {{ $labels.<namespace> }} hold {{ $labels.secret }}, which is not valid yet>
 
   # Proxies that lack a root from which others in their cluster have certificates. A root that a cap
   # has left unnamed may be the very one that seems to be missing.

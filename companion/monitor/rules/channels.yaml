@@ -30,11 +30,11 @@
   # its page, unless theirs already fires.
   - alert: XdscopeFleetChannelDown
     expr: |
-      count by (<cluster>, channel) (label_replace(
+      count by (<cluster>, problem, channel) (label_replace(
         xdscope:fault:fleet{problem="ChannelDown"} unless ignoring (workload) (
           xdscope:fault:since{carries="secrets"} >= on (<proxy>) group_left () (xdscope:outage{carries="config"} - <for_seconds>)
           unless on (<cluster>, resource) label_replace(
             ALERTS{alertname="XdscopeFleetChannelDown", alertstate="firing"}, "resource", "$1", "channel", "(.*)")
         ), "channel", "$1", "resource", "(.*)"))
     for: <for>
-    <page ChannelDown {{ $value }} proxies have {{ $labels.channel }} down or flapping>
+    <page {{ $value }} proxies have {{ $labels.channel }} down or flapping>

@@ -57,12 +57,12 @@
   # On a busy mesh the next push clears the gauge at once, so clusters page by the rejection's age too.
   - alert: XdscopeFleetConfigRejected
     expr: |
-      count by (<namespace_and_kept>, workload, type) (group by (<proxy_and_kept>, workload, type) (label_replace(
+      count by (<namespace_and_kept>, workload, problem, type) (group by (<proxy_and_kept>, workload, problem, type) (label_replace(label_replace(
         xdscope:fault:fleet{problem="ConfigRejected"}
         or xdscope:fault:fleet{problem="ConfigRecentlyRejected", resource="cds"} > time() - <rejection_page_seconds>,
-        "type", "$1", "resource", "(.*)")))
+        "type", "$1", "resource", "(.*)"), "problem", "ConfigRejected", "", "")))
     for: <for>
-    <page ConfigRejected {{ $value }} proxies in {{ $labels.<namespace> }} rejected {{ $labels.type }} config>
+    <page {{ $value }} proxies in {{ $labels.<namespace> }} rejected {{ $labels.type }} config>
 
 - name: xdscope-config
   rules:
@@ -85,12 +85,13 @@
   # releases of Istio and Envoy. That keeps rollouts, canaries and upgrades quiet.
   - record: xdscope:replicas
     expr: |
-      topk by (<proxy>) (1, group by (<proxy>, replicas) (label_join(label_replace(label_replace(label_replace(
+      topk by (<proxy>) (1, group by (<proxy>, replicas) (label_join(label_replace(label_replace(label_replace(label_replace(
         last_over_time(xdscope_proxy_info[<stale_after>]) > 0 or on (<proxy>) <heartbeat>,
         "tag", "$1", "exported_tag", "(.+)"),
-        "tag", "$1", "tag", ".*?(istio_version=.*|)"),
+        "istio_version", "$1", "tag", ".*istio_version=([^,]*).*"),
+        "envoy_version", "$1", "tag", ".*envoy_version=(.*)"),
         "replicas", "$1$2", "<pod>", "<replica_name>|(.*)"),
-        "replicas", "/", "replicas", "tag", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
+        "replicas", "/", "replicas", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
   - record: xdscope:raw
     labels: {input: fingerprint}
     expr: max by (<proxy_and_kept>, <holders type>) (last_over_time(xdscope_config_fingerprint[<stale_after>]) > 0)

@@ -39,6 +39,10 @@
         "resource", "$1.$2", "resource", "(.*)%2E(.*)"),
         "resource", "$1.$2", "resource", "(.*)%2E(.*)"))
 
+  # The roll-up remembers a proxy for as long as its target stays down. It raises no alert.
+  - record: xdscope:found
+    labels: {problem: ScrapeFailing, rank: 4-unseen}
+    expr: group by (<proxy_and_kept>) (up == 0 and on (<proxy>) xdscope:proxy_status unless on (<proxy>) up == 1)
   # Every fault of every proxy, and the one timer.
   - record: xdscope:fault
     expr: |
@@ -54,7 +58,7 @@
         xdscope:fault:since{problem="CheckUnknown"} <= time() - <unknown_for_seconds>, "rests_on", "$1", "resource", "(.*)")
       unless on (<proxy>, rests_on, resource) label_replace(label_replace(
         xdscope:fault:since{problem="CheckUnknown"} <= time() - <unknown_for_seconds>,
-        "rests_on", "$1", "resource", "(config_rejected)_.*"), "resource", "$1", "resource", "config_rejected_(.*)")
+        "rests_on", "$1", "resource", "(config_rejected)_.*|.*"), "resource", "$1", "resource", ".*_(.*)")
   - record: xdscope:fault:due
     expr: |
       xdscope:fault:seen and (
@@ -90,9 +94,6 @@
         last_over_time(ALERTS{alertname="XdscopeFleetChannelDown", alertstate="firing"}[<failure_window>])
 
   # What `xdscope status` and the dashboard read. The value is the time at which the problem began.
-  - record: xdscope:found
-    labels: {problem: ScrapeFailing, rank: 4-unseen}
-    expr: group by (<proxy_and_kept>) (up == 0 and on (<proxy>) xdscope:proxy_status unless on (<proxy>) up == 1)
   - record: xdscope:proxy_status
     expr: |
       min by (<proxy_and_kept>, problem, rank, resource) (
@@ -103,7 +104,7 @@
     expr: |
       min by (<proxy_and_kept>) (xdscope:proxy_status{problem="None"} or xdscope:proxy * 0 + time())
       and on (<proxy>) xdscope:proxy
-      unless on (<proxy>) (xdscope:proxy_status{rank=~"[1-4].*"} or xdscope:found{problem="ScrapeFailing"})
+      unless on (<proxy>) xdscope:proxy_status{rank=~"[1-4].*"}
   # Groups run in no fixed order, so at first a proxy looks healthy only because some have not run.
   - record: xdscope:proxy_status:evaluations
     expr: clamp_max(xdscope:proxy_status:evaluations + 1, <settled>) or vector(1)

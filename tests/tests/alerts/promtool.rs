@@ -52,7 +52,10 @@ fn pairs(labels: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn braces<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let pairs: Vec<String> = pairs.map(|(key, value)| format!("{key}={}", json!(value))).collect();
+    let pairs: Vec<String> = pairs
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(key, value)| format!("{key}={}", json!(value)))
+        .collect();
     format!("{{{}}}", pairs.join(","))
 }
 
@@ -172,14 +175,26 @@ impl Timeline {
     }
 
     fn expect_presence(&mut self, time: i64, names: &[&str], labels: &str, samples: Value) {
-        let names = names.iter().map(|name| defined(name)).collect::<Vec<_>>().join("|");
-        // Only a selector can hold matchers, so each match sets a label that a join then asks for.
-        let labels = pairs(labels).chain([("alertname", names.as_str())]);
-        let query = labels.fold(TOLD.to_owned(), |told, (key, regex)| {
-            let marked = format!(r#"label_replace({told}, "match", "yes", "{key}", {})"#, json!(regex));
-            format!(r#"group without (match) ({marked} and on (match) label_replace(vector(1), "match", "yes", "", ""))"#)
-        });
-        let (query, at) = (format!("group({query})"), time * self.step);
+        names.iter().for_each(|name| _ = defined(name));
+        let (names, at) = (names.join("|"), time * self.step);
+        let matcher = |(key, regex): (&str, &str)| format!("{key}=~{},", json!(regex));
+        let all: String = pairs(labels).map(matcher).collect();
+        let pages = format!(
+            r#"ALERTS{{{all} alertstate="firing", severity="critical", alertname=~"Xdscope({names})"}}"#
+        );
+        // A warning names no pod or resource, so those are looked for among the faults behind it.
+        let (of_faults, of_alerts): (Vec<_>, Vec<_>) =
+            pairs(labels).partition(|(key, _)| ["pod", "resource"].contains(key));
+        let [of_faults, of_alerts]: [String; 2] =
+            [of_faults, of_alerts].map(|pairs| pairs.into_iter().map(matcher).collect());
+        let mut warnings = format!(
+            r#"ALERTS{{{of_alerts} alertstate="firing", severity="warning", problem=~"{names}"}}"#
+        );
+        if !of_faults.is_empty() {
+            warnings +=
+                &format!(" and on (cluster, namespace, problem) xdscope:fault:due{{{of_faults}}}");
+        }
+        let query = format!("group({pages} or {warnings})");
         self.queries
             .push(json!({"expr": query, "eval_time": format!("{at}s"), "exp_samples": samples}));
     }

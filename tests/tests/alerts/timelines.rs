@@ -118,12 +118,9 @@ fn expect_alerts(timeline: &mut Timeline, cluster: &str, pods: &[Pod], time: i64
         let about = format!("{cluster},resource={}", channel.unwrap_or(".*"));
         let due: Vec<&Pod> = pods.iter().filter(|pod| pod.is_due(fault, time)).collect();
         for pod in &due {
-            let place = format!("namespace={},pod={}", pod.namespace, pod.name);
-            if pod.stalled_lately(time) {
-                timeline.expect_any(time, &[problem, "Stale"], &format!("{cluster},{place}"));
-            } else {
-                timeline.expect_any(time, &[problem], &format!("{about},{place}"));
-            }
+            let names = [problem, "Stale"];
+            let names = &names[..=usize::from(pod.stalled_lately(time))];
+            timeline.expect_any(time, names, &format!("{cluster},namespace={}", pod.namespace));
         }
         let lately = time - FORGOTTEN_AFTER..=time;
         if !pods.iter().any(|pod| lately.clone().any(|earlier| pod.shows(fault, earlier))) {

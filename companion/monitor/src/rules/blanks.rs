@@ -30,16 +30,16 @@ const RESOURCE_LABELS: [&str; 9] = [
 
 /// Names one proxy with the alert's problem. A label would do it too, but a new example would then
 /// be a new alert. The first alert defines it, and the others refer to it.
-const EXAMPLE: &str = "&example '{{ with printf \"sort(xdscope:fault:since{problem=%q,<cluster>=%q,<namespace>=~%q})\" \
-    $labels.problem $labels.<cluster> (or $labels.<namespace> `.*`) | query }}{{ with (first .).Labels }}\
+const EXAMPLE: &str = "&example '{{ with printf \"xdscope:fault{problem=%q,<cluster>=%q,<namespace>=~%q}\" \
+    $labels.problem $labels.<cluster> (or $labels.<namespace> `.*`) | query | sortByLabel \"<pod>\" }}{{ with (first .).Labels }}\
     For example {{ .<pod> }}{{ with .resource }}, with {{ . }}{{ end }}. \
-    Run: xdscope diagnose pod/{{ .<pod> }} -n {{ .<namespace> }}{{ end }}{{ end }}'";
+    Run: xdscope diagnose pod/{{ .<pod> }} -n {{ .<namespace> }}{{ end }}{{ else }}Run: xdscope status{{ end }}'";
 
 static BLANK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("<([a-z_]+)(?: ([^<>\n]+))?>").expect("a valid regex"));
 /// These two take the rest of their line, which may hold other blanks.
 static NOTICE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("(?m)<(?:warning|page (\\w+)) (.+)>$").expect("a valid regex"));
+    LazyLock::new(|| Regex::new("(?m)<(warning|page) (.+)>$").expect("a valid regex"));
 
 pub fn fill(template: &str, settings: &AlertSettings, scope: Option<&Scope>) -> String {
     let mut descriptions = [EXAMPLE].into_iter();
@@ -69,15 +69,14 @@ pub fn fill(template: &str, settings: &AlertSettings, scope: Option<&Scope>) -> 
 
 /// The labels and annotations of a warning, or of a fleet's page.
 fn notice(found: &Captures<'_>, description: &str) -> String {
-    let (labels, opening) = match found.get(1) {
-        Some(problem) => (format!("critical, problem: {}", problem.as_str()), ""),
-        None => (
-            "warning".to_owned(),
-            "{{ $labels.problem }}: {{ $value }} proxies in {{ $labels.<namespace> }} ",
-        ),
+    let (severity, opening) = match &found[1] {
+        "page" => ("critical", ""),
+        _ => {
+            ("warning", "{{ $labels.problem }}: {{ $value }} proxies in {{ $labels.<namespace> }} ")
+        }
     };
     format!(
-        "labels: {{severity: {labels}}}\n    annotations:\n      summary: '{opening}{}'\n      \
+        "labels: {{severity: {severity}}}\n    annotations:\n      summary: '{opening}{}'\n      \
          description: {description}\n      <runbook>",
         &found[2]
     )
