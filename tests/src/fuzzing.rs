@@ -118,6 +118,23 @@ pub fn log(data: &[u8]) {
     assert!(!refusal.text.contains("-----BEGIN") && !refusal.text.contains('\n'));
 }
 
+/// The input is lines of an access log, and failure samples.
+pub fn access_log(data: &[u8]) {
+    diagnose(data);
+    for proxy in xdscope_inspect::fetch::from_bytes(data).proxies {
+        for failure in proxy.logged_failures() {
+            assert!(!failure.path.contains('?') && failure.path.matches('/').count() <= 2);
+            assert!(!failure.host.contains('@'));
+        }
+    }
+}
+
+/// The input is a plain Envoy's own config file.
+pub fn bootstrap(data: &[u8]) {
+    diagnose(data);
+    trace(&[b"http://127.0.0.1:10000/\0", data].concat());
+}
+
 /// Whatever YAML is accepted must have become JSON.
 pub fn yaml(data: &[u8]) {
     let documents = xdscope_console::yaml::to_json(&String::from_utf8_lossy(data));

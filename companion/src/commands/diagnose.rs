@@ -7,7 +7,7 @@ use xdscope_console::output::{self, Format};
 use xdscope_core::settings::Settings;
 use xdscope_core::time::Millis;
 use xdscope_inspect::diagnose::{self, Report};
-use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::fetch::{self, Need, Selection, SourceOptions};
 use xdscope_inspect::formats::parse_timestamp;
 use xdscope_inspect::judge::restart::{self, IstiodOptions};
 use xdscope_inspect::redact::ShowValues;
@@ -22,18 +22,22 @@ use super::exit::Status;
   xdscope diagnose -n shop -l app=web
   xdscope diagnose http://localhost:15000
   xdscope diagnose config_dump.json clusters.txt stats.txt
+  xdscope diagnose envoy.yaml access.log
   xdscope diagnose bug-report.tar.gz
 
 Exit status: 0 no check failed, 1 a check failed, 2 a source could not be read.")]
 pub struct Args {
     /// An admin URL, pod/NAME, NAME.NAMESPACE, deploy/NAME, a file, a folder, an archive, or - for
-    /// stdin [default: every pod with a proxy that -n and -l select]
-    #[arg(required_unless_present_any = ["namespace", "selector"], value_name = "SOURCE")]
+    /// stdin [default: every pod with a proxy that -n, -A and -l select]
+    #[arg(required_unless_present_any = ["namespace", "selector", "all_namespaces"], value_name = "SOURCE")]
     sources: Vec<String>,
     /// Check every pod with this label; takes any selector of kubectl's, and may be repeated
     #[arg(short = 'l', long, conflicts_with = "sources", value_name = "KEY=VALUE")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     selector: Vec<String>,
+    /// Check the pods of every namespace
+    #[arg(short = 'A', long, conflicts_with_all = ["sources", "namespace"])]
+    all_namespaces: bool,
     /// The report's format
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
@@ -42,7 +46,7 @@ pub struct Args {
     /// Count warn and unknown as fail
     #[arg(long)]
     strict: bool,
-    /// Show every proxy and finding in full
+    /// Show every check, proxy and finding, and not only what is wrong
     #[arg(short, long)]
     verbose: bool,
     /// Time between the samples of a live proxy
@@ -73,8 +77,9 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Result<Status> {
     args.values.apply();
     let need = Need::Checks { interval: args.interval };
+    let selection = Selection { selectors: &args.selector, all_namespaces: args.all_namespaces };
     let mut gathered = match args.sources.as_slice() {
-        [] => fetch::gather_pods(&args.selector, &args.source, need),
+        [] => fetch::gather_pods(selection, &args.source, need),
         sources => fetch::gather(sources, &args.source, need),
     };
     restart::ask_about_pods(&mut gathered.proxies, &args.istiod, &args.source);

@@ -252,6 +252,18 @@ fn no_secret_reaches_the_file_from_the_dump_or_the_log() -> Result<()> {
 }
 
 #[test]
+fn a_snapshot_keeps_the_failures_of_an_access_log_and_none_of_its_secrets() -> Result<()> {
+    let user = User::new()?;
+    let line = r#"[2027-01-15T08:00:02.000Z] "GET /v1/CANARY?a=CANARY HTTP/1.1" 503 UH 0 19 0 - "CANARY" "CANARY" "CANARY" "me:CANARY@pay" "-""#;
+    std::fs::write(user.path("access.log"), format!("{line}\n{line}\n"))?;
+    assert!(!user.snapshot("access.log", "s.gz")?.contains("CANARY"));
+    let (code, report) = user.stdout("diagnose access.log")?;
+    assert!(code == Some(1) && report.contains("pay: 2 got 503 UH"), "{report}");
+    assert_eq!(user.stdout("diagnose s.gz")?.1.replace("s.gz", "access.log"), report);
+    Ok(())
+}
+
+#[test]
 fn hidden_values_are_compared_with_the_key_and_are_no_difference_without_it() -> Result<()> {
     let (owner, other) = (User::new()?, User::new()?);
     for user in [&owner, &other] {

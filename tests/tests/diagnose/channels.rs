@@ -31,10 +31,10 @@ fn a_healthy_sidecar_passes_every_check_even_when_strict() -> Result<()> {
     }
     report.shows(&["channel_up pass sds-grpc xds-grpc", "secret_rotation_overdue pass default"])?;
 
-    let text = xdscope(&format!("diagnose --interval 100ms {}", sidecar.envoy.admin))?;
+    let text = xdscope(&format!("diagnose -v --interval 100ms {}", sidecar.envoy.admin))?;
     assert!(text.contains("/XDS, HTTP/2; ADS (DELTA_GRPC), CDS, LDS"), "{text}");
     assert!(text.contains("SDS for ROOTCA, default"), "{text}");
-    assert!(text.ends_with("No control-plane or application-config problem found.\n"), "{text}");
+    assert!(text.starts_with("√ No control-plane or application-config problem"), "{text}");
     assert_eq!(sidecar.envoy.stat("cluster_manager.cds.update_failure")?, 0);
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 mod channels;
 mod config;
+mod mutations;
+mod plain_envoy;
 mod pods;
 mod rejections;
 mod report;

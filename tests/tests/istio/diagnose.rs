@@ -18,7 +18,7 @@ fn expect(proxy: &Proxy, status: i32, words: &[&str]) -> Result<()> {
         for document in ["config_dump", "certs", "clusters", "stats"] {
             std::fs::write(folder.path().join(document), proxy.admin(&format!("/{document}"))?)?;
         }
-        let output = command("diagnose").arg(folder.path()).output()?;
+        let output = command("diagnose -v").arg(folder.path()).output()?;
         let text = String::from_utf8_lossy(&output.stdout);
         let says_all = words.iter().all(|word| text.contains(word));
         ensure!(output.status.code() == Some(status) && says_all, "expected {words:?} in:\n{text}");

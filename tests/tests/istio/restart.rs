@@ -14,10 +14,10 @@ use crate::report::expect;
 use crate::shop::{self, API, BILLING, SOON};
 
 const SAFE: &str = "√ a restart would bring back the config that runs [restart_safe]";
-const UNSAFE: &str = "× a restart would bring back the config that runs [restart_safe]";
+const UNSAFE: &str = "× a restart would not bring back the config that runs [restart_safe]";
 
 fn expect_restart(mesh: &Mesh, proxy: &Proxy, words: &[&str]) -> Result<()> {
-    let arguments = format!("diagnose {} --interval 100ms", proxy.workload.id());
+    let arguments = format!("diagnose -v {} --interval 100ms", proxy.workload.id());
     expect(mesh, &[proxy], &arguments, i32::from(words.contains(&UNSAFE)), words).map(drop)
 }
 
@@ -130,7 +130,7 @@ fn diff_and_restart_safe_tell_each_state_that_a_restart_would_break_and_its_repa
     store(new_secret()?)?;
     expect_restart(&mesh, &edge, &[SAFE])?;
 
-    let mut by_exec = mesh.xdscope("diagnose edge.shop --interval 100ms", &all)?;
+    let mut by_exec = mesh.xdscope("diagnose -v edge.shop --interval 100ms", &all)?;
     let text = String::from_utf8(by_exec.env("NO_PORT_FORWARD", "1").output()?.stdout)?;
     ensure!(!text.contains(SAFE) && text.contains("cannot forward port 15010"), "{text}");
     Ok(())

@@ -1,11 +1,8 @@
-//! The report's last line, which says whose problem it is and reassures only of what was seen.
+//! The report's first line, which says whose problem it is and reassures only of what was seen.
 
 use super::checks::{Blame, channel_up};
 use super::report::Report;
-use crate::wording::listing;
 use crate::wording::verdict::Verdict;
-
-const UNSEEN_SHOWN: usize = 5;
 
 /// Whose problem it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -45,7 +42,7 @@ pub fn conclusion(report: &Report<'_>) -> (Problem, String) {
     } else if let Some(proxy) = failed(Blame::Proxy) {
         (Problem::Proxy, format!("The problem is in the proxy itself ({proxy})."))
     } else if let Some(traffic) = failed(Blame::Traffic) {
-        let text = format!("Traffic is failing ({traffic}). {channels}; look at the destination.");
+        let text = format!("Traffic is failing ({traffic}). {channels}.");
         (Problem::Unknown, text)
     } else {
         return without_failure(report);
@@ -57,7 +54,7 @@ fn without_failure(report: &Report<'_>) -> (Problem, String) {
     let ids = |verdict| report.with_verdict(verdict).map(|one| one.check.id()).collect::<Vec<_>>();
     let (warnings, unseen) = (ids(Verdict::Warn), ids(Verdict::Unknown));
     let channels_unseen = report.answer(&channel_up::CHECK).verdict == Verdict::Unknown;
-    let mut text = match (warnings.join(", ").as_str(), channels_unseen) {
+    let text = match (warnings.join(", ").as_str(), channels_unseen) {
         ("", true) => {
             "Nothing that was seen failed, but a control-plane problem is not ruled out.".into()
         }
@@ -70,8 +67,5 @@ fn without_failure(report: &Report<'_>) -> (Problem, String) {
         }
         (ids, false) => format!("No check failed, but warnings stand ({ids})."),
     };
-    if !unseen.is_empty() {
-        text += &format!(" Not judged: {}.", listing::first(&unseen, UNSEEN_SHOWN));
-    }
     (if channels_unseen { Problem::Unknown } else { Problem::None }, text)
 }

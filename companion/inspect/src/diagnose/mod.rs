@@ -16,5 +16,7 @@ pub fn diagnose_bytes(bytes: &[u8]) -> String {
     let mut gathered = fetch::from_bytes(bytes);
     let ratio = xdscope_core::settings::Settings::default().rotation_overdue_ratio;
     let reports: Vec<_> = gathered.proxies.iter_mut().map(|proxy| diagnose(proxy, ratio)).collect();
-    text::render(&reports, Style::default()) + &json::render(&reports, &gathered.errors)
+    let texts =
+        [false, true].map(|verbose| text::render(&reports, Style { verbose, colour: false }));
+    texts.concat() + &json::render(&reports, &gathered.errors)
 }

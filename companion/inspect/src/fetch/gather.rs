@@ -7,6 +7,7 @@ use anyhow::{Error, Result};
 
 use super::need::Need;
 use super::origin::{Origin, Pod, PodOptions};
+use super::selection::Selection;
 use super::{admin, istiod, live, parallel, saved, selection};
 use crate::formats::config_text::KeptText;
 use crate::proxy::Proxy;
@@ -45,6 +46,8 @@ pub fn parse_wait(text: &str) -> Result<Duration, String> {
 
 enum Live<'a> {
     Pod(Pod),
+    /// A pod whose name alone does not say which it is.
+    OfAnyNamespace(Pod),
     /// A pod that was named as `POD.NAMESPACE`, which could also be a mistyped file.
     Dotted(Pod, &'a str),
     Admin(&'a str),
@@ -70,11 +73,12 @@ pub fn gather(sources: &[String], options: &SourceOptions, need: Need) -> Gather
     gathered
 }
 
-/// Reads every pod of the namespace that has a proxy, and that all the label selectors fit.
-pub fn gather_pods(selectors: &[String], options: &SourceOptions, need: Need) -> Gathered {
+/// Reads every selected pod that has a proxy.
+pub fn gather_pods(selected: Selection<'_>, options: &SourceOptions, need: Need) -> Gathered {
     let mut gathered = Gathered::default();
-    match selection::pods(selectors, &options.pod, options.timeout, &mut gathered.passed_over) {
-        Ok(pods) => gathered.read_live(pods.into_iter().map(Live::Pod).collect(), options, need),
+    let live = if selected.all_namespaces { Live::OfAnyNamespace } else { Live::Pod };
+    match selection::pods(selected, &options.pod, options.timeout, &mut gathered.passed_over) {
+        Ok(pods) => gathered.read_live(pods.into_iter().map(live).collect(), options, need),
         Err(error) => gathered.errors.push(error),
     }
     gathered.add_saved(saved::Files::default());
@@ -143,6 +147,14 @@ impl Live<'_> {
         let mut errors = Vec::new();
         let proxy = match self {
             Self::Pod(pod) => pod.read(timeout, need, &mut errors),
+            Self::OfAnyNamespace(pod) => {
+                let namespace = pod.options.namespace.clone().unwrap_or_default();
+                let label = format!("{}.{namespace}", pod.resource.trim_start_matches("pod/"));
+                let proxy = pod.read(timeout, need, &mut errors);
+                let place = format!("in namespace {namespace}");
+                errors = errors.into_iter().map(|error| error.context(place.clone())).collect();
+                proxy.map(|proxy| Proxy { label, ..proxy })
+            }
             Self::Dotted(pod, source) => {
                 let proxy = pod.read(timeout, need, &mut errors);
                 let guess = format!("there is no file {source}, so it was taken for POD.NAMESPACE");

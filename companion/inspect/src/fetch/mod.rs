@@ -23,3 +23,4 @@ pub use gather::{Gathered, SourceOptions, from_bytes, gather, gather_pods, parse
 pub use kubectl::Kubectl;
 pub use need::Need;
 pub use origin::{ISTIO_CONTAINER, Origin, Pod, PodOptions};
+pub use selection::Selection;

@@ -1,4 +1,4 @@
-//! Every pod with a proxy in a namespace, or with some labels.
+//! Every pod with a proxy in a namespace or in all of them, or with some labels.
 
 use std::time::Duration;
 
@@ -11,9 +11,16 @@ use crate::wording::listing;
 
 const NAMES_SHOWN: usize = 5;
 
-/// `selectors` are kubectl's, and must all fit. Pods that cannot be read yet go to `passed_over`.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// They are kubectl's, and must all fit.
+    pub selectors: &'a [String],
+    pub all_namespaces: bool,
+}
+
+/// Pods that cannot be read yet go to `passed_over`.
 pub fn pods(
-    selectors: &[String],
+    Selection { selectors, all_namespaces }: Selection<'_>,
     options: &PodOptions,
     timeout: Duration,
     passed_over: &mut Vec<Error>,
@@ -25,7 +32,8 @@ pub fn pods(
         advice: "check -n, -l and --context, and that you may list pods",
     };
     let flag = (!selectors.is_empty()).then(|| format!("--selector={}", selectors.join(",")));
-    let listed = pod_list::list(&kubectl, flag.as_deref().as_slice());
+    let flags = flag.as_deref().into_iter().chain(all_namespaces.then_some("--all-namespaces"));
+    let listed = pod_list::list(&kubectl, &flags.collect::<Vec<_>>());
     let listed = listed.context("cannot list the pods")?;
     let (count, container) = (listed.len(), &options.container);
     // A ztunnel's container has the name of a sidecar's, and holds no Envoy.
@@ -35,7 +43,11 @@ pub fn pods(
     let (unstarted, started): (Vec<_>, Vec<_>) =
         listed.into_iter().filter(has_proxy).partition(|pod| pod.unstarted.contains(container));
     if !unstarted.is_empty() {
-        let names: Vec<&str> = unstarted.iter().map(|pod| pod.name.as_str()).collect();
+        let name = |pod: &ListedPod| match all_namespaces {
+            true => format!("{}.{}", pod.name, pod.namespace),
+            false => pod.name.clone(),
+        };
+        let names: Vec<String> = unstarted.iter().map(name).collect();
         passed_over.push(anyhow!(
             "passed over {}: the proxy has not started; `kubectl describe pod` says why",
             listing::first(&names, NAMES_SHOWN)

@@ -12,8 +12,8 @@ use super::config_text::{ConfigText, KeptText};
 use super::json::Json;
 use super::part::{self, Part};
 use super::{
-    access_log, agent_log, certs, clusters, cut, egctl, endpoints, fragments, parse_timestamp,
-    sections, split, yaml, ztunnel,
+    access_log, agent_log, bootstrap, certs, clusters, cut, egctl, endpoints, fragments,
+    parse_timestamp, sections, split, yaml, ztunnel,
 };
 use crate::fetch::istiod::{self, SavedAnswer};
 use crate::proxy::Proxy;
@@ -170,6 +170,10 @@ fn recognise_json(label: &str, config: ConfigText) -> Result<Option<Proxy>> {
         return Err(ztunnel::IsZtunnel.into());
     } else if let Some(listed) = istiod::statuses(json).filter(|listed| !listed.is_empty()) {
         proxy.saved_answer = Some(SavedAnswer::Statuses(listed));
+    } else if bootstrap::is_one(&object) {
+        let Some(read) = read_dump(&bootstrap::as_dump(json).into())? else { return Ok(None) };
+        proxy = read;
+        bootstrap::forget_what_it_cannot_show(json, &mut proxy.snapshot);
     } else if object.has("cluster_statuses") {
         proxy = Proxy::of_clusters(clusters::from_json(object.get("cluster_statuses")));
     } else if first_item.has("host_statuses") || first_item.has("added_via_api") {

@@ -2,6 +2,7 @@
 
 mod access_log;
 pub mod agent_log;
+mod bootstrap;
 mod certs;
 mod clusters;
 pub mod config_text;

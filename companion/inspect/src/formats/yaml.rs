@@ -2,9 +2,12 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use regex::Regex;
 use xdscope_core::admin::without_key_material;
+
+use super::bootstrap;
+use crate::redact;
 
 /// YAML is read some twenty times slower than JSON.
 const MAX_BYTES: usize = 64 << 20;
@@ -28,7 +31,19 @@ static START: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Each document as JSON, or `None` if the text is not YAML. It must start within `head`.
 pub fn as_json(text: &str, head: &str) -> Result<Option<Vec<String>>> {
-    let Some(opening) = START.captures(head) else { return Ok(None) };
+    let opening = START.captures(head);
+    let is_admins = opening.as_ref().is_some_and(|opening| opening.name("admin").is_some());
+    if !is_admins
+        && !head.trim_start().starts_with(['{', '['])
+        && let Some(yaml) = bootstrap::yaml_in(text)
+    {
+        check_size(&yaml)?;
+        return xdscope_console::yaml::to_json(&yaml).map(Some).map_err(|error| {
+            let cause = redact::error(&without_key_material(&error.to_string()), "");
+            anyhow!("the bootstrap is not valid YAML: {cause}; correct it, or render its template")
+        });
+    }
+    let Some(opening) = opening else { return Ok(None) };
     let (above, yaml) = text.split_at(opening.get_match().start());
     // As copied out of a ticket.
     let yaml = yaml.split_once("\n```").map_or(yaml, |(fenced, _)| fenced);
@@ -36,7 +51,7 @@ pub fn as_json(text: &str, head: &str) -> Result<Option<Vec<String>>> {
         return Ok(None);
     }
     check_size(yaml)?;
-    let is_proxy_config = opening.name("admin").is_some() || head.contains("type.googleapis.com");
+    let is_proxy_config = is_admins || head.contains("type.googleapis.com");
     // Blank lines in place of the warnings keep an error's line number true.
     match xdscope_console::yaml::to_json(&("\n".repeat(above.lines().count()) + yaml)) {
         Ok(documents) => Ok(Some(documents)),

@@ -19,6 +19,9 @@ fn the_text_report_on_each_saved_proxy_is_the_golden_one() {
         let text = text::render(&[report(&mut Saved::saved(name).evidence())], Style::default());
         assert_current(folder("golden").join(format!("diagnose-{name}.txt")), &text);
     }
+    let verbose = Style { verbose: true, colour: false };
+    let text = text::render(&[report(&mut Saved::saved("refused-key").evidence())], verbose);
+    assert_current(folder("golden").join("diagnose-verbose.txt"), &text);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod access_logs;
 mod agreement;
+mod bootstrap;
 mod certificates;
 mod channels;
 mod conclusion;

@@ -56,7 +56,7 @@ impl Outcome {
         self
     }
 
-    pub fn last_line(&self) -> &str {
-        self.text.lines().last().unwrap()
+    pub fn conclusion(&self) -> &str {
+        self.text.lines().next().unwrap()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use xdscope_inspect::diagnose::checks::failures_total::CHECK;
-use xdscope_inspect::wording::verdict::Verdict::{Fail, Warn};
+use xdscope_inspect::wording::verdict::Verdict::{Fail, Pass, Unknown, Warn};
 
 use crate::proxy::{PAY, Saved};
 
@@ -22,7 +22,7 @@ fn traffic_that_fails_between_the_samples_fails_however_well_it_went_before() {
     let first = counted(PAY, "tls", 0, 1_000_000);
     let report = counted(PAY, "tls", 8, 1_000_010).diagnose_since(&first);
     report.has(&CHECK, Fail, &[PAY, "8 of 10", "reason tls"]);
-    assert!(report.last_line().contains("Traffic is failing"), "{}", report.last_line());
+    assert!(report.conclusion().contains("Traffic is failing"), "{}", report.conclusion());
 }
 
 #[test]
@@ -44,8 +44,31 @@ fn old_failures_denials_and_one_in_a_thousand_are_quiet() {
 #[test]
 fn failures_with_no_later_traffic_or_in_saved_stats_only_warn() {
     let proxy = counted(PAY, "connect_failed", 50, 50);
-    proxy.diagnose_since(&proxy).has(&CHECK, Warn, &["none was sent"]);
+    proxy.diagnose_since(&proxy).has(&CHECK, Warn, &["nothing shows a recovery"]);
     proxy.diagnose().has(&CHECK, Warn, &["one sample cannot tell"]);
+}
+
+#[test]
+fn failures_that_nothing_dates_are_unknown_and_the_log_settles_them() {
+    let mut proxy = counted(PAY, "reset", 50, 500);
+    proxy.diagnose_since(&proxy).has(&CHECK, Unknown, &["perhaps long ago"]);
+    proxy.log =
+        crate::access_logs::sample("02:15", &format!("reason=reset count=50 cluster={PAY}"));
+    proxy.diagnose_since(&proxy).has(&CHECK, Warn, &["lately"]);
+    proxy.log = proxy.log.replace("T09:", "T07:");
+    proxy.diagnose_since(&proxy).is_quiet();
+    proxy.diagnose().is_quiet();
+}
+
+#[test]
+fn the_hosts_counters_speak_while_the_filter_holds_its_counts_back() {
+    let first = counted(PAY, "connect_failed", 50, 500);
+    let later = |old: &str, new: &str| {
+        assert!(first.clusters.contains(old));
+        Saved { clusters: first.clusters.replace(old, new), ..first.clone() }.diagnose_since(&first)
+    };
+    later("rq_success::200", "rq_success::204").has(&CHECK, Pass, &["is over"]);
+    later("cx_connect_fail::0", "cx_connect_fail::4").has(&CHECK, Fail, &["only errors"]);
 }
 
 #[test]

@@ -64,6 +64,22 @@ fn no_more_pods_are_read_at_a_time_than_allowed_and_one_that_fails_spoils_no_oth
 }
 
 #[test]
+fn every_namespace_is_listed_once_and_each_pod_is_read_in_its_own() -> Result<()> {
+    let cluster = Cluster::with_sidecars(&["web-1", "pay-1"])?;
+    let pods = [("web-1", "shop"), ("pay-1", "bank"), ("gone", "bank")];
+    cluster.write("pods", &pod_list(&pods.map(|(name, home)| pod(name, home, "istio-proxy"))))?;
+    let report = cluster.diagnose("-A --no-istiod")?;
+    assert_eq!(verdicts(&report), ["web-1", "pay-1"]);
+    assert_eq!(report.json["proxies"][1]["source"], "pay-1.bank");
+    assert!(report.stderr.contains("in namespace bank: cannot read"), "{}", report.stderr);
+    let calls = cluster.calls();
+    assert_eq!(calls[0], "get pods -o json --all-namespaces");
+    assert!(calls.iter().any(|call| call.starts_with("exec pod/pay-1 -c istio-proxy -n bank")));
+    assert!(refusal(&mut command("diagnose -A -n shop"))?.contains("cannot be used with"));
+    Ok(())
+}
+
+#[test]
 fn a_selection_with_no_proxy_is_an_error() -> Result<()> {
     let cluster = Cluster::with_sidecars(&[])?;
     let expect = |arguments, words: &str| {

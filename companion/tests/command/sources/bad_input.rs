@@ -102,7 +102,7 @@ fn colour_is_for_a_terminal_only() -> Result<()> {
     };
     let diagnose = || {
         let mut diagnose = command("diagnose");
-        diagnose.arg(&file).env("TERM", "xterm").env_remove("NO_COLOR");
+        diagnose.arg("-v").arg(&file).env("TERM", "xterm").env_remove("NO_COLOR");
         diagnose
     };
     let mut child = diagnose().stdout(terminal).spawn()?;

@@ -95,3 +95,18 @@ fn the_pods_of_one_prefixed_log_are_reported_apart() -> Result<()> {
     assert_eq!((report.status, report.proxies()), (1, 2));
     Ok(())
 }
+
+#[test]
+fn a_log_that_is_too_long_to_hold_is_read_to_its_end_and_so_is_a_dump_after_it() -> Result<()> {
+    let line = |ending: &str| {
+        let agent = "a".repeat(2_000);
+        let headers = format!(r#""-" "{agent}" "id" "pay" "10.0.0.1:80""#);
+        format!("[2021-03-01T08:00:00.000Z] \"GET / HTTP/1.1\" {ending} 0 0 1 - {headers}\r\n")
+    };
+    let endless = "x".repeat(3 << 20) + "\n";
+    let text = line("200 -").repeat(2_500) + &endless + &line("503 UF").repeat(7) + &log(&[NO_CA]);
+    let report = Report::of_bytes(&text)?;
+    report.shows(&["logged_failures fail pay", "control_path fail"])?;
+    assert!(report.message("logged_failures").contains("7 got 503"), "{report:?}");
+    Report::of_bytes(text + &HEALTHY.dump)?.shows(&["route_missing_cluster pass"])
+}

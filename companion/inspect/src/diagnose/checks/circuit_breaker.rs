@@ -51,9 +51,13 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
                     && cluster.endpoints().iter().all(|host| host.counters.rq_success == 0)
             }
         };
-        let found = refusals(cluster, carries_tcp)
-            .or_else(|| at_limit(cluster, carries_tcp))
-            .or_else(|| refused_retries(cluster));
+        let found = [
+            refused_retries(cluster),
+            at_limit(cluster, carries_tcp),
+            refusals(cluster, carries_tcp),
+        ];
+        // Of equal verdicts the last is taken, which says the most.
+        let found = found.into_iter().flatten().max_by_key(|(verdict, _)| *verdict);
         if let Some((verdict, state)) = found {
             let limits = limits(cluster.status.map(|status| status.limits).unwrap_or_default());
             let message = format!("the circuit breaker of {} {state}{limits}", cluster.name);
@@ -78,8 +82,10 @@ fn refusals(cluster: &ClusterFacts<'_>, carries_tcp: bool) -> Option<(Verdict, S
     let refused = stats.iter().map(|stat| cluster.count(stat)).max().filter(|count| *count > 0)?;
     let lately = stats.iter().filter_map(|stat| cluster.rise(stat)).max();
     let (verdict, refused, passed, when) = match lately.zip(cluster.rise(let_through)) {
-        Some((0, 0)) | None => {
-            (Verdict::Warn, refused, cluster.count(let_through), "since Envoy started")
+        None => (Verdict::Warn, refused, cluster.count(let_through), "since Envoy started"),
+        Some((0, 0)) => {
+            let when = "since Envoy started, perhaps long ago: the counters did not move";
+            (Verdict::Unknown, refused, cluster.count(let_through), when)
         }
         Some((refused, passed)) => (Verdict::Fail, refused, passed, "between the samples"),
     };

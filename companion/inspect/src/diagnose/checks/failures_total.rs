@@ -1,6 +1,7 @@
 //! Traffic that Envoy is failing, whatever the cause, as xdscope's traffic filter counts it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use xdscope_core::coverage::Document;
 use xdscope_core::istio;
@@ -10,12 +11,15 @@ use xdscope_core::traffic::failure::Class;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
-use super::logged_failures;
+use super::{logged_cause, logged_failures};
+use crate::formats::LoggedFailure;
+use crate::formats::endpoints::Counters;
 use crate::judge::Facts;
+use crate::judge::endpoints::clusters::ClusterFacts;
 use crate::judge::failing_share::matters;
 use crate::judge::logged::{Standing, standing};
 use crate::judge::traffic::{Flow, Traffic};
-use crate::proxy::watcher;
+use crate::proxy::{Proxy, watcher};
 use crate::wording::verdict::Verdict;
 use crate::wording::{hints, listing};
 
@@ -29,7 +33,7 @@ pub static CHECK: Check = Check {
     blame: Blame::Traffic,
     manual: Manual {
         fails_when: "Envoy fails 5% of a cluster's traffic while a live proxy is sampled",
-        warns_when: "it has failed 5% since it started, and no traffic shows a recovery; or traffic \
+        warns_when: "it has failed 5% since it started, lately or with no success; or traffic \
                      has no route, or fails on its way out of the mesh",
         subjects: "clusters",
     },
@@ -45,6 +49,8 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
             && watcher::plain(&SUCCESSES_COUNTED, proxy).is_none()
         {
             answer.pass("not judged: no traffic filter of xdscope's counts failures in this proxy");
+            let aside = "requests were not judged, with no access log and no xdscope in the proxy";
+            answer.aside = proxy.traffic_log.is_none().then(|| aside.to_owned());
         }
         return;
     }
@@ -53,12 +59,14 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     for flow in ever.failing() {
         let recent = lately.as_ref().map(|lately| lately.flow(flow.direction, flow.cluster));
         for class in [Class::Outage, Class::Unrouted] {
-            if let Some((verdict, account)) = assess(class, &flow, recent.as_ref()) {
-                let verdict = verdict.min(worst_verdict(class, &flow, facts));
-                let logged = in_the_log(class, &flow, facts);
-                let message = format!("{}: {account}{logged}", destination(&flow));
-                answer.add(verdict, flow.cluster, message);
-            }
+            let Some((verdict, counted, when)) = assess(class, &flow, recent.as_ref(), facts)
+            else {
+                continue;
+            };
+            let (failed, total) = (counted.failed(class), counted.total);
+            let (to, cause) = (destination(&flow), cause(class, counted, facts));
+            let message = format!("{to}: {failed} of {total} failed {when}{cause}");
+            answer.add(verdict.min(worst_verdict(class, &flow, facts)), flow.cluster, message);
         }
     }
     if answer.findings.is_empty() {
@@ -66,32 +74,97 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     }
 }
 
+/// A verdict, the counts behind it, and the time that they cover.
+type Assessment<'a> = (Verdict, &'a Flow<'a>, &'static str);
+
 /// `recent` is the same flow between the samples of a live proxy.
-fn assess(class: Class, ever: &Flow<'_>, recent: Option<&Flow<'_>>) -> Option<(Verdict, String)> {
-    let has_mattered = matters(ever.failed(class), ever.total);
-    let (verdict, flow, when) = match recent.map(|flow| (flow, flow.failed(class))) {
+fn assess<'a>(
+    class: Class,
+    ever: &'a Flow<'a>,
+    recent: Option<&'a Flow<'a>>,
+    facts: &Facts<'_>,
+) -> Option<Assessment<'a>> {
+    match recent.map(|flow| (flow, flow.failed(class))) {
         Some((flow, failed)) if matters(failed, flow.total) => {
-            (Verdict::Fail, flow, "between the samples")
+            Some((Verdict::Fail, flow, "between the samples"))
         }
+        _ if !matters(ever.failed(class), ever.total) => None,
         // Slow traffic puts one request between the samples, and the totals show it is no fluke.
-        Some((flow, 1)) if has_mattered && flow.total == 1 => {
-            (Verdict::Fail, ever, "since Envoy started, the last between the samples")
+        Some((flow, 1)) if flow.total == 1 => {
+            Some((Verdict::Fail, ever, "since Envoy started, the last between the samples"))
         }
-        Some((flow, _)) if has_mattered && flow.total == 0 => {
-            (Verdict::Warn, ever, "since Envoy started, and none was sent between the samples")
-        }
-        None if has_mattered => (
-            Verdict::Warn,
-            ever,
-            "since Envoy started; one sample cannot tell whether they still do",
-        ),
-        _ => return None,
+        Some((flow, _)) if flow.total > 0 => None,
+        _ => by_other_signs(class, ever, facts).map(|(verdict, when)| (verdict, ever, when)),
+    }
+}
+
+/// Counters that stand still do not show that nothing was sent, since the filter holds some counts
+/// back until its next poll. The hosts' counters move at once, and the log has times.
+fn by_other_signs(
+    class: Class,
+    flow: &Flow<'_>,
+    facts: &Facts<'_>,
+) -> Option<(Verdict, &'static str)> {
+    let is_live = !facts.proxy.earlier.is_empty();
+    let rise = |counter: fn(&Counters) -> u64| {
+        let cluster = facts.cluster(flow.cluster).filter(|_| is_live);
+        let mut hosts = cluster.into_iter().flat_map(ClusterFacts::endpoints_since);
+        hosts.any(|(host, first)| counter(&host.counters) > counter(&first.unwrap_or_default()))
     };
+    let has_errors = rise(|host| host.cx_connect_fail) || rise(|host| host.rq_error);
+    let has_served = rise(|host| host.rq_success);
+    let mut logged = logged(class, flow, facts.proxy).peekable();
+    let is_dated = logged.peek().is_some();
+    let is_recent = logged.any(|failure| standing(failure, facts.proxy) != Standing::Over);
+    let has_never_worked =
+        flow.failed(class) == flow.total && worst_verdict(class, flow, facts) == Verdict::Fail;
+    Some(if has_errors && !has_served && !istio::is_passthrough(flow.cluster) {
+        (Verdict::Fail, "since Envoy started, and its hosts had only errors between the samples")
+    } else if (has_served && !has_errors && !is_recent) || (is_dated && !is_recent) {
+        return None;
+    } else if is_recent {
+        (Verdict::Warn, "since Envoy started, some of them lately")
+    } else if !is_live {
+        (Verdict::Warn, "since Envoy started; one sample cannot tell whether they still do")
+    } else if has_never_worked || has_errors {
+        (Verdict::Warn, "since Envoy started, and nothing shows a recovery")
+    } else {
+        (Verdict::Unknown, "since Envoy started, perhaps long ago: the counters did not move")
+    })
+}
+
+fn logged<'a>(
+    class: Class,
+    flow: &Flow<'a>,
+    proxy: &'a Proxy,
+) -> impl Iterator<Item = &'a LoggedFailure> + use<'a> {
+    let (cluster, direction) = (flow.cluster, flow.direction);
+    (proxy.logged_failures().iter())
+        .filter(move |it| it.cluster == cluster && it.class() == Some(class))
+        .filter(move |it| it.direction.is_empty() || it.direction == direction)
+}
+
+/// The counters have only a reason. The log has the host that was asked for, and Envoy's details.
+fn cause(class: Class, flow: &Flow<'_>, facts: &Facts<'_>) -> String {
     let reasons = flow.failures.iter().filter(|(reason, _)| reason.class() == class);
-    let (reason, _) = reasons.min_by_key(|(_, count)| Reverse(**count))?;
-    let (failed, total) = (flow.failed(class), flow.total);
-    let (name, meaning) = (reason.name(), reason.meaning());
-    Some((verdict, format!("{failed} of {total} failed {when}; main reason {name} ({meaning})")))
+    let Some((reason, _)) = reasons.min_by_key(|(_, count)| Reverse(**count)) else {
+        return String::new();
+    };
+    let is_standing = |it: &&LoggedFailure| standing(it, facts.proxy) != Standing::Over;
+    let logged: Vec<_> = logged(class, flow, facts.proxy).filter(is_standing).collect();
+    let Some(main) = logged.iter().find(|failure| failure.reason == Some(*reason)) else {
+        return format!("; main reason {} ({})", reason.name(), reason.meaning());
+    };
+    let meaning = logged_cause::explain(main, logged_cause::cluster(main, facts), facts);
+    let example = logged_failures::example(main);
+    let text = format!("; main reason {} ({meaning}); the log shows {example}", reason.name());
+    let others: BTreeSet<&str> = logged.iter().map(|failure| failure.target()).collect();
+    let others: Vec<_> =
+        others.into_iter().filter(|it| ![main.target(), ""].contains(it)).collect();
+    match others.is_empty() {
+        true => text,
+        false => format!("{text}; it also names {}", listing::first(&others, HOSTS_SHOWN)),
+    }
 }
 
 /// A client picks the name that has no route, and the address behind a passthrough cluster. Such
@@ -103,24 +176,6 @@ fn worst_verdict(class: Class, flow: &Flow<'_>, facts: &Facts<'_>) -> Verdict {
         _ => tables.any(|table| table.virtual_hosts.iter().all(|host| host.routes.is_empty())),
     };
     if is_ours { Verdict::Fail } else { Verdict::Warn }
-}
-
-/// The counters have no host and no cause, and a failure sample has both.
-fn in_the_log(class: Class, flow: &Flow<'_>, facts: &Facts<'_>) -> String {
-    let logged: Vec<_> = (facts.proxy.logged_failures().iter())
-        .filter(|it| it.cluster == flow.cluster && it.class() == Some(class))
-        .filter(|it| it.direction.is_empty() || it.direction == flow.direction)
-        .filter(|it| standing(it, facts.proxy) != Standing::Over)
-        .collect();
-    let Some(main) = logged.first() else { return String::new() };
-    let mut others: Vec<_> = logged.iter().map(|failure| failure.target()).collect();
-    others.retain(|target| *target != main.target() && !target.is_empty());
-    others.dedup();
-    let mut text = format!("; the log shows {}", logged_failures::example(main));
-    if !others.is_empty() {
-        text += &format!("; it also names {}", listing::first(&others, HOSTS_SHOWN));
-    }
-    text
 }
 
 fn destination(flow: &Flow<'_>) -> String {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use xdscope_core::traffic::failure::Reason;
 
 use crate::formats::LoggedFailure;
+use crate::formats::endpoints::from_assignment;
 use crate::formats::json::{Json, Object};
 use crate::judge::Facts;
 use crate::judge::routes::{owner, tables};
@@ -24,7 +25,9 @@ pub fn cluster<'a>(failure: &'a LoggedFailure, facts: &Facts<'a>) -> Option<&'a 
         return Some(failure.cluster.as_str()).filter(|name| !name.is_empty());
     }
     let has_upstream = |name: &&str| {
-        let endpoints = facts.proxy.endpoints(name).unwrap_or_default();
+        let configured =
+            || from_assignment(facts.proxy.cluster(name).get("load_assignment")).into();
+        let endpoints = facts.proxy.endpoints(name).unwrap_or_else(configured);
         endpoints.iter().any(|endpoint| endpoint.address == failure.upstream)
     };
     let mut fitting = facts.clusters.iter().map(|cluster| cluster.name).filter(has_upstream);
