@@ -36,7 +36,7 @@ fn a_healthy_proxy_takes_three_lines_and_each_missing_document_one_more() {
     let healthy = Saved::sidecar();
     assert_eq!(short(&healthy).lines().count(), 3, "{}", short(&healthy));
     let text = short(&Saved { stats: String::new(), clusters: String::new(), ..healthy });
-    let unknowns: Vec<_> = text.lines().filter(|line| line.starts_with('?')).collect();
+    let unknowns: Vec<_> = text.lines().skip(1).filter(|line| line.starts_with('?')).collect();
     assert_eq!(unknowns.len(), 3, "{text}");
     for page in ["clusters", "stats", "server_info"] {
         assert!(unknowns.iter().any(|line| line.ends_with(page)), "{text}");

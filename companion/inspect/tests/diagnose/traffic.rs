@@ -68,7 +68,7 @@ fn the_hosts_counters_speak_while_the_filter_holds_its_counts_back() {
         Saved { clusters: first.clusters.replace(old, new), ..first.clone() }.diagnose_since(&first)
     };
     later("rq_success::200", "rq_success::204").has(&CHECK, Pass, &["is over"]);
-    later("cx_connect_fail::0", "cx_connect_fail::4").has(&CHECK, Fail, &["only errors"]);
+    later("cx_connect_fail::4", "cx_connect_fail::8").has(&CHECK, Fail, &["only errors"]);
 }
 
 #[test]

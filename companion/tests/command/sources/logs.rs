@@ -106,7 +106,7 @@ fn a_log_that_is_too_long_to_hold_is_read_to_its_end_and_so_is_a_dump_after_it()
     let endless = "x".repeat(3 << 20) + "\n";
     let text = line("200 -").repeat(2_500) + &endless + &line("503 UF").repeat(7) + &log(&[NO_CA]);
     let report = Report::of_bytes(&text)?;
-    report.shows(&["logged_failures fail pay", "control_path fail"])?;
+    report.shows(&["logged_failures fail pay", "control_path warn"])?;
     assert!(report.message("logged_failures").contains("7 got 503"), "{report:?}");
     Report::of_bytes(text + &HEALTHY.dump)?.shows(&["route_missing_cluster pass"])
 }

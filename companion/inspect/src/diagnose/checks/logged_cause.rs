@@ -20,7 +20,7 @@ patterns! {
 }
 
 /// The cluster that the log names or, in Envoy's own format, the only one that has its upstream.
-pub fn cluster<'a>(failure: &'a LoggedFailure, facts: &Facts<'a>) -> Option<&'a str> {
+pub fn cluster<'a>(failure: &'a LoggedFailure, facts: &'a Facts<'_>) -> Option<&'a str> {
     if !failure.cluster.is_empty() || failure.upstream.is_empty() {
         return Some(failure.cluster.as_str()).filter(|name| !name.is_empty());
     }

@@ -6,6 +6,7 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::judge::Facts;
 use crate::judge::routes::{shadow, tables};
+use crate::proxy::index::ResourceState;
 use crate::redact::hidden::OBSTACLE;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
@@ -34,7 +35,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         tables.filter(|table| table.virtual_hosts.iter().any(|host| host.routes.len() > 1));
     let crowded: HashSet<&str> = crowded.map(|table| table.name.as_str()).collect();
     let mut reported = HashSet::new();
-    for (_, host) in
+    for (table, host) in
         tables::virtual_hosts(facts.proxy.index(), |table| crowded.contains(table.name))
     {
         for hidden in shadow::hidden(host).iter().filter(|hidden| !hidden.is_harmless()) {
@@ -50,6 +51,9 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
                 ),
                 false => (Verdict::Unknown, format!("may lie behind {earlier}, by {OBSTACLE}")),
             };
+            if hidden.is_certain && table.state == ResourceState::Static {
+                answer.advise("put the narrower route first".to_owned());
+            }
             let message = format!("{later} of {name} {finding}");
             // Istio puts one virtual host into several tables.
             if reported.insert(message.clone()) {
