@@ -14,4 +14,5 @@ pub mod stats_matcher;
 pub mod status;
 pub mod targets;
 pub mod wait;
+pub mod why;
 mod wording;

@@ -18,6 +18,7 @@ mod snapshot;
 mod status;
 mod trace;
 mod wait;
+mod why;
 
 use std::process::ExitCode;
 
@@ -70,6 +71,8 @@ enum Command {
     Status(status::Args),
     /// Wait until an edit has reached every proxy that runs the object
     Wait(wait::Args),
+    /// Say what traffic fails, why, and after which edit
+    Why(why::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -98,5 +101,6 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Snapshot(args) => snapshot::run(args),
         Command::Status(args) => status::run(args),
         Command::Wait(args) => wait::run(args),
+        Command::Why(args) => why::run(args),
     }
 }

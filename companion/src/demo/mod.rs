@@ -1,5 +1,6 @@
 //! `xdscope demo`: breaks a sidecar in one way after another, and shows each being caught.
 
+mod explanation;
 mod faults;
 
 use std::time::{Duration, Instant};
@@ -93,7 +94,8 @@ impl Demo {
         say(format!(
             "\nAll {} faults were caught, and Envoy called itself ready throughout.",
             FAULTS.len()
-        ))
+        ))?;
+        self.explain_an_outage()
     }
 
     fn break_and_mend(&mut self, fault: &Fault) -> Result<()> {

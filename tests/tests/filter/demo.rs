@@ -42,6 +42,8 @@ fn the_demo_catches_every_fault_and_holds_until_interrupted() -> Result<()> {
         "XdscopeServiceFailingTraffic: ",
         "the page ended",
         "All 7 faults were caught",
+        "cluster outbound|80|v11|cart.shop.svc.cluster.local of web-1.shop: it does not exist",
+        "made from VirtualService cart.shop",
         "(from $ENVOY)",
     ] {
         assert!(log.contains(shown), "{shown} is not in:\n{log}");

@@ -26,4 +26,5 @@ mod secrets;
 mod shop;
 mod target_ref;
 mod upgrade;
+mod why;
 mod workloads;

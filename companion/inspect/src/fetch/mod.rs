@@ -1,6 +1,8 @@
 //! Where bytes come from: a live proxy, Kubernetes, istiod, or whatever somebody saved.
 
 mod admin;
+pub mod api_server;
+mod at_once;
 mod budget;
 mod damage;
 pub mod existence;

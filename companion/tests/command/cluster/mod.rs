@@ -1,8 +1,11 @@
-//! `diagnose` on many pods and with istiod's answers, through a stand-in for kubectl or from files.
+//! `diagnose` and `why` on many pods, through a stand-in for kubectl or from files.
 
+mod api_server;
 mod asking;
 mod documents;
 mod many_pods;
 mod real_answers;
 mod saved_answers;
 mod stand_in;
+mod why;
+mod why_outage;

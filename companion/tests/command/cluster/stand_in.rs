@@ -2,6 +2,8 @@
 
 use std::io::{BufRead as _, BufReader, Write as _};
 use std::os::unix::net::UnixListener;
+use std::path::PathBuf;
+use std::process::Command;
 use std::sync::mpsc::{Receiver, channel};
 
 use anyhow::Result;
@@ -75,10 +77,19 @@ impl Cluster {
         Ok(requests)
     }
 
-    pub fn diagnose(&self, arguments: &str) -> Result<Report> {
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join(file)
+    }
+
+    pub fn xdscope(&self, arguments: &str) -> Command {
         let path = format!("{}/tests/fixtures/cluster:/usr/bin:/bin", repository().display());
-        let mut command = command(&format!("diagnose -o json --interval 100ms {arguments}"));
-        Report::from(command.env("PATH", path).env("HOME", self.0.path()))
+        let mut command = command(arguments);
+        command.env("PATH", path).env("HOME", self.0.path());
+        command
+    }
+
+    pub fn diagnose(&self, arguments: &str) -> Result<Report> {
+        Report::from(&mut self.xdscope(&format!("diagnose -o json --interval 100ms {arguments}")))
     }
 
     pub fn calls(&self) -> Vec<String> {

@@ -1,0 +1,14 @@
+//! What changed just before a failure, the likeliest cause first.
+
+mod aspects;
+mod dating;
+mod difference;
+mod edits;
+mod lost;
+mod path;
+mod ranking;
+
+pub use aspects::Aspect;
+pub use edits::Action;
+pub use path::Path;
+pub use ranking::{Change, LOOKS_BACK_SECONDS, rank};

@@ -1,0 +1,200 @@
+//! The hosts, pods and objects that a failing request passes through.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use xdscope_core::istio::ClusterName;
+use xdscope_inspect::proxy::Proxy;
+
+use crate::why::objects::kinds::{GATEWAY_API, Role};
+use crate::why::objects::{Object, Store, items, selects, text, values_at};
+use crate::why::target::{covers, host_id};
+use crate::why::traffic::{Failure, Replay, name_of};
+
+const GATEWAY_LABEL: &str = "gateway.networking.k8s.io/gateway-name";
+
+pub struct Path {
+    /// The ids of the hosts that the request named, or was sent to.
+    pub hosts: BTreeSet<String>,
+    pub caller: Option<Object>,
+    pub servers: Vec<Object>,
+    pub namespaces: BTreeSet<String>,
+    /// The kind and `NAME.NAMESPACE` of each object that a proxy says it was using.
+    pub named: BTreeSet<(&'static str, String)>,
+    /// The Gateways that the caller runs, as `NAME.NAMESPACE`.
+    gateways: BTreeSet<String>,
+    is_from_gateway: bool,
+    /// The pod whose proxy saw the failure, as `POD.NAMESPACE`.
+    place: String,
+    root_namespace: String,
+}
+
+impl Path {
+    pub fn of(failure: &Failure, replay: &Replay, proxies: &[Proxy], store: &Store) -> Self {
+        let seen = &failure.seen;
+        let mut pods = store.current("Pod").filter(|pod| pod.namespace() == failure.namespace);
+        let own = pods.find(|pod| pod.belongs_to(&failure.pod)).cloned();
+        let at = |address: &str| store.current("Pod").find(|pod| pod.is_at(address)).cloned();
+        let objects = replay.links.iter().flat_map(|link| link.objects());
+        let mut named: BTreeSet<_> = objects.map(|(kind, id)| (kind, id.to_owned())).collect();
+        named.insert(("VirtualService", seen.virtual_service.clone()));
+
+        let mut hosts = failure.hosts(store);
+        let clusters = replay.names("cluster").filter_map(ClusterName::parse);
+        hosts.extend(clusters.filter(|name| !name.inbound).map(|name| host_id(name.host, "")));
+        let (caller, mut servers) = match failure.is_inbound() {
+            true => (at(&seen.source), Vec::from_iter(own)),
+            false => (own, Vec::from_iter(at(&seen.upstream))),
+        };
+        if failure.is_inbound() {
+            hosts.extend(servers.iter().flat_map(|pod| store.hosts_served_by(pod)));
+        } else if seen.cluster.is_empty() && replay.names("cluster").next().is_none() {
+            let routes =
+                store.current("VirtualService").filter(|one| one.id() == seen.virtual_service);
+            hosts.extend(routes.flat_map(Object::hosts).filter(|host| host != "*"));
+        }
+        let others = store.servers_of(&hosts).into_iter();
+        let first = servers.first().map(Object::id);
+        servers.extend(others.filter(|pod| Some(pod.id()) != first));
+
+        let runs = |gateway: &&Object| {
+            caller.as_ref().is_some_and(|pod| match gateway.kind.group == GATEWAY_API {
+                true => {
+                    pod.namespace() == gateway.namespace()
+                        && pod.labels()[GATEWAY_LABEL] == gateway.name()
+                }
+                false => picks(gateway, pod),
+            })
+        };
+        let gateways: BTreeSet<String> =
+            store.ever("Gateway").filter(runs).map(Object::id).collect();
+        let node =
+            failure.proxy.filter(|_| !failure.is_inbound()).and_then(|at| proxies[at].istio_node());
+        let services = store.services().filter(|one| one.hosts().any(|id| hosts.contains(&id)));
+        let members = caller.iter().chain(&servers).chain(services).map(Object::namespace);
+        let namespaces = members.chain([failure.namespace.as_str(), &store.root_namespace]);
+        Self {
+            namespaces: namespaces.map(str::to_owned).collect(),
+            is_from_gateway: node.map_or(!gateways.is_empty(), |node| node.is_gateway()),
+            place: failure.place(),
+            root_namespace: store.root_namespace.clone(),
+            hosts,
+            caller,
+            servers,
+            named,
+            gateways,
+        }
+    }
+
+    pub fn passes_through(&self, proxy: &Proxy) -> bool {
+        let (pod, namespace) = name_of(proxy);
+        let id = format!("{pod}.{namespace}");
+        id == self.place || self.pods().any(|pod| pod.id() == id)
+    }
+
+    pub fn has_slice(&self, slice: &Object) -> bool {
+        let service = text(&slice.labels()["kubernetes.io/service-name"]);
+        self.hosts.contains(&format!("{service}.{}", slice.namespace()))
+    }
+
+    pub fn pods(&self) -> impl Iterator<Item = &Object> {
+        self.caller.iter().chain(&self.servers)
+    }
+
+    pub fn names(&self, object: &Object) -> bool {
+        self.named.contains(&(object.kind.title, object.id()))
+    }
+
+    /// Whether this version of an object has a say in what becomes of the request.
+    pub fn has(&self, object: &Object, store: &Store) -> bool {
+        let gateway = self.caller.as_ref().filter(|_| self.is_from_gateway);
+        let has_host = || object.hosts().any(|own| self.hosts.iter().any(|id| covers(&own, id)));
+        match (object.kind.family(), object.kind.role) {
+            ("VirtualService", _) => {
+                let bound: Vec<String> = items(&object.spec()["gateways"])
+                    .map(|name| gateway_id(name, object))
+                    .collect();
+                let is_delegate = object.spec().get("hosts").is_none();
+                match gateway {
+                    _ if is_delegate => has_host(),
+                    Some(_) => {
+                        bound.iter().any(|id| self.gateways.contains(id))
+                            && (self.hosts.is_empty() || has_host())
+                    }
+                    None => (bound.is_empty() || bound.contains(&"mesh".to_owned())) && has_host(),
+                }
+            }
+            ("Gateway", _) => gateway.is_some_and(|pod| match object.kind.group == GATEWAY_API {
+                true => self.gateways.contains(&object.id()),
+                false => picks(object, pod),
+            }),
+            ("Route", _) => has_host() || object.hosts().any(|id| self.gateways.contains(&id)),
+            // A Service also decides the ports and protocols on which its pods' proxies listen.
+            ("Service" | "ServiceEntry", _) => {
+                has_host()
+                    || gateway.into_iter().chain(&self.servers).any(|pod| object.is_served_by(pod))
+            }
+            ("DestinationRule" | "BackendTLSPolicy", _) => has_host(),
+            ("ReferenceGrant", _) => {
+                gateway.is_some() && self.namespaces.contains(object.namespace())
+            }
+            (_, Role::Mesh) => true,
+            ("WorkloadEntry", _) | (_, Role::Workload) => {
+                let owns = |pod: &Object| {
+                    pod.namespace() == object.namespace() && pod.belongs_to(object.name())
+                };
+                self.pods().any(owns) || !store.hosts_served_by(object).is_disjoint(&self.hosts)
+            }
+            _ if object.hosts().next().is_some() => {
+                has_host() || object.hosts().any(|id| self.gateways.contains(&id))
+            }
+            (_, Role::Receivers) => {
+                gateway.into_iter().chain(&self.servers).any(|pod| self.applies(object, pod))
+            }
+            _ => self.pods().any(|pod| self.applies(object, pod)),
+        }
+    }
+
+    fn applies(&self, object: &Object, pod: &Object) -> bool {
+        [pod.namespace(), &self.root_namespace].contains(&object.namespace())
+            && selects(object.selector(), pod.labels())
+    }
+
+    /// Whether it is in a namespace of the path and refers to nothing that exists. A slip in a
+    /// name or a selector takes an object off the path, and leaves it like that.
+    pub fn may_have_lost(&self, object: &Object, store: &Store) -> bool {
+        let spec = object.spec();
+        let picks_nothing = object.selector().as_object().is_some_and(|labels| !labels.is_empty())
+            && !store.current("Pod").any(|pod| selects(object.selector(), pod.labels()));
+        let is_known = |host: &Value| {
+            let id = host_id(text(host), object.namespace());
+            id.contains('*')
+                || store.services().flat_map(Object::hosts).any(|own| covers(&own, &id))
+        };
+        let dangles = match object.kind.title {
+            "DestinationRule" => !is_known(&spec["host"]),
+            "VirtualService" if self.is_from_gateway => spec.get("gateways").is_some(),
+            "VirtualService" => {
+                spec.get("gateways").is_none()
+                    && !values_at(spec, "hosts").into_iter().all(is_known)
+            }
+            _ => picks_nothing && !matches!(object.kind.family(), "Service" | "Workload"),
+        };
+        dangles && self.namespaces.contains(object.namespace())
+    }
+}
+
+/// Istio's Gateway picks pods in every namespace, and all of them if it has no selector.
+fn picks(gateway: &Object, pod: &Object) -> bool {
+    selects(gateway.selector(), pod.labels())
+}
+
+/// Out of `NAME` or `NAMESPACE/NAME`.
+fn gateway_id(name: &Value, route: &Object) -> String {
+    match text(name).split_once('/') {
+        _ if name == "mesh" => "mesh".to_owned(),
+        Some((".", name)) => format!("{name}.{}", route.namespace()),
+        Some((namespace, name)) => format!("{name}.{namespace}"),
+        None => host_id(text(name), route.namespace()),
+    }
+}

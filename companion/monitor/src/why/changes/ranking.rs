@@ -1,0 +1,143 @@
+//! Weighs each edit on the failing path by how well it explains the failure, and by its time.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use xdscope_inspect::proxy::Proxy;
+
+use super::aspects::Fit;
+use super::dating::{Calendar, When};
+use super::difference::{Difference, Field};
+use super::edits::{self, Action, Edit};
+use super::lost;
+use crate::why::finding::Finding;
+use crate::why::objects::{Object, Store};
+use crate::why::target::host_id;
+
+pub const LOOKS_BACK_SECONDS: f64 = 3_600.0;
+/// An edit that is dated this long after the first failure may still have come before it.
+const CLOCK_TOLERANCE: f64 = 10.0;
+
+// The weights. A direct fit counts as much as having been made at the very moment, and an edit
+// needs most of both to be called likely.
+const DIRECT: f64 = 40.0;
+const INDIRECT: f64 = 20.0;
+const AT_THE_MOMENT: f64 = 40.0;
+const LIKELY: f64 = 55.0;
+/// Each further sign for or against an edit.
+const SIGN: f64 = 12.0;
+
+pub struct Change {
+    pub action: Action,
+    pub object: Object,
+    pub when: When,
+    /// What an edit changed, in words, where its earlier version is known.
+    pub fields: Vec<String>,
+    /// Whether it can explain this failure, and was made close to it.
+    pub is_likely: bool,
+    score: f64,
+}
+
+/// `onset` is when the failure began. Each object appears once.
+pub fn rank(
+    finding: &Finding,
+    proxies: &[Proxy],
+    store: &Store,
+    onset: f64,
+    now: f64,
+) -> Vec<Change> {
+    let path = &finding.path;
+    let calendar = Calendar::new(store, path, proxies, now);
+    let is_near =
+        |object: &Object| path.namespaces.contains(object.namespace()) || path.has(object, store);
+    let mut all = edits::all(store, is_near);
+    all.extend(lost::deletions(path, proxies, store));
+    all.extend(lost::secrets(path, proxies, store));
+    let weighed = all.into_iter().filter_map(|mut edit| {
+        let when = calendar.date(&edit, onset);
+        if when.latest < onset - LOOKS_BACK_SECONDS {
+            return None;
+        }
+        if edit.action == Action::Edited && edit.before.is_none() {
+            edit.before = edit.object.as_applied();
+        }
+        let difference = Difference::of(&edit);
+        let fit = finding
+            .aspects
+            .iter()
+            .map(|one| one.fit(edit.object.kind, difference.as_ref()))
+            .max()?;
+        let signs = place_on_path(&edit, finding, store)?
+            + other_signs(&edit, difference.as_ref(), finding)
+            - 2.0 * f64::from(u8::from(calendar.had_no_effect(&edit, &when)));
+        let score = nearness(&when, onset)
+            + match fit {
+                Fit::Direct => DIRECT + SIGN * signs,
+                Fit::Indirect => INDIRECT + SIGN * signs,
+                Fit::None => SIGN * (signs - 1.0),
+            };
+        let fields = difference.filter(|_| edit.action == Action::Edited).unwrap_or_default();
+        Some(Change {
+            fields: fields.0.iter().map(Field::describe).collect(),
+            is_likely: fit > Fit::None && score >= LIKELY,
+            action: edit.action,
+            object: edit.object,
+            when,
+            score,
+        })
+    });
+    let mut changes: Vec<Change> = weighed.filter(|change| change.score > 0.0).collect();
+    changes.sort_by(|a, b| {
+        b.score.total_cmp(&a.score).then(b.object.version().cmp(&a.object.version()))
+    });
+    let mut seen = BTreeSet::new();
+    changes.retain(|change| seen.insert((change.object.kind.resource(), change.object.id())));
+    changes
+}
+
+/// Counts signs for the edit, less those against it. `None` if the object is not on the path.
+fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
+    let (path, object) = (&finding.path, &edit.object);
+    let on_path: Vec<bool> = edit.versions().map(|version| path.has(version, store)).collect();
+    let is_foreign = !path.namespaces.contains(object.namespace()) && !path.names(object);
+    let signs = match (edit.action, on_path.as_slice()) {
+        // All that is known of it is that the traffic went by it.
+        _ if object.version() == 0 => 1.0,
+        (Action::Created | Action::Deleted, [true]) | (_, [true, false] | [false, true]) => 1.0,
+        _ if on_path.contains(&true) || path.names(object) => 0.0,
+        (Action::Edited, [false]) if path.may_have_lost(object, store) => 0.0,
+        _ => return None,
+    };
+    Some(if is_foreign { signs - 2.0 } else { signs })
+}
+
+fn other_signs(edit: &Edit, difference: Option<&Difference>, finding: &Finding) -> f64 {
+    let object = &edit.object;
+    let mut at_the_break = finding.culprits();
+    let is_at_the_break =
+        at_the_break.any(|(kind, id)| kind == object.kind.title && id == object.id());
+    let edited = difference.filter(|_| edit.action == Action::Edited);
+    let words = finding.words();
+    let is_mentioned = |value: &Value| {
+        let text = value.as_str().map_or(value.to_string(), str::to_owned);
+        words.contains(&text)
+            || (text.contains('.') && words.contains(&host_id(&text, object.namespace())))
+    };
+    let mut values =
+        edited.iter().flat_map(|fields| &fields.0).flat_map(|f| f.removed.iter().chain(&f.added));
+    let only_adds = edited.is_some_and(Difference::only_adds);
+    let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
+    count(&[is_at_the_break, !only_adds && values.any(is_mentioned)])
+        - count(&[only_adds, difference.is_none(), edit.restores, edit.restores])
+}
+
+/// Falls by a quarter each time that the wait for the failure about doubles.
+fn nearness(when: &When, onset: f64) -> f64 {
+    if when.earliest > onset + CLOCK_TOLERANCE {
+        return 0.0;
+    }
+    // An edit that is only known to lie in some span is taken to be a little way into it.
+    let doubt = (when.latest.min(onset) - when.earliest).max(0.0) / 4.0;
+    let wait = (onset - when.latest).max(0.0) + doubt.min(120.0);
+    AT_THE_MOMENT * (1.0 - (1.0 + wait / 15.0).log2() / 4.0).max(-0.5)
+}

@@ -1,0 +1,188 @@
+//! One failure, with all that the proxies on its way say about it.
+
+use std::collections::BTreeSet;
+
+use xdscope_core::istio::ClusterName;
+use xdscope_core::traffic::failure::{Class, Reason};
+use xdscope_inspect::proxy::Proxy;
+
+use super::changes::{Aspect, Path};
+use super::objects::{Object, Store};
+use super::traffic::{Failure, Link, Replay, Standing};
+
+pub struct Finding {
+    pub failure: Failure,
+    /// The same requests as the server's proxy failed them, where the caller only saw the result.
+    pub at_server: Option<Failure>,
+    pub path: Path,
+    /// The link that explains the failure, and the pod whose config has it.
+    pub broken: Option<(Link, String)>,
+    pub aspects: Vec<Aspect>,
+}
+
+impl Finding {
+    /// `all` are the failures of every proxy that was read.
+    pub fn of(failure: Failure, all: &[Failure], proxies: &[Proxy], store: &Store) -> Self {
+        let replay = Replay::of(&failure, proxies);
+        let mut path = Path::of(&failure, &replay, proxies, store);
+        let is_echo = |other: &&Failure| {
+            other.is_inbound()
+                && other.seen.reason.is_some()
+                && other.standing >= failure.standing.min(Standing::Recorded)
+                && serves(other, &failure, &path, &replay)
+        };
+        let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
+        let at_server =
+            echoes.max_by_key(|other| (other.standing, other.is_logged, other.seen.last)).cloned();
+
+        let inner = at_server.as_ref().map(|echo| (echo, Replay::of(echo, proxies)));
+        let explained = inner.as_ref().and_then(|(echo, replay)| explain(echo, echo, replay));
+        let deciding = at_server.as_ref().unwrap_or(&failure);
+        let broken = explained.or_else(|| explain(&failure, deciding, &replay));
+        let objects = inner.iter().flat_map(|(_, replay)| &replay.links).flat_map(Link::objects);
+        path.named.extend(objects.map(|(kind, id)| (kind, id.to_owned())));
+
+        let mut aspects = vec![Aspect::of_failure(deciding)];
+        if let Some((link, place)) = &broken {
+            let is_at_server = failure.is_inbound() || *place != failure.place();
+            // These reasons say only that something went wrong beyond the caller.
+            let is_vague =
+                at_server.is_none() && !failure.is_inbound() && may_come_from_server(&failure);
+            let own = Aspect::of_link(link, is_at_server);
+            aspects.retain(|aspect| !is_vague || own.is_none() || *aspect == Aspect::Waiting);
+            aspects.extend(own);
+        }
+        Self { failure, at_server, path, broken, aspects }
+    }
+
+    /// The failure that is nearest to the cause.
+    pub fn deciding(&self) -> &Failure {
+        self.at_server.as_ref().unwrap_or(&self.failure)
+    }
+
+    /// The objects that the broken link was made from, or that led the request to it.
+    pub fn culprits(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let route = Some(&self.failure.seen.virtual_service)
+            .filter(|id| !id.is_empty() && self.aspects.contains(&Aspect::Fault));
+        let own = self.broken.iter().flat_map(|(link, _)| link.objects());
+        own.chain(route.map(|id| ("VirtualService", id.as_str())))
+    }
+
+    /// The names and numbers of the request. An edit that has one of them was about this request.
+    pub fn words(&self) -> BTreeSet<String> {
+        let mut words = self.path.hosts.clone();
+        let links = self.broken.iter().map(|(link, _)| &link.name);
+        let failures = [&self.failure, self.deciding()].map(|failure| &failure.seen);
+        let texts = failures.iter().flat_map(|seen| {
+            [
+                &seen.cluster,
+                &seen.host,
+                &seen.destination,
+                &seen.upstream,
+                &seen.peer,
+                &seen.method,
+                &seen.path,
+            ]
+        });
+        for text in texts.chain(links) {
+            words.insert(text.trim_start_matches("spiffe://").to_owned());
+            words.extend(text.split(['|', ':', '/']).map(str::to_owned));
+        }
+        words
+            .extend(self.path.hosts.iter().filter_map(|id| Some(id.split_once('.')?.0.to_owned())));
+        let labels = self.path.pods().filter_map(|pod| pod.labels().as_object()).flatten();
+        words.extend(labels.filter_map(|(_, value)| Some(value.as_str()?.to_owned())));
+        words.remove("");
+        words
+    }
+
+    /// The pod, or else the address, that failed to serve a request which the config let through.
+    pub fn server(&self) -> Option<(String, Option<&Object>)> {
+        let (failure, servers) = (self.deciding(), &self.path.servers);
+        let listed = |pod| Some((Object::name(pod).to_owned(), Some(pod)));
+        let aspect = Aspect::of_failure(failure);
+        if aspect == Aspect::Endpoints {
+            // Pods that are ready and get no traffic were not selected, which is the config's fault.
+            let is_ejected = self.broken.as_ref().is_some_and(|(link, _)| {
+                link.detail.contains("healthy;") || link.detail.starts_with("none is healthy")
+            });
+            let is_down = is_ejected || !servers.iter().any(Object::is_ready);
+            return servers.first().filter(|_| is_down).and_then(listed);
+        }
+        let is_servers = matches!(aspect, Aspect::Connecting | Aspect::Waiting | Aspect::Answer)
+            || failure.seen.reason == Some(Reason::Reset);
+        if !is_servers || self.broken.as_ref().is_some_and(|(link, _)| link.verdict == "fail") {
+            return None;
+        }
+        if failure.is_inbound() {
+            let own = servers.iter().find(|pod| pod.id() == failure.place());
+            return Some((failure.pod.clone(), own));
+        }
+        let upstream = &failure.seen.upstream;
+        match servers.iter().find(|pod| pod.is_at(upstream)) {
+            Some(pod) => listed(pod),
+            None if upstream.is_empty() => servers.first().and_then(listed),
+            None => Some((upstream.clone(), None)),
+        }
+    }
+
+    /// A failure of the server's own calls, which it may only be passing on.
+    pub fn onward<'a>(&self, all: &'a [Failure]) -> Option<&'a Failure> {
+        let aspect = Aspect::of_failure(self.deciding());
+        if self.broken.is_some() || !matches!(aspect, Aspect::Waiting | Aspect::Answer) {
+            return None;
+        }
+        let is_onward = |other: &&Failure| {
+            // A denial that stood long before this failure began is not what started it.
+            let is_old =
+                other.seen.first.zip(self.failure.seen.first).is_some_and(|(a, b)| a + 60_000 < b);
+            !other.is_inbound()
+                && other.standing >= Standing::Recorded
+                && (self.failure.is_inbound() || other.place() != self.failure.place())
+                && self.path.servers.iter().any(|pod| pod.id() == other.place())
+                && (!is_old
+                    || other.seen.reason.is_some_and(|reason| reason.class() == Class::Outage))
+        };
+        all.iter()
+            .filter(is_onward)
+            .max_by_key(|other| (other.standing, other.is_logged, other.seen.last))
+    }
+}
+
+/// Whether the caller would see a failure in the server's proxy as this.
+fn may_come_from_server(failure: &Failure) -> bool {
+    use Reason::{NoAnswer, Other, ProtocolError, Reset, Timeout};
+    !failure.is_inbound()
+        && !failure.fell_through()
+        && match failure.seen.reason {
+            None => failure.is_error_answer(),
+            Some(reason) => matches!(reason, Reset | Timeout | NoAnswer | Other | ProtocolError),
+        }
+}
+
+/// Whether `inbound` happened at a server of the path, and on a port of the failure's service.
+fn serves(inbound: &Failure, failure: &Failure, path: &Path, replay: &Replay) -> bool {
+    let port = |address: &str| Some(address.rsplit_once(':')?.1.to_owned());
+    let own = ClusterName::parse(&inbound.seen.cluster).map(|name| name.port.to_owned());
+    let ports = own.or(port(&inbound.seen.destination)).zip(port(&failure.seen.upstream));
+    let mut servers =
+        path.servers.iter().map(Object::id).chain(replay.names("server").map(str::to_owned));
+    servers.any(|id| id == inbound.place()) && ports.is_none_or(|(a, b)| a == b)
+}
+
+/// The replay's broken link, unless what really happened speaks against it.
+fn explain(failure: &Failure, deciding: &Failure, replay: &Replay) -> Option<(Link, String)> {
+    let is_telling = |link: &&Link| match link.kind.as_str() {
+        "cluster" => link.verdict == "warn" && failure.fell_through(),
+        "filter" => link.verdict == "warn" && failure.seen.reason == Some(Reason::FaultInjected),
+        "route" => failure.result() == "direct_response" && link.detail.contains("answers"),
+        _ => false,
+    };
+    let link = replay.broken().or_else(|| replay.links.iter().find(is_telling))?;
+    // A policy may look at the headers and the path, which the replay had to make up.
+    let is_tcp = failure.is_logged && failure.seen.method.is_empty();
+    let was_denied =
+        deciding.seen.reason == Some(Reason::DeniedRbac) || deciding.seen.status == "403";
+    let place = replay.server_of(link).map_or(failure.place(), str::to_owned);
+    (link.kind != "authorization" || was_denied || is_tcp).then(|| (link.clone(), place))
+}

@@ -1,0 +1,10 @@
+//! What the API server holds, and held a while ago.
+
+pub mod kinds;
+mod object;
+mod status;
+mod store;
+
+pub use object::{Object, items, selects, text, values_at};
+pub use status::complaint;
+pub use store::{Shelf, Store};

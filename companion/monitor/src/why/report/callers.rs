@@ -1,0 +1,146 @@
+//! Whose calls fail, and how many.
+
+use serde::Serialize;
+use xdscope_inspect::wording::listing;
+
+use crate::why::evidence::Evidence;
+use crate::why::target::host_id;
+use crate::why::traffic::{Failure, Flow, Scope, Standing, workload_of};
+
+const MAX_CALLERS: usize = 100;
+const NAMED_IN_SUMMARY: usize = 2;
+
+#[derive(Serialize)]
+pub struct Caller {
+    /// `WORKLOAD.NAMESPACE`, or an address. Empty if the server could not tell.
+    pub caller: String,
+    pub service: String,
+    /// Empty for a caller that is well.
+    pub result: String,
+    /// These two come from Prometheus.
+    pub failures_per_second: Option<f64>,
+    pub share: Option<f64>,
+    /// How many the proxy has logged or counted, where Prometheus gave no figures.
+    pub failures: Option<u64>,
+}
+
+/// Those that fail come first.
+pub fn of(scope: &Scope, failures: &[Failure], evidence: &Evidence<'_>) -> Vec<Caller> {
+    let current = || failures.iter().filter(|failure| failure.standing > Standing::Over);
+    let is_own = |flow: &&Flow| {
+        scope.has_flow(flow) || (scope.may_have_flow(flow) && current().any(|one| one.is_in(flow)))
+    };
+    let mut flows: Vec<&Flow> = evidence.flows.all.iter().filter(is_own).collect();
+    // The server's side counts the same requests again.
+    let is_inbound = |flow: &Flow| flow.service.starts_with("inbound:");
+    let has_outbound = flows.iter().any(|flow| flow.is_failing() && !is_inbound(flow));
+    flows.retain(|flow| !is_inbound(flow) || (flow.is_failing() && !has_outbound));
+    let mut callers: Vec<Caller> = flows.iter().map(|flow| of_flow(flow, scope)).collect();
+    if !flows.iter().any(|flow| flow.is_failing()) {
+        let has_outbound = current().any(|failure| !failure.is_inbound());
+        let own = current().filter(|failure| failure.is_inbound() != has_outbound);
+        let mut logged: Vec<Caller> = Vec::new();
+        for new in own.map(|failure| of_failure(failure, scope, evidence)) {
+            let key = |one: &Caller| [&one.caller, &one.service, &one.result].map(String::clone);
+            match logged.iter_mut().find(|known| key(known) == key(&new)) {
+                Some(known) => {
+                    known.failures =
+                        known.failures.zip(new.failures).map(|(a, b)| a.saturating_add(b))
+                }
+                None => logged.push(new),
+            }
+        }
+        callers.retain(|well| {
+            logged.iter().all(|one| (&one.caller, &one.service) != (&well.caller, &well.service))
+        });
+        callers.splice(..0, logged);
+    }
+    callers.truncate(MAX_CALLERS);
+    callers
+}
+
+fn of_flow(flow: &Flow, scope: &Scope) -> Caller {
+    let (own, failing) = (format!("{}.{}", flow.workload, flow.namespace), flow.rate());
+    let (caller, service) = match flow.service.split_once(':') {
+        Some(("inbound", _)) => (String::new(), own),
+        None if !flow.service.is_empty() => (own, host_id(&flow.service, "")),
+        _ if scope.target.is_workload() => (own, String::new()),
+        _ => (own, scope.target.to_string()),
+    };
+    let result = match flow.main_result() {
+        "" if flow.is_failing() => "its traffic has stopped",
+        result => result,
+    };
+    Caller {
+        caller,
+        service,
+        result: result.to_owned(),
+        failures_per_second: Some(failing),
+        share: flow.succeeding.filter(|_| failing > 0.0).map(|ok| failing / (failing + ok)),
+        failures: None,
+    }
+}
+
+fn of_failure(failure: &Failure, scope: &Scope, evidence: &Evidence<'_>) -> Caller {
+    let workload = |pod: &str, namespace: &str| match namespace {
+        "" => pod.to_owned(),
+        _ => format!("{}.{namespace}", workload_of(pod)),
+    };
+    let (seen, own) = (&failure.seen, workload(&failure.pod, &failure.namespace));
+    let (caller, service) = if failure.is_inbound() {
+        let pod = evidence.store.current("Pod").find(|pod| pod.is_at(&seen.source));
+        let address = seen.source.rsplit_once(':').map_or("", |(ip, _)| ip);
+        let other = if seen.peer.is_empty() { address } else { &seen.peer };
+        (pod.map_or(other.to_owned(), |pod| workload(pod.name(), pod.namespace())), own)
+    } else if scope.target.is_workload() {
+        (own, failure.hosts(&evidence.store).pop_first().unwrap_or(seen.destination.clone()))
+    } else {
+        (own, scope.target.to_string())
+    };
+    let (result, failures) = (failure.result().to_owned(), Some(seen.count).filter(|n| *n > 0));
+    Caller { caller, service, result, failures_per_second: None, share: None, failures }
+}
+
+pub fn summary(
+    scope: &Scope,
+    callers: &[Caller],
+    failure: &Failure,
+    since: Option<&str>,
+) -> String {
+    let target = &scope.target;
+    if failure.pod.is_empty() {
+        return format!("{target} has no ready pod, so every call to it fails.");
+    }
+    let is_sending = target.is_workload() && !failure.is_inbound() && scope.is_direct(failure);
+    let (failing, well): (Vec<&Caller>, Vec<_>) =
+        callers.iter().partition(|one| !one.result.is_empty());
+    let mut others: Vec<&str> = Vec::new();
+    for name in failing.iter().map(|one| if is_sending { &one.service } else { &one.caller }) {
+        others
+            .extend(Some(name.as_str()).filter(|name| !name.is_empty() && !others.contains(name)));
+    }
+    let others = listing::first(&others, NAMED_IN_SUMMARY);
+    let calls = match (is_sending, others.is_empty()) {
+        (true, true) => format!("Calls from {target}"),
+        (true, false) => format!("Calls from {target} to {others}"),
+        (false, true) => format!("Calls to {target}"),
+        (false, false) => format!("Calls to {target} from {others}"),
+    };
+    let when =
+        since.map_or("are failing".to_owned(), |time| format!("have been failing since {time}"));
+    let rest = match well.is_empty() {
+        true => "",
+        false if target.is_workload() => " Its other traffic is well.",
+        false => " Its other callers are well.",
+    };
+    format!("{calls} {when}.{rest}")
+}
+
+pub fn rate(per_second: f64) -> String {
+    let decimals = match per_second {
+        10.0.. => 0,
+        0.1.. => 1,
+        _ => 3,
+    };
+    format!("{per_second:.decimals$}")
+}

@@ -1,0 +1,129 @@
+//! Why the request failed, in words.
+
+use serde::Serialize;
+use xdscope_core::traffic::failure::Reason;
+use xdscope_inspect::proxy::Proxy;
+
+use crate::why::changes::Aspect;
+use crate::why::finding::Finding;
+use crate::why::traffic::Failure;
+
+#[derive(Serialize)]
+pub struct Cause {
+    pub summary: String,
+    /// The rules' word for the failure that is nearest to the cause.
+    pub reason: String,
+    /// The proxy that failed the request.
+    pub proxy: String,
+    /// The request that was explained, if one was logged.
+    pub request: Option<String>,
+    /// Set where the target only passes on a failure of its own calls.
+    pub through: Option<String>,
+    pub link: Option<BrokenLink>,
+    /// The pod, or else the address, that did not serve a request which the config let through.
+    pub server: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct BrokenLink {
+    pub kind: String,
+    pub name: String,
+    pub detail: String,
+    /// Each as `KIND NAME.NAMESPACE`.
+    pub objects: Vec<String>,
+}
+
+impl Cause {
+    pub fn of(first: &Finding, last: &Finding, proxies: &[Proxy]) -> Self {
+        let (failure, server) = (last.deciding(), last.server().map(|(name, _)| name));
+        let link = last.broken.as_ref().map(|(link, _)| BrokenLink {
+            kind: link.kind.clone(),
+            name: link.name.clone(),
+            detail: link.detail.clone(),
+            objects: objects_behind(last),
+        });
+        let proxy = last.broken.as_ref().map_or(failure.place(), |(_, place)| place.clone());
+        let summary = match (&link, &server) {
+            (Some(link), _) => {
+                let what = [link.kind.replace('_', " "), link.name.clone()].join(" ");
+                format!("{} of {proxy}: {}", what.trim_end(), link.detail)
+            }
+            (None, _) if failure.pod.is_empty() => match &server {
+                Some(_) => format!("none of its {} pods is ready", last.path.servers.len()),
+                None => "its selector selects no pod".to_owned(),
+            },
+            (None, Some(server)) => format!("{server} {}", symptom(failure)),
+            (None, None) => without_link(failure, proxies),
+        };
+        let is_onward = !std::ptr::eq(first, last);
+        let onward =
+            || format!("the calls that {} makes in turn are failing", last.failure.place());
+        Self {
+            summary,
+            reason: failure.result().to_owned(),
+            request: [&last.failure, failure].into_iter().find(|one| one.is_logged).map(request),
+            through: is_onward.then(onward),
+            proxy,
+            link,
+            server,
+        }
+    }
+}
+
+/// The link's own objects or, if it has none, the route that led to it.
+fn objects_behind(finding: &Finding) -> Vec<String> {
+    let mut objects: Vec<(&str, &str)> = finding.culprits().collect();
+    if objects.is_empty()
+        && finding.aspects.iter().any(|one| [Aspect::Cluster, Aspect::Endpoints].contains(one))
+    {
+        let named = finding.path.named.iter().filter(|(_, id)| !id.is_empty());
+        objects.extend(named.map(|(kind, id)| (*kind, id.as_str())));
+    }
+    objects.iter().map(|(kind, id)| format!("{kind} {id}")).collect()
+}
+
+fn symptom(failure: &Failure) -> String {
+    let seen = &failure.seen;
+    let port = [&seen.upstream, &seen.destination].into_iter().find_map(|at| at.rsplit_once(':'));
+    let port = port.map(|(_, port)| format!(" on port {port}")).unwrap_or_default();
+    match seen.reason {
+        Some(Reason::ConnectFailed) if failure.is_inbound() => {
+            format!("takes no connection{port}: its proxy is up, and cannot reach the application")
+        }
+        Some(Reason::ConnectFailed) => format!("takes no connection{port}"),
+        Some(Reason::Timeout) => "does not answer within the route's timeout".to_owned(),
+        Some(Reason::NoAnswer) => "does not answer before its callers give up".to_owned(),
+        Some(Reason::Reset) => format!("closes the connection{port} before it has answered"),
+        Some(_) => "is not healthy, and neither is any other endpoint".to_owned(),
+        None => "answers with errors, which no proxy is seen to have made".to_owned(),
+    }
+}
+
+fn without_link(failure: &Failure, proxies: &[Proxy]) -> String {
+    let meaning = match failure.seen.reason {
+        _ if failure.fell_through() => {
+            "The proxy does not know the destination, and sent it on as it was"
+        }
+        Some(reason) => reason.meaning(),
+        None if failure.is_error_answer() => "The upstream answered with an error",
+        None if failure.result() == "direct_response" => "A route answers with an error of its own",
+        None => "It has lost a listener or its routes, so requests no longer reach it",
+    };
+    let is_read = failure.proxy.is_some_and(|at| !proxies[at].config_texts.is_empty());
+    let unread = if is_read { "" } else { "; its config was not read" };
+    format!("at {}: {meaning}{unread}", failure.place())
+}
+
+fn request(failure: &Failure) -> String {
+    let seen = &failure.seen;
+    let to = if seen.host.is_empty() { &seen.destination } else { &seen.host };
+    let path = if seen.path.starts_with('/') { seen.path.as_str() } else { "" };
+    let what = if seen.method.is_empty() { "a connection to" } else { &seen.method };
+    let ended = [&seen.status, &seen.flags, &seen.details, &seen.transport];
+    let ended: Vec<&str> =
+        ended.into_iter().map(String::as_str).filter(|one| !one.is_empty()).collect();
+    let side = if failure.is_inbound() { "at" } else { "from" };
+    let from = Some(&seen.peer).filter(|peer| !peer.is_empty() && failure.is_inbound());
+    let from = from.map(|peer| format!(" from {peer}")).unwrap_or_default();
+    format!("{what} {to}{path}{from} {side} {}: {}", failure.place(), ended.join(" "))
+}

@@ -1,0 +1,246 @@
+//! The answer. Its fields are those of the JSON, and the text is made from them alone.
+
+mod callers;
+mod cause;
+mod next;
+mod text;
+
+use serde::Serialize;
+use xdscope_console::output::json_text;
+use xdscope_inspect::redact;
+use xdscope_inspect::wording::listing;
+
+use self::callers::Caller;
+use self::cause::Cause;
+use super::changes::{self, Action, Change, LOOKS_BACK_SECONDS};
+use super::evidence::Evidence;
+use super::finding::Finding;
+use super::objects::kinds::Role;
+use super::objects::{Object, complaint};
+use super::traffic::{Failure, Scope, name_of, watches_traffic};
+use crate::wording::moment;
+
+const MAX_CHANGES: usize = 10;
+const MAX_STATUSES: usize = 10;
+/// The rules take up to their window and a scrape or two to see that a flow fails.
+const RULES_LAG_SECONDS: f64 = 180.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Failing,
+    Fine,
+    Unknown,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    version: u8,
+    target: String,
+    pub verdict: Verdict,
+    summary: String,
+    since: Option<String>,
+    callers: Vec<Caller>,
+    cause: Option<Cause>,
+    changes: Vec<Changed>,
+    /// Stands in for `changes` where that is empty.
+    no_change: Option<String>,
+    statuses: Vec<Status>,
+    next: Option<String>,
+    /// The proxies that were read.
+    read: Vec<String>,
+    unseen: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Changed {
+    kind: &'static str,
+    name: String,
+    namespace: String,
+    action: Action,
+    /// `None` where only a span is known.
+    time: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    between: Option<[String; 2]>,
+    /// Negative if it came after the first failure.
+    seconds_before: Option<i64>,
+    by: Option<String>,
+    fields: Vec<String>,
+    likely: bool,
+}
+
+#[derive(Serialize)]
+struct Status {
+    kind: &'static str,
+    name: String,
+    namespace: String,
+    message: String,
+}
+
+impl Report {
+    pub(super) fn new(
+        scope: &Scope,
+        failures: &[Failure],
+        findings: &[Finding],
+        evidence: &Evidence<'_>,
+        now: f64,
+    ) -> Self {
+        let errors = evidence.errors.iter().map(|error| redact::own_error(&format!("{error:#}")));
+        let read = evidence.proxies.iter().map(name_of).map(|(pod, home)| format!("{pod}.{home}"));
+        let mut report = Self {
+            version: 1,
+            target: scope.target.to_string(),
+            verdict: Verdict::Failing,
+            summary: String::new(),
+            since: None,
+            callers: callers::of(scope, failures, evidence),
+            cause: None,
+            changes: Vec::new(),
+            no_change: None,
+            statuses: Vec::new(),
+            next: None,
+            read: read.map(|id| id.trim_end_matches('.').to_owned()).collect(),
+            unseen: errors.chain(evidence.store.unseen()).collect(),
+        };
+        match findings.first().zip(findings.last()) {
+            Some((first, last)) => report.explain(first, last, scope, evidence, now),
+            None => report.find_nothing(scope, failures, evidence),
+        }
+        report
+    }
+
+    /// `first` is the target's own failure, and `last` the one that it comes from.
+    fn explain(
+        &mut self,
+        first: &Finding,
+        last: &Finding,
+        scope: &Scope,
+        evidence: &Evidence<'_>,
+        now: f64,
+    ) {
+        let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
+        let recorded =
+            flows.clone().filter(|flow| first.failure.is_in(flow)).find_map(|flow| flow.since);
+        let recorded = recorded.or_else(|| flows.filter_map(|flow| flow.since).reduce(f64::max));
+        let logged =
+            [&last.failure, last.deciding()].into_iter().filter_map(|one| one.seen.first).max();
+        let logged = logged.map(|millis| millis as f64 / 1_000.0);
+        // The log dates a failure more exactly than the rules, but may have joined it to an earlier
+        // one, or have lost its start.
+        let is_same =
+            |first: &f64| recorded.is_none_or(|at| (at - RULES_LAG_SECONDS..at).contains(first));
+        let rank = |onset| changes::rank(last, &evidence.proxies, &evidence.store, onset, now);
+        let mut ranked = rank(recorded.or(logged).unwrap_or(now));
+        let follows_cause = |first: &f64| {
+            let cause = ranked.first().filter(|change| change.is_likely);
+            cause.is_none_or(|change| change.when.earliest <= first + 2.0)
+        };
+        let onset = logged.filter(is_same).filter(follows_cause).or(recorded).or(logged);
+
+        let server = last.server();
+        // Beside a server that is down, or an edit that explains it all, other edits are noise.
+        let is_explained =
+            server.is_some() || ranked.first().is_some_and(|change| change.is_likely);
+        ranked.retain(|change| change.is_likely || !is_explained);
+        ranked.truncate(MAX_CHANGES);
+        self.since = onset.map(moment);
+        self.summary =
+            callers::summary(scope, &self.callers, &first.failure, self.since.as_deref());
+        self.cause = Some(Cause::of(first, last, &evidence.proxies));
+        self.next = Some(next::after(last, ranked.first(), evidence));
+        self.changes = ranked.iter().map(|change| Changed::of(change, onset)).collect();
+        self.no_change = self.changes.is_empty().then(|| match evidence.store.has_all() {
+            true => format!(
+                "nothing that would explain it, in the {} minutes before",
+                LOOKS_BACK_SECONDS / 60.0
+            ),
+            false if evidence.store.shelves.is_empty() => {
+                "not known, as no API server was read".to_owned()
+            }
+            false => {
+                "nothing that would explain it, among the objects that could be read".to_owned()
+            }
+        });
+
+        let store = &evidence.store;
+        let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);
+        let objects =
+            shelves.flat_map(|shelf| &shelf.current).filter(|one| last.path.has(one, store));
+        let pods = last.path.servers.iter().filter(|pod| !pod.is_ending());
+        self.statuses =
+            pods.take(1).chain(objects).filter_map(Status::of).take(MAX_STATUSES).collect();
+    }
+
+    fn find_nothing(&mut self, scope: &Scope, failures: &[Failure], evidence: &Evidence<'_>) {
+        let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
+        let outbound = flows.filter(|flow| !flow.service.starts_with("inbound:"));
+        let succeeding: f64 = outbound.filter_map(|flow| flow.succeeding).sum();
+        let watched = evidence
+            .proxies
+            .iter()
+            .filter(|proxy| watches_traffic(proxy) || !proxy.earlier.is_empty());
+        let callers =
+            watched.filter(|proxy| scope.is_called_by(proxy)).map(|proxy| name_of(proxy).0);
+        let callers: Vec<String> = callers.collect();
+        let target = &scope.target;
+        (self.verdict, self.summary) = match () {
+            () if succeeding > 0.0 => (
+                Verdict::Fine,
+                format!(
+                    "No traffic of {target} is failing, and {} calls a second succeed.",
+                    callers::rate(succeeding)
+                ),
+            ),
+            () if !callers.is_empty() => (
+                Verdict::Fine,
+                format!("No traffic of {target} is failing at {}.", listing::first(&callers, 3)),
+            ),
+            () => (
+                Verdict::Unknown,
+                format!(
+                    "No failure of {target} was seen, but no caller was seen to succeed either."
+                ),
+            ),
+        };
+        if let Some((failure, last)) = failures.first().and_then(|one| Some((one, one.seen.last?)))
+        {
+            let (result, when) = (failure.result(), moment(last as f64 / 1_000.0));
+            self.summary += &format!(" The last failure ({result}) was logged at {when}.");
+        }
+        self.next = (self.verdict == Verdict::Unknown).then(|| {
+            "name a caller with --from deploy/NAME, or let --prometheus URL find them all"
+                .to_owned()
+        });
+    }
+
+    pub fn json(&self) -> String {
+        json_text(&serde_json::json!(self))
+    }
+}
+
+impl Changed {
+    fn of(change: &Change, onset: Option<f64>) -> Self {
+        let Change { object, when, .. } = change;
+        let time = when.is_exact().then_some(when.earliest);
+        Self {
+            kind: object.kind.title,
+            name: object.name().to_owned(),
+            namespace: object.namespace().to_owned(),
+            action: change.action,
+            time: time.map(moment),
+            between: (time.is_none() && when.earliest > 0.0)
+                .then(|| [when.earliest, when.latest].map(moment)),
+            seconds_before: onset.zip(time).map(|(onset, time)| onset as i64 - time as i64),
+            by: when.by.as_deref().map(redact::own_error),
+            fields: change.fields.clone(),
+            likely: change.is_likely,
+        }
+    }
+}
+
+impl Status {
+    fn of(object: &Object) -> Option<Self> {
+        let (name, namespace) = (object.name().to_owned(), object.namespace().to_owned());
+        Some(Self { kind: object.kind.title, name, namespace, message: complaint(object)? })
+    }
+}

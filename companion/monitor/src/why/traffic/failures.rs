@@ -1,0 +1,249 @@
+//! The failures that one proxy shows, and whether each is still happening.
+
+use std::collections::BTreeMap;
+
+use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
+use xdscope_core::traffic::failure::Reason;
+use xdscope_inspect::fetch::Origin;
+use xdscope_inspect::formats::endpoints::{Counters, Endpoint};
+use xdscope_inspect::formats::logged_failure::LoggedFailure;
+use xdscope_inspect::formats::own_series::{OwnSeries, Series};
+use xdscope_inspect::judge::endpoints::host_health::{self, Trouble};
+use xdscope_inspect::proxy::Proxy;
+
+use super::flows::{Flow, Flows};
+
+/// The filter logs a failure that goes on once a minute.
+const RECENT_MILLIS: u64 = 75_000;
+
+/// Ordered from the weakest sign that it is happening now to the strongest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    #[default]
+    Over,
+    /// It was logged within the last minute or so.
+    Recent,
+    /// The rules have counted it within their window.
+    Recorded,
+    /// Its counter rose between two readings.
+    Rising,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    /// The pod whose proxy saw it or, where none is known, the workload.
+    pub pod: String,
+    pub namespace: String,
+    /// Its position among the proxies that were read.
+    pub proxy: Option<usize>,
+    /// All of it for a logged failure. A counter gives little more than a cluster and a reason.
+    pub seen: LoggedFailure,
+    pub is_logged: bool,
+    /// The rules' word for it, where it has no reason.
+    pub result: String,
+    pub standing: Standing,
+}
+
+/// A direction, a cluster and a reason.
+type Key = (String, String, Option<Reason>);
+
+impl Failure {
+    pub fn all_of(proxy: &Proxy, position: usize, flows: &Flows) -> Vec<Self> {
+        let (pod, namespace) = name_of(proxy);
+        let mut rising = filter_rises(proxy);
+        for one in flows.rising.iter().filter(|one| one.pod == pod && one.namespace == namespace) {
+            let key = (one.direction.clone(), one.cluster.clone(), Reason::named(&one.reason));
+            rising.entry(key).or_default();
+        }
+        let own = Self { pod, namespace, proxy: Some(position), ..Self::default() };
+        let mut all = Vec::new();
+        for seen in proxy.logged_failures() {
+            let is_recent = (seen.last.zip(proxy.as_of()))
+                .is_none_or(|(last, now)| now.saturating_sub(last) <= RECENT_MILLIS);
+            let mut failure = Self { seen: seen.clone(), is_logged: true, ..own.clone() };
+            let is_rising = rising.keys().any(|(direction, cluster, reason)| {
+                (direction == "inbound") == failure.is_inbound()
+                    && (cluster, reason) == (&seen.cluster, &seen.reason)
+            });
+            failure.standing = match is_recent {
+                true if is_rising => Standing::Rising,
+                true if flows.all.iter().any(|flow| failure.is_in(flow)) => Standing::Recorded,
+                true => Standing::Recent,
+                false => Standing::Over,
+            };
+            all.push(failure);
+        }
+        let counted = rising.into_iter().map(|((direction, cluster, reason), count)| {
+            let seen = LoggedFailure { direction, cluster, reason, count, ..Default::default() };
+            (seen, Standing::Rising)
+        });
+        for (seen, standing) in counted.chain(host_failures(proxy)) {
+            // A host's count of errors takes in every reason, so any other failure explains it.
+            let is_known = |known: &Self| {
+                let is_alike = seen.reason.is_none() || known.seen.reason == seen.reason;
+                known.seen.cluster == seen.cluster && is_alike && known.standing > Standing::Over
+            };
+            match all
+                .iter_mut()
+                .filter(|known| is_known(known))
+                .max_by_key(|known| (known.standing, known.seen.last))
+            {
+                Some(known) if seen.reason.is_some() || known.seen.reason.is_none() => {
+                    known.standing = known.standing.max(standing);
+                }
+                Some(known) if known.standing >= standing => {}
+                _ => all.push(Self { seen, standing, ..own.clone() }),
+            }
+        }
+        all
+    }
+
+    /// For a flow of which no proxy shows more.
+    pub fn of_flow(flow: &Flow, proxies: &[Proxy]) -> Self {
+        let mut names = proxies.iter().map(name_of).enumerate();
+        let read = names.find(|(_, (pod, namespace))| flow.is_of(pod, namespace));
+        let mut seen =
+            LoggedFailure { reason: Reason::named(flow.main_result()), ..Default::default() };
+        match flow.service.split_once(':') {
+            Some(("inbound", _)) => seen.direction = "inbound".to_owned(),
+            Some(("virtualservice", id)) => id.clone_into(&mut seen.virtual_service),
+            Some(_) => {}
+            None => seen.host.clone_from(&flow.service),
+        }
+        Self {
+            proxy: read.as_ref().map(|(position, _)| *position),
+            pod: read.map_or(flow.workload.clone(), |(_, (pod, _))| pod),
+            namespace: flow.namespace.clone(),
+            seen,
+            is_logged: false,
+            result: flow.main_result().to_owned(),
+            standing: Standing::Recorded,
+        }
+    }
+
+    /// `POD.NAMESPACE`
+    pub fn place(&self) -> String {
+        format!("{}.{}", self.pod, self.namespace).trim_end_matches('.').to_owned()
+    }
+
+    pub fn is_inbound(&self) -> bool {
+        self.seen.direction == "inbound"
+    }
+
+    /// Whether it left the pod for a destination that the proxy did not know.
+    pub fn fell_through(&self) -> bool {
+        self.result == "passthrough"
+            || (istio::is_passthrough(&self.seen.cluster) && !self.is_inbound())
+    }
+
+    /// Whether the upstream sent the error, and the proxy only passed it on.
+    pub fn is_error_answer(&self) -> bool {
+        self.seen.reason.is_none()
+            && (self.result == "error_answer" || !self.seen.cluster.is_empty())
+    }
+
+    /// The rules' word for it.
+    pub fn result(&self) -> &str {
+        match self.seen.reason {
+            _ if self.fell_through() => "passthrough",
+            Some(reason) => reason.name(),
+            None if self.is_error_answer() => "error_answer",
+            None if self.is_logged => "direct_response",
+            None => &self.result,
+        }
+    }
+
+    /// Whether the flow counts failures such as this one.
+    pub fn is_in(&self, flow: &Flow) -> bool {
+        let host = ClusterName::parse(&self.seen.cluster).map_or("", |name| name.host);
+        flow.is_of(&self.pod, &self.namespace)
+            && flow.service.starts_with("inbound:") == self.is_inbound()
+            && (host.is_empty() || flow.service == host || flow.service.contains(':'))
+            && flow.failing.contains_key(self.result())
+    }
+}
+
+/// Its pod and namespace or, outside Kubernetes, whatever it is called.
+pub fn name_of(proxy: &Proxy) -> (String, String) {
+    match (proxy.istio_node(), &proxy.origin) {
+        (Some(node), _) => (node.name.to_owned(), node.namespace.to_owned()),
+        (None, Origin::Pod(pod)) => (
+            pod.resource.rsplit('/').next().unwrap_or_default().to_owned(),
+            pod.options.namespace.clone().unwrap_or_default(),
+        ),
+        (None, _) => (proxy.label.clone(), String::new()),
+    }
+}
+
+/// Whether xdscope's filter counts there, so that a failure could not pass unseen.
+pub fn watches_traffic(proxy: &Proxy) -> bool {
+    [&REQUESTS, &CONNECTIONS, &FAILURES]
+        .iter()
+        .any(|metric| !proxy.own_series.of(metric).is_empty())
+}
+
+fn filter_rises(proxy: &Proxy) -> BTreeMap<Key, u64> {
+    let counts = |all: &OwnSeries| {
+        let entry = |series: &Series| {
+            let [direction, cluster] =
+                [Label::Direction, Label::ClusterName].map(|l| series.label(l));
+            let reason = Reason::named(series.label(Label::Reason));
+            ((direction.to_owned(), cluster.to_owned(), reason), series.value)
+        };
+        all.of(&FAILURES).iter().map(entry).collect::<BTreeMap<Key, u64>>()
+    };
+    let Some(first) = proxy.earlier.first() else { return BTreeMap::new() };
+    let (before, mut rises) = (counts(&first.own_series), counts(&proxy.own_series));
+    rises.retain(|key, count| {
+        *count = count.saturating_sub(before.get(key).copied().unwrap_or(0));
+        *count > 0
+    });
+    rises
+}
+
+/// Envoy counts these for each endpoint, with nothing installed.
+fn host_failures(proxy: &Proxy) -> impl Iterator<Item = (LoggedFailure, Standing)> {
+    // The bootstrap's clusters carry xDS, SDS and scrapes, which are nobody's traffic.
+    let carries_traffic = |name: &str| {
+        !proxy.is_istio() || ClusterName::parse(name).is_some() || istio::is_passthrough(name)
+    };
+    let clusters = proxy.clusters.iter().filter(move |(name, _)| carries_traffic(name));
+    clusters.flat_map(move |(name, status)| {
+        let failure = move |endpoint: &Endpoint| {
+            let (reason, count, standing) = judge(endpoint, name, proxy)?;
+            let is_inbound = name.to_ascii_lowercase().starts_with("inbound");
+            let seen = LoggedFailure {
+                reason,
+                count,
+                direction: if is_inbound { "inbound" } else { "outbound" }.to_owned(),
+                cluster: name.clone(),
+                upstream: endpoint.address.clone(),
+                ..Default::default()
+            };
+            Some((seen, standing))
+        };
+        status.endpoints.iter().filter_map(failure)
+    })
+}
+
+fn judge(host: &Endpoint, cluster: &str, proxy: &Proxy) -> Option<(Option<Reason>, u64, Standing)> {
+    let now = host.counters;
+    let Some(sample) = proxy.earlier.first() else {
+        return Some(match host_health::trouble(now, None)? {
+            Trouble::NeverSucceeded => (None, now.rq_error, Standing::Recent),
+            _ => (Some(Reason::ConnectFailed), now.cx_connect_fail, Standing::Recent),
+        });
+    };
+    let endpoints = &sample.clusters.get(cluster)?.endpoints;
+    let first = endpoints.iter().find(|known| known.address == host.address)?.counters;
+    let rise = |counter: fn(Counters) -> u64| counter(now).saturating_sub(counter(first));
+    let rises = [
+        (Some(Reason::ConnectFailed), rise(|counters| counters.cx_connect_fail)),
+        (Some(Reason::Timeout), rise(|counters| counters.rq_timeout)),
+        (None, rise(|counters| counters.rq_error)),
+    ];
+    let (reason, count) = rises.into_iter().find(|(_, count)| *count > 0)?;
+    Some((reason, count, Standing::Rising))
+}

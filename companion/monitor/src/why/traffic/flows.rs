@@ -1,0 +1,162 @@
+//! Who calls whom and with what result, as Prometheus has it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::FAILURES;
+use xdscope_core::metrics::encoding::unescape;
+
+use crate::api::Sample;
+use crate::promql::equals;
+use crate::wait::Scraped;
+
+const CALLS: &str = "xdscope:calls";
+const SINCE: &str = "xdscope:calls:failing:since";
+/// The most series that one query returns.
+const MAX_SERIES: usize = 5_000;
+
+/// One workload's calls to one service.
+#[derive(Clone, Debug, Default)]
+pub struct Flow {
+    pub namespace: String,
+    pub workload: String,
+    /// The rules' label: a host, or what stands in for one.
+    pub service: String,
+    /// Calls a second, by the result with which they fail.
+    pub failing: BTreeMap<String, f64>,
+    /// `None` without the rules.
+    pub succeeding: Option<f64>,
+    /// When the rules saw it begin to fail.
+    pub since: Option<f64>,
+}
+
+/// A counter of failures that rose between its last two scrapes.
+pub struct Rising {
+    pub namespace: String,
+    pub pod: String,
+    pub direction: String,
+    pub cluster: String,
+    pub reason: String,
+}
+
+#[derive(Default)]
+pub struct Flows {
+    pub all: Vec<Flow>,
+    pub rising: Vec<Rising>,
+}
+
+/// A pod's name, less the suffixes by which Kubernetes tells replicas apart, as in the rules.
+pub fn workload_of(pod: &str) -> &str {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let suffixes = "(?:-[bcdfghjklmnpqrstvwxz0-9]{5,10})?-[^-]+";
+        Regex::new(&format!("^(.+?){suffixes}$")).expect("a valid regex")
+    });
+    NAME.captures(pod).and_then(|found| found.get(1)).map_or(pod, |name| name.as_str())
+}
+
+impl Flow {
+    pub fn rate(&self) -> f64 {
+        self.failing.values().sum()
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.since.is_some() || !self.failing.is_empty()
+    }
+
+    pub fn main_result(&self) -> &str {
+        self.failing.iter().max_by(|a, b| a.1.total_cmp(b.1)).map_or("", |(result, _)| result)
+    }
+
+    pub fn is_of(&self, pod: &str, namespace: &str) -> bool {
+        self.namespace == namespace && [pod, workload_of(pod)].contains(&self.workload.as_str())
+    }
+}
+
+impl Flows {
+    /// Every flow that fails, and the healthy ones into or out of `namespace`. Those that the rules
+    /// call an outage come first, and then those with the most failures.
+    pub fn ask(scraped: &Scraped<'_>, namespace: &str, host: &str) -> Result<Self> {
+        let (labels, now) = (&scraped.labels, scraped.prometheus.now()?);
+        let ask = |series: &str| -> Result<Vec<Sample>> {
+            let mut all =
+                scraped.prometheus.query(&format!("topk({MAX_SERIES}, {series})"), now)?;
+            all.retain(|one| scraped.cluster.is_none_or(|only| one.label(&labels.cluster) == only));
+            Ok(all)
+        };
+        let mut flows = BTreeMap::<[String; 3], Flow>::new();
+        let key = |one: &Sample| {
+            [&labels.namespace, "workload", "service"].map(|label| one.label(label).to_owned())
+        };
+        for one in ask(&format!(r#"{CALLS}{{result!="ok"}} > 0"#))? {
+            let flow = flows.entry(key(&one)).or_default();
+            *flow.failing.entry(one.label("result").to_owned()).or_default() += one.value;
+            flow.succeeding = Some(0.0);
+        }
+        let near = [
+            equals(&labels.namespace, namespace),
+            equals("service", host),
+            format!(r#"service=~".*[.]{namespace}([.]svc[.].*)?""#),
+        ];
+        let near = near.map(|matcher| format!(r#"{CALLS}{{result="ok", {matcher}}}"#));
+        for one in ask(&near.join(" or "))? {
+            *flows.entry(key(&one)).or_default().succeeding.get_or_insert_default() += one.value;
+        }
+        for one in ask(SINCE)? {
+            let [namespace, workload, service] = key(&one);
+            if !workload.is_empty() {
+                flows.entry([namespace, workload, service]).or_default().since = Some(one.value);
+                continue;
+            }
+            let callers =
+                flows.iter_mut().filter(|(key, flow)| key[2] == service && flow.rate() > 0.0);
+            callers.for_each(|(_, flow)| _ = flow.since.get_or_insert(one.value));
+        }
+
+        let has_rules = !flows.is_empty();
+        let own = [Label::Direction, Label::ClusterName, Label::Reason].map(Label::name);
+        let mut rising = Vec::new();
+        for one in ask(&labels.each(&own, &format!("irate({}[3m]) > 0", FAILURES.name)))? {
+            let [direction, cluster, reason] = own.map(|label| unescape(one.label(label)));
+            let name = one.proxy(labels);
+            let counter =
+                Rising { namespace: name.namespace, pod: name.pod, direction, cluster, reason };
+            if !has_rules {
+                let failing = &mut flows.entry(counter.flow()).or_default().failing;
+                *failing.entry(counter.reason.clone()).or_default() += one.value;
+            }
+            rising.push(counter);
+        }
+        let named = |([namespace, workload, service], flow): ([String; 3], Flow)| Flow {
+            namespace,
+            workload,
+            service,
+            ..flow
+        };
+        let mut all: Vec<Flow> = flows.into_iter().map(named).collect();
+        all.sort_by(|a, b| {
+            b.since.is_some().cmp(&a.since.is_some()).then(b.rate().total_cmp(&a.rate()))
+        });
+        Ok(Self { all, rising })
+    }
+}
+
+impl Rising {
+    /// The namespace, workload and service under which the rules would record it.
+    fn flow(&self) -> [String; 3] {
+        let (namespace, workload) = (&self.namespace, workload_of(&self.pod));
+        let service = match ClusterName::parse(&self.cluster) {
+            _ if self.direction == "inbound" => format!("inbound:{workload}.{namespace}"),
+            Some(name) => name.host.to_owned(),
+            None if self.cluster.is_empty() || istio::is_passthrough(&self.cluster) => {
+                String::new()
+            }
+            None if self.cluster == istio::BLACK_HOLE_CLUSTER => String::new(),
+            None => self.cluster.clone(),
+        };
+        [namespace.clone(), workload.to_owned(), service]
+    }
+}

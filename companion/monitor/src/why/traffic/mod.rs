@@ -1,0 +1,11 @@
+//! What fails: by Prometheus's figures, and by the proxies' own logs and counters.
+
+mod failures;
+mod flows;
+mod replay;
+mod scope;
+
+pub use failures::{Failure, Standing, name_of, watches_traffic};
+pub use flows::{Flow, Flows, workload_of};
+pub use replay::{Link, Replay};
+pub use scope::Scope;

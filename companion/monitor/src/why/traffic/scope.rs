@@ -1,0 +1,217 @@
+//! Which traffic is the target's.
+
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
+
+use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::traffic::failure::Reason;
+use xdscope_inspect::formats::logged_failure::LoggedFailure;
+use xdscope_inspect::proxy::Proxy;
+
+use super::failures::{Failure, Standing, name_of};
+use super::flows::{Flow, workload_of};
+use crate::why::objects::{Object, Store, items, text, values_at};
+use crate::why::target::{Form, Target, covers, host_id};
+
+pub struct Scope {
+    pub target: Target,
+    /// The ids of the hosts under which it is called.
+    pub hosts: BTreeSet<String>,
+    /// The pods that serve those hosts or, for a workload, its own.
+    pub pods: Vec<Object>,
+    /// The VirtualServices and HTTPRoutes that lead to it, as `NAME.NAMESPACE`.
+    routes: BTreeSet<String>,
+}
+
+impl Scope {
+    pub fn of(target: Target, store: &Store) -> Self {
+        let (mut hosts, mut routes, mut pods) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        match target.form {
+            Form::Service | Form::Host => _ = hosts.insert(target.id()),
+            Form::VirtualService | Form::HttpRoute => _ = routes.insert(target.id()),
+            Form::Workload | Form::Inbound => {
+                let is_here = |object: &&Object| object.namespace() == target.namespace;
+                let own =
+                    store.current("Pod").filter(is_here).filter(|pod| pod.belongs_to(&target.name));
+                pods.extend(own.cloned());
+                let owners = store.ever("Workload").filter(|one| one.id() == target.id());
+                for member in pods.iter().chain(owners) {
+                    hosts.extend(store.hosts_served_by(member));
+                }
+            }
+        }
+        if !target.is_workload() {
+            pods = store.servers_of(&hosts);
+        }
+        let leading = store.ever("VirtualService").chain(store.ever("Route"));
+        let leading = leading.filter(|route| route.hosts().any(|host| hosts.contains(&host)));
+        routes.extend(leading.map(Object::id));
+        Self { target, hosts, pods, routes }
+    }
+
+    fn has_host(&self, id: &str) -> bool {
+        self.hosts.iter().any(|own| covers(own, id) || *own == host_id(id, &self.target.namespace))
+            // With no namespace given, as for saved files, the name alone has to do.
+            || (self.target.namespace.is_empty() && id.split('.').next() == Some(&self.target.name))
+    }
+
+    fn has_pod(&self, name: &str, namespace: &str) -> bool {
+        let Target { name: own, namespace: home, .. } = &self.target;
+        let is_named = self.target.is_workload()
+            && (home.is_empty() || home == namespace)
+            && [name, workload_of(name)].contains(&own.as_str());
+        is_named || self.pods.iter().any(|pod| pod.namespace() == namespace && pod.belongs_to(name))
+    }
+
+    fn sends_from(&self, name: &str, namespace: &str) -> bool {
+        self.target.form == Form::Workload && self.has_pod(name, namespace)
+    }
+
+    pub fn has_flow(&self, flow: &Flow) -> bool {
+        match flow.service.split_once(':') {
+            Some(("inbound", _)) => self.has_pod(&flow.workload, &flow.namespace),
+            _ if self.sends_from(&flow.workload, &flow.namespace) => true,
+            Some((_, id)) => !flow.service.starts_with("unnamed:") && self.routes.contains(id),
+            None => self.has_host(&host_id(&flow.service, "")),
+        }
+    }
+
+    /// The metrics do not name a destination that the caller has lost, but its log does.
+    pub fn may_have_flow(&self, flow: &Flow) -> bool {
+        self.target.form != Form::Workload
+            && (flow.service.is_empty() || flow.service.starts_with("unnamed:"))
+            && (flow.namespace == self.target.namespace || flow.since.is_some())
+    }
+
+    pub fn has_failure(&self, failure: &Failure, store: &Store) -> bool {
+        let (pod, namespace, seen) = (&failure.pod, &failure.namespace, &failure.seen);
+        let is_named = || failure.hosts(store).iter().any(|id| self.has_host(id));
+        if failure.is_inbound() {
+            return self.has_pod(pod, namespace) || (self.pods.is_empty() && is_named());
+        }
+        // istiod names an HTTPRoute's routes `NAMESPACE.NAME.RULE`.
+        let mut parts = seen.route.split('.');
+        let http_route =
+            parts.next().zip(parts.next()).map(|(home, name)| format!("{name}.{home}"));
+        // One route may lead to several services, so it counts only where no cluster was reached.
+        let is_routed = (seen.cluster.is_empty() || self.hosts.is_empty())
+            && [&seen.virtual_service]
+                .into_iter()
+                .chain(&http_route)
+                .any(|id| self.routes.contains(id));
+        self.sends_from(pod, namespace) || is_named() || is_routed
+    }
+
+    /// Whether the proxy's counters show that it has sent some of the target's traffic.
+    pub fn is_called_by(&self, proxy: &Proxy) -> bool {
+        let (pod, namespace) = name_of(proxy);
+        proxy.clusters.iter().any(|(name, status)| {
+            let parsed = ClusterName::parse(name);
+            let is_own = match parsed {
+                Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.inbound,
+                _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
+            };
+            is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
+        })
+    }
+
+    pub fn exists(&self, store: &Store) -> bool {
+        let mut routes = store.current("VirtualService").chain(store.current("Route"));
+        !self.pods.is_empty()
+            || store.services().flat_map(Object::hosts).any(|id| self.has_host(&id))
+            || store.ever("Workload").any(|one| one.id() == self.target.id())
+            || routes.any(|route| self.routes.contains(&route.id()))
+    }
+
+    /// A Service with no ready pod fails every caller, though no proxy of its own can show it.
+    pub fn without_endpoints(&self, store: &Store) -> Option<Failure> {
+        let Target { name, namespace, .. } = &self.target;
+        let service = store.current("Service").find(|one| one.id() == self.target.id())?;
+        let mut members =
+            store.current("Pod").filter(|pod| pod.is_ready()).chain(store.current("WorkloadEntry"));
+        let is_empty = !self.target.is_workload()
+            && service.selector().is_object()
+            && store.whole_shelf("Pod", namespace).is_some()
+            && !members.any(|member| service.is_served_by(member));
+        let (reason, host) = (Some(Reason::NoHealthyUpstream), format!("{name}.{namespace}"));
+        let seen = LoggedFailure { reason, host, ..LoggedFailure::default() };
+        is_empty.then(|| Failure { seen, standing: Standing::Recent, ..Failure::default() })
+    }
+
+    /// Whether the failure is on the side that was asked about, and not only near it.
+    pub fn is_direct(&self, failure: &Failure) -> bool {
+        match self.target.form {
+            Form::Workload => self.has_pod(&failure.pod, &failure.namespace),
+            Form::Inbound => failure.is_inbound(),
+            _ => true,
+        }
+    }
+}
+
+impl Failure {
+    /// The ids of the hosts that it was meant for.
+    pub fn hosts(&self, store: &Store) -> BTreeSet<String> {
+        let (seen, mut hosts) = (&self.seen, BTreeSet::new());
+        let leads_anywhere =
+            istio::is_passthrough(&seen.cluster) || seen.cluster == istio::BLACK_HOLE_CLUSTER;
+        let by_cluster = ClusterName::parse(&seen.cluster).map(|name| name.host);
+        let by_cluster = by_cluster.unwrap_or(if leads_anywhere { "" } else { &seen.cluster });
+        hosts.extend([by_cluster, &seen.host].map(|host| host_id(host, &self.namespace)));
+        if let Ok(address) = seen.destination.parse::<SocketAddr>() {
+            let ip = address.ip().to_string();
+            let has_address = |service: &&Object| {
+                let spec = service.spec();
+                let all = items(&spec["clusterIPs"]).chain(items(&spec["addresses"]));
+                all.chain([&spec["clusterIP"]]).any(|own| *own == ip)
+            };
+            hosts.extend(store.services().filter(has_address).flat_map(Object::hosts));
+        }
+        hosts.remove("");
+        hosts
+    }
+}
+
+impl Object {
+    /// The ids of the hosts that it defines, configures or leads to.
+    pub fn hosts(&self) -> impl Iterator<Item = String> {
+        let (spec, home) = (self.spec(), self.namespace());
+        let mut all: Vec<String> = Vec::new();
+        match self.kind.family() {
+            "Service" => all.push(self.id()),
+            "VirtualService" | "DestinationRule" | "ServiceEntry" | "Route" => {
+                let names =
+                    ["hosts", "hostnames", "host"].iter().flat_map(|key| values_at(spec, key));
+                all.extend(names.filter_map(|name| Some(host_id(name.as_str()?, home))));
+            }
+            _ => {}
+        }
+        let references = ["backendRefs", "parentRefs", "targetRefs", "targetRef"];
+        for reference in references.iter().flat_map(|key| values_at(spec, key)) {
+            let namespace = reference["namespace"].as_str().unwrap_or(home);
+            all.push(format!("{}.{namespace}", text(&reference["name"])));
+        }
+        all.into_iter()
+    }
+}
+
+impl Store {
+    /// Every version of every Service and ServiceEntry.
+    pub fn services(&self) -> impl Iterator<Item = &Object> {
+        self.ever("Service").chain(self.ever("ServiceEntry"))
+    }
+
+    pub fn hosts_served_by(&self, pod: &Object) -> BTreeSet<String> {
+        self.services()
+            .filter(|service| service.is_served_by(pod))
+            .flat_map(Object::hosts)
+            .collect()
+    }
+
+    /// The pods that serve these hosts, or did before an edit.
+    pub fn servers_of(&self, hosts: &BTreeSet<String>) -> Vec<Object> {
+        let services: Vec<&Object> =
+            self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host))).collect();
+        let serves = |pod: &&Object| services.iter().any(|service| service.is_served_by(pod));
+        self.current("Pod").filter(serves).cloned().collect()
+    }
+}

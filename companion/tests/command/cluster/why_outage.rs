@@ -1,0 +1,126 @@
+//! The shop that `why` is asked about: `web-1` calls `cart`, through a route and a subset.
+
+use std::sync::mpsc::Receiver;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use xdscope_test_support::report::Report;
+
+use super::api_server::{ApiServer, ago};
+use super::stand_in::Cluster;
+use crate::run::repository;
+
+pub const CART: &str = "outbound|80|v1|cart.shop.svc.cluster.local";
+pub const DAY: u64 = 86_400;
+/// How many seconds ago the first request failed.
+pub const ONSET: u64 = 30;
+
+pub struct Shop {
+    pub cluster: Cluster,
+    pub api: ApiServer,
+}
+
+fn saved(file: &str) -> String {
+    let folder = repository().join("companion/inspect/tests/saved/admin/web-1");
+    std::fs::read_to_string(folder.join(file)).expect("the saved sidecar")
+}
+
+pub fn pod(app: &str, ip: &str) -> Value {
+    json!({
+        "metadata": {"labels": {"app": app, "version": "v1"}},
+        "spec": {"containers": [{"name": "app"}, {"name": "istio-proxy"}]},
+        "status": {"phase": "Running", "podIP": ip, "conditions": [{"type": "Ready", "status": "True"}]},
+    })
+}
+
+impl Shop {
+    /// Healthy, and unchanged for a day.
+    pub fn open() -> Result<Self> {
+        let mut api = ApiServer::default();
+        api.create("pods", "web-1.shop", DAY, pod("web", "10.0.0.1"));
+        api.create("pods", "cart-1.shop", DAY, pod("cart", "10.0.0.2"));
+        for app in ["cart", "search"] {
+            let service =
+                json!({"selector": {"app": app}, "ports": [{"port": 80, "targetPort": 8080}]});
+            let route =
+                json!({"route": [{"destination": {"host": app, "subset": "v1"}}], "timeout": "5s"});
+            let subset = json!({"name": "v1", "labels": {"version": "v1"}});
+            for (plural, spec) in [
+                ("services", service),
+                ("virtualservices", json!({"hosts": [app], "http": [route]})),
+                ("destinationrules", json!({"host": app, "subsets": [subset]})),
+            ] {
+                api.create(plural, &format!("{app}.shop"), DAY, json!({"spec": spec}));
+            }
+        }
+        let shop = Self { cluster: Cluster::with_sidecars(&[])?, api };
+        for pod in ["web-1", "cart-1"] {
+            shop.run_proxy(pod)?;
+        }
+        let busy = format!("{CART}::127.0.0.1:34995::rq_total::90\n");
+        shop.cluster.write("web-1/clusters", &(saved("clusters.txt") + &busy))?;
+        Ok(shop)
+    }
+
+    pub fn run_proxy(&self, pod: &str) -> Result<()> {
+        let dump = saved("dump.json").replace("web-1", pod);
+        self.cluster.write(&format!("{pod}/config_dump?include_eds"), &dump)?;
+        for (path, file) in
+            [("stats", "stats.txt"), ("clusters", "clusters.txt"), ("certs", "certs.json")]
+        {
+            self.cluster.write(&format!("{pod}/{path}"), &saved(file))?;
+        }
+        self.cluster.write(&format!("{pod}/server_info"), &saved("server_info.json"))?;
+        self.cluster.write(&format!("{pod}/listeners"), &saved("listeners.txt"))?;
+        self.cluster.write(&format!("{pod}/log"), "")
+    }
+
+    /// `web-1` took a push just before the onset, and has had no cluster for its route since.
+    pub fn lose_subset(&self) -> Result<()> {
+        let dump =
+            saved("dump.json").replace(&format!(r#""name": "{CART}""#), r#""name": "other""#);
+        let dump = dump.replace("2026-12-26T11:11:59.648Z", &ago(ONSET + 1));
+        self.cluster.write("web-1/config_dump?include_eds", &dump)?;
+        self.cluster.write("web-1/clusters", &saved("clusters.txt").replace(CART, "other"))?;
+        self.log(
+            "web-1",
+            ONSET,
+            "reason=no_cluster count=9 direction=outbound host=cart method=GET path=/ \
+             destination=10.96.0.1:80 route=cart-v1 virtual_service=cart.shop status=503 flags=NC",
+        )
+    }
+
+    /// The words of one failure sample.
+    pub fn log(&self, pod: &str, age: u64, words: &str) -> Result<()> {
+        let file = format!("{pod}/log");
+        let earlier = std::fs::read_to_string(self.cluster.path(&file))?;
+        let line = format!(
+            "{}\twarning\tenvoy wasm\twasm log xdscope: xdscope: failure {words}\n",
+            ago(age)
+        );
+        self.cluster.write(&file, &(earlier + &line))
+    }
+
+    pub fn serve(&self) -> Result<Receiver<String>> {
+        self.api.clone().serve(&self.cluster.path("api"))
+    }
+
+    pub fn why(&self, arguments: &str) -> Result<Report> {
+        self.serve()?;
+        Report::from(&mut self.cluster.xdscope(&format!("why -o json -n shop {arguments}")))
+    }
+
+    pub fn text(&self, arguments: &str) -> Result<String> {
+        self.serve()?;
+        let output = self.cluster.xdscope(&format!("why -n shop {arguments}")).output()?;
+        Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
+    }
+}
+
+/// Each as `ACTION KIND NAME`.
+pub fn changes(report: &Report) -> Vec<String> {
+    let words = |change: &Value| {
+        ["action", "kind", "name"].map(|key| change[key].as_str().unwrap()).join(" ")
+    };
+    report.json["changes"].as_array().into_iter().flatten().map(words).collect()
+}

@@ -1,0 +1,135 @@
+//! `xdscope why` after real edits, each with a harmless edit of another object beside it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use xdscope_sandbox::wait;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::mesh::Mesh;
+use xdscope_scenarios::mesh::proxy::Proxy;
+use xdscope_scenarios::mesh::workload::Workload;
+
+use crate::alerts;
+use crate::objects::security_resource;
+use crate::shop::{self, API, SOON, WATCHING};
+
+struct Mistake {
+    /// kubectl's arguments.
+    made_by: &'static str,
+    status: u16,
+    /// The first change, as `ACTION KIND NAME`.
+    change: &'static str,
+    /// The kind of link that it breaks, if the config shows one.
+    link: &'static str,
+}
+
+const MISTAKES: [Mistake; 5] = [
+    Mistake {
+        made_by: r#"patch authorizationpolicy api-callers --type json -p [{"op":"replace","path":"/spec/rules/0/from/0/source/namespaces/0","value":"shpo"}]"#,
+        status: 403,
+        change: "edited AuthorizationPolicy api-callers",
+        link: "authorization",
+    },
+    Mistake {
+        made_by: r#"patch destinationrule api-versions --type json -p [{"op":"remove","path":"/spec/subsets"}]"#,
+        status: 503,
+        change: "edited DestinationRule api-versions",
+        link: "cluster",
+    },
+    Mistake {
+        made_by: "delete authorizationpolicy api-callers",
+        status: 403,
+        change: "deleted AuthorizationPolicy api-callers",
+        link: "authorization",
+    },
+    Mistake {
+        made_by: r#"patch destinationrule api-versions --type merge -p {"spec":{"trafficPolicy":{"tls":{"mode":"DISABLE"}}}}"#,
+        status: 503,
+        change: "edited DestinationRule api-versions",
+        link: "filter_chain",
+    },
+    Mistake {
+        made_by: r#"patch serviceentry api --type merge -p {"spec":{"workloadSelector":{"labels":{"app":"apj"}}}}"#,
+        status: 503,
+        change: "edited ServiceEntry api",
+        link: "endpoint",
+    },
+];
+
+/// Applying this mends every mistake.
+fn sound_config() -> String {
+    let callers = json!([{"from": [{"source": {"namespaces": ["shop"]}}]}]);
+    let allow = json!({"selector": {"matchLabels": {"app": "api"}}, "rules": callers});
+    let policies = [("api-callers", allow), ("nothing-else", json!({}))];
+    let policies =
+        policies.map(|(name, spec)| security_resource("AuthorizationPolicy", name, spec));
+    format!("{}---\n{}", include_str!("shop.yaml"), policies.join("\n---\n"))
+}
+
+fn ask(mesh: &Mesh, arguments: &str, proxies: &[&Proxy]) -> Result<serde_json::Value> {
+    let output = mesh.xdscope(&format!("why -o json -n shop {arguments}"), proxies)?.output()?;
+    ensure!(!output.stdout.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+#[test]
+fn each_outage_is_traced_to_its_edit_and_not_to_the_one_beside_it() -> Result<()> {
+    let mesh = shop::open("why")?;
+    mesh.apply(&sound_config())?;
+    mesh.install("-n shop")?;
+    let (api, web) = (mesh.run(Workload::named("api"))?, mesh.run(Workload::named("web"))?);
+    let proxies = [&api, &web];
+    proxies.iter().try_for_each(|proxy| proxy.expect(SOON, &WATCHING).map(drop))?;
+    shop::await_route(&web, API)?;
+    let alerts = alerts::watch(&proxies)?;
+    let with_prometheus = format!("{} --prometheus http://{}", API.host, alerts.prometheus.address);
+
+    let check = || -> Result<()> {
+        let healthy = ask(&mesh, "deploy/web", &proxies)?;
+        ensure!(healthy["verdict"] == "fine", "{healthy:#}");
+        for (round, mistake) in MISTAKES.iter().enumerate() {
+            mesh.kubernetes.kubectl(&format!("{} -n shop", mistake.made_by))?;
+            let timeout = json!([{"op": "add", "path": "/spec/http/0/timeout", "value": format!("2{round}s")}]);
+            mesh.kubernetes.kubectl(&format!(
+                "patch virtualservice api-routes -n shop --type json -p {timeout}"
+            ))?;
+            wait::until(SOON, || API.get(&web, "/", mistake.status))?;
+            for arguments in [&with_prometheus, "svc/api --from web.shop"] {
+                // The filter's log line and the next scrape are a second or two away.
+                let report = wait::until(20, || {
+                    let report = ask(&mesh, arguments, &proxies)?;
+                    ensure!(report["cause"]["link"]["kind"] == mistake.link, "{report:#}");
+                    Ok(report)
+                })?;
+                let first =
+                    ["action", "kind", "name"].map(|key| report["changes"][0][key].as_str());
+                ensure!(
+                    first.map(Option::unwrap_or_default).join(" ") == mistake.change,
+                    "{report:#}"
+                );
+            }
+            if round == 0 {
+                let text = mesh.xdscope(&format!("why {with_prometheus}"), &proxies)?.output()?;
+                eprintln!("{}", String::from_utf8_lossy(&text.stdout));
+            }
+            mesh.kubernetes.kubectl("delete destinationrule api-versions -n shop")?;
+            mesh.apply(&sound_config())?;
+            shop::await_route(&web, API)?;
+        }
+        Ok(())
+    };
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                let _ = API.get(&web, "/", 200);
+                std::thread::sleep(Duration::from_millis(250));
+            }
+        });
+        let checked = check();
+        is_done.store(true, Ordering::Relaxed);
+        checked
+    })
+}
