@@ -137,7 +137,7 @@ impl Calendar {
             _ => return false,
         };
         let times = self.updates.iter().filter(|(kind, _)| fed.contains(kind));
-        // A listener that has gone leaves no time behind.
+
         let last = times.map(|(_, time)| *time).reduce(f64::max);
         last.is_some_and(|last| last < when.earliest - CLOCK_TOLERANCE)
     }

@@ -38,14 +38,15 @@ pub struct Change {
     score: f64,
 }
 
-/// `onset` is when the failure began. Each object appears once.
+/// `onsets` are the times at which the failure may have begun, the latest first. Each object appears once.
 pub fn rank(
     finding: &Finding,
     proxies: &[Proxy],
     store: &Store,
-    onset: f64,
+    onsets: &[f64],
     now: f64,
 ) -> Vec<Change> {
+    let onset = onsets.first().copied().unwrap_or(now);
     let path = &finding.path;
     let calendar = Calendar::new(store, path, proxies, now);
     let is_near =
@@ -67,10 +68,13 @@ pub fn rank(
             .iter()
             .map(|one| one.fit(edit.object.kind, difference.as_ref()))
             .max()?;
+        // A listener that has gone leaves no time behind.
+        let is_idle = !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when);
         let signs = place_on_path(&edit, finding, store)?
             + other_signs(&edit, difference.as_ref(), finding)
-            - 2.0 * f64::from(u8::from(calendar.had_no_effect(&edit, &when)));
-        let score = nearness(&when, onset)
+            - if is_idle { 2.0 } else { 0.0 };
+        let by_earlier = onsets.iter().map(|other| nearness(&when, *other) - SIGN / 2.0);
+        let score = by_earlier.fold(nearness(&when, onset), f64::max)
             + match fit {
                 Fit::Direct => DIRECT + SIGN * signs,
                 Fit::Indirect => INDIRECT + SIGN * signs,

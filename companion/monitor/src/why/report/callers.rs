@@ -133,6 +133,9 @@ pub fn summary(
         false if target.is_workload() => " Its other traffic is well.",
         false => " Its other callers are well.",
     };
+    let are_few =
+        !failing.is_empty() && failing.iter().all(|one| one.share.is_some_and(|share| share < 0.5));
+    let calls = if are_few { calls.replacen("Calls", "Some calls", 1) } else { calls };
     format!("{calls} {when}.{rest}")
 }
 

@@ -129,8 +129,8 @@ impl Report {
         // one, or have lost its start.
         let is_same =
             |first: &f64| recorded.is_none_or(|at| (at - RULES_LAG_SECONDS..at).contains(first));
-        let rank = |onset| changes::rank(last, &evidence.proxies, &evidence.store, onset, now);
-        let mut ranked = rank(recorded.or(logged).unwrap_or(now));
+        let onsets: Vec<f64> = recorded.into_iter().chain(logged.filter(is_same)).collect();
+        let mut ranked = changes::rank(last, &evidence.proxies, &evidence.store, &onsets, now);
         let follows_cause = |first: &f64| {
             let cause = ranked.first().filter(|change| change.is_likely);
             cause.is_none_or(|change| change.when.earliest <= first + 2.0)

@@ -7,10 +7,12 @@ use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::fetch::Origin;
+use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::formats::endpoints::{Counters, Endpoint};
-use xdscope_inspect::formats::logged_failure::LoggedFailure;
 use xdscope_inspect::formats::own_series::{OwnSeries, Series};
 use xdscope_inspect::judge::endpoints::host_health::{self, Trouble};
+use xdscope_inspect::judge::failing_share::matters;
+use xdscope_inspect::judge::logged;
 use xdscope_inspect::proxy::Proxy;
 
 use super::flows::{Flow, Flows};
@@ -25,7 +27,7 @@ pub enum Standing {
     Over,
     /// It was logged within the last minute or so.
     Recent,
-    /// The rules have counted it within their window.
+    /// The rules have counted it within their window, or an access log shows no recovery.
     Recorded,
     /// Its counter rose between two readings.
     Rising,
@@ -70,6 +72,12 @@ impl Failure {
             failure.standing = match is_recent {
                 true if is_rising => Standing::Rising,
                 true if flows.all.iter().any(|flow| failure.is_in(flow)) => Standing::Recorded,
+                // An access log shows the successes too, and so whether this one matters.
+                _ if seen.beside.is_some() => match logged::standing(seen, proxy) {
+                    logged::Standing::Failing => Standing::Recorded,
+                    logged::Standing::Stopped => Standing::Recent,
+                    _ => Standing::Over,
+                },
                 true => Standing::Recent,
                 false => Standing::Over,
             };
@@ -244,6 +252,8 @@ fn judge(host: &Endpoint, cluster: &str, proxy: &Proxy) -> Option<(Option<Reason
         (Some(Reason::Timeout), rise(|counters| counters.rq_timeout)),
         (None, rise(|counters| counters.rq_error)),
     ];
-    let (reason, count) = rises.into_iter().find(|(_, count)| *count > 0)?;
+    let (reason, count) = rises
+        .into_iter()
+        .find(|(_, count)| matters(*count, rise(|counters| counters.rq_total).max(*count)))?;
     Some((reason, count, Standing::Rising))
 }

@@ -102,7 +102,11 @@ impl Flows {
             format!(r#"service=~".*[.]{namespace}([.]svc[.].*)?""#),
         ];
         let near = near.map(|matcher| format!(r#"{CALLS}{{result="ok", {matcher}}}"#));
+        // Under no service, the rules count all of a workload's successes once more.
         for one in ask(&near.join(" or "))? {
+            if one.label("service").is_empty() && !flows.contains_key(&key(&one)) {
+                continue;
+            }
             *flows.entry(key(&one)).or_default().succeeding.get_or_insert_default() += one.value;
         }
         for one in ask(SINCE)? {

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::traffic::failure::Reason;
-use xdscope_inspect::formats::logged_failure::LoggedFailure;
+use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::proxy::Proxy;
 
 use super::failures::{Failure, Standing, name_of};
