@@ -55,7 +55,7 @@ impl Pod {
         }
         proxy.parts.clear();
         let label = self.resource.clone();
-        let has_any = has_admin || proxy.log.is_some();
+        let has_any = has_admin || proxy.log.is_some() || proxy.traffic_log.is_some();
         has_any.then(|| Proxy { label, origin: Origin::Pod(self), ..proxy }.settled())
     }
 }

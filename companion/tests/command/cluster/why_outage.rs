@@ -57,8 +57,8 @@ impl Shop {
         for pod in ["web-1", "cart-1"] {
             shop.run_proxy(pod)?;
         }
-        let busy = format!("{CART}::127.0.0.1:34995::rq_total::90\n");
-        shop.cluster.write("web-1/clusters", &(saved("clusters.txt") + &busy))?;
+        let busy = saved("clusters.txt").replace("rq_total::0", "rq_total::90");
+        shop.cluster.write("web-1/clusters", &busy)?;
         Ok(shop)
     }
 
