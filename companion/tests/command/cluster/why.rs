@@ -107,6 +107,24 @@ fn a_server_that_is_down_is_named_and_an_edit_that_was_undone_is_not() -> Result
 }
 
 #[test]
+fn an_edit_after_a_rollback_is_named_though_the_log_joins_the_two_outages() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    let subset = |name: &'static str| {
+        move |route: &mut Value| {
+            route["spec"]["http"][0]["route"][0]["destination"]["subset"] = name.into()
+        }
+    };
+    shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, subset("v2"));
+    shop.api.edit("virtualservices", "cart.shop", Some(ONSET - 8), subset("v1"));
+    shop.api.edit("destinationrules", "cart.shop", Some(5), rename_subset);
+    let report = shop.why("deploy/web")?;
+    assert_eq!(changes(&report), ["edited DestinationRule cart"]);
+    assert_eq!(report.json["since"], report.json["changes"][0]["time"]);
+    Ok(())
+}
+
+#[test]
 fn an_access_log_is_enough_and_if_nothing_changed_that_is_said() -> Result<()> {
     let shop = Shop::open()?;
     shop.lose_subset()?;

@@ -147,8 +147,12 @@ impl Aspect {
         let [direct, indirect] = self.deciders();
         match () {
             () if difference.is_some_and(Difference::only_relaxes) => Fit::None,
-            // An extension can do anything to a request.
-            () if kind.family() == "Extension" || lists(direct) => Fit::Direct,
+            // An extension can do anything to a request, but these have objects of their own.
+            () if kind.family() == "Extension" => match self {
+                Self::Authorization | Self::Token | Self::Endpoints => Fit::Indirect,
+                _ => Fit::Direct,
+            },
+            () if lists(direct) => Fit::Direct,
             () if lists(indirect) => Fit::Indirect,
             () => Fit::None,
         }

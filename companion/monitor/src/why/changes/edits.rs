@@ -112,17 +112,18 @@ fn in_force(edits: Vec<Edit>) -> Vec<Edit> {
         Action::Edited => Some(Some(edit.before.as_ref()?.content())),
         Action::Deleted => Some(Some(edit.object.content())),
     };
-    let mut kept: Vec<Edit> = Vec::new();
+    let (mut kept, mut past): (Vec<Edit>, Vec<Edit>) = Default::default();
     for mut edit in edits {
         let after = Some((edit.action != Action::Deleted).then(|| edit.object.content()));
-        let undone = kept.iter().position(|earlier| before(earlier) == after);
+        // A mistake that is made again after its repair puts back a state too, but is no rollback.
+        let undone = kept.iter().position(|earlier| !earlier.restores && before(earlier) == after);
         edit.restores = undone.is_some();
-        kept.truncate(if edit.action == Action::Deleted {
-            0
-        } else {
-            undone.unwrap_or(usize::MAX)
-        });
+        // A rollback is kept even so, since it marks the end of an earlier failure.
+        let from = if edit.action == Action::Deleted { 0 } else { undone.unwrap_or(kept.len()) };
+        let rollbacks: Vec<Edit> = kept.drain(from..).filter(|earlier| earlier.restores).collect();
+        past.extend(rollbacks);
         kept.push(edit);
     }
-    kept
+    past.extend(kept);
+    past
 }

@@ -35,10 +35,20 @@ pub struct Change {
     pub fields: Vec<String>,
     /// Whether it can explain this failure, and was made close to it.
     pub is_likely: bool,
+    /// Whether it followed the repair of an earlier failure, whose start the evidence still gives.
+    pub began_anew: bool,
     score: f64,
 }
 
-/// `onsets` are the times at which the failure may have begun, the latest first. Each object appears once.
+/// An edit on the path, with all that speaks for it but its time.
+struct Candidate {
+    change: Change,
+    fit: Fit,
+    restores: bool,
+}
+
+/// `onsets` are the times at which the failure may have begun, the latest first. Each object
+/// appears once.
 pub fn rank(
     finding: &Finding,
     proxies: &[Proxy],
@@ -46,57 +56,80 @@ pub fn rank(
     onsets: &[f64],
     now: f64,
 ) -> Vec<Change> {
-    let onset = onsets.first().copied().unwrap_or(now);
-    let path = &finding.path;
+    let (path, onset) = (&finding.path, onsets.first().copied().unwrap_or(now));
     let calendar = Calendar::new(store, path, proxies, now);
     let is_near =
         |object: &Object| path.namespaces.contains(object.namespace()) || path.has(object, store);
-    let mut all = edits::all(store, is_near);
-    all.extend(lost::deletions(path, proxies, store));
-    all.extend(lost::secrets(path, proxies, store));
-    let weighed = all.into_iter().filter_map(|mut edit| {
-        let when = calendar.date(&edit, onset);
-        if when.latest < onset - LOOKS_BACK_SECONDS {
-            return None;
-        }
-        if edit.action == Action::Edited && edit.before.is_none() {
-            edit.before = edit.object.as_applied();
-        }
-        let difference = Difference::of(&edit);
-        let fit = finding
-            .aspects
-            .iter()
-            .map(|one| one.fit(edit.object.kind, difference.as_ref()))
-            .max()?;
-        // A listener that has gone leaves no time behind.
-        let is_idle = !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when);
-        let signs = place_on_path(&edit, finding, store)?
-            + other_signs(&edit, difference.as_ref(), finding)
-            - if is_idle { 2.0 } else { 0.0 };
-        let by_earlier = onsets.iter().map(|other| nearness(&when, *other) - SIGN / 2.0);
-        let score = by_earlier.fold(nearness(&when, onset), f64::max)
-            + match fit {
-                Fit::Direct => DIRECT + SIGN * signs,
-                Fit::Indirect => INDIRECT + SIGN * signs,
-                Fit::None => SIGN * (signs - 1.0),
-            };
-        let fields = difference.filter(|_| edit.action == Action::Edited).unwrap_or_default();
-        Some(Change {
-            fields: fields.0.iter().map(Field::describe).collect(),
-            is_likely: fit > Fit::None && score >= LIKELY,
-            action: edit.action,
-            object: edit.object,
-            when,
-            score,
-        })
+    let all = edits::all(store, is_near).into_iter();
+    let all =
+        all.chain(lost::deletions(path, proxies, store)).chain(lost::secrets(path, proxies, store));
+    let candidates: Vec<Candidate> =
+        all.filter_map(|edit| weigh(edit, finding, store, &calendar, onset)).collect();
+
+    // Logs and rules join two outages that are a minute apart. If an edit that could have caused
+    // the first was taken back, whatever was edited after that may have begun a second.
+    let is_rollback =
+        |one: &&Candidate| one.restores && one.fit > Fit::None && one.change.when.latest > onset;
+    let rollback =
+        candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
+    let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
+        change.began_anew =
+            !restores && rollback.is_some_and(|version| change.object.version() > version);
+        let by_earlier = onsets.iter().map(|other| nearness(&change.when, *other) - SIGN / 2.0);
+        let nearness = by_earlier.fold(nearness(&change.when, onset), f64::max);
+        change.score += if change.began_anew { AT_THE_MOMENT } else { nearness };
+        change.is_likely = fit > Fit::None && change.score >= LIKELY;
+        change
     });
-    let mut changes: Vec<Change> = weighed.filter(|change| change.score > 0.0).collect();
+    let mut changes: Vec<Change> = timed.collect();
     changes.sort_by(|a, b| {
         b.score.total_cmp(&a.score).then(b.object.version().cmp(&a.object.version()))
     });
+    let least = changes.first().map_or(0.0, |first| first.score - 2.0 * SIGN).max(0.0);
     let mut seen = BTreeSet::new();
-    changes.retain(|change| seen.insert((change.object.kind.resource(), change.object.id())));
+    changes.retain(|one| {
+        one.score > least && seen.insert((one.object.kind.resource(), one.object.id()))
+    });
     changes
+}
+
+fn weigh(
+    mut edit: Edit,
+    finding: &Finding,
+    store: &Store,
+    calendar: &Calendar,
+    onset: f64,
+) -> Option<Candidate> {
+    if edit.action == Action::Edited && edit.before.is_none() {
+        edit.before = edit.object.as_applied();
+    }
+    let mut signs = place_on_path(&edit, finding, store)?;
+    let when = Some(calendar.date(&edit, onset))
+        .filter(|when| when.latest >= onset - LOOKS_BACK_SECONDS)?;
+    let difference = Difference::of(&edit);
+    let fit =
+        finding.aspects.iter().map(|one| one.fit(edit.object.kind, difference.as_ref())).max()?;
+    signs += other_signs(&edit, difference.as_ref(), finding);
+    // With no result, the failure is that a listener has gone, which leaves no time behind.
+    if !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when) {
+        signs -= 2.0;
+    }
+    let base = match fit {
+        Fit::Direct => DIRECT,
+        Fit::Indirect => INDIRECT,
+        Fit::None => -SIGN,
+    };
+    let fields = difference.filter(|_| edit.action == Action::Edited).unwrap_or_default();
+    let change = Change {
+        action: edit.action,
+        object: edit.object,
+        when,
+        fields: fields.0.iter().map(Field::describe).collect(),
+        is_likely: false,
+        began_anew: false,
+        score: base + SIGN * signs,
+    };
+    Some(Candidate { change, fit, restores: edit.restores })
 }
 
 /// Counts signs for the edit, less those against it. `None` if the object is not on the path.

@@ -45,7 +45,9 @@ impl Cause {
         let proxy = last.broken.as_ref().map_or(failure.place(), |(_, place)| place.clone());
         let summary = match (&link, &server) {
             (Some(link), _) => {
-                let what = [link.kind.replace('_', " "), link.name.clone()].join(" ");
+                // A rule's name only repeats its policy's.
+                let name = if link.name.contains("]-policy[") { "" } else { &link.name };
+                let what = format!("{} {name}", link.kind.replace('_', " "));
                 format!("{} of {proxy}: {}", what.trim_end(), link.detail)
             }
             (None, _) if failure.pod.is_empty() => match &server {

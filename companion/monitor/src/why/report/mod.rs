@@ -137,6 +137,9 @@ impl Report {
         };
         let onset = logged.filter(is_same).filter(follows_cause).or(recorded).or(logged);
 
+        let anew = ranked.first().filter(|change| change.is_likely && change.began_anew);
+        let onset = anew.map(|change| change.when.earliest).or(onset);
+
         let server = last.server();
         // Beside a server that is down, or an edit that explains it all, other edits are noise.
         let is_explained =
