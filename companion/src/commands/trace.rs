@@ -1,14 +1,19 @@
 //! `xdscope trace`
 
+use std::time::Duration;
+
 use anyhow::{Result, bail};
 use xdscope_console::output::{self, Format};
-use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::fetch::{self, Need, Origin, SourceOptions};
 use xdscope_inspect::redact::ShowValues;
 use xdscope_inspect::trace::{self, Outcome, Request, RequestOptions, report};
 use xdscope_inspect::wording::style::Style;
 
 use super::choice::choose;
 use super::exit::Status;
+
+/// Long enough for a caller that sends one request a second to fail twice.
+const BETWEEN_READINGS: Duration = Duration::from_millis(2_500);
 
 #[derive(clap::Args)]
 #[command(override_usage = "xdscope trace [OPTIONS] <SOURCE>... <TARGET>")]
@@ -57,7 +62,18 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let wanted = args.proxy.unwrap_or_default();
     let proxy = choose(&gathered.proxies, &wanted, "a trace starts at one proxy")?;
-    let chain = trace::trace(proxy, &gathered.proxies, &request);
+    let mut chain = trace::trace(proxy, &gathered.proxies, &request);
+    let is_live = gathered.proxies.iter().all(|proxy| !matches!(proxy.origin, Origin::Saved));
+    if chain.wants_second_reading && chain.outcome != Outcome::Broken && is_live {
+        let need = Need::Snapshot { interval: BETWEEN_READINGS };
+        let again = fetch::gather(sources, &args.source, need);
+        // A source that has gone meanwhile leaves the first answer standing.
+        if again.proxies.len() == gathered.proxies.len()
+            && let Ok(proxy) = choose(&again.proxies, &wanted, "")
+        {
+            chain = trace::trace(proxy, &again.proxies, &request);
+        }
+    }
     output::print(match args.output {
         Format::Text => report::text(&chain, Style::for_stdout(args.verbose)),
         Format::Json => report::json(&chain),

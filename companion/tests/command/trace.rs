@@ -9,8 +9,10 @@ use crate::sources::capture::{HEALTHY, SICK};
 fn the_exit_status_is_0_for_a_whole_chain_1_for_a_broken_one_and_2_when_undecided() -> Result<()> {
     let folder = tempfile::tempdir()?;
     SICK.save_in(folder.path())?;
-    for (target, status) in [("http://cart/", 0), ("http://pay/", 1), ("tcp://127.96.0.1:80", 2)] {
-        let output = command("trace").arg(folder.path()).arg(target).output()?;
+    for (target, status) in
+        [("http://cart/", 0), ("http://pay/", 1), ("tcp://hidden.bank:6379 --ip=127.96.9.9", 2)]
+    {
+        let output = command("trace").arg(folder.path()).args(target.split(' ')).output()?;
         assert_eq!(output.status.code(), Some(status), "{target}");
     }
     Ok(())

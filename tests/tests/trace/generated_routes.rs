@@ -42,9 +42,9 @@ const HOSTS: [&str; 12] = [
     "other",
     "[::1]:8080",
 ];
-const PATHS: [&str; 14] = [
+const PATHS: [&str; 17] = [
     "/", "/a", "/A", "/a/", "/ab", "/a/b", "/a//b", "/a;v=1", "/a/../b", "/./a", "/b", "/b/12",
-    "/a/b/..", "//a",
+    "/a/b/..", "//a", "/b/..;/a", "/a;v=1/b", "/.;v/a",
 ];
 const QUERIES: [&str; 9] =
     ["", "", "", "?q", "?q=", "?q=one", "?q=o%6Ee", "?q=2&q=one", "?r=1&q=One"];

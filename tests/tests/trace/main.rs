@@ -2,8 +2,11 @@
 
 mod filter_chains;
 mod generated_routes;
+mod matcher_trees;
 mod policies;
+mod refusals;
 mod sidecar;
+mod standalone;
 
 use std::ffi::OsStr;
 

@@ -38,6 +38,8 @@ fn common_rules() -> Vec<Value> {
         json!({"url_path": {"path": {"exact": "/A/b", "ignore_case": true}}}),
         json!({"header": {"name": "x-user", "present_match": true}}),
         json!({"metadata": {"filter": "envoy.filters.http.jwt_authn", "path": [{"key": "payload"}], "value": {"present_match": true}}}),
+        header("x-user", "a"),
+        json!({"header": {"name": "x-user", "invert_match": true, "string_match": {"exact": "b"}}}),
         header(":method", "POST"),
         header(":scheme", "https"),
         header("x-forwarded-proto", "https"),
@@ -119,6 +121,7 @@ fn random_options(listener: &str, rng: &mut Rng) -> RequestOptions {
         pick(rng, &["192.0.2.1", "192.0.2.1, 198.51.100.1", "198.51.100.1,192.0.2.1"]);
     let headers = [
         "x-user: a".to_owned(),
+        "x-user: b".to_owned(),
         "x-forwarded-proto: https".to_owned(),
         format!("x-forwarded-for: {forwarded_for}"),
     ];
@@ -173,8 +176,9 @@ fn trace_refuses_the_requests_that_envoy_refuses() -> Result<()> {
         let dump = sidecar
             .envoy
             .admin(&format!("/config_dump?resource=dynamic_listeners&name_regex={name}"))?;
+        let dump = serde_json::from_str::<Value>(&dump)?.to_string();
         let proxies =
-            fetch::from_bytes(serde_json::from_str::<Value>(&dump)?.to_string().as_bytes()).proxies;
+            fetch::from_bytes((dump + &sidecar.envoy.admin("/server_info")?).as_bytes()).proxies;
         let address = sidecar.envoy.listener_address(name)?;
         let (scheme, entrance) =
             if address == secured { ("https", tunnel) } else { ("http", address) };

@@ -3,6 +3,7 @@
 pub mod arrival;
 pub mod channels;
 pub mod endpoints;
+pub mod extensions;
 mod facts;
 pub mod failing_share;
 pub mod held_back;

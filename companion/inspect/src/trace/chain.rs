@@ -51,6 +51,10 @@ pub struct Link {
     pub discovery: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub authorization_policy: String,
+    /// The object behind a link that does not pass, as `KIND NAME.NAMESPACE`, or as `KIND` alone
+    /// where the config does not name it. Of several policies it is the one that nearly matches.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub object: String,
     /// How a cluster reaches its endpoints, or one endpoint where they differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tls: Option<Wire>,
@@ -60,6 +64,11 @@ pub struct Link {
 pub struct Chain {
     pub links: Vec<Link>,
     pub outcome: Outcome,
+    /// Whether an endpoint has both worked and failed, so that only a second reading of its
+    /// counters can tell which it does now.
+    pub wants_second_reading: bool,
+    /// The position of the last link that says only that real traffic fails.
+    pub(super) symptom: Option<usize>,
     /// The depth of the links that are added next.
     depth: u8,
 }
@@ -91,6 +100,7 @@ impl Chain {
             destination_rule: String::new(),
             discovery: String::new(),
             authorization_policy: String::new(),
+            object: String::new(),
             tls: None,
         });
         &mut self.links[index]
@@ -98,6 +108,23 @@ impl Chain {
 
     pub fn pass(&mut self, kind: LinkKind, name: &str, detail: impl Into<String>) -> &mut Link {
         self.add(kind, name, Verdict::Pass, detail)
+    }
+
+    pub fn fail(&mut self, kind: LinkKind, name: &str, why: impl Into<String>) -> &mut Link {
+        self.add(kind, name, Verdict::Fail, why)
+    }
+
+    /// Notes that real traffic fails here. The walk goes on, since a later link may say why.
+    pub(super) fn symptom(&mut self, kind: LinkKind, detail: String) {
+        self.symptom = Some(self.links.len());
+        self.add(kind, "", Verdict::Warn, detail);
+    }
+
+    /// Where no link explains a symptom, the chain breaks at the symptom.
+    pub(super) fn settle(&mut self) {
+        if let Some(position) = self.symptom.filter(|_| self.outcome != Outcome::Broken) {
+            (self.links[position].verdict, self.outcome) = (Verdict::Fail, Outcome::Broken);
+        }
     }
 
     pub fn broken<T>(&mut self, kind: LinkKind, name: &str, why: impl Into<String>) -> Step<T> {
@@ -128,12 +155,12 @@ impl Chain {
         &mut self,
         follow: impl FnOnce(&mut Self) -> Vec<Step<T>>,
     ) -> Step<Vec<T>> {
-        let (first, before) = (self.links.len(), self.outcome);
+        let (first, before) = (self.links.len(), (self.outcome, self.symptom));
         let whole: Vec<T> = follow(self).into_iter().flatten().collect();
         if whole.is_empty() {
             return Err(Stop);
         }
-        self.outcome = before;
+        (self.outcome, self.symptom) = before;
         for link in &mut self.links[first..] {
             link.verdict = link.verdict.min(Verdict::Warn);
         }

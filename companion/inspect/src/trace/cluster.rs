@@ -1,39 +1,46 @@
 //! From a route's action to clusters, their endpoints and their secrets.
 
-use std::net::SocketAddr;
-
 use xdscope_core::istio;
 
 use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
-use super::destination::{self, CATCH_ALL_CLUSTERS};
-use super::endpoints::{self, Destination};
-use super::request::{Request, Scheme};
-use super::secrets;
-use super::sockets::Sockets;
-use super::wire::Wire;
+use super::connection::Connection;
+use super::endpoints::Destination;
+use super::request::Request;
+use super::{destination, upstream};
 use crate::formats::json::{Json, Object};
 use crate::judge::endpoints::discovery;
 use crate::judge::routes::existence::{self, Existence};
 use crate::judge::routes::stand_in;
 use crate::proxy::index::{ResourceKind, istio_source};
-use crate::wording::verdict::Verdict;
 
 /// Each is followed in full, so more would let a small dump ask for a huge report.
 const MAX_WEIGHTED_CLUSTERS: usize = 256;
 /// Clusters that are followed inside one aggregate or composite cluster.
 const MAX_MEMBERS: usize = 8;
 
+/// A request on its way from a route or a TCP proxy to a cluster.
+pub struct Leg<'r> {
+    pub request: &'r Request,
+    pub connection: &'r Connection<'r>,
+    /// Whether the router sends it, as opposed to a TCP proxy or the end of a tunnel.
+    pub is_http: bool,
+    /// Whether Istio's ALPN filter has chosen the protocols that mutual TLS offers.
+    pub overrides_alpn: bool,
+    /// The one that names the cluster.
+    pub virtual_service: String,
+}
+
 /// Follows a `RouteAction` or a TCP proxy. A broken cluster does not hide its siblings.
 pub fn follow_action(
     config: &Config<'_>,
     action: &Object<'_>,
-    request: &Request,
+    leg: &Leg<'_>,
     chain: &mut Chain,
 ) -> Step<Vec<Destination>> {
     if !action.has("weighted_clusters") {
-        let name = cluster_name(action, "cluster", request, chain)?;
-        return follow_cluster(config, &name, request, chain);
+        let name = cluster_name(action, "cluster", leg.request, chain)?;
+        return follow_cluster(config, &name, leg, chain);
     }
     let weighted: Vec<Object<'_>> =
         action.get("weighted_clusters").get("clusters").items().map(Json::object).collect();
@@ -51,8 +58,8 @@ pub fn follow_action(
             continue;
         }
         let position = chain.links.len();
-        let name = cluster_name(entry, "name", request, chain);
-        reached.push(name.and_then(|name| follow_cluster(config, &name, request, chain)));
+        let name = cluster_name(entry, "name", leg.request, chain);
+        reached.push(name.and_then(|name| follow_cluster(config, &name, leg, chain)));
         chain.links[position].weight = Some(weight);
     }
     Ok(reached.into_iter().collect::<Step<Vec<_>>>()?.concat())
@@ -87,15 +94,15 @@ fn cluster_name(
 fn follow_cluster(
     config: &Config<'_>,
     name: &str,
-    request: &Request,
+    leg: &Leg<'_>,
     chain: &mut Chain,
 ) -> Step<Vec<Destination>> {
-    let cluster = find(config, name, chain)?;
+    let cluster = find(config, name, leg, chain)?;
     let discovery = discovery(config.proxy.cluster(name));
     let order = match discovery.rsplit('.').next() {
         Some("aggregate") => "uses the first of these that has healthy endpoints",
         Some("composite") => "uses the first of these, and the next at each retry",
-        _ => return follow_plain(config, name, &cluster, request, chain),
+        _ => return upstream::follow(config, name, &cluster, leg, chain),
     };
     chain.pass(LinkKind::Cluster, name, order).discovery = discovery;
     let members = cluster.get("cluster_type").get("typed_config").get("clusters");
@@ -107,15 +114,15 @@ fn follow_cluster(
         return chain.nested(|chain| chain.undecided(LinkKind::Cluster, "", why));
     }
     let follow_member = |name: &str, chain: &mut Chain| {
-        let member = find(config, name, chain)?;
-        follow_plain(config, name, &member, request, chain)
+        let member = find(config, name, leg, chain)?;
+        upstream::follow(config, name, &member, leg, chain)
     };
     let follow_members =
         |chain: &mut Chain| members.iter().map(|name| follow_member(name, chain)).collect();
     Ok(chain.nested(|chain| chain.alternatives(follow_members))?.swap_remove(0))
 }
 
-fn find<'a>(config: &Config<'a>, name: &str, chain: &mut Chain) -> Step<Object<'a>> {
+fn find<'a>(config: &Config<'a>, name: &str, leg: &Leg<'_>, chain: &mut Chain) -> Step<Object<'a>> {
     let state = match (existence::of_cluster(config.proxy, name), stand_in::absent_cluster(name)) {
         (Existence::Active, _) => return Ok(config.proxy.cluster(name).object()),
         (Existence::Listed | Existence::Unseen, _) => {
@@ -134,75 +141,13 @@ fn find<'a>(config: &Config<'a>, name: &str, chain: &mut Chain) -> Step<Object<'
         .held_back(ResourceKind::Cluster, name)
         .map(|why| format!("; {why}"))
         .unwrap_or_default();
-    chain.broken(LinkKind::Cluster, name, format!("{state}, so its traffic fails{why}"))
-}
-
-/// A cluster that has endpoints of its own.
-fn follow_plain(
-    config: &Config<'_>,
-    name: &str,
-    cluster: &Object<'_>,
-    request: &Request,
-    chain: &mut Chain,
-) -> Step<Vec<Destination>> {
-    let discovery = discovery(config.proxy.cluster(name));
-    let kind = discovery.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let (verdict, detail) = match (name, config.held_back(ResourceKind::Cluster, name)) {
-        (istio::BLACK_HOLE_CLUSTER, _) => {
-            (Verdict::Fail, "the mesh drops traffic to this destination".to_owned())
-        }
-        (_, Some(why)) => (Verdict::Warn, format!("this may be an older version; {why}")),
-        _ if CATCH_ALL_CLUSTERS.contains(&name) => destination::judge_passthrough(config, request),
-        _ if kind == "original_dst" => {
-            (Verdict::Pass, "sent on to the address that the client asked for".to_owned())
-        }
-        _ => (Verdict::Pass, String::new()),
-    };
-    let link = chain.add(LinkKind::Cluster, name, verdict, detail);
-    link.discovery = discovery;
-    link.destination_rule = istio::destination_rule(&istio_source(cluster));
-    if verdict == Verdict::Fail {
-        return Err(Stop);
-    }
-    let assignment = config.proxy.assignment(name).unwrap_or(cluster.get("load_assignment"));
-    let sockets = Sockets::of(cluster, assignment);
-    let carrying = |wire| {
-        if wire == Wire::Plain && request.scheme == Scheme::Https {
-            Wire::Passthrough
-        } else {
-            wire
-        }
-    };
-    // Before transport sockets, a cluster had its TLS settings in `tls_context`.
-    let wire = match cluster.get("tls_context") {
-        old if old.exists() => Wire::of_tls(old.get("common_tls_context")),
-        _ => carrying(sockets.wire()),
-    };
-    link.tls = Some(wire);
-    let own_wire =
-        |address: &str| sockets.wire_to(address).map(carrying).filter(|own| *own != wire);
-    chain.nested(|chain| {
-        let addresses: Vec<SocketAddr> = match kind.as_str() {
-            "original_dst" => request.ip.map(|ip| (ip, request.port).into()).into_iter().collect(),
-            "dynamic_forward_proxy" | "aggregate" | "composite" => {
-                chain.add(
-                    LinkKind::Endpoint,
-                    "",
-                    Verdict::Unknown,
-                    "this type picks its hosts as it goes",
-                );
-                Vec::new()
-            }
-            _ => endpoints::follow(config, name, cluster, own_wire, chain)?
-                .iter()
-                .filter_map(|e| e.socket())
-                .collect(),
-        };
-        secrets::of_sockets(config, &sockets.candidates, sockets.all_in_use, chain)?;
-        let destination = |address: SocketAddr| Destination {
-            address,
-            wire: own_wire(&address.to_string()).unwrap_or(wire),
-        };
-        Ok(addresses.into_iter().map(destination).collect())
-    })
+    let is_misnamed = why.is_empty() && stand_in::absent_cluster(name).is_none();
+    let near = is_misnamed.then(|| destination::nearest_cluster(config, name)).flatten();
+    let words = near.map(|near| format!("; the nearest is {near}")).unwrap_or_default();
+    let link =
+        chain.fail(LinkKind::Cluster, name, format!("{state}, so its traffic fails{why}{words}"));
+    link.virtual_service.clone_from(&leg.virtual_service);
+    let near = near.map(|near| config.proxy.cluster(near).object()).unwrap_or_default();
+    link.destination_rule = istio::destination_rule(&istio_source(&near));
+    Err(Stop)
 }

@@ -8,6 +8,8 @@ pub struct Connection<'a> {
     pub filter_chain: Json<'a>,
     /// The address that the client connected to, where it is known.
     pub destination: Option<IpAddr>,
+    /// Whether Envoy learns the address that a redirected client had asked for.
+    pub has_original_destination: bool,
     /// `None` where the client names a server that is not known here, as a sidecar does.
     pub server_name: Option<String>,
     /// Whether the chain terminates TLS.

@@ -1,23 +1,56 @@
 //! A cluster's endpoints, and why it may have none to use.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use xdscope_core::istio::ClusterName;
+use xdscope_core::istio::{self, ClusterName};
 
-use super::chain::{Chain, LinkKind, Step};
+use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
+use super::handshake::Handshake;
+use super::protocol::Version;
+use super::tunnel::Internal;
 use super::wire::Wire;
 use crate::formats::endpoints::{self, Endpoint};
 use crate::formats::json::Object;
 use crate::judge::endpoints::panic_mode::Panic;
 use crate::judge::endpoints::{EndpointState, dns_name, host_health};
+use crate::proxy::index::istio_source;
 use crate::wording::verdict::Verdict;
 
-/// An address that the request may be sent to.
-#[derive(Clone, Copy)]
+/// A place that the request may be sent to, and how.
+#[derive(Clone)]
 pub struct Destination {
-    pub address: SocketAddr,
+    pub address: Address,
     pub wire: Wire,
+    pub version: Version,
+    pub handshake: Option<Handshake>,
+    pub sends_proxy_header: bool,
+    pub cluster: String,
+    /// The cluster's DestinationRule.
+    pub rule: String,
+}
+
+#[derive(Clone)]
+pub enum Address {
+    Socket(SocketAddr),
+    Internal(Internal),
+    /// What a Service's name resolves to, so that Kubernetes picks the pod.
+    Service {
+        host: String,
+        ip: Option<IpAddr>,
+        port: u16,
+        has_worked: bool,
+    },
+}
+
+impl Address {
+    pub fn socket(&self) -> Option<SocketAddr> {
+        match self {
+            Self::Socket(address) => Some(*address),
+            Self::Internal(_) => None,
+            Self::Service { ip, port, .. } => Some(SocketAddr::new((*ip)?, *port)),
+        }
+    }
 }
 
 /// `wire_to` tells how an endpoint is reached, where that differs between them.
@@ -66,7 +99,11 @@ pub fn follow(
             return Ok(endpoints.iter().filter(|one| one.fault.is_none()).cloned().collect());
         }
     };
-    chain.broken(LinkKind::Endpoint, "", why)
+    let link = chain.fail(LinkKind::Endpoint, "", why);
+    if ClusterName::parse(name).is_some_and(|name| !name.subset.is_empty()) {
+        link.destination_rule = istio::destination_rule(&istio_source(cluster));
+    }
+    Err(Stop)
 }
 
 fn state(endpoint: &Endpoint) -> (Verdict, String) {

@@ -8,16 +8,17 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use xdscope_core::istio;
 
-use super::chain::{Chain, LinkKind, Step};
+use super::chain::{Chain, LinkKind, Step, Stop};
 use super::connection::Connection;
+use super::inspection::{self, Inspected};
 use super::listener::Arrival;
 use super::request::{Request, Scheme};
 use super::termination::Termination;
-use super::wire::Wire;
+use super::{matcher, nearest};
 use crate::formats::json::{Json, Object};
-use crate::proxy::index::{Filter, istio_source};
+use crate::proxy::index::istio_source;
+use crate::redact::Place;
 
-const MAX_PREDICATE_DEPTH: usize = 16;
 const CRITERIA: [&str; 9] = [
     "destination_port",
     "prefix_ranges",
@@ -33,26 +34,12 @@ const CRITERIA: [&str; 9] = [
 /// A chain, and its `filter_chain_match`.
 type Candidate<'a> = (Json<'a>, Object<'a>);
 
-/// What the listener's inspectors learn about the connection.
-struct Inspected<'r> {
-    transport: &'static str,
-    server_name: &'r str,
-    protocols: &'static [&'static str],
-}
-
 pub fn select<'a>(
     arrival: &Arrival<'a>,
     request: &Request,
     chain: &mut Chain,
 ) -> Step<Connection<'a>> {
     let listener = &arrival.listener;
-    if listener.has("filter_chain_matcher") {
-        return chain.undecided(
-            LinkKind::FilterChain,
-            "",
-            "cannot evaluate a filter_chain_matcher",
-        );
-    }
     let chains = listener.get("filter_chains").items();
     let mut candidates: Vec<Candidate<'a>> =
         chains.map(|json| (json, json.get("filter_chain_match").object())).collect();
@@ -63,11 +50,17 @@ pub fn select<'a>(
     let takes_only_tls = !candidates.is_empty() && candidates.iter().all(takes_tls);
     // Unless it is known how the client sends, it is a sidecar that uses mutual TLS where it can.
     let adapts = request.wire.is_none() && request.options.inbound && !request.options.plaintext;
-    let mutual = request.wire == Some(Wire::Mutual) || (adapts && candidates.iter().any(takes_tls));
-    let seen = inspect(listener, request, mutual);
-    if let Err(why) = narrow_further(&mut candidates, arrival.ip, &seen, request) {
-        return chain.undecided(LinkKind::FilterChain, "", why);
+    let mutual = request.is_from_the_mesh() || (adapts && candidates.iter().any(takes_tls));
+    if !mutual {
+        inspection::check_waiting(listener, request, chain)?;
     }
+    let seen = Inspected::of(listener, request, mutual);
+    let found = match listener.has("filter_chain_matcher") {
+        true => Ok(by_matcher(arrival, &seen, request, chain)?),
+        false => narrow_further(&mut candidates, arrival.ip, &seen, request)
+            .map(|()| candidates.first().map(|(json, rule)| (*json, describe(rule)))),
+    };
+    let found = found.or_else(|why| chain.undecided(LinkKind::FilterChain, "", why))?;
 
     let arriving = match (mutual, request.scheme) {
         (true, _) => "mutual TLS from the mesh",
@@ -75,39 +68,84 @@ pub fn select<'a>(
         (false, Scheme::Http) => "plain HTTP",
         (false, Scheme::Tcp) => "plain TCP",
     };
-    let (selected, rule) = match candidates.first() {
-        Some((json, rule)) => (*json, describe(rule)),
+    let (selected, rule) = match found {
+        Some(found) => found,
         None if listener.has("default_filter_chain") => {
             (listener.get("default_filter_chain"), "the default chain".to_owned())
         }
         None => {
-            let is_strict =
-                takes_only_tls && !mutual && listener.get("name").text() == istio::VIRTUAL_INBOUND;
-            let cause = if is_strict {
-                ", which takes only mutual TLS (PeerAuthentication STRICT)"
-            } else {
-                ""
+            let is_sidecar = listener.get("name").text() == istio::VIRTUAL_INBOUND;
+            let (cause, object) = match is_sidecar && takes_only_tls && !mutual {
+                true => (
+                    ", which takes only mutual TLS (PeerAuthentication STRICT)".to_owned(),
+                    "PeerAuthentication",
+                ),
+                false => (near_miss(arrival, &seen), ""),
             };
             let why =
                 format!("none matches {arriving} to port {}{cause}; Envoy closes it", request.port);
-            return chain.broken(LinkKind::FilterChain, "", why);
+            chain.fail(LinkKind::FilterChain, "", why).object = object.to_owned();
+            return Err(Stop);
         }
     };
     let (name, tls) = (selected.get("name").text(), Termination::of(selected));
     let is_from_mesh = mutual || (adapts && tls.is_possible);
     if let Some(why) = tls.refuses(request, is_from_mesh) {
-        return chain.broken(LinkKind::FilterChain, &name, why);
+        let link = chain.fail(LinkKind::FilterChain, &name, why);
+        if listener.get("name").text() == istio::VIRTUAL_INBOUND {
+            link.object = "PeerAuthentication".to_owned();
+        }
+        return Err(Stop);
     }
     chain.pass(LinkKind::FilterChain, &name, format!("{rule}; for {arriving}")).virtual_service =
         istio::virtual_service(&istio_source(&selected.object()));
     Ok(Connection {
         filter_chain: selected,
         destination: arrival.ip,
-        server_name: (!is_from_mesh).then(|| seen.server_name.to_owned()),
+        has_original_destination: arrival.is_redirected,
+        server_name: (!is_from_mesh || request.handshake.is_some()).then_some(seen.server_name),
         ends_tls: tls.is_possible && (is_from_mesh || request.scheme != Scheme::Http),
         asks_for_certificate: is_from_mesh || tls.asks_for_certificate,
         is_from_mesh,
     })
+}
+
+/// With a matcher, Envoy ignores every chain's own `filter_chain_match`.
+fn by_matcher<'a>(
+    arrival: &Arrival<'a>,
+    seen: &Inspected,
+    request: &Request,
+    chain: &mut Chain,
+) -> Step<Option<(Json<'a>, String)>> {
+    let tree = arrival.listener.get("filter_chain_matcher");
+    let name = match matcher::action(tree, &|input| seen.input(input, arrival.ip, request)) {
+        Ok(Some(action)) => matcher::chain_name(action),
+        Ok(None) => return Ok(None),
+        Err(what) => {
+            return chain.undecided(LinkKind::FilterChain, "", format!("cannot evaluate {what}"));
+        }
+    };
+    let mut chains = arrival.listener.get("filter_chains").items();
+    match chains.find(|chain| chain.get("name").text() == name) {
+        Some(named) => Ok(Some((named, "by the listener's matcher".to_owned()))),
+        // Not even the default chain takes it then.
+        None => {
+            let name = Place::of_name().shown(&name);
+            let why = format!("the matcher names {name}, which does not exist; Envoy closes it");
+            chain.broken(LinkKind::FilterChain, "", why)
+        }
+    }
+}
+
+fn near_miss(arrival: &Arrival<'_>, seen: &Inspected) -> String {
+    if let Some(ip) = arrival.ip.filter(|_| arrival.listener.has("filter_chain_matcher")) {
+        return format!(" of {ip}");
+    }
+    let chains = arrival.listener.get("filter_chains").items();
+    let names = chains.flat_map(|it| it.get("filter_chain_match").get("server_names").items());
+    let near = nearest::typo(&seen.server_name, names.map(|name| (name.text(), ())));
+    let near = near.filter(|(name, ())| *name != seen.server_name);
+    near.map(|(name, ())| format!(", and the nearest server name is {name}")).unwrap_or_default()
 }
 
 fn describe(rule: &Object<'_>) -> String {
@@ -136,7 +174,7 @@ fn narrow(candidates: &mut Vec<Candidate<'_>>, key: &str, fit: impl Fn(Json<'_>)
 fn narrow_further(
     candidates: &mut Vec<Candidate<'_>>,
     destination: Option<IpAddr>,
-    seen: &Inspected<'_>,
+    seen: &Inspected,
     request: &Request,
 ) -> Result<(), String> {
     narrow_by_address(candidates, "prefix_ranges", destination, "--ip")?;
@@ -149,7 +187,7 @@ fn narrow_further(
     });
     narrow(candidates, "transport_protocol", |name| (name.text() == seen.transport).then_some(0));
     narrow(candidates, "application_protocols", |name| {
-        seen.protocols.iter().rev().position(|offered| name.text() == *offered)
+        seen.protocols.iter().rev().position(|offered| name.text() == **offered)
     });
     let source = request.options.source_ip;
     narrow_by_address(candidates, "direct_source_prefix_ranges", source, "--source-ip")?;
@@ -191,49 +229,4 @@ fn narrow_by_address(
     let best = candidates.iter().filter_map(rank).max();
     candidates.retain(|candidate| best.is_some() && rank(candidate) == best);
     Ok(())
-}
-
-fn inspect<'r>(listener: &Object<'_>, request: &'r Request, mutual: bool) -> Inspected<'r> {
-    let runs = |type_name: &str| {
-        listener.get("listener_filters").items().any(|filter| {
-            Filter::new(filter).is(type_name)
-                && !holds(filter.get("filter_disabled"), request.port, 0)
-        })
-    };
-    let plain = Inspected { transport: "raw_buffer", server_name: "", protocols: &[] };
-    let tls = |server_name, protocols| match runs("TlsInspector") {
-        true => Inspected { transport: "tls", server_name, protocols },
-        false => Inspected { ..plain },
-    };
-    match (mutual, request.scheme) {
-        (true, Scheme::Http) => tls("", &["istio-http/1.1", "istio", "http/1.1"]),
-        (true, _) => tls("", &["istio-peer-exchange", "istio"]),
-        (false, Scheme::Https) if request.host.parse::<IpAddr>().is_ok() => {
-            tls("", &["h2", "http/1.1"])
-        }
-        (false, Scheme::Https) => tls(&request.host, &["h2", "http/1.1"]),
-        (false, Scheme::Http) if runs("HttpInspector") => {
-            Inspected { protocols: &["http/1.1"], ..plain }
-        }
-        (false, _) => plain,
-    }
-}
-
-/// Evaluates a `ListenerFilterChainMatchPredicate`.
-fn holds(predicate: Json<'_>, port: u16, depth: usize) -> bool {
-    let predicate = predicate.object();
-    let inner = |rule| depth < MAX_PREDICATE_DEPTH && holds(rule, port, depth + 1);
-    let range = predicate.get("destination_port_range");
-    if range.exists() {
-        let [start, end] = ["start", "end"].map(|key| range.get(key).number::<u32>().unwrap_or(0));
-        (start..end).contains(&port.into())
-    } else if predicate.has("or_match") {
-        predicate.get("or_match").get("rules").items().any(inner)
-    } else if predicate.has("and_match") {
-        predicate.get("and_match").get("rules").items().all(inner)
-    } else if predicate.has("not_match") {
-        !inner(predicate.get("not_match"))
-    } else {
-        predicate.get("any_match").is_true()
-    }
 }

@@ -1,84 +1,116 @@
 //! From an HTTP connection manager to a route.
 
+use std::time::Duration;
+
 use xdscope_core::istio;
 use xdscope_core::label_values::ConfigType;
 
 use super::chain::{Chain, LinkKind, Step, Stop};
+use super::cluster::Leg;
 use super::config::Config;
 use super::connection::Connection;
-use super::endpoints::Destination;
-use super::normalise::{matches_one_by_one, normalised};
-use super::rbac::Caller;
+use super::normalise::normalised;
+use super::release::Release;
 use super::request::{Request, Scheme};
-use super::{cluster, filters, forwarding, route_match, virtual_host};
+use super::walk::Onward;
+use super::{cluster, filters, forwarding, protocol, quantity, route, tunnel, virtual_host};
 use crate::formats::json::{Json, Object};
 use crate::judge::rejections::{self, RejectionState};
 use crate::judge::routes::existence::{self, Existence};
-use crate::judge::routes::{owner, shadow, stand_in};
 use crate::proxy::index::istio_source;
+use crate::redact::Place;
 use crate::wording::verdict::Verdict;
 
-/// Returns the request as it is sent on, and where to. Nothing is, if Envoy answers it itself.
+/// No answer crosses a network and two proxies in this time.
+const HOPELESS_TIMEOUT: Duration = Duration::from_millis(1);
+const TIGHT_TIMEOUT: Duration = Duration::from_millis(50);
+
+/// Nothing is sent on if Envoy answers the request itself.
 pub fn follow<'a>(
     config: &Config<'a>,
     manager: &Object<'a>,
     connection: &Connection<'_>,
-    request: &Request,
+    sent: &Request,
     chain: &mut Chain,
-) -> Step<(Result<Request, &'static str>, Vec<Destination>)> {
-    if request.scheme == Scheme::Tcp {
-        let why =
-            "the chain expects HTTP, so the route depends on the request; give an http:// target";
-        return chain.undecided(LinkKind::RouteConfig, "", why);
-    }
-    if request.scheme == Scheme::Https && !connection.ends_tls {
-        return chain.broken(
-            LinkKind::RouteConfig,
-            "",
-            "the chain expects plain HTTP, and gets TLS",
-        );
-    }
-    let request = match normalised(manager, request) {
-        // From here on it is only an HTTP request, whatever it came in.
-        Ok(request) => Request {
-            scheme: Scheme::Http,
-            matched_one_by_one: matches_one_by_one(config),
-            ..request
-        },
-        Err(why) => return chain.undecided(LinkKind::RouteConfig, "", why),
-    };
+) -> Step<Onward> {
+    let mut request = accept(config, manager, connection, sent, chain)?;
     let table = route_config(config, manager, chain)?;
     let host_json = virtual_host::select(&table, &request, chain)?;
     let host = host_json.object();
-    if redirects_to_tls(&host, &request, chain)? {
-        return Ok((Ok(request), Vec::new()));
+    if route::redirects_to_tls(&host, sent, &request, chain)? {
+        return Ok(Onward { request: Ok(request), destinations: Vec::new() });
     }
-    let (position, route) = route(&table, &host, &request, chain)?;
-    note_hidden_route(&table, host_json, position, &request, chain);
-    let levels = [&route, &host, &table];
-    let caller = Caller { connection, request: &request, manager: Some(manager) };
-    filters::pass_http(config, manager, levels, &caller, chain)?;
+    let route = route::select(&table, host_json, sent, &request, chain)?;
+    let (levels, action) = ([&route, &host, &table], route.get("route").object());
+    let virtual_service = istio::virtual_service(&istio_source(&route));
+    if let Some(kind) =
+        request.upgrade().filter(|it| !protocol::allows_upgrade(manager, &action, it))
+    {
+        let kind = Place::of_name().shown(&kind);
+        let why = format!("no upgrade_configs allow an upgrade to {kind}; Envoy answers 403");
+        return chain.broken(LinkKind::Route, &route.get("name").text(), why);
+    }
+    let overrides_alpn =
+        filters::pass_http(config, manager, levels, connection, &mut request, chain)?;
     if !route.has("route") {
-        return Ok((Ok(request), Vec::new()));
+        return Ok(Onward { request: Ok(request), destinations: Vec::new() });
     }
-    let action = route.get("route").object();
-    let destinations = cluster::follow_action(config, &action, &request, chain)?;
+    check_timeout(&route, &virtual_service, chain)?;
+    let payload = tunnel::ended(&request, &action);
+    let leg = Leg {
+        request: payload.as_ref().unwrap_or(&request),
+        connection,
+        is_http: payload.is_none(),
+        overrides_alpn,
+        virtual_service,
+    };
+    let destinations = cluster::follow_action(config, &action, &leg, chain)?;
     note_mirrors(config, [&action, &host, &table], chain);
-    Ok((forwarding::forwarded(request, levels), destinations))
+    let request = payload.map_or_else(|| forwarding::forwarded(request, levels), Ok);
+    Ok(Onward { request, destinations })
 }
 
-fn redirects_to_tls(host: &Object<'_>, request: &Request, chain: &mut Chain) -> Step<bool> {
-    match host.get("require_tls").text().as_ref() {
-        _ if request.header("x-forwarded-proto").as_deref() == Some("https") => Ok(false),
-        "ALL" => {
-            chain.pass(LinkKind::Route, "", "the virtual host requires TLS: redirects to https");
-            Ok(true)
-        }
-        "EXTERNAL_ONLY" => {
-            chain.undecided(LinkKind::Route, "", "cannot evaluate require_tls EXTERNAL_ONLY")
-        }
-        _ => Ok(false),
+/// The request as the manager hands it to its filters.
+fn accept(
+    config: &Config<'_>,
+    manager: &Object<'_>,
+    connection: &Connection<'_>,
+    sent: &Request,
+    chain: &mut Chain,
+) -> Step<Request> {
+    let refusal = match sent.scheme {
+        Scheme::Tcp => Some(
+            "it expects HTTP, and gets other TCP; if the client does speak HTTP, give an http:// target"
+                .to_owned(),
+        ),
+        Scheme::Https if !connection.ends_tls => Some("it expects plain HTTP, and gets TLS".to_owned()),
+        _ => protocol::refusal(manager, sent, connection.ends_tls && sent.wire.is_none()),
+    };
+    if let Some(why) = refusal {
+        return chain.broken(
+            LinkKind::FilterChain,
+            &connection.filter_chain.get("name").text(),
+            why,
+        );
     }
+    match normalised(manager, &Request { release: Release::of(config.proxy), ..sent.clone() }) {
+        // From here on it is only an HTTP request, whatever it came in.
+        Ok(request) => Ok(Request { scheme: Scheme::Http, ..request }),
+        Err(why) => chain.undecided(LinkKind::RouteConfig, "", why),
+    }
+}
+
+fn check_timeout(route: &Object<'_>, virtual_service: &str, chain: &mut Chain) -> Step<()> {
+    let timeout = forwarding::timeout(&route.get("route").object());
+    let Some(timeout) = timeout.filter(|timeout| *timeout < TIGHT_TIMEOUT) else { return Ok(()) };
+    let verdict = if timeout <= HOPELESS_TIMEOUT { Verdict::Fail } else { Verdict::Warn };
+    let detail = format!(
+        "its timeout is only {}, and any slower answer becomes a 504",
+        quantity::words(timeout)
+    );
+    chain.add(LinkKind::Route, &route.get("name").text(), verdict, detail).virtual_service =
+        virtual_service.to_owned();
+    if verdict == Verdict::Fail { Err(Stop) } else { Ok(()) }
 }
 
 /// Of the route's action, its virtual host and its table, the first that has any mirrors counts.
@@ -141,97 +173,4 @@ fn route_config<'a>(
             chain.undecided(LinkKind::RouteConfig, &name, why)
         }
     }
-}
-
-/// The first route that matches, and its position, counted from 1.
-fn route<'a>(
-    table: &Object<'a>,
-    host: &Object<'a>,
-    request: &Request,
-    chain: &mut Chain,
-) -> Step<(usize, Object<'a>)> {
-    if host.has("matcher") {
-        return chain.undecided(
-            LinkKind::Route,
-            "",
-            "cannot evaluate a virtual host's matcher tree",
-        );
-    }
-    let mut tried = 0;
-    for route in host.get("routes").items().map(Json::object) {
-        tried += 1;
-        let (name, rule) = (route.get("name").text(), route.get("match").object());
-        match route_match::route_matches(&rule, request, drops_parameters(table)) {
-            Ok(false) => continue,
-            Ok(true) => {}
-            Err(what) => {
-                return chain.undecided(
-                    LinkKind::Route,
-                    &name,
-                    format!("#{tried}: cannot evaluate {what}"),
-                );
-            }
-        }
-        let Some((verdict, action)) = judge_action(&route, host) else {
-            return chain.undecided(
-                LinkKind::Route,
-                &name,
-                "it matches, and leaves the rest to a filter",
-            );
-        };
-        let detail = format!("#{tried}, {}{action}", route_match::describe(&rule));
-        chain.add(LinkKind::Route, &name, verdict, detail).virtual_service =
-            istio::virtual_service(&istio_source(&route));
-        return if verdict == Verdict::Fail { Err(Stop) } else { Ok((tried, route)) };
-    }
-    chain.broken(LinkKind::Route, "", format!("no route matches (of {tried}); Envoy answers 404"))
-}
-
-fn drops_parameters(table: &Object<'_>) -> bool {
-    table.get("ignore_path_parameters_in_path_matching").is_true()
-}
-
-fn judge_action(route: &Object<'_>, host: &Object<'_>) -> Option<(Verdict, String)> {
-    if route.has("route") {
-        return Some((Verdict::Pass, String::new()));
-    } else if route.has("redirect") {
-        return Some((Verdict::Pass, "; redirects".to_owned()));
-    }
-    let status = route.get("direct_response").get("status").number::<u16>()?;
-    let answers = format!("; Envoy itself answers {status}");
-    Some(match stand_in::of(route, host) {
-        _ if route.get("name").text() == istio::BLACK_HOLE_ROUTE => (
-            Verdict::Fail,
-            format!("; the host is not in the mesh's registry, so Envoy answers {status}"),
-        ),
-        Some(stand_in) if stand_in.is_certain => {
-            (Verdict::Fail, format!("{answers}, as {}", stand_in.cause))
-        }
-        Some(stand_in) => (Verdict::Warn, format!("{answers}; {}", stand_in.cause)),
-        None => (Verdict::Pass, answers),
-    })
-}
-
-/// Warns of a later route that was meant for this request, and that no request can reach.
-fn note_hidden_route(
-    table: &Object<'_>,
-    host: Json<'_>,
-    taken: usize,
-    request: &Request,
-    chain: &mut Chain,
-) {
-    let mut hidden = shadow::hidden(host).into_iter().filter(|hidden| hidden.by_position == taken);
-    let meant = hidden.find(|hidden| {
-        let rule = hidden.route.get("match").object();
-        route_match::route_matches(&rule, request, drops_parameters(table)) == Ok(true)
-            && hidden.is_certain
-            && !hidden.is_harmless()
-    });
-    let Some(shadow::Hidden { position, route, .. }) = meant else { return };
-    let rule = route_match::describe(&route.get("match").object());
-    let owner = owner::of(&route).map(|owner| format!(", of {owner},")).unwrap_or_default();
-    let detail = format!(
-        "#{position}, {rule}{owner} matches too, but #{taken} takes every request before it"
-    );
-    chain.add(LinkKind::Route, &route.get("name").text(), Verdict::Warn, detail);
 }

@@ -5,10 +5,11 @@ use std::net::{IpAddr, SocketAddr};
 
 use xdscope_core::istio::{ClusterName, VIRTUAL_INBOUND};
 
-use super::chain::{Chain, LinkKind, Step};
+use super::chain::{Chain, LinkKind, Step, Stop};
 use super::config::Config;
 use super::destination::names_service;
 use super::request::Request;
+use super::tunnel::HBONE_PORT;
 use crate::formats::endpoints::address;
 use crate::formats::json::{Json, Object};
 use crate::judge::held_back;
@@ -25,6 +26,8 @@ pub struct Arrival<'a> {
     pub listener: Object<'a>,
     /// The address that the client connected to, where it is known.
     pub ip: Option<IpAddr>,
+    /// Whether the listener may learn the address that a redirected client had asked for.
+    pub is_redirected: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +45,20 @@ fn is_virtual(listener: &Object<'_>) -> bool {
     listener.get("use_original_dst").is_true() || listener.get("name").text() == VIRTUAL_INBOUND
 }
 
+/// A listener that only inspects knows no address but its own.
+fn may_be_redirected_to(config: &Config<'_>, listener: &Object<'_>) -> bool {
+    let only_inspects =
+        |filter: Filter<'_>| filter.is("TlsInspector") || filter.is("HttpInspector");
+    config.listeners.iter().any(is_virtual)
+        || listener.get("bind_to_port").flag() == Some(false)
+        || !listener.get("listener_filters").items().map(Filter::new).all(only_inspects)
+        || listener.get("filter_chains").mentions("original_dst")
+}
+
+pub fn has_port(config: &Config<'_>, port: u16) -> bool {
+    bindings(config).iter().any(|binding| binding.address.port() == port)
+}
+
 pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> Step<Arrival<'a>> {
     if !config.proxy.lists(index::ResourceKind::Listener) {
         let why = format!(
@@ -52,7 +69,7 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
     }
     let inbound = request.options.inbound;
     let bindings = bindings(config);
-    let on_port = on_port(config, &bindings, request.port);
+    let on_port = on_port(config, &bindings, request);
     let own_ip =
         config.proxy.istio_node().and_then(|node| node.ip.parse().ok()).filter(|_| inbound);
     let ip = request.ip.or(own_ip).or_else(|| service_ip(config, request, &on_port));
@@ -67,19 +84,25 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
             ),
             None => chain.pass(LinkKind::Listener, &name, detail),
         };
-        Ok(Arrival { listener: listener.clone(), ip })
+        let is_redirected = may_be_redirected_to(config, listener);
+        Ok(Arrival { listener: listener.clone(), ip, is_redirected })
     };
 
     if let Some(name) = &request.options.listener {
         return match config.listeners.iter().find(|l| l.get("name").text() == *name) {
+            Some(listener) if listener.has("internal_listener") => {
+                let to = ip.map(|ip| format!(", for {}", SocketAddr::new(ip, request.port)));
+                arrive(listener, format!("internal{}", to.unwrap_or_default()))
+            }
             Some(listener) => arrive(listener, address(listener.get("address"))),
             None => chain.broken(LinkKind::Listener, name, "no active listener has this name"),
         };
     }
-    if on_port.is_empty() && is_waypoint(config) {
-        let why =
-            "a waypoint takes traffic out of a tunnel by a matcher tree, which is not evaluated";
-        return chain.undecided(LinkKind::Listener, "", why);
+    // Istio does not redirect the port on which a sidecar takes tunnels.
+    if let Some(own) =
+        on_port.first().filter(|_| request.payload.is_some() && request.port == HBONE_PORT)
+    {
+        return arrive(own.listener, own.address.to_string());
     }
     let mut catch_alls = config.listeners.iter().filter(|listener| is_virtual(listener));
     let catch_all = catch_alls.clone().find(|listener| is_inbound(listener) == inbound);
@@ -138,32 +161,53 @@ pub fn select<'a>(config: &Config<'a>, request: &Request, chain: &mut Chain) -> 
             );
             chain.undecided(LinkKind::Listener, "", why)
         }
-        None => chain.broken(LinkKind::Listener, "", why_none(config, request, &bindings)),
+        None => {
+            let link = chain.fail(LinkKind::Listener, "", why_none(config, request, &bindings));
+            if is_gateway(config) {
+                link.object = "Gateway".to_owned();
+            }
+            Err(Stop)
+        }
     }
 }
 
 fn on_port<'c, 'a>(
     config: &Config<'_>,
     bindings: &[Binding<'c, 'a>],
-    port: u16,
+    request: &Request,
 ) -> Vec<Binding<'c, 'a>> {
+    let port = request.port;
     let at =
         |port| bindings.iter().copied().filter(|b| b.address.port() == port).collect::<Vec<_>>();
     let own = at(port);
     let is_shifted =
         own.is_empty() && port < 1_024 && config.proxy.product() == Product::EnvoyGateway;
-    if is_shifted { at(port + ENVOY_GATEWAY_PORT_SHIFT) } else { own }
+    let pod = config.proxy.istio_node().and_then(|node| node.ip.parse().ok());
+    let is_for_the_pod = request.wire.is_some()
+        || request.ip.is_some_and(|ip| Some(ip) == pod || ip == IpAddr::from([127, 0, 0, 1]));
+    if is_shifted {
+        at(port + ENVOY_GATEWAY_PORT_SHIFT)
+    } else if own.is_empty() && is_gateway(config) && !is_for_the_pod {
+        bindings.iter().copied().filter(|it| serves_gateway_port(config, it, port)).collect()
+    } else {
+        own
+    }
 }
 
-/// A sidecar that accepts HBONE has `main_internal` as well, beside its virtual listeners.
-fn is_waypoint(config: &Config<'_>) -> bool {
-    match config.proxy.istio_node() {
-        Some(node) => node.node_type == "waypoint",
-        None => {
-            config.proxy.index().get(index::ResourceKind::Listener, "main_internal").is_some()
-                && !config.listeners.iter().any(is_virtual)
-        }
-    }
+fn is_gateway(config: &Config<'_>) -> bool {
+    config.proxy.istio_node().is_some_and(|node| node.is_gateway())
+}
+
+/// istiod binds a Service's target port, and names the virtual hosts after the Service's own.
+fn serves_gateway_port(config: &Config<'_>, binding: &Binding<'_, '_>, port: u16) -> bool {
+    let name = binding.listener.get("name").text();
+    let listener = config.proxy.listeners().find(|listener| listener.name == name);
+    let tables = listener.into_iter().flat_map(|listener| &listener.rds_names);
+    let mut hosts = tables.flat_map(|table| config.route_config(table));
+    let suffix = format!(":{port}");
+    hosts.any(|table| {
+        table.get("virtual_hosts").items().any(|host| host.get("name").text().ends_with(&suffix))
+    })
 }
 
 /// Each TCP address of each listener. `/listeners` has the real one where the config says port 0.
@@ -195,7 +239,7 @@ fn service_ip(
 ) -> Option<IpAddr> {
     let host = request.host.trim_end_matches('.');
     let is_host =
-        |service: &str| !service.starts_with('*') && names_service(config, request, service);
+        |service: &str| !service.starts_with('*') && names_service(config, &request.host, service);
     let serving = config.proxy.listeners().filter(|listener| {
         let clusters = listener.tcp_routes.iter().flat_map(|route| &route.clusters);
         let hosts = clusters.filter_map(|name| Some(ClusterName::parse(name)?.host));
@@ -221,10 +265,14 @@ fn service_ip(
 }
 
 fn why_none(config: &Config<'_>, request: &Request, bindings: &[Binding<'_, '_>]) -> String {
-    let addresses: Vec<String> =
-        bindings.iter().take(LISTENERS_SHOWN).map(|b| b.address.to_string()).collect();
+    let mut nearest: Vec<_> = bindings.iter().map(|binding| binding.address).collect();
+    nearest.sort_by_key(|address| address.port().abs_diff(request.port));
+    let addresses: Vec<_> = nearest.iter().take(LISTENERS_SHOWN).map(ToString::to_string).collect();
     let more = if bindings.len() > addresses.len() { ", ..." } else { "" };
     let pending = match held_back::of(config.proxy, index::ResourceKind::Listener).len() {
+        0 if is_gateway(config) => {
+            "; no Gateway that selects this pod has a usable server on that port"
+        }
         0 => "",
         _ => "; some are warming or were rejected, which `xdscope diagnose` shows",
     };

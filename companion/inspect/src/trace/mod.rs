@@ -9,22 +9,37 @@ mod endpoints;
 mod filter_chain;
 mod filters;
 mod forwarding;
+mod handshake;
+mod hop;
 mod http;
+mod inspection;
 mod listener;
+mod matcher;
+mod nearest;
 mod normalise;
+mod passthrough;
+mod protocol;
+mod quantity;
 mod rbac;
+mod record;
+mod redirect;
+mod release;
 pub mod report;
 mod request;
+mod route;
 mod route_match;
+mod route_miss;
 mod secrets;
 mod server;
 mod sockets;
 mod termination;
+mod tunnel;
+mod upstream;
 mod virtual_host;
 mod walk;
 mod wire;
 
-pub use chain::{Chain, Outcome};
+pub use chain::{Chain, Link, LinkKind, Outcome};
 pub use request::{Request, RequestOptions};
 
 use anyhow::Result;
@@ -32,16 +47,19 @@ use anyhow::Result;
 use crate::fetch;
 use crate::proxy::Proxy;
 use config::Config;
+use server::Journey;
 
 /// Where one of `others` runs at an endpoint, the request is followed into it as well.
 pub fn trace(proxy: &Proxy, others: &[Proxy], request: &Request) -> Chain {
     let (config, mut chain) = (Config::new(proxy), Chain::default());
+    let takes_tunnels_only = tunnel::is_waypoint(proxy)
+        && request.options.listener.is_none()
+        && !listener::has_port(&config, request.port);
+    let tunnelled = takes_tunnels_only.then(|| tunnel::at_waypoint(&config, request));
     // If the walk stops, the chain's last link says why.
-    if let Ok(onward) = walk::follow(&config, request, &mut chain)
-        && !request.options.inbound
-    {
-        server::follow_all(&config, &onward, others, &mut chain);
-    }
+    let _ =
+        Journey::among(others).enter(&config, tunnelled.as_ref().unwrap_or(request), &mut chain);
+    chain.settle();
     chain
 }
 

@@ -1,18 +1,11 @@
 //! What an HTTP connection manager does to a request before any filter or route sees it.
 
-use super::config::Config;
+use super::release::either;
 use super::request::{Request, Scheme};
 use crate::formats::json::Object;
 
-/// Envoy 1.36 joins a repeated header's values before it tests them, and 1.40 does not.
-pub fn matches_one_by_one(config: &Config<'_>) -> Option<bool> {
-    let version = &config.proxy.node()?.envoy_version;
-    match version.strip_prefix("1.")?.split('.').next()?.parse::<u32>().ok()? {
-        ..=36 => Some(false),
-        40.. => Some(true),
-        _ => None,
-    }
-}
+const DEPENDS_ON_RELEASE: &str =
+    "cannot evaluate a `;` in the path without Envoy's version; add /server_info";
 
 /// The request as the router sees it.
 pub fn normalised(manager: &Object<'_>, request: &Request) -> Result<Request, &'static str> {
@@ -42,7 +35,9 @@ pub fn normalised(manager: &Object<'_>, request: &Request) -> Result<Request, &'
         if path.contains(|c: char| "%\\\"<>^`{|} ".contains(c) || !c.is_ascii()) {
             return Err("cannot evaluate normalize_path on escapes; give the normalised path");
         }
-        path = without_dot_segments(&path);
+        let knows_parameters = request.release.knows_segment_parameters();
+        path = either(knows_parameters, |knows| without_dot_segments(&path, knows))
+            .ok_or(DEPENDS_ON_RELEASE)?;
     }
     if is_on("merge_slashes") {
         let mut characters: Vec<char> = path.chars().collect();
@@ -75,17 +70,23 @@ pub fn split_port(authority: &str) -> (&str, &str) {
     authority.split_at(colon.unwrap_or(authority.len()))
 }
 
-fn without_dot_segments(path: &str) -> String {
-    let mut kept = Vec::new();
+/// The path as a table that ignores path parameters matches it.
+pub fn without_parameters(path: &str, by_segment: bool) -> String {
+    let bare = |text: &str| text.split(';').next().unwrap_or_default().to_owned();
+    if by_segment { path.split('/').map(bare).collect::<Vec<_>>().join("/") } else { bare(path) }
+}
+
+fn without_dot_segments(path: &str, knows_parameters: bool) -> String {
+    let (mut kept, mut ends_in_dots) = (Vec::new(), false);
     for segment in path.split('/').skip(1) {
-        match segment {
+        let name = segment.split_once(';').filter(|_| knows_parameters).map_or(segment, |it| it.0);
+        ends_in_dots = matches!(name, "." | "..");
+        match name {
             "." => {}
             ".." => drop(kept.pop()),
             _ => kept.push(segment),
         }
     }
-    if path.ends_with("/.") || path.ends_with("/..") {
-        kept.push("");
-    }
+    kept.extend(ends_in_dots.then_some(""));
     format!("/{}", kept.join("/"))
 }

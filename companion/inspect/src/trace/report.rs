@@ -116,6 +116,10 @@ fn noun(kind: LinkKind) -> &'static str {
 
 fn line(link: &Link, style: Style) -> String {
     let weight = link.weight.map(|weight| weight.to_string()).unwrap_or_default();
+    let named = [&link.detail, &link.authorization_policy, &link.virtual_service];
+    let name = link.object.split_once(' ').map(|(_, name)| name);
+    let is_news = name.is_some_and(|name| !named.iter().any(|text| text.contains(name)));
+    let object = if is_news { link.object.clone() } else { String::new() };
     let facts = [
         ("weight ", &weight),
         ("", &link.discovery),
@@ -123,6 +127,7 @@ fn line(link: &Link, style: Style) -> String {
         ("VirtualService ", &link.virtual_service),
         ("DestinationRule ", &link.destination_rule),
         ("AuthorizationPolicy ", &link.authorization_policy),
+        ("", &object),
     ];
     let facts = facts.iter().filter(|(_, value)| !value.is_empty());
     let facts =

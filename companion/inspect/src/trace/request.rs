@@ -1,10 +1,14 @@
 //! The request to follow, as a client such as curl would send it.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use url::Url;
 
+use super::handshake::Handshake;
+use super::protocol::Version;
+use super::release::Release;
 use super::wire::Wire;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -21,6 +25,15 @@ pub struct RequestOptions {
     /// The request's method [default: GET]
     #[arg(short = 'X', long)]
     pub method: Option<String>,
+    /// The client speaks HTTP/1.0
+    #[arg(long = "http1.0", conflicts_with = "http2")]
+    pub http10: bool,
+    /// The client speaks HTTP/2, as it does with a gRPC content-type
+    #[arg(long)]
+    pub http2: bool,
+    /// For tcp://: the server speaks first, as in MySQL and SMTP
+    #[arg(long)]
+    pub server_first: bool,
     /// What the target's host resolves to [default: told from the config; DNS is never asked]
     #[arg(long)]
     pub ip: Option<IpAddr>,
@@ -52,8 +65,19 @@ pub struct Request {
     pub ip: Option<IpAddr>,
     /// Names in lower case, `:authority`, `:method` and `:path` among them.
     pub headers: Vec<(String, String)>,
-    /// Whether Envoy tests a repeated header's values one by one, where its version tells.
-    pub matched_one_by_one: Option<bool>,
+    pub(super) version: Version,
+    /// That of the Envoy which has the request now.
+    pub(super) release: Release,
+    /// The shortest timeout of the routes that it has taken.
+    pub(super) deadline: Option<Duration>,
+    /// How the proxy before this one began TLS.
+    pub(super) handshake: Option<Handshake>,
+    /// For a CONNECT request, what its tunnel carries.
+    pub(super) payload: Option<Box<Request>>,
+    /// The target of the tunnel that it came out of, in this proxy.
+    pub(super) tunnel_authority: Option<String>,
+    /// The waypoint that its endpoint's metadata names.
+    pub(super) waypoint: Option<SocketAddr>,
     /// How the proxy before this one sends it, where the trace began at that proxy.
     pub wire: Option<Wire>,
     pub options: RequestOptions,
@@ -97,7 +121,44 @@ impl Request {
         let host = host.trim_matches(['[', ']']).to_ascii_lowercase();
         let loopback = (host == "localhost").then_some(Ipv4Addr::LOCALHOST.into());
         let ip = options.ip.or(host.parse().ok()).or(loopback);
-        Ok(Self { scheme, host, port, ip, headers, matched_one_by_one: None, wire: None, options })
+        let mut request = Self {
+            scheme,
+            host,
+            port,
+            ip,
+            headers,
+            version: if options.http10 { Version::Http10 } else { Version::Http11 },
+            release: Release::default(),
+            deadline: None,
+            handshake: None,
+            payload: None,
+            tunnel_authority: None,
+            waypoint: None,
+            wire: None,
+            options,
+        };
+        if request.options.http2 || request.is_grpc() {
+            request.version = Version::Http2;
+        }
+        Ok(request)
+    }
+
+    pub fn is_grpc(&self) -> bool {
+        let content_type = self.header("content-type").unwrap_or_default();
+        let variant = content_type.strip_prefix("application/grpc");
+        variant.is_some_and(|variant| variant.is_empty() || variant.starts_with('+'))
+    }
+
+    /// The protocol that it asks to change to. Envoy ignores an upgrade to HTTP/2.
+    pub(super) fn upgrade(&self) -> Option<String> {
+        let asks = self.header("connection")?.to_ascii_lowercase().contains("upgrade");
+        self.header("upgrade").filter(|kind| asks && !kind.eq_ignore_ascii_case("h2c"))
+    }
+
+    /// Whether the proxy before this one sends it with the mesh's own mutual TLS.
+    pub(super) fn is_from_the_mesh(&self) -> bool {
+        self.wire == Some(Wire::Mutual)
+            && self.handshake.as_ref().is_none_or(|it| it.is_of_the_mesh)
     }
 
     pub fn values(&self, name: &str) -> Vec<&str> {

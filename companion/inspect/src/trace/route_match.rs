@@ -1,11 +1,14 @@
 //! Envoy's route, header and query matchers.
 
+use super::normalise::without_parameters;
+use super::quantity;
+use super::release::either;
 use super::request::Request;
 use crate::formats::json::{Json, Object, camel_case};
 use crate::judge::matchers::{Match, all, fold, regex_matches, string_matches, text_matches};
 use crate::redact::{Place, hidden};
 
-const PATH_RULES: [&str; 6] =
+pub const PATH_RULES: [&str; 6] =
     ["prefix", "path", "safe_regex", "regex", "path_separated_prefix", "connect_matcher"];
 const OTHER_RULES: [&str; 5] =
     ["case_sensitive", "headers", "query_parameters", "grpc", "runtime_fraction"];
@@ -18,19 +21,26 @@ const SET_BY_ENVOY: [&str; 6] = [
     "x-b3-",
     "traceparent",
 ];
+
 pub fn route_matches(rule: &Object<'_>, request: &Request, drops_parameters: bool) -> Match {
     let target = request.header(":path").unwrap_or_default();
     let (path, query) = target.split_once('?').unwrap_or((&target, ""));
-    let path = if drops_parameters { path.split(';').next().unwrap_or_default() } else { path };
+    let by_path = match drops_parameters {
+        false => Some(path_matches(rule, path, request)),
+        true => either(request.release.knows_segment_parameters(), |by_segment| {
+            path_matches(rule, &without_parameters(path, by_segment), request)
+        }),
+    };
     let foreign = rule.key_outside(&[&PATH_RULES[..], &OTHER_RULES].concat());
     let fixed = [
-        path_matches(rule, path, request),
+        by_path.unwrap_or_else(|| Err("a `;` in the path: Envoy versions differ".to_owned())),
         foreign.map_or(Ok(true), |key| Err(key.to_owned())),
-        Ok(!rule.has("grpc") || is_grpc(request)),
+        Ok(!rule.has("grpc") || request.is_grpc()),
         fraction_matches(rule.get("runtime_fraction")),
     ];
-    let headers =
-        rule.get("headers").items().map(|header| header_matches(&header.object(), request));
+    let by_each_value = request.release.routes_by_each_value();
+    let headers = rule.get("headers").items();
+    let headers = headers.map(|header| header_matches(&header.object(), request, by_each_value));
     let parameters =
         rule.get("query_parameters").items().map(|p| query_matches(&p.object(), query));
     all(fixed.into_iter().chain(headers).chain(parameters))
@@ -40,7 +50,7 @@ pub fn route_matches(rule: &Object<'_>, request: &Request, drops_parameters: boo
 pub fn describe(rule: &Object<'_>) -> String {
     let path = PATH_RULES.into_iter().filter(|key| rule.has(key)).map(|key| {
         let (value, place) = (rule.get(key), Place::of_route_match().member(key, rule));
-        format!("{key} {}", place.shown(&value.get("regex").or(value).text()))
+        format!("{key} {}", place.shown(&value.get("regex").or(value).text())).trim_end().to_owned()
     });
     let named = [("headers", "header"), ("query_parameters", "query")].into_iter().flat_map(
         |(key, word)| {
@@ -50,7 +60,7 @@ pub fn describe(rule: &Object<'_>) -> String {
     path.chain(named).collect::<Vec<_>>().join(", ")
 }
 
-fn path_matches(rule: &Object<'_>, path: &str, request: &Request) -> Match {
+pub fn path_matches(rule: &Object<'_>, path: &str, request: &Request) -> Match {
     let is_connect = request.header(":method").as_deref() == Some("CONNECT");
     let ignores_case = rule.get("case_sensitive").flag() == Some(false);
     let folded = fold(path, ignores_case);
@@ -68,31 +78,20 @@ fn path_matches(rule: &Object<'_>, path: &str, request: &Request) -> Match {
     }
 }
 
-fn is_grpc(request: &Request) -> bool {
-    let content_type = request.header("content-type").unwrap_or_default();
-    let variant = content_type.strip_prefix("application/grpc");
-    variant.is_some_and(|variant| variant.is_empty() || variant.starts_with('+'))
-}
-
 fn fraction_matches(fraction: Json<'_>) -> Match {
-    let share = fraction.get("default_value");
-    let whole = match share.get("denominator").text().as_ref() {
-        "MILLION" => 1_000_000,
-        "TEN_THOUSAND" => 10_000,
-        _ => 100,
-    };
-    match share.get("numerator").number::<u32>().unwrap_or_default() {
+    match quantity::share(fraction.get("default_value")) {
         _ if !fraction.exists() => Ok(true),
         _ if !fraction.get("runtime_key").text().is_empty() => {
             Err("runtime_fraction: a runtime key can change it".to_owned())
         }
-        0 => Ok(false),
-        numerator if numerator >= whole => Ok(true),
+        ..=0.0 => Ok(false),
+        1.0.. => Ok(true),
         _ => Err("runtime_fraction: it is left to chance".to_owned()),
     }
 }
 
-pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
+/// `by_each_value` says whether a repeated header's values are tested one by one, if that is known.
+pub fn header_matches(rule: &Object<'_>, request: &Request, by_each_value: Option<bool>) -> Match {
     let name = rule.get("name").text().to_ascii_lowercase();
     let value = request.header(&name);
     if value.is_none() && SET_BY_ENVOY.iter().any(|prefix| name.starts_with(prefix)) {
@@ -112,7 +111,7 @@ pub fn header_matches(rule: &Object<'_>, request: &Request) -> Match {
     let each: Result<Vec<bool>, _> =
         values.iter().map(|one| value_matches(rule, key, one)).collect();
     let any = if values.len() > 1 { each?.contains(&true) } else { joined };
-    match request.matched_one_by_one {
+    match by_each_value {
         None if any != joined => Err(format!("the repeated header {name}: Envoy versions differ")),
         Some(true) => Ok(any != inverts),
         _ => Ok(joined != inverts),
@@ -142,7 +141,7 @@ fn value_matches(rule: &Object<'_>, key: &str, value: &str) -> Match {
 }
 
 /// Only a parameter's first value counts, and it is not percent-decoded.
-fn query_matches(rule: &Object<'_>, query: &str) -> Match {
+pub fn query_matches(rule: &Object<'_>, query: &str) -> Match {
     if let Some(key) = rule.key_outside(&["name", "string_match", "present_match"]) {
         return Err(format!("{key} on a query parameter"));
     }

@@ -16,7 +16,7 @@ pub struct Sockets<'a> {
     /// Whether each candidate is known to be in use, as opposed to only possibly.
     pub all_in_use: bool,
     /// Empty where the endpoints' metadata was not seen.
-    by_address: HashMap<String, Wire>,
+    by_address: HashMap<String, (Wire, Json<'a>)>,
 }
 
 impl<'a> Sockets<'a> {
@@ -44,8 +44,10 @@ impl<'a> Sockets<'a> {
             for endpoint in locality.get("lb_endpoints").items() {
                 let position = first_fit(endpoint).unwrap_or(fallback);
                 picked.insert(position);
-                by_address
-                    .insert(address(endpoint.get("endpoint").get("address")), wires[position]);
+                by_address.insert(
+                    address(endpoint.get("endpoint").get("address")),
+                    (wires[position], candidates[position]),
+                );
             }
         }
         if picked.is_empty() {
@@ -62,7 +64,15 @@ impl<'a> Sockets<'a> {
     }
 
     pub fn wire_to(&self, address: &str) -> Option<Wire> {
-        self.by_address.get(address).copied()
+        self.by_address.get(address).map(|(wire, _)| *wire)
+    }
+
+    /// Where the endpoint's own is not known, the one that would make mutual TLS stands for it.
+    pub fn socket_to(&self, address: &str) -> Json<'a> {
+        let mut all = self.candidates.iter().copied();
+        let likely = || all.find(|it| Wire::of_socket(*it) == Wire::Mutual);
+        let own = self.by_address.get(address).map(|(_, socket)| *socket).or_else(likely);
+        own.or(self.candidates.first().copied()).unwrap_or_default()
     }
 }
 

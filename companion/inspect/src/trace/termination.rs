@@ -40,7 +40,7 @@ impl Termination {
             (Scheme::Tcp, Some(Wire::Plain)) if self.is_required => {
                 Some("it expects TLS, and gets plain TCP")
             }
-            (_, Some(Wire::Mutual)) if !self.is_possible => {
+            _ if request.is_from_the_mesh() && !self.is_possible => {
                 Some("it takes only plain text, and gets mutual TLS")
             }
             (_, Some(Wire::Tls)) if self.requires_certificate => {

@@ -1,13 +1,16 @@
 //! One proxy, from its listener to its endpoints.
 
+use xdscope_core::istio;
+
 use super::chain::{Chain, LinkKind, Step};
+use super::cluster::Leg;
 use super::config::Config;
 use super::connection::Connection;
 use super::endpoints::Destination;
 use super::listener::{self, Arrival};
 use super::rbac::Caller;
 use super::request::{Request, Scheme};
-use super::{cluster, destination, filter_chain, filters, http, secrets};
+use super::{cluster, destination, filter_chain, filters, http, secrets, tunnel};
 use crate::formats::json::Object;
 use crate::judge::routes::wildcard_tcp;
 use crate::proxy::index::{self, istio_source};
@@ -27,19 +30,20 @@ pub fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step
     for filter in connection.filter_chain.get("filters").items() {
         let filter = config.proxy.index().filter(filter);
         if filter.is("HttpConnectionManager") {
-            let (request, destinations) =
-                http::follow(config, &filter.settings, &connection, request, chain)?;
-            return Ok(Onward { request, destinations });
+            return http::follow(config, &filter.settings, &connection, request, chain);
         }
         if filter.is("TcpProxy") {
             check_wildcard(config, &arrival, &connection, request, chain)?;
             return follow_tcp(config, filter.settings, &connection, request, chain);
         }
-        filters::pass_network(
-            &filter,
-            &Caller { connection: &connection, request, manager: None },
-            chain,
-        )?;
+        let caller = Caller {
+            connection: &connection,
+            request,
+            manager: None,
+            claims: None,
+            drops_parameters: false,
+        };
+        filters::pass_network(config, &filter, &caller, chain)?;
     }
     chain.undecided(LinkKind::Route, "", "the chain has no HTTP connection manager or TCP proxy")
 }
@@ -61,7 +65,19 @@ fn follow_tcp(
     if request.scheme == Scheme::Https && connection.ends_tls && !connection.is_from_mesh {
         request.scheme = Scheme::Http;
     }
-    let destinations = cluster::follow_action(config, &action, &request, chain)?;
+    if action.has("tunneling_config") {
+        // A format string stands for the address that the connection is for.
+        let host = action.get("tunneling_config").get("hostname").text();
+        request = tunnel::opened(&request, Some(&*host).filter(|host| !host.contains('%')));
+    }
+    let leg = Leg {
+        request: &request,
+        connection,
+        is_http: false,
+        overrides_alpn: false,
+        virtual_service: istio::virtual_service(&istio_source(&connection.filter_chain.object())),
+    };
+    let destinations = cluster::follow_action(config, &action, &leg, chain)?;
     Ok(Onward { request: Ok(request), destinations })
 }
 
@@ -76,6 +92,7 @@ fn check_wildcard(
     let is_deliberate = !istio_source(&connection.filter_chain.object()).is_empty();
     if is_deliberate
         || request.options.inbound
+        || arrival.listener.has("internal_listener")
         || !wildcard_tcp::takes_any_host(connection.filter_chain)
     {
         return Ok(());

@@ -9,6 +9,7 @@ mod conclusion;
 mod endpoints;
 mod filters;
 mod generated;
+mod listeners;
 mod outcome;
 mod proxy;
 mod rejections;

@@ -62,19 +62,19 @@ fn a_cluster_is_missing_only_from_a_list_that_is_whole() {
 }
 
 #[test]
-fn a_name_inside_the_cluster_that_falls_through_is_a_warning_and_an_outside_one_is_not() {
+fn a_name_inside_the_cluster_that_falls_through_needs_its_server_and_an_outside_one_does_not() {
     let resolving = json!({"name": "AllowAnyDynamicDNSCluster", "cluster_type": {"name": "envoy.clusters.dynamic_forward_proxy"}});
     for catch_all in ["PassthroughCluster", "AllowAnyDynamicDNSCluster"] {
         let mut proxy = Saved::sidecar().with_cluster(resolving.clone());
         let any =
             proxy.virtual_hosts().iter_mut().find(|host| host["name"] == "block_all").unwrap();
         any["routes"] = json!([{"match": {"prefix": "/"}, "route": {"cluster": catch_all}}]);
-        for host in ["pay.bank.svc.cluster.local", "pay.bank.svc", "pay"] {
-            proxy.trace(&format!("http://{host}/")).warns_at("cluster").says("Sidecar");
+        for host in ["pay.bank.svc.cluster.local", "pay.bank.svc", "pay.bank", "pay"] {
+            proxy.trace(&format!("http://{host}/")).ends("undecided", "server").says("Sidecar");
         }
         proxy.trace("http://example.com/").says("not a mesh service").says("The chain is whole");
     }
-    Saved::sidecar().trace("http://cart:8081/").warns_at("cluster").says("only on port 80");
+    Saved::sidecar().trace("http://cart:8081/").ends("broken", "cluster").says("only on port 80");
 }
 
 #[test]

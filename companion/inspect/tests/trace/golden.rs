@@ -4,7 +4,7 @@ use xdscope_test_support::assert_current;
 
 use crate::proxy::{Saved, Trace, file};
 
-const TRACES: [(&[&str], &str); 8] = [
+const TRACES: [(&[&str], &str); 9] = [
     (&["plain-client"], "http://pay/"),
     (&["plain-client", "permissive-server"], "http://pay/"),
     (&["policy"], "--inbound http://web:8080/admin/users"),
@@ -13,6 +13,7 @@ const TRACES: [(&[&str], &str); 8] = [
     (&["envoy-gateway"], "http://shop.example.com/accounts/7"),
     (&["hidden-route"], "http://shop.example.com:8080/api/orders/7"),
     (&["wildcard-tcp"], "tcp://orders.db.example.net:5432"),
+    (&["waypoint"], "http://photos.gallery/public/a"),
 ];
 
 fn trace((names, arguments): (&[&str], &str)) -> Trace {

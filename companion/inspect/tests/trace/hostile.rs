@@ -74,6 +74,7 @@ fn a_dump_with_values_of_any_type_is_traced_without_a_panic_or_an_escape() {
         ("tls-gateway", "https://pay.example.com:8443/", false),
         ("hidden-route", "http://shop.example.com:8080/api/orders", false),
         ("wildcard-tcp", "tcp://orders.db.example.net:5432", false),
+        ("waypoint", "http://photos.gallery/public/a", false),
     ] {
         let proxy = Saved::saved(name);
         for _ in 0..40 {

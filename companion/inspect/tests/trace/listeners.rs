@@ -59,13 +59,11 @@ fn tls_picks_its_chain_by_server_name_and_inbound_by_whether_the_client_is_in_th
 }
 
 #[test]
-fn only_a_waypoint_is_taken_for_one_and_not_a_sidecar_that_accepts_hbone() {
+fn a_sidecar_that_accepts_hbone_is_not_taken_for_a_waypoint() {
     let sidecar =
         Saved::sidecar().with_listener(json!({"name": "main_internal", "internal_listener": {}}));
     sidecar.trace("--inbound http://web:8100/").is_whole();
     sidecar.trace("https://example.test").is_whole();
-    let waypoint = sidecar.replacing("sidecar~", "waypoint~");
-    waypoint.trace("--inbound http://web:8100/").ends("undecided", "listener");
 }
 
 #[test]

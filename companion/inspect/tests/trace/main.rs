@@ -5,6 +5,8 @@ mod golden;
 mod hostile;
 mod listeners;
 mod policies;
+mod protocols;
 mod proxy;
 mod routes;
 mod servers;
+mod tunnels;

@@ -8,7 +8,7 @@ const RULE: &str = "ns[shop]-policy[guard]-rule[0]";
 const INBOUND: &str = "--inbound http://pay:8080/orders";
 
 /// A server that takes both mutual TLS and plain text, with this as its first HTTP filter.
-fn guarded_by(filter: Value) -> Saved {
+pub fn guarded_by(filter: Value) -> Saved {
     let mut server = Saved::saved("permissive-server");
     for chain in server.listener("virtualInbound")["filter_chains"].as_array_mut().unwrap() {
         chain["filters"][0]["typed_config"]["http_filters"]
@@ -57,7 +57,7 @@ fn a_policy_on_a_tcp_chain_closes_the_connection() {
     let proxy = Saved::saved("policy")
         .replacing(r#"{"destination_port":8080}]"#, r#"{"destination_port":9000}]"#);
     proxy.trace("--inbound tcp://web:9000").ends("broken", "authorization").says("closes");
-    proxy.trace("--inbound tcp://web:9001").is_whole();
+    proxy.trace("--inbound tcp://web:9001").ends("complete", "cluster");
 }
 
 #[test]
@@ -69,7 +69,10 @@ fn a_rule_on_the_callers_identity_needs_the_flag_and_mutual_tls() {
         server.trace(&format!("{INBOUND} --source-identity {form}")).is_whole().says("guard.shop");
     }
     let stranger = server.trace(&format!("{INBOUND} --source-identity shop/cart"));
-    stranger.ends("broken", "authorization").says("no ALLOW rule matches").says("guard.shop");
+    stranger
+        .ends("broken", "authorization")
+        .says("no ALLOW rule matches")
+        .says("guard.shop, wants the identity");
     server
         .trace(&format!("{INBOUND} --plaintext"))
         .ends("broken", "authorization")
@@ -81,12 +84,12 @@ fn a_rule_on_the_callers_identity_needs_the_flag_and_mutual_tls() {
 }
 
 #[test]
-fn a_rule_on_claims_refuses_a_request_with_no_token_and_is_undecided_with_one() {
+fn a_rule_on_claims_refuses_every_request_where_no_filter_reads_a_token() {
     let claim = json!({"filter": "envoy.filters.http.jwt_authn", "path": [{"key": "payload"}], "value": {"present_match": true}});
     let server = allowing(json!({"metadata": claim}));
     server.trace(INBOUND).ends("broken", "authorization");
     let with_token = server.trace(&format!("{INBOUND} -Hauthorization:eyJhunter2"));
-    assert!(with_token.json["outcome"] == "undecided" && !with_token.text.contains("hunter2"));
+    assert!(with_token.json["outcome"] == "broken" && !with_token.text.contains("hunter2"));
 }
 
 #[test]
@@ -141,7 +144,36 @@ fn rules_that_come_over_ecds_and_an_injected_fault_are_seen() {
     server.dump["configs"].as_array_mut().unwrap().push(section);
     server.trace(INBOUND).ends("broken", "authorization");
 
-    let abort = json!({"http_status": 503, "percentage": {"numerator": 10}});
+    let abort = json!({"http_status": 503, "percentage": {"numerator": 1}});
     let fault = json!({"name": "fault", "typed_config": {"@type": "HTTPFault", "abort": abort}});
     guarded_by(fault).trace(INBOUND).warns_at("filter").says("503");
+}
+
+#[test]
+fn a_plugin_that_failed_closed_is_named_and_no_policy_is_blamed() {
+    let mut stand_in = rbac(json!({"rules": {}, "rules_stat_prefix": "wasm-default-deny"}));
+    stand_in["name"] =
+        "extensions.istio.io/trafficextension/shop.waf~istio-translated-wasmplugin".into();
+    let traced = guarded_by(stand_in).trace(INBOUND);
+    assert_eq!(traced.ends("broken", "filter").link("filter")["object"], "WasmPlugin waf.shop");
+}
+
+#[test]
+fn an_absent_authorizer_refuses_only_the_requests_that_a_policy_picks_for_it() {
+    let rule = json!({"permissions": [{"url_path": {"path": {"prefix": "/orders"}}}], "principals": [{"any": true}]});
+    let picking = json!({"action": "DENY", "policies": {format!("istio-ext-authz-{RULE}"): rule}});
+    let mut server = guarded_by(json!({"name": "opa", "typed_config": {
+        "@type": "ExtAuthz",
+        "grpc_service": {"envoy_grpc": {"cluster_name": "BlackHoleCluster"}},
+        "filter_enabled_metadata": {},
+    }}));
+    server.lines.insert_str(0, "BlackHoleCluster::added_via_api::true\n");
+    let filters = server.manager("virtualInbound")["http_filters"].as_array_mut().unwrap();
+    filters.insert(0, rbac(json!({"shadow_rules": picking})));
+    let refused = server.trace(&format!("{INBOUND} --plaintext"));
+    assert_eq!(
+        refused.ends("broken", "filter").link("filter")["object"],
+        "AuthorizationPolicy guard.shop"
+    );
+    server.trace("--inbound --plaintext http://pay:8080/public").is_whole();
 }

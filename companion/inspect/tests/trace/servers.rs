@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::policies::{allowing, identity};
 use crate::proxy::{Saved, Trace, read};
 
-const PAY: &str = "outbound|80||pay.shop.svc.cluster.local";
+pub const PAY: &str = "outbound|80||pay.shop.svc.cluster.local";
 
 fn secrets_of(pod: &str) -> Value {
     let dump: Value = serde_json::from_str(&read(&format!("saved/admin/{pod}/dump.json"))).unwrap();
@@ -13,7 +13,7 @@ fn secrets_of(pod: &str) -> Value {
 }
 
 /// The two saved pods have their certificates from different roots. Both name the account `web`.
-fn with_secrets_of(pod: &str, mut proxy: Saved) -> Saved {
+pub fn with_secrets_of(pod: &str, mut proxy: Saved) -> Saved {
     let sections = proxy.dump["configs"].as_array_mut().unwrap();
     sections.retain(|section| !section["@type"].to_string().contains("Secrets"));
     sections.push(secrets_of(pod));
@@ -24,24 +24,24 @@ fn tls(context: Value) -> Value {
     json!({"typed_config": {"@type": "UpstreamTlsContext", "common_tls_context": context}})
 }
 
-fn mutual_tls() -> Value {
+pub fn mutual_tls() -> Value {
     tls(json!({"tls_certificate_sds_secret_configs": [{"name": "default"}]}))
 }
 
-fn client(field: &str, value: Value) -> Saved {
+pub fn client(field: &str, value: Value) -> Saved {
     let mut client = with_secrets_of("web-1", Saved::saved("plain-client"));
     client.cluster(PAY)[field] = value;
     client
 }
 
-fn server_with_only(transport: &str) -> Saved {
+pub fn server_with_only(transport: &str) -> Saved {
     let mut server = with_secrets_of("web-1", Saved::saved("permissive-server"));
     let chains = server.listener("virtualInbound")["filter_chains"].as_array_mut().unwrap();
     chains.retain(|chain| chain["filter_chain_match"]["transport_protocol"] == transport);
     server
 }
 
-fn call(client: &Saved, server: &Saved) -> Trace {
+pub fn call(client: &Saved, server: &Saved) -> Trace {
     Trace::of(&[client.evidence(), server.evidence()], "http://pay/orders")
 }
 
@@ -108,7 +108,9 @@ fn the_server_sees_the_path_as_the_clients_route_rewrote_it() {
     };
     with_rewrite("timeout", "1s".into()).ends("broken", "authorization");
     with_rewrite("prefix_rewrite", "/v2/".into()).is_whole();
-    with_rewrite("regex_rewrite", json!({})).ends("complete", "server").says("not followed");
+    let rewrite = json!({"pattern": {"regex": "^/(.*)"}, "substitution": r"/v2/\1"});
+    with_rewrite("regex_rewrite", rewrite).is_whole();
+    with_rewrite("path_rewrite_policy", json!({})).ends("undecided", "server").says("not followed");
 }
 
 #[test]

@@ -21,10 +21,13 @@ pub mod cluster_panic;
 pub mod config_rejected;
 pub mod control_path;
 pub mod endpoint_failing;
+pub mod extension_refusing;
 pub mod failures_total;
 pub mod filter_missing_cluster;
+pub mod gateway_listeners;
 pub mod inbound_service;
 pub mod jwks_placeholder;
+pub mod listener_draining;
 pub mod listener_rejected;
 pub mod logged_failures;
 pub mod proxy_info;
@@ -34,6 +37,7 @@ pub mod route_empty_subset;
 pub mod route_missing_cluster;
 pub mod route_shadowed;
 pub mod route_stand_in;
+pub mod sds_unreachable;
 pub mod secret_expiry;
 pub mod secret_not_before;
 pub mod secret_rejected;
@@ -52,17 +56,21 @@ pub static ALL: &[&Check] = &[
     &channel_up::CHECK,
     &channel_keepalive::CHECK,
     &control_path::CHECK,
+    &sds_unreachable::CHECK,
     &config_rejected::CHECK,
     &listener_rejected::CHECK,
     &restart_safe::CHECK,
     &warming::CHECK,
+    &listener_draining::CHECK,
     &jwks_placeholder::CHECK,
+    &extension_refusing::CHECK,
     &secret_expiry::CHECK,
     &secret_rotation_overdue::CHECK,
     &secret_rejected::CHECK,
     &secret_not_before::CHECK,
     &trust_roots::CHECK,
     &certificate_hosts::CHECK,
+    &gateway_listeners::CHECK,
     &route_missing_cluster::CHECK,
     &route_config_missing::CHECK,
     &filter_missing_cluster::CHECK,

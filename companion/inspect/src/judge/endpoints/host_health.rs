@@ -72,8 +72,7 @@ pub fn symptom(trouble: Trouble, counters: Counters) -> String {
             format!("{failed} of {cx_total} connections to it have failed, and none is open")
         }
         Trouble::NeverSucceeded => format!(
-            "all {rq_total} requests to it have failed: it answers 5xx, or closes the connection \
-             as a host that requires TLS does to plain text"
+            "all {rq_total} requests to it have failed: it answers 5xx, or closes the connection"
         ),
     }
 }

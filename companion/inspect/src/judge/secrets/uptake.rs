@@ -43,9 +43,14 @@ pub fn of(proxy: &Proxy) -> BTreeMap<&str, Uptake> {
     all.extend(watched.map(|name| (name, Uptake::Refused(Fallback::Unseen))));
     for secret in proxy.index().active(ResourceKind::Secret) {
         let stat = |name| proxy.stat(&format!("sds.{}.{name}", secret.name));
+        // `/stats?usedonly` leaves out a time that was never set.
+        let has_no_time =
+            stat("update_time").map_or(stat("update_attempt").is_some(), |at| at == 0);
         // Envoy lists a secret with this version as warming, unless one came and was refused.
         let was_never_accepted = secret.entry.get("version_info").text() == "uninitialized"
-            || (stat("update_rejected") > Some(0) && stat("update_time") == Some(0));
+            || (stat("update_rejected") > Some(0)
+                && has_no_time
+                && stat("update_success") <= Some(0));
         let uptake = all.entry(secret.name).or_insert(Uptake::Taken);
         if was_never_accepted && secret.state == ResourceState::Active {
             *uptake = Uptake::Refused(Fallback::Nothing);

@@ -3,10 +3,14 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
+use serde_json::{Map, Value};
 
 use crate::formats::json::{Json, Object};
 use crate::judge::matchers::{Match, string_matches};
+use crate::proxy::index::Filter;
 use crate::trace::connection::Connection;
+use crate::trace::matcher;
+use crate::trace::normalise::without_parameters;
 use crate::trace::request::Request;
 
 const NEEDS_SOURCE: &str = "the caller's address; give --source-ip";
@@ -16,19 +20,51 @@ pub struct Caller<'a> {
     pub request: &'a Request,
     /// The HTTP connection manager. A network filter has none, and so sees no headers.
     pub manager: Option<&'a Object<'a>>,
+    /// What a JWT filter has left in its metadata. `None` where that is not known.
+    pub claims: Option<&'a Map<String, Value>>,
+    /// Whether the route table ignores path parameters.
+    pub drops_parameters: bool,
 }
 
 impl Caller<'_> {
-    /// Holds the name in the client's certificate against a string matcher.
+    /// The name in the certificate of the client or, behind a tunnel, of the tunnel's client.
+    /// Without TLS there is none, and without a certificate it is empty.
+    pub fn identity(&self) -> Result<Option<&str>, String> {
+        let is_tunnelled = self.request.tunnel_authority.is_some();
+        match (&self.request.options.source_identity, self.connection) {
+            (_, Connection { ends_tls: false, .. }) if !is_tunnelled => Ok(None),
+            (_, Connection { asks_for_certificate: false, .. }) if !is_tunnelled => Ok(Some("")),
+            (Some(identity), _) => Ok(Some(identity)),
+            (None, _) => Err("the caller's identity; give --source-identity".to_owned()),
+        }
+    }
+
+    /// Holds the caller's identity against a string matcher. An absent one takes any.
     pub fn identity_matches(&self, rule: Json<'_>) -> Match {
-        let identity = match (&self.request.options.source_identity, self.connection) {
-            (_, Connection { ends_tls: false, .. }) => return Ok(false),
-            _ if !rule.exists() => return Ok(true),
-            (_, Connection { asks_for_certificate: false, .. }) => "",
-            (Some(identity), _) => identity,
-            (None, _) => return Err("the caller's identity; give --source-identity".to_owned()),
-        };
-        string_matches(&rule.object(), identity)
+        match self.identity() {
+            Ok(None) => Ok(false),
+            _ if !rule.exists() => Ok(true),
+            identity => string_matches(&rule.object(), identity?.unwrap_or_default()),
+        }
+    }
+
+    /// The value of one input of a generic matcher, as Envoy Gateway writes its policies.
+    pub fn input(&self, input: &Filter<'_>) -> matcher::Value {
+        Ok(if input.is("SourceIPInput") {
+            Some(self.remote_address()?.to_string())
+        } else if input.is("DirectSourceIPInput") {
+            Some(self.direct_address()?.to_string())
+        } else if input.is("DestinationIPInput") {
+            Some(self.destination_address()?.to_string())
+        } else if input.is("DestinationPortInput") {
+            Some(self.request.port.to_string())
+        } else if input.is("UriSanInput") {
+            self.identity()?.filter(|it| self.connection.ends_tls && !it.is_empty()).map(Into::into)
+        } else if input.is("HttpRequestHeaderMatchInput") {
+            self.request.header(&input.settings.get("header_name").text())
+        } else {
+            return Err(format!("the input {}", input.name));
+        })
     }
 
     pub fn direct_address(&self) -> Result<IpAddr, String> {
@@ -64,7 +100,10 @@ impl Caller<'_> {
     /// The path without its query.
     pub fn path(&self) -> Option<String> {
         let target = self.manager.and(self.request.header(":path"))?;
-        target.split('?').next().map(str::to_owned)
+        let path = target.split('?').next()?;
+        let drops =
+            self.drops_parameters && self.request.release.knows_segment_parameters() == Some(true);
+        Some(if drops { without_parameters(path, true) } else { path.to_owned() })
     }
 
     /// Every JWT starts with `eyJ`, wherever in the request it is carried.

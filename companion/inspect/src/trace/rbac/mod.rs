@@ -1,7 +1,7 @@
 //! Envoy's RBAC filters, which Istio makes from AuthorizationPolicies.
 
 mod caller;
-mod matcher_list;
+mod near_miss;
 mod policy;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use caller::Caller;
 
 use super::chain::{Chain, LinkKind, Step, Stop};
+use super::matcher;
 use crate::formats::json::{Json, Object};
+use crate::proxy::index::Filter;
 use crate::wording::verdict::Verdict;
 
 const POLICIES_NAMED: usize = 5;
@@ -38,6 +40,7 @@ pub fn evaluate(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -
         !caller.connection.ends_tls && settings.get("rules").mentions("authenticated");
     let hint =
         if lacks_identity { ", and without mutual TLS a caller has no identity" } else { "" };
+    let mut nearest = None;
     let (verdict, rules, detail) = match enforced {
         None => return note_dry_run(settings, caller, chain),
         Some(Decision::Allowed(None)) => {
@@ -48,13 +51,26 @@ pub fn evaluate(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -
             (Verdict::Fail, vec![rule], format!("denies it{hint}; {effect}"))
         }
         Some(Decision::NotAllowed(rules)) => {
-            (Verdict::Fail, rules, format!("no ALLOW rule matches{hint}; {effect}"))
+            let near = near_miss::of(&settings.get("rules").get("policies").object(), caller);
+            let words = near.as_ref().map(|(rule, wants)| {
+                let name = authorization_policy(rule).unwrap_or_else(|| rule.clone());
+                format!("; the nearest, {name}, wants {wants}")
+            });
+            nearest = near.map(|(rule, _)| rule);
+            let words = words.unwrap_or_default();
+            (Verdict::Fail, rules, format!("no ALLOW rule matches{hint}; {effect}{words}"))
         }
         Some(Decision::Undecided { rule, needs }) => {
             (Verdict::Unknown, vec![rule], format!("cannot evaluate {needs}"))
         }
     };
     add(verdict, &rules, detail, chain);
+    let behind = nearest.as_ref().or(rules.first()).and_then(|rule| authorization_policy(rule));
+    if let Some((link, policy)) =
+        chain.links.last_mut().zip(behind).filter(|_| verdict == Verdict::Fail)
+    {
+        link.object = format!("AuthorizationPolicy {policy}");
+    }
     match verdict {
         Verdict::Fail => return Err(Stop),
         // Where the request would go if it is allowed is still worth showing.
@@ -62,6 +78,18 @@ pub fn evaluate(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -
         _ => {}
     }
     note_dry_run(settings, caller, chain)
+}
+
+/// Of a filter with which Istio picks requests for an external authorizer: the policy that picks
+/// this one, if any does. `None` for any other filter, and where that cannot be told.
+pub fn picks_for_authorizer(settings: &Object<'_>, caller: &Caller<'_>) -> Option<Option<String>> {
+    let rules =
+        Some(settings.get("shadow_rules")).filter(|it| it.mentions(EXTERNAL_AUTHORIZER_RULES))?;
+    match decide(rules, Json::default(), caller)? {
+        Decision::DeniedBy(rule) => Some(Some(authorization_policy(&rule).unwrap_or(rule))),
+        Decision::Allowed(None) => Some(None),
+        _ => None,
+    }
 }
 
 fn note_dry_run(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -> Step<()> {
@@ -83,10 +111,11 @@ fn note_dry_run(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -
 
 fn decide(rules: Json<'_>, matcher: Json<'_>, caller: &Caller<'_>) -> Option<Decision> {
     if matcher.exists() {
-        return Some(match matcher_list::action(matcher, caller, 0) {
+        return Some(match matcher::action(matcher, &|input| caller.input(input)) {
             Err(needs) => Decision::Undecided { rule: String::new(), needs },
             Ok(None) => Decision::NotAllowed(Vec::new()),
             Ok(Some(action)) => {
+                let action = Filter::new(action).settings;
                 let name = action.get("name").text().into_owned();
                 if action.get("action").text() == "DENY" {
                     Decision::DeniedBy(name)

@@ -1,12 +1,14 @@
 //! The permissions and principals of one RBAC policy.
 
+use serde_json::Value;
+
 use super::caller::{Caller, is_in_range};
 use crate::formats::json::{Json, Object, camel_case};
 use crate::judge::matchers::{Match, all, any, not, string_matches, text_matches};
 use crate::redact::hidden;
+use crate::trace::matcher::MAX_DEPTH;
 use crate::trace::route_match::header_matches;
 
-pub const MAX_DEPTH: usize = 32;
 /// Where Istio keeps the caller's identity for a connection that came through a tunnel.
 const PEER_IDENTITY_KEY: &str = "io.istio.peer_principal";
 
@@ -19,7 +21,7 @@ pub fn matches(policy: &Object<'_>, caller: &Caller<'_>) -> Match {
 
 /// Evaluates a `Permission` or a `Principal`. Each has one field, and where the two share a
 /// field's name they share its meaning.
-fn holds(rule: Json<'_>, caller: &Caller<'_>, depth: usize) -> Match {
+pub fn holds(rule: Json<'_>, caller: &Caller<'_>, depth: usize) -> Match {
     let rule = rule.object();
     let Some((field, value)) = rule.members().find(|(_, value)| value.exists()) else {
         return Err("an empty rule".to_owned());
@@ -35,7 +37,10 @@ fn holds(rule: Json<'_>, caller: &Caller<'_>, depth: usize) -> Match {
         "andRules" | "andIds" => all(parts()),
         "orRules" | "orIds" => any(parts()),
         "notRule" | "notId" => not(inner(value)),
-        "header" if caller.manager.is_some() => header_matches(&value.object(), caller.request),
+        "header" if caller.manager.is_some() => {
+            let by_each_value = caller.request.release.authorizes_by_each_value();
+            header_matches(&value.object(), caller.request, by_each_value)
+        }
         "urlPath" => {
             let rule = value.get("path").object();
             caller.path().map_or(Ok(false), |path| string_matches(&rule, &path))
@@ -51,6 +56,7 @@ fn holds(rule: Json<'_>, caller: &Caller<'_>, depth: usize) -> Match {
             Ok((start..end).contains(&port))
         }
         "requestedServerName" => string_matches(&value.object(), caller.server_name()?),
+        "authenticated" if !caller.connection.ends_tls => Ok(false),
         "authenticated" => caller.identity_matches(value.get("principal_name")),
         "filterState" if value.get("key").text() == PEER_IDENTITY_KEY => {
             caller.identity_matches(value.get("string_match"))
@@ -68,12 +74,43 @@ fn holds(rule: Json<'_>, caller: &Caller<'_>, depth: usize) -> Match {
 /// Only filters know the metadata that they set, but a request with no token has no claims.
 fn metadata_matches(rule: Json<'_>, caller: &Caller<'_>) -> Match {
     let filter = rule.get("filter").text();
+    if let Some(claims) = caller.claims.filter(|_| filter.ends_with("jwt_authn")) {
+        if hidden::is_within(rule.get("path").source()) {
+            return Err(hidden::OBSTACLE.to_owned());
+        }
+        let mut keys = rule.get("path").items().map(|segment| segment.get("key").text());
+        let payload = keys.next().and_then(|key| claims.get(&*key));
+        let claim = keys.fold(payload, |value, key| value?.get(&*key));
+        return Ok(claim_matches(rule.get("value"), claim, 0)? != rule.get("invert").is_true());
+    }
     let is_claim = filter.ends_with("jwt_authn")
         || (filter == "istio_authn" && rule.get("path").mentions("request.auth"));
     match (is_claim, caller.may_carry_a_token()) {
         (true, false) => Ok(rule.get("invert").is_true()),
         (true, true) => Err("the claims of the request's token".to_owned()),
         (false, _) => Err(format!("metadata that {filter} sets")),
+    }
+}
+
+/// Evaluates a `ValueMatcher`.
+fn claim_matches(rule: Json<'_>, claim: Option<&Value>, depth: usize) -> Match {
+    let rule = rule.object();
+    let Some((field, wanted)) = rule.members().next().filter(|_| depth <= MAX_DEPTH) else {
+        return Err("this test of a claim".to_owned());
+    };
+    match (&*camel_case(field), claim) {
+        ("orMatch", _) => {
+            any(wanted.get("value_matchers").items().map(|it| claim_matches(it, claim, depth + 1)))
+        }
+        ("presentMatch", _) => Ok(wanted.is_true() && claim.is_some()),
+        ("stringMatch", Some(Value::String(text))) => string_matches(&wanted.object(), text),
+        ("boolMatch", Some(Value::Bool(flag))) => Ok(wanted.flag() == Some(*flag)),
+        ("listMatch", Some(Value::Array(items))) => {
+            any(items.iter().map(|it| claim_matches(wanted.get("one_of"), Some(it), depth + 1)))
+        }
+        ("nullMatch", Some(Value::Null)) => Ok(true),
+        ("doubleMatch", Some(Value::Number(_))) => Err("a claim that is a number".to_owned()),
+        _ => Ok(false),
     }
 }
 

@@ -1,0 +1,58 @@
+//! Redirects that lead back to themselves.
+
+use super::request::Request;
+use crate::formats::json::Object;
+
+/// Browsers give up after about this many.
+const MAX_REDIRECTS: usize = 20;
+
+/// The client's claim to have come by HTTPS, where the proxy replaced it. A load balancer that
+/// ends TLS makes that claim again after every redirect.
+pub fn loops_behind_a_balancer(sent: &Request, seen: &Request) -> Option<&'static str> {
+    let is_https = |it: &Request| it.header("x-forwarded-proto").as_deref() == Some("https");
+    (is_https(sent) && !is_https(seen)).then_some(
+        "it redirects to https in a loop: the request came that way by its x-forwarded-proto, which \
+         is overwritten as no hop is trusted (xff_num_trusted_hops, or numTrustedProxies in Istio)",
+    )
+}
+
+pub fn is_to_https(route: &Object<'_>) -> bool {
+    let redirect = route.get("redirect");
+    redirect.get("https_redirect").is_true() || redirect.get("scheme_redirect").text() == "https"
+}
+
+/// Whether a client that follows the route's redirect is redirected for ever. `route_of` gives
+/// the route that the same virtual host takes for a request.
+pub fn loops<'a>(
+    route: &Object<'a>,
+    request: &Request,
+    route_of: impl Fn(&Request) -> Option<Object<'a>>,
+) -> bool {
+    let step = |(route, request): &(Object<'a>, Request)| {
+        let next = followed(route, request)?;
+        Some((route_of(&next)?, next))
+    };
+    let mut steps = std::iter::successors(Some((route.clone(), request.clone())), step);
+    steps.nth(MAX_REDIRECTS).is_some()
+}
+
+/// The client's next request, if the route redirects it to the same scheme, host and port.
+fn followed(route: &Object<'_>, request: &Request) -> Option<Request> {
+    let redirect = Some(route.get("redirect")).filter(|it| it.exists())?.object();
+    let (authority, scheme) = (request.header(":authority")?, request.header(":scheme")?);
+    let keeps = |field, own: &str| !redirect.has(field) || redirect.get(field).text() == own;
+    let stays = keeps("host_redirect", &authority)
+        && keeps("scheme_redirect", &scheme)
+        && (scheme == "https" || !is_to_https(route))
+        && redirect.get("port_redirect").number().is_none_or(|port: u16| port == request.port);
+    if !stays {
+        return None;
+    }
+    let mut next = request.clone();
+    let path = match redirect.get("path_redirect") {
+        path if path.exists() => path.text().into(),
+        _ => super::forwarding::rewritten(request, &route.get("match").object(), &redirect).ok()?,
+    };
+    next.set_header(":path", &path);
+    Some(next)
+}
