@@ -15,7 +15,8 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 use prost::Message as _;
-use prost_types::FileDescriptorSet;
+use prost_types::field_descriptor_proto::Type;
+use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto, FileDescriptorSet};
 
 const SERVICES: [&str; 3] = [
     "envoy/service/discovery/v3/ads.proto",
@@ -30,6 +31,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("vocabulary.rs"), vocabulary::source(&set))?;
     set.file.iter_mut().for_each(|file| file.source_code_info = None);
+    set.file.extend(["udpa.type.v1", "xds.type.v3"].map(typed_struct));
     std::fs::write(out.join("envoy.descriptors"), set.encode_to_vec())?;
 
     keep_services_and_their_imports(&mut set);
@@ -37,6 +39,31 @@ fn main() -> Result<()> {
         .build_server(false)
         .include_file("api.rs")
         .compile_fds(set)?)
+}
+
+/// Most EnvoyFilters wrap their settings in this message. No file of Envoy's imports it, so the
+/// package leaves it out.
+fn typed_struct(package: &str) -> FileDescriptorProto {
+    let field = |number, name: &str, kind: Type, type_name: Option<&str>| FieldDescriptorProto {
+        name: Some(name.to_owned()),
+        number: Some(number),
+        r#type: Some(kind.into()),
+        type_name: type_name.map(str::to_owned),
+        ..Default::default()
+    };
+    let field = vec![
+        field(1, "type_url", Type::String, None),
+        field(2, "value", Type::Message, Some(".google.protobuf.Struct")),
+    ];
+    let name = Some("TypedStruct".to_owned());
+    FileDescriptorProto {
+        name: Some(format!("{}/typed_struct.proto", package.replace('.', "/"))),
+        package: Some(package.to_owned()),
+        dependency: vec!["google/protobuf/struct.proto".to_owned()],
+        message_type: vec![DescriptorProto { name, field, ..Default::default() }],
+        syntax: Some("proto3".to_owned()),
+        ..Default::default()
+    }
 }
 
 /// A descriptor set lists each file after its imports, so one pass from the end finds them all.

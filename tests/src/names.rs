@@ -1,7 +1,9 @@
 //! The metrics, labels and label values that an assertion may name.
 
 use anyhow::{Context as _, Result, ensure};
+use xdscope_core::metrics::catalog::SERVICE_CALLS;
 use xdscope_core::metrics::{Metric, catalog};
+use xdscope_core::traffic::calls;
 use xdscope_core::traffic::failure::Reason;
 use xdscope_core::traffic::outcome::Outcome;
 use xdscope_sandbox::scrape::Selector;
@@ -47,6 +49,11 @@ pub fn ensure_metric(selector: &Selector<'_>) -> Result<()> {
 fn can_have(metric: &Metric, label: &str, value: &str) -> bool {
     match label {
         "direction" => ["inbound", "outbound", "unspecified"].contains(&value),
+        "outcome" if metric.name == SERVICE_CALLS.name => {
+            Reason::named(value).is_some()
+                || [calls::OK, calls::ERROR_ANSWER, calls::DIRECT_RESPONSE, calls::PASSTHROUGH]
+                    .contains(&value)
+        }
         "outcome" => Outcome::ALL.iter().any(|(outcome, _)| outcome.name() == value),
         "reason" if metric.name == "xdscope_failures_total" => Reason::named(value).is_some(),
         _ => true,

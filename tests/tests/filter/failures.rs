@@ -223,7 +223,7 @@ fn past_the_cap_no_failure_is_lost_and_an_outage_that_lasts_is_still_named() -> 
 
     let named = format!("failures_total{{cluster_name={}}} > 0", cluster_name(80, "", "pay"));
     // Its calls have lost their name too, and still reach the pages.
-    let unnamed = "service_calls_total{name=__overflow__,outcome=no_healthy_upstream} > 0";
+    let unnamed = "service_calls_total{name=__overflow__,outcome=connect_failed} > 0";
     sidecar.expect_while(60, &[&named, unnamed], || request(&sidecar, "pay", "/", 503)).map(drop)
 }
 

@@ -43,6 +43,7 @@ fn a_host_that_refused_connections_as_it_started_or_is_marked_unhealthy_is_no_fi
         Pass,
         &["outlier detection", "10.0.0.2:80"],
     );
+    cart(&[&ejected]).diagnose().never_says(&["endpointslices"]);
 }
 
 #[test]

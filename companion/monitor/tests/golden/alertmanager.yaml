@@ -7,7 +7,7 @@ route:
     - service!=""
     group_by:
     - cluster
-    - service
+    - namespace
   - matchers:
     - alertname=~"Xdscope.+"
     - severity="critical"
@@ -24,41 +24,12 @@ receivers:
 - name: default
 inhibit_rules:
 - source_matchers:
-  - alertname=~"XdscopeNamespaceChannelDown"
+  - alertname=~"Xdscope.+"
+  - severity="critical"
   target_matchers:
-  - alertname=~"XdscopeChannelRetryOverflow|XdscopeFleetChannelRetryOverflow|XdscopeCsrFailing|XdscopeFleetCsrFailing"
+  - alertname=~"Xdscope.+"
+  - severity="warning"
   equal:
   - cluster
   - namespace
-- source_matchers:
-  - alertname=~"XdscopeFleetConfigRejected"
-  target_matchers:
-  - alertname=~"XdscopeConfigRecentlyRejected|XdscopeFleetConfigRecentlyRejected|XdscopeIstiodConfigRejected"
-  equal:
-  - cluster
-  - namespace
-  - type
-- source_matchers:
-  - alertname=~"XdscopeCertificateExpiryImminent"
-  target_matchers:
-  - alertname=~"XdscopeCertificateExpiring|XdscopeFleetCertificateExpiring"
-  equal:
-  - cluster
-  - namespace
-  - secret
-- source_matchers:
-  - alertname=~"XdscopeLostEndpointsFailingTraffic"
-  target_matchers:
-  - alertname=~"XdscopeEndpointsLost|XdscopeFleetEndpointsLost"
-  equal:
-  - cluster
-  - namespace
-  - service
-- source_matchers:
-  - alertname=~"XdscopeMissingClusterFailingTraffic"
-  target_matchers:
-  - alertname=~"XdscopeRouteMissingCluster|XdscopeFleetRouteMissingCluster"
-  equal:
-  - cluster
-  - namespace
-  - service
+  - problem

@@ -358,7 +358,7 @@ panels:
   title: Firing alerts
   targets:
   - refId: A
-    expr: count by (alertname, severity, namespace, pod, cluster, service) (ALERTS{alertname=~"Xdscope.*", alertstate="firing"})
+    expr: count by (alertname, severity, problem, cluster, namespace, service) (ALERTS{alertname=~"Xdscope.*", alertstate="firing"})
     instant: true
     format: table
   fieldConfig:
@@ -371,7 +371,7 @@ panels:
         Time: true
         Value: false
       renameByName:
-        Value: Resources
+        Value: Alerts
   id: 15
   gridPos:
     x: 8

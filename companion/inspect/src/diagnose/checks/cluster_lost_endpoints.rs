@@ -17,7 +17,7 @@ use super::check::{Check, Heading, Manual};
 use super::unhealthy;
 use crate::judge::Facts;
 use crate::judge::endpoints::clusters::ClusterFacts;
-use crate::judge::endpoints::{dns_name, host_counts};
+use crate::judge::endpoints::{dns_name, host_counts, host_health};
 use crate::proxy::index::ResourceKind;
 use crate::proxy::watcher::Gauges;
 use crate::wording::verdict::Verdict;
@@ -61,7 +61,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         let cluster = facts.cluster(name);
         let is_asked_for = in_demand.contains(name) || cluster.is_some_and(was_asked_for);
         let (verdict, state) = if hosts.total > 0 {
-            with_unhealthy_hosts(name, hosts, facts)
+            with_unhealthy_hosts(name, hosts, facts, answer)
         } else if proxy.may_be_cut_at(name) {
             (Verdict::Unknown, "ends /clusters, which may be cut off before its endpoints".into())
         } else if is_istio && !is_asked_for && is_idle(name, facts) {
@@ -91,8 +91,20 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 }
 
 /// While one host is healthy, Envoy routes around the others, so those are only noted.
-fn with_unhealthy_hosts(name: &str, hosts: &Hosts, facts: &Facts<'_>) -> (Verdict, String) {
-    let reasons = facts.proxy.endpoints(name).map(|all| unhealthy::reasons(&all));
+fn with_unhealthy_hosts(
+    name: &str,
+    hosts: &Hosts,
+    facts: &Facts<'_>,
+    answer: &mut Answer,
+) -> (Verdict, String) {
+    let endpoints = facts.proxy.endpoints(name);
+    let mut all = endpoints.iter().flat_map(|all| all.iter());
+    // Kubernetes still lists such hosts as ready, so the answer is in the server's own log.
+    if let Some(host) = all.find(|host| hosts.healthy == 0 && host_health::is_envoys_verdict(host))
+    {
+        answer.advise(format!("read the log of the server at {}", host.address));
+    }
+    let reasons = endpoints.as_ref().map(|all| unhealthy::reasons(all));
     let reasons = reasons.filter(|text| !text.is_empty()).map(|text| format!(" ({text})"));
     let (total, reasons) = (hosts.total, reasons.unwrap_or_default());
     match hosts.healthy {

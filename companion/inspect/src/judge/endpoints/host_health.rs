@@ -36,6 +36,11 @@ pub fn why_unhealthy(endpoint: &Endpoint) -> Option<&str> {
     Some(known.map_or(fault, |(_, words)| words))
 }
 
+/// Whether Envoy itself found the host unhealthy, rather than being told so.
+pub fn is_envoys_verdict(endpoint: &Endpoint) -> bool {
+    endpoint.flags.iter().any(|flag| flag.contains("_hc") || flag.contains("outlier"))
+}
+
 /// `first` is from the first sample of a live proxy.
 pub fn trouble(now: Counters, first: Option<Counters>) -> Option<Trouble> {
     let Counters { cx_active, cx_connect_fail: failed, cx_total, rq_error, rq_total, .. } = now;
