@@ -45,10 +45,12 @@
     expr: |
       (xdscope:istiod:rejected_at > time() - <rejection_memory_seconds> unless xdscope:istiod:mended)
       * on (<proxy>) group_left (<kept>) xdscope:proxy ^ 0
-  # istiod names no proxy for the other types, so their warning has no namespace.
+  # A rejection that still stands is recent too, and warns once. istiod names no proxy for the other
+  # types, so their warning has no namespace.
   - alert: XdscopeConfigRejected
     expr: |
       xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|ConfigRecentlyRejected|IstiodConfigRejected"}
+      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) xdscope:fault:namespace{problem="ConfigRejected"}
       or label_replace(group by (<cluster>) (
         pilot_total_xds_rejects{type!~"cds|eds|lds|rds"} > 0
         unless pilot_total_xds_rejects <= last_over_time(pilot_total_xds_rejects[<stale_after>] offset <rejection_memory>)

@@ -4,6 +4,7 @@
 
 pub mod alertmanager;
 pub mod api;
+mod conditions;
 pub mod dashboard;
 pub mod labels;
 pub mod operator;

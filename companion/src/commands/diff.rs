@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use xdscope_console::output::{self, Format};
 use xdscope_inspect::diff::{self, report};
-use xdscope_inspect::fetch::{self, Need, SourceOptions};
+use xdscope_inspect::fetch::{self, Need, Origin, SourceOptions};
 use xdscope_inspect::redact::ShowValues;
 use xdscope_inspect::wording::style::Style;
 
@@ -50,10 +50,15 @@ pub fn run(args: Args) -> Result<Status> {
         return Ok(Status::CouldNotRun);
     }
     let wanted = [args.proxy.first(), args.proxy.last()].map(|text| text.map_or("", |text| text));
-    let comparison = diff::compare(
-        choose(&a.proxies, wanted[0], "A must be one proxy")?,
-        choose(&b.proxies, wanted[1], "B must be one proxy")?,
-    );
+    let first = choose(&a.proxies, wanted[0], "A must be one proxy")?;
+    let second = choose(&b.proxies, wanted[1], "B must be one proxy")?;
+    let mut comparison = diff::compare(first, second);
+    let pod = if matches!(first.origin, Origin::Pod(_)) { first } else { second };
+    let owners = comparison.changes.iter().flat_map(|change| &change.edit.objects);
+    let authors = fetch::authors::read(pod, owners, args.source.timeout);
+    for owner in comparison.changes.iter_mut().flat_map(|change| &mut change.edit.objects) {
+        *owner = authors.behind(owner);
+    }
     let [label_a, label_b] = &comparison.sources;
     ensure!(
         comparison.has_judged(),

@@ -74,6 +74,9 @@ pub fn run(args: Args) -> Result<Status> {
             chain = trace::trace(proxy, &again.proxies, &request);
         }
     }
+    let owners = chain.owners();
+    let owners = owners.iter().map(|(_, owner)| owner);
+    chain.name_authors(&fetch::authors::read(proxy, owners, args.source.timeout));
     output::print(match args.output {
         Format::Text => report::text(&chain, Style::for_stdout(args.verbose)),
         Format::Json => report::json(&chain),

@@ -4,6 +4,7 @@ use super::check::{Check, CheckId, Export, Judge};
 use super::judging::Judging;
 use crate::collections::Set;
 use crate::coverage::Document;
+use crate::istio;
 use crate::metrics::catalog::{ROUTE_MISSING_CLUSTER, series};
 use crate::snapshot::{Route, Snapshot};
 
@@ -20,6 +21,8 @@ pub struct MissingCluster<'a> {
     pub route_config: &'a str,
     pub cluster: &'a str,
     pub virtual_service: &'a str,
+    /// Empty unless it is needed to tell which Gateway API route that stands for.
+    pub route: &'a str,
 }
 
 /// Searches the routes that were seen. A cluster that is only warming is not missing, because
@@ -39,9 +42,10 @@ pub fn find(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
         listener.tcp_routes.iter().map(|route| (listener.name.as_str(), route))
     });
     let mut missing = Set::new();
-    for (route_config, Route { clusters, virtual_service, .. }) in http.chain(tcp) {
+    for (route_config, Route { name, clusters, virtual_service, .. }) in http.chain(tcp) {
         for cluster in clusters.iter().filter(|name| !present.contains(name.as_str())) {
-            missing.insert(MissingCluster { route_config, cluster, virtual_service });
+            let route = if istio::is_made_up(virtual_service) { name.as_str() } else { "" };
+            missing.insert(MissingCluster { route_config, cluster, virtual_service, route });
         }
     }
     Some(missing)
@@ -51,8 +55,15 @@ fn judge(judging: &mut Judging<'_>) {
     // Envoy does not say which absent cluster a failed request was for.
     let priority = judging.priority_of_cluster("");
     for missing in find(judging.snapshot).unwrap_or_default() {
-        let MissingCluster { route_config, cluster: cluster_name, virtual_service } = missing;
-        let labels = series::RouteMissingCluster { route_config, cluster_name, virtual_service };
+        let MissingCluster { route_config, cluster: cluster_name, virtual_service, route } =
+            missing;
+        let route_object = &istio::route_object(virtual_service, route);
+        let labels = series::RouteMissingCluster {
+            route_config,
+            cluster_name,
+            virtual_service,
+            route_object,
+        };
         judging.report(labels, 1, priority);
     }
 }

@@ -87,7 +87,7 @@ catalog! {
         "Times that a listener was removed.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
-    ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service],
+    ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service, route_object],
         "1 for each active route that `inventory` selects.";
     CLUSTER_INFO: ClusterInfo = "cluster_info", Gauge, Inventory, [cluster_name, discovery, subset, destination_rule],
         "1 for each active cluster that `inventory` selects.";
@@ -101,7 +101,7 @@ catalog! {
         "How long a listener, cluster or secret has been warming, once that passes 5 s.";
     LISTENER_REJECTED: ListenerRejected = "listener_rejected", Gauge, Findings, [listener, reason],
         "The latest LDS update had this listener refused. Envoy's full text is logged once.";
-    ROUTE_MISSING_CLUSTER: RouteMissingCluster = "route_missing_cluster", Gauge, Findings, [route_config, cluster_name, virtual_service],
+    ROUTE_MISSING_CLUSTER: RouteMissingCluster = "route_missing_cluster", Gauge, Findings, [route_config, cluster_name, virtual_service, route_object],
         "A route, weighted cluster or mirror names an absent cluster. For a TCP proxy, `route_config` is its listener.";
     ROUTE_CONFIG_MISSING: RouteConfigMissing = "route_config_missing", Gauge, Findings, [route_config],
         "An active listener has no route table, because that was rejected or never came. It answers every request with 404.";
@@ -119,9 +119,9 @@ catalog! {
         "1 for each root in the mesh's trust bundle. `root` is a short fingerprint of the root's name and key, so a root that is only signed again keeps it.";
     ISSUING_ROOT_INFO: IssuingRootInfo = "issuing_root_info", Gauge, Certificates, [root],
         "1 for the root that the workload's own chain ends in, with the same fingerprint.";
-    REQUESTS: Requests = "requests_total", Counter, Traffic, [direction, listener, route, cluster_name, virtual_service, destination_rule, outcome],
+    REQUESTS: Requests = "requests_total", Counter, Traffic, [direction, listener, route, cluster_name, virtual_service, route_object, destination_rule, outcome],
         "HTTP requests, counted when they end.";
-    CONNECTIONS: Connections = "connections_total", Counter, Traffic, [direction, listener, cluster_name, virtual_service, destination_rule, outcome],
+    CONNECTIONS: Connections = "connections_total", Counter, Traffic, [direction, listener, cluster_name, virtual_service, route_object, destination_rule, outcome],
         "Proxied TCP connections, counted when they close.";
     FAILURES: Failures = "failures_total", Counter, Failures, [direction, cluster_name, reason],
         "Requests and connections that Envoy failed or that got no answer, by reason. The application's own error responses are not among them.";

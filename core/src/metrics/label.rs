@@ -42,6 +42,7 @@ labels! {
     Root = "root" as root,
     Route = "route" as route,
     RouteConfig = "route_config" as route_config,
+    RouteObject = "route_object" as route_object,
     Secret = "secret" as secret,
     Source = "source" as source,
     State = "state" as state,

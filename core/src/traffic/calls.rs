@@ -132,16 +132,18 @@ impl Calls {
             |key| self.known(key).map(|it| it.service.clone()).filter(|it| !it.is_empty());
         let is_outage =
             !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
-        let service = own.map(str::to_owned).or_else(|| match exchange.reason {
-            // Other paths of the host may never have had a route.
-            Some(Reason::NoRoute) => remembered(asked.host_and_path),
-            _ => remembered(asked.host_and_path).or_else(|| remembered(asked.host)),
+        let service = route_at_fault(exchange, own).or(own.map(str::to_owned)).or_else(|| {
+            match exchange.reason {
+                // Other paths of the host may never have had a route.
+                Some(Reason::NoRoute) => remembered(asked.host_and_path),
+                _ => remembered(asked.host_and_path).or_else(|| remembered(asked.host)),
+            }
         });
         let service = service.unwrap_or_else(|| match exchange.virtual_service.as_str() {
             _ if is_passthrough => String::new(),
             _ if !is_outage => UNROUTED.to_owned(),
             "" => String::new(),
-            route => ["virtualservice:", route].concat(),
+            route => route_of(exchange).unwrap_or(["virtualservice:", route].concat()),
         });
         if outcome == OK && own.is_some_and(|own| own != INBOUND) {
             for key in [asked.host_and_path, asked.host, asked.address] {
@@ -219,6 +221,19 @@ fn service_of(exchange: &Exchange) -> Option<&str> {
         None if leads_anywhere => (exchange.direction == Direction::Inbound).then_some(INBOUND),
         None => Some(cluster),
     }
+}
+
+fn route_of(exchange: &Exchange) -> Option<String> {
+    let route = istio::gateway_route(&exchange.virtual_service, &exchange.route)?;
+    let [name, namespace] = route.name_and_namespace();
+    Some(["route:", name, ".", namespace].concat())
+}
+
+/// A Gateway API route answers for a backend that is absent or not allowed, unless the backend's
+/// own name leads to the same namespace.
+fn route_at_fault(exchange: &Exchange, service: Option<&str>) -> Option<String> {
+    let route = route_of(exchange).filter(|_| exchange.reason == Some(Reason::NoCluster))?;
+    (service.and_then(istio::namespace_of_host) != route.rsplit('.').next()).then_some(route)
 }
 
 fn outcome_of(exchange: &Exchange) -> &'static str {

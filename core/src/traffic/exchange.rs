@@ -29,6 +29,7 @@ pub struct Exchange {
     pub(super) route: String,
     pub cluster: String,
     pub(super) virtual_service: String,
+    route_object: String,
     pub(super) destination_rule: String,
     pub(super) outcome: Outcome,
     /// `None` unless Envoy failed them, or their clients got no answer.
@@ -80,6 +81,7 @@ impl Exchange {
             destination: text(Field::Destination),
             listener: Default::default(),
             virtual_service: istio::virtual_service(&text(Field::RouteConfig)),
+            route_object: String::new(),
             destination_rule: istio::destination_rule(&text(Field::ClusterConfig)),
             route,
             cluster,
@@ -92,6 +94,7 @@ impl Exchange {
             is_named,
             evidence: None,
         };
+        exchange.route_object = istio::route_object(&exchange.virtual_service, &exchange.route);
         if outcome == Outcome::NoCluster && exchange.protocol == Protocol::Http {
             exchange.missing_cluster = calls::missing_cluster(&exchange, routes);
         }
@@ -125,7 +128,14 @@ impl Exchange {
 
     /// Their series of `requests_total` or `connections_total`.
     pub fn labels(&self) -> (&'static Metric, Vec<&str>) {
-        let Self { route, cluster: cluster_name, virtual_service, destination_rule, .. } = self;
+        let Self {
+            route,
+            cluster: cluster_name,
+            virtual_service,
+            route_object,
+            destination_rule,
+            ..
+        } = self;
         let (direction, outcome) = (self.direction.name(), self.outcome.name());
         let listener = if self.listener.0 == Fit::None { "unknown" } else { &self.listener.1 };
         match self.protocol {
@@ -135,6 +145,7 @@ impl Exchange {
                 route,
                 cluster_name,
                 virtual_service,
+                route_object,
                 destination_rule,
                 outcome,
             }),
@@ -143,6 +154,7 @@ impl Exchange {
                 listener,
                 cluster_name,
                 virtual_service,
+                route_object,
                 destination_rule,
                 outcome,
             }),
@@ -175,6 +187,7 @@ impl Exchange {
         if self.protocol == Protocol::Tcp && self.virtual_service.is_empty() {
             let service = table.tcp_virtual_service(&self.listener.1, &self.cluster);
             service.clone_into(&mut self.virtual_service);
+            self.route_object = istio::route_object(service, "");
         }
     }
 }

@@ -12,12 +12,15 @@ use tonic::codegen::http::Request;
 
 use super::Pace;
 use super::application::Protocol;
+use super::style::Style;
 use crate::mesh::network::Host;
 
 pub const GREETING: &[u8; 5] = b"\0ping";
 pub const AUTHORIZATION: &str = "authorization: Bearer opaque";
 /// The callers outside the mesh, which come through the gateway.
 pub const OUTSIDE: &str = "outside";
+/// The caller with no sidecar, which comes through the waypoint with the identity of `web`.
+pub const TUNNELLED: &str = "tunnelled";
 
 /// One workload's calls to one service.
 #[derive(Clone, Debug)]
@@ -36,7 +39,7 @@ pub struct Flow {
     requests: Arc<Mutex<Vec<(Instant, bool)>>>,
 }
 
-pub fn flows(namespace: &str, number: u8) -> Vec<Flow> {
+pub fn flows(namespace: &str, number: u8, style: Style) -> Vec<Flow> {
     let flow = |caller, service, server, protocol, last: u8, port: u16, path| Flow {
         caller,
         service,
@@ -72,7 +75,8 @@ pub fn flows(namespace: &str, number: u8) -> Vec<Flow> {
         db("api"),
         partner,
     ];
-    wanted.into_iter().chain(unwanted).collect()
+    let cart = flow(TUNNELLED, "cart", "cart", Protocol::Http, 4, 80, "/items/7");
+    wanted.into_iter().chain((style == Style::Ambient).then_some(cart)).chain(unwanted).collect()
 }
 
 /// A host outside the mesh, which is reached by passthrough.

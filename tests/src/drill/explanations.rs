@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::api::text;
 use super::application::Protocol;
-use super::callers::{AUTHORIZATION, Flow, OUTSIDE};
-use super::kubelet::GATEWAY;
+use super::callers::{AUTHORIZATION, Flow, OUTSIDE, TUNNELLED};
+use super::kubelet::{GATEWAY, WAYPOINT};
 use super::score::Record;
 use super::site::Site;
 use super::trial::share;
@@ -67,6 +67,9 @@ pub fn ask(
     if flow.caller != OUTSIDE {
         trace.args(["--ip", &flow.address.ip().to_string()]);
     }
+    if flow.caller == TUNNELLED {
+        trace.args(["--source-identity", &format!("{namespace}/web")]);
+    }
     match flow.protocol {
         Protocol::Http => {
             _ = trace.args(["-H", AUTHORIZATION, "-H", &format!("host: {}", flow.host)])
@@ -79,7 +82,11 @@ pub fn ask(
 }
 
 fn proxy_of(flow: &Flow) -> &'static str {
-    if flow.caller == OUTSIDE { GATEWAY } else { flow.caller }
+    match flow.caller {
+        OUTSIDE => GATEWAY,
+        TUNNELLED => WAYPOINT,
+        caller => caller,
+    }
 }
 
 fn report(command: &mut Command) -> Result<Value> {

@@ -19,6 +19,7 @@ use crate::mesh::workload::{Kind, Workload};
 
 pub const NODE: &str = "node";
 pub const GATEWAY: &str = "edge";
+pub const WAYPOINT: &str = "waypoint";
 
 pub struct Pod {
     /// The name of its Deployment.
@@ -93,6 +94,11 @@ impl Kubelet {
             .variable("SERVICE_ACCOUNT", account)
             // An RSA key takes a second to make, and slows every handshake.
             .variable("ECC_SIGNATURE_ALGORITHM", "ECDSA");
+        workload = match deployment {
+            WAYPOINT => workload.as_waypoint(),
+            "web" => workload.lending_its_identity(),
+            _ => workload,
+        };
         workload.labels = serde_json::from_value(pod["metadata"]["labels"].clone())?;
         workload.drain_seconds = stage.pace.seconds(45).as_secs();
         workload.workers = 1;
@@ -100,7 +106,7 @@ impl Kubelet {
         let status = json!({"phase": "Running", "podIP": host.ip, "podIPs": [{"ip": host.ip}]});
         api.call("PATCH", &format!("{path}/status"), &json!({"status": status}))?;
         let ports: &[_] = match deployment {
-            "api" => &[(8080, Protocol::Http)],
+            "api" | "cart" => &[(8080, Protocol::Http)],
             "store" => &[(9090, Protocol::Grpc), (5432, Protocol::Tcp)],
             _ => &[],
         };

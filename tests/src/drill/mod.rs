@@ -11,6 +11,7 @@ mod kubelet;
 mod mutator;
 pub mod score;
 mod site;
+mod style;
 mod trial;
 
 use std::fs::File;
@@ -28,9 +29,10 @@ use xdscope_sandbox::wait;
 use self::api::{Api, PROXY_PORT, text};
 use self::score::Record;
 use self::site::Site;
+use self::style::Style;
 use crate::command::{repository, xdscope, xdscope_yaml};
-use crate::mesh::Mesh;
 use crate::mesh::bridge::Bridge;
+use crate::mesh::{Mesh, ambient};
 
 /// Each namespace sees only its own config, so that its change reaches no other.
 const MESH_CONFIG: &str = "{defaultServiceExportTo: [.], defaultVirtualServiceExportTo: [.], \
@@ -48,7 +50,7 @@ pub struct Plan {
     /// Run these seeds instead
     #[arg(long, value_delimiter = ',')]
     pub seeds: Vec<u64>,
-    /// Each has five pods
+    /// Each has five to seven pods
     #[arg(long, default_value_t = 8)]
     pub namespaces: u8,
     /// How much faster than their defaults the rules' timers run: 1, 2, 5 or 10
@@ -87,11 +89,14 @@ struct Stage {
     root: String,
     pace: Pace,
     explains: bool,
+    /// The flags of `manifest` that every install has.
+    install_flags: String,
 }
 
 impl Stage {
     fn start(plan: &Plan) -> Result<Self> {
         let mesh = Mesh::start_with(&plan.name, |kubernetes, istiod| {
+            ambient::enable(kubernetes, istiod)?;
             istiod.env("PILOT_SCOPE_GATEWAY_TO_NAMESPACE", "true");
             let metadata = json!({"name": "istio", "namespace": "istio-system"});
             let data = json!({"mesh": MESH_CONFIG});
@@ -116,9 +121,8 @@ impl Stage {
         // istiod would send inline code to every proxy at each change of an EnvoyFilter.
         let module = mesh.folder.join("xdscope.wasm").display().to_string();
         xdscope(&format!("module -o {module}"))?;
-        mesh.install(&format!(
-            "--mesh-wide --traffic all --module-file {module} --poll-interval {poll}s"
-        ))?;
+        let install_flags = format!("--traffic all --module-file {module} --poll-interval {poll}s");
+        mesh.install(&format!("--mesh-wide {install_flags}"))?;
         // The first call gives istiod its pod, which the namespaces must not race to do.
         mesh.xdscope("", &[])?;
         Ok(Self {
@@ -133,6 +137,7 @@ impl Stage {
             root: text(&root["data"]["root-cert.pem"]).to_owned(),
             pace,
             explains: !plan.pages_only,
+            install_flags,
         })
     }
 }
@@ -162,6 +167,16 @@ fn start_prometheus(mesh: &Mesh, pace: Pace) -> Result<Prometheus> {
     Prometheus::start(&[job], &rules.to_string())
 }
 
+/// Shares the namespaces out as the seeds are, with at least one for each style that has a seed.
+fn styles(namespaces: u8, seeds: &[u64]) -> Vec<Style> {
+    let of_style = |style| {
+        let count = seeds.iter().filter(|seed| Style::of_seed(**seed) == style).count();
+        let share = (usize::from(namespaces) * count + seeds.len() / 2) / seeds.len();
+        vec![style; share.max(1).min(count)]
+    };
+    [Style::Ambient, Style::Classic].map(of_style).concat()
+}
+
 /// Makes the plan's changes that have no result yet, and returns all its results.
 pub fn run(plan: &Plan) -> Result<Vec<Record>> {
     let folder = repository().join("build/drill");
@@ -181,17 +196,21 @@ pub fn run(plan: &Plan) -> Result<Vec<Record>> {
         return Ok(done);
     }
 
-    let (stage, seeds, results) =
-        (Stage::start(plan)?, Mutex::new(seeds.into_iter()), Mutex::new(results));
-    let next_seed = || seeds.lock().expect("no holder panics").next();
+    let styles = styles(plan.namespaces, &seeds);
+    let (stage, seeds, results) = (Stage::start(plan)?, Mutex::new(seeds), Mutex::new(results));
+    let next_seed = |style| {
+        let mut seeds = seeds.lock().expect("no holder panics");
+        let position = seeds.iter().position(|seed| Style::of_seed(*seed) == style)?;
+        Some(seeds.remove(position))
+    };
     // Proxies that all start at once would starve each other, and the namespaces that are running.
     let turn_to_start = Mutex::new(());
-    let drill_namespace = |number| {
+    let drill_namespace = |(number, style)| {
         let turn = turn_to_start.lock();
-        let mut site = Site::create(&stage, number)?;
+        let mut site = Site::create(&stage, number, style)?;
         let mut healthy_since = site.await_health()?;
         drop(turn);
-        while let Some(seed) = next_seed() {
+        while let Some(seed) = next_seed(style) {
             let record = trial::run(&mut site, seed, &mut healthy_since)
                 .with_context(|| format!("seed {seed}"))?;
             eprintln!(
@@ -207,8 +226,8 @@ pub fn run(plan: &Plan) -> Result<Vec<Record>> {
         anyhow::Ok(())
     };
     std::thread::scope(|scope| {
-        let spawn = |number| scope.spawn(move || drill_namespace(number));
-        let threads: Vec<_> = (1..=plan.namespaces).map(spawn).collect();
+        let spawn = |place| scope.spawn(move || drill_namespace(place));
+        let threads: Vec<_> = (1..).zip(styles).map(spawn).collect();
         threads
             .into_iter()
             .try_for_each(|thread| thread.join().expect("a namespace does not panic"))

@@ -71,6 +71,7 @@ impl Change {
 pub fn draw(
     rng: &mut Rng,
     objects: &[Value],
+    additions: &str,
     pace: Pace,
     is_accepted: impl Fn(&Value) -> bool,
 ) -> Result<Change> {
@@ -82,7 +83,7 @@ pub fn draw(
             "stop, hang or slow a server" => return Ok(Some(harm_server(rng, pace))),
             "delete an object" => (title(&before), Some(before), None),
             "add an object" => {
-                let added = addition(rng, text(&before["metadata"]["namespace"]))?;
+                let added = addition(rng, additions, text(&before["metadata"]["namespace"]))?;
                 (format!("{} {}", title(&added), added["spec"]), None, Some(added))
             }
             _ => match edit(rng, kind, &before) {
@@ -109,10 +110,10 @@ fn harm_server(rng: &mut Rng, pace: Pace) -> (String, Effect) {
     (format!("{pods} of {workload}: {health:?}"), Effect::Server { workload, pods, health })
 }
 
-fn addition(rng: &mut Rng, namespace: &str) -> Result<Value> {
+fn addition(rng: &mut Rng, grammar: &str, namespace: &str) -> Result<Value> {
     let choose =
         |found: &Captures<'_>| (*pick(rng, &found[1].split('|').collect::<Vec<_>>())).to_owned();
-    let grammar = Regex::new("<([^<>]+)>")?.replace_all(include_str!("additions.yaml"), choose);
+    let grammar = Regex::new("<([^<>]+)>")?.replace_all(grammar, choose);
     let mut object = pick(rng, &yaml::parse_all(&grammar.replace("NS", namespace))?).clone();
     object["metadata"] = json!({"name": "extra", "namespace": namespace});
     Ok(object)
@@ -205,8 +206,11 @@ pub fn decoy(rng: &mut Rng, objects: &[Value], culprit: &str) -> Result<Effect> 
             json!([format!("{number}")]),
         ),
         ("Service/db", "/metadata", "annotations", json!({"build": format!("{number}")})),
+        ("HTTPRoute/shop", "/spec/rules/0", "timeouts", json!({"request": format!("{number}s")})),
+        ("HTTPRoute/cart", "/spec/rules/0", "timeouts", json!({"request": format!("{number}s")})),
     ];
-    let others: Vec<_> = edits.into_iter().filter(|(name, ..)| *name != culprit).collect();
+    let is_other = |name: &str| name != culprit && objects.iter().any(|one| title(one) == name);
+    let others: Vec<_> = edits.into_iter().filter(|(name, ..)| is_other(name)).collect();
     let (name, parent, key, value) = pick(rng, &others).clone();
     let before = objects.iter().find(|object| title(object) == name).context(name)?;
     let mut after = before.clone();

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::explanations::Explanations;
+use super::style::Style;
 
 const PAGE_WITHIN: f64 = 300.0;
 const END_WITHIN: f64 = 180.0;
@@ -112,7 +113,11 @@ pub fn report(records: &[Record]) -> Result<String> {
             let counts = by_kind.entry(&record.kind).or_default();
             *counts = (counts.0 + usize::from(*passed), counts.1 + 1);
         }
-        for (kind, (passed, all)) in by_kind {
+        let ambient =
+            asked.iter().filter(|(record, _)| Style::of_seed(record.seed) == Style::Ambient);
+        let of_ambient = (ambient.clone().filter(|(_, passed)| *passed).count(), ambient.count());
+        let styles = [("all of those with the Gateway API and a waypoint", of_ambient)];
+        for (kind, (passed, all)) in by_kind.into_iter().chain(styles) {
             write!(text, "\n  {passed:3} of {all:3}  {kind}")?;
         }
         for (record, _) in asked.iter().filter(|(_, passed)| !passed && index < LISTED_MISSES) {

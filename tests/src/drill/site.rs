@@ -1,68 +1,55 @@
 //! One namespace of the drill: its objects, its pods and its traffic.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 use xdscope_console::yaml;
+use xdscope_sandbox::process::Process;
 
 use super::Stage;
 use super::api::Api;
 use super::application::{Health, Protocol, Server, WELL};
-use super::callers::{self, Flow, OUTSIDE};
-use super::kubelet::{GATEWAY, Kubelet, NODE};
+use super::callers::{self, Flow, OUTSIDE, TUNNELLED};
+use super::kubelet::{GATEWAY, Kubelet, WAYPOINT};
 use super::mutator::Effect;
+use super::style::{self, Style};
+use crate::command::xdscope;
+use crate::mesh::ambient;
 use crate::mesh::bridge::GATEWAY_ADDRESS;
+use crate::mesh::workload::Workload;
 
-const DEPLOYMENTS: [(&str, u8); 4] = [("store", 1), ("api", 2), ("web", 1), (GATEWAY, 1)];
+const ACCOUNTS: [&str; 7] = ["default", "store", "api", "web", "cart", GATEWAY, WAYPOINT];
 
 pub struct Site<'a> {
     pub stage: &'a Stage,
     pub namespace: String,
+    pub style: Style,
     pub api: Api,
     /// What the mutator may change, as it is when the namespace is healthy.
     pub objects: Vec<Value>,
     pub flows: Vec<Flow>,
     pub kubelet: Kubelet,
     partner: Server,
-    _outside_callers: JoinSet<()>,
-}
-
-fn deployment((name, replicas): (&str, u8)) -> Value {
-    let labels = json!({"app": name, "version": "v1", "security.istio.io/tlsMode": "istio"});
-    let containers = json!([{"name": "istio-proxy", "image": "proxy"}]);
-    json!({
-        "apiVersion": "apps/v1",
-        "kind": "Deployment",
-        "metadata": {"name": name},
-        "spec": {
-            "replicas": replicas,
-            "selector": {"matchLabels": {"app": name}},
-            "template": {
-                "metadata": {"labels": labels},
-                "spec": {"nodeName": NODE, "serviceAccountName": name, "containers": containers},
-            },
-        },
-    })
+    outside_callers: JoinSet<()>,
+    ztunnel: Option<Process>,
 }
 
 impl<'a> Site<'a> {
-    pub fn create(stage: &'a Stage, number: u8) -> Result<Self> {
+    pub fn create(stage: &'a Stage, number: u8, style: Style) -> Result<Self> {
         let (api, namespace) = (Api::new()?, format!("drill{number}"));
         api.apply(
             &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}),
         )?;
-        for account in DEPLOYMENTS.map(|(name, _)| name).into_iter().chain(["default"]) {
+        for account in ACCOUNTS {
             let metadata = json!({"name": account, "namespace": namespace});
             api.apply(
                 &json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}),
             )?;
         }
-        let template = include_str!("namespace.yaml").replace("NUMBER", &number.to_string());
-        let mut objects = yaml::parse_all(&template.replace("NS", &namespace))?;
-        objects.extend(DEPLOYMENTS.map(deployment));
+        let mut objects = style.objects(&namespace, number)?;
         for object in &mut objects {
             object["metadata"]["namespace"] = namespace.as_str().into();
             api.apply(object)?;
@@ -72,7 +59,8 @@ impl<'a> Site<'a> {
         let partner = callers::partner_address(number);
         stage.bridge.add_outside_address(partner)?;
         let partner = Server::start(runtime, &outside, partner, &[(80, Protocol::Http)]);
-        let (flows, kubelet) = (callers::flows(&namespace, number), Kubelet::new(&namespace));
+        let (flows, kubelet) =
+            (callers::flows(&namespace, number, style), Kubelet::new(&namespace));
         let mut outside_callers = JoinSet::new();
         for flow in flows.iter().filter(|flow| flow.caller == OUTSIDE) {
             let (gateway, port) = (kubelet.gateway.clone(), flow.address.port());
@@ -81,16 +69,59 @@ impl<'a> Site<'a> {
             let calls = flow.clone().call((outside.clone(), GATEWAY_ADDRESS), resolve, stage.pace);
             outside_callers.spawn_on(calls, runtime);
         }
-        Ok(Self {
+        let mut site = Self {
             stage,
             namespace,
+            style,
             api,
             objects,
             flows,
             kubelet,
             partner,
-            _outside_callers: outside_callers,
-        })
+            outside_callers,
+            ztunnel: None,
+        };
+        if style == Style::Ambient {
+            site.add_waypoint(number)?;
+        }
+        Ok(site)
+    }
+
+    /// The mutator leaves the waypoint itself alone, as the stand-in for ztunnel could not follow it.
+    fn add_waypoint(&mut self, number: u8) -> Result<()> {
+        let (stage, namespace) = (self.stage, self.namespace.clone());
+        let mut deployment = style::deployment(WAYPOINT, 1);
+        deployment["metadata"]["namespace"] = namespace.as_str().into();
+        deployment["spec"]["template"]["metadata"]["labels"] =
+            json!(Workload::named(WAYPOINT).as_waypoint().labels);
+        let install = format!("-n {namespace} --target-ref Gateway/{WAYPOINT} --older-proxies all");
+        let install = xdscope(&format!("manifest {install} {}", stage.install_flags))?;
+        for text in [
+            ambient::waypoint_objects(&namespace, [127, 96, number, 6].into()),
+            install,
+            deployment.to_string(),
+        ] {
+            yaml::parse_all(&text)?.iter().try_for_each(|object| self.api.apply(object))?;
+        }
+        let began = Instant::now();
+        while ["web", WAYPOINT].iter().any(|name| self.kubelet.ready(name).next().is_none()) {
+            ensure!(began.elapsed().as_secs() < 300, "the waypoint of {namespace} does not start");
+            self.run_until(Instant::now() + Duration::from_secs(1))?;
+        }
+        let proxy = |name| self.kubelet.ready(name).next().map(|pod| &pod.proxy).context(name);
+        let flow =
+            self.flows.iter().find(|flow| flow.caller == TUNNELLED).context("no such flow")?;
+        let (outside, address) = (stage.mesh.network.control_plane(), flow.address);
+        let ztunnel = ambient::start_ztunnel(
+            &outside,
+            proxy("web")?,
+            proxy(WAYPOINT)?,
+            &[(address, address)],
+        )?;
+        let calls = flow.clone().call((outside, Ipv4Addr::LOCALHOST), move || address, stage.pace);
+        self.outside_callers.spawn_on(calls, stage.runtime.handle());
+        self.ztunnel = Some(ztunnel);
+        Ok(())
     }
 
     /// Lets time pass, with the kubelet at work.

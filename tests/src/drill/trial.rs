@@ -26,7 +26,9 @@ const BRIEF_ONE_IN: u8 = 8;
 pub fn run(site: &mut Site<'_>, seed: u64, healthy_since: &mut Instant) -> Result<Record> {
     let (pace, rng) = (site.stage.pace, &mut Rng::with_seed(seed));
     site.run_until(*healthy_since + pace.seconds(HISTORY))?;
-    let change = mutator::draw(rng, &site.objects, pace, |object| site.api.would_accept(object))?;
+    let change = mutator::draw(rng, &site.objects, &site.style.additions(), pace, |object| {
+        site.api.would_accept(object)
+    })?;
     let undone_after = (rng.u8(..BRIEF_ONE_IN) == 0).then(|| rng.u64(5..50));
     let decoy = mutator::decoy(rng, &site.objects, &change.culprit())?;
     let began = Instant::now();

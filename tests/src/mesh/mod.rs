@@ -1,6 +1,7 @@
 //! A real mesh without a cluster: Kubernetes's API server, istiod, and pilot-agent around Envoy.
 //! There is no kubelet, so a pod is an object in the API and an agent that [`Mesh::run`] starts.
 
+pub mod ambient;
 pub mod bridge;
 pub mod downloads;
 pub mod istiod;

@@ -31,7 +31,7 @@ const WITH_OWN_VAR_LIB: &str = r#"mount --bind var/lib /var/lib && exec "$@""#;
 pub struct Proxy {
     pub workload: Workload,
     pub host: Host,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     starts: usize,
     agent: Option<Process>,
 }

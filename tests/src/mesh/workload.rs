@@ -8,10 +8,12 @@ use serde_json::json;
 
 use super::kubernetes::Kubernetes;
 
-/// The agent is the same for both: it reports this version, and runs that release's Envoy.
+/// The agent is the same for all: it reports this version, and runs that release's Envoy.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Release {
     Istio1_28,
+    /// For waypoints. It runs the newer Envoy.
+    Istio1_29,
     Istio1_32,
 }
 
@@ -19,6 +21,7 @@ impl Release {
     pub fn version(self) -> &'static str {
         match self {
             Self::Istio1_28 => "1.28.0",
+            Self::Istio1_29 => "1.29.1",
             Self::Istio1_32 => "1.32.0",
         }
     }
@@ -26,7 +29,7 @@ impl Release {
     pub(super) fn envoy_variable(self) -> &'static str {
         match self {
             Self::Istio1_28 => "OLD_ENVOY",
-            Self::Istio1_32 => "NEW_ENVOY",
+            Self::Istio1_29 | Self::Istio1_32 => "NEW_ENVOY",
         }
     }
 }

@@ -45,7 +45,7 @@ fn listeners_that_wait_on_a_route_table_or_secret_are_named_while_the_old_ones_s
         ],
     )?;
     assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
-    for resource in ["listener 0.0.0.0_80", "listener mtls", "secret never-issued"] {
+    for resource in ["0.0.0.0_80", "mtls", "never-issued"] {
         alerts.warn(STUCK, resource)?;
     }
     sidecar.control.push(|mesh| *mesh = good)?;

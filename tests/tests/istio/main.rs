@@ -26,5 +26,6 @@ mod secrets;
 mod shop;
 mod target_ref;
 mod upgrade;
+mod waypoint;
 mod why;
 mod workloads;

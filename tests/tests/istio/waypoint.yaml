@@ -1,29 +1,26 @@
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: waypoint, namespace: shop}
-spec:
-  gatewayClassName: istio-waypoint
-  listeners: [{name: mesh, port: 15008, protocol: HBONE}]
----
-# istiod would make this, if it had its injection templates.
-apiVersion: v1
-kind: Service
-metadata:
-  name: waypoint
-  namespace: shop
-  labels: {gateway.istio.io/managed: istio.io-mesh-controller, gateway.networking.k8s.io/gateway-name: waypoint}
-spec:
-  clusterIP: 127.96.1.8
-  ports: [{name: mesh, port: 15008, appProtocol: hbone}]
-  selector: {gateway.networking.k8s.io/gateway-name: waypoint}
+# istiod gives a Gateway no address while its Service has no endpoint, and no controller runs here.
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: waypoint, namespace: shop, labels: {kubernetes.io/service-name: waypoint}}
+addressType: IPv4
+ports: [{name: mesh, port: 15008}]
+endpoints: [{addresses: [192.0.2.1]}]
 ---
 apiVersion: v1
 kind: Service
-metadata:
-  name: orders
-  namespace: shop
-  labels: {istio.io/use-waypoint: waypoint}
+metadata: {name: orders, namespace: shop, labels: {istio.io/use-waypoint: waypoint}}
 spec:
   clusterIP: 127.96.1.9
-  ports: [{name: http, port: 80}, {name: tcp, port: 9000}]
+  ports: [{name: http, port: 80, targetPort: 8080}, {name: tcp, port: 9000}]
   selector: {app: orders}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: orders, namespace: shop}
+spec:
+  parentRefs: [{group: "", kind: Service, name: orders, port: 80}]
+  rules:
+  - backendRefs: [{name: orders, port: 80}]
+  - name: refunds
+    matches: [{path: {value: /refunds}}]
+    backendRefs: [{name: orders, port: 80}]

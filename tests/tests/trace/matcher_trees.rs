@@ -13,6 +13,7 @@ use xdscope_sandbox::resources::{tcp_proxy, virtual_listener};
 
 use crate::standalone::{Standalone, typed};
 
+const TRIES: usize = 5;
 const TREES: u64 = 60;
 const CONNECTIONS_A_TREE: usize = 25;
 const CHAINS: usize = 8;
@@ -195,10 +196,15 @@ fn trace_names_the_filter_chain_that_envoys_matcher_takes() -> Result<()> {
                 2 => ("tcp", b"\0\0\0 no protocol that Envoy knows\r\n\r\n".to_vec()),
                 _ => ("https", client_hello(host)?),
             };
-            // Envoy may close before it has read all, which shows here as a reset.
-            let (mut connection, mut taken) = (Connection::captured(address, to)?, Vec::new());
-            let _ = connection.send(&bytes);
-            let _ = connection.0.read_to_end(&mut taken);
+            // Envoy may close before it has read all, and the reset can overtake its answer.
+            let mut taken = Vec::new();
+            for _ in 0..TRIES {
+                if taken.is_empty() {
+                    let mut connection = Connection::captured(address, to)?;
+                    let _ = connection.send(&bytes);
+                    let _ = connection.0.read_to_end(&mut taken);
+                }
+            }
             let taken = String::from_utf8(taken)?;
 
             let options = RequestOptions {

@@ -23,7 +23,7 @@ const MAX_STEPS: usize = 12;
 pub fn of(part: &Object<'_>) -> Option<Owner> {
     match istio::destination_rule(&istio_source(part)) {
         name if name.is_empty() => owner::of(part),
-        name => Some(Owner { kind: "DestinationRule".to_owned(), name }),
+        name => Some(Owner::of_istio_cluster(name, &part.get("name").text())),
     }
 }
 

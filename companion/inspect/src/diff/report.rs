@@ -5,6 +5,7 @@ use xdscope_console::output::{json_text, printable};
 
 use super::change::{Change, Comparison, Presence};
 use super::shown::HIDDEN;
+use crate::judge::routes::owner;
 use crate::redact::{MARK, shows_values};
 use crate::wording::listing;
 use crate::wording::style::Style;
@@ -51,7 +52,8 @@ fn add_change(lines: &mut Vec<String>, change: &Change, most_fields: usize, most
     let remark = remark.as_ref().map(|remark| format!("; {remark}")).unwrap_or_default();
     lines.push(format!("{mark} {} {state}{remark}", subject.trim_end()));
     if !edit.objects.is_empty() {
-        let objects: Vec<String> = edit.objects.iter().map(ToString::to_string).collect();
+        let objects: Vec<String> =
+            owner::distinct(&edit.objects).map(ToString::to_string).collect();
         lines.push(format!("    from {}", listing::first(&objects, most_objects)));
     }
     for field in edit.fields.iter().take(most_fields) {
@@ -98,7 +100,8 @@ pub fn json(comparison: &Comparison) -> String {
 }
 
 fn change(Change { kind, name, presence, remark, edit }: &Change) -> Value {
-    let objects = edit.objects.iter().map(|one| json!({"kind": one.kind, "name": one.name}));
+    let objects =
+        owner::distinct(&edit.objects).map(|one| json!({"kind": one.kind, "name": one.name}));
     json!({
         "type": kind.id(),
         "name": name,

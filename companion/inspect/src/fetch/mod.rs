@@ -3,6 +3,7 @@
 mod admin;
 pub mod api_server;
 mod at_once;
+pub mod authors;
 mod budget;
 mod damage;
 pub mod existence;

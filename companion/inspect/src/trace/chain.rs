@@ -51,6 +51,9 @@ pub struct Link {
     pub discovery: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub authorization_policy: String,
+    /// The object that a user wrote, where `virtual_service` or `destination_rule` names another.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub written_in: String,
     /// The object behind a link that does not pass, as `KIND NAME.NAMESPACE`, or as `KIND` alone
     /// where the config does not name it. Of several policies it is the one that nearly matches.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -100,6 +103,7 @@ impl Chain {
             destination_rule: String::new(),
             discovery: String::new(),
             authorization_policy: String::new(),
+            written_in: String::new(),
             object: String::new(),
             tls: None,
         });

@@ -1,5 +1,6 @@
 //! Follows one request through a proxy's config, by the rules that Envoy applies.
 
+mod authorship;
 mod chain;
 mod cluster;
 mod config;
@@ -45,6 +46,7 @@ pub use request::{Request, RequestOptions};
 use anyhow::Result;
 
 use crate::fetch;
+use crate::judge::routes::authors::Authors;
 use crate::proxy::Proxy;
 use config::Config;
 use server::Journey;
@@ -60,6 +62,7 @@ pub fn trace(proxy: &Proxy, others: &[Proxy], request: &Request) -> Chain {
     let _ =
         Journey::among(others).enter(&config, tunnelled.as_ref().unwrap_or(request), &mut chain);
     chain.settle();
+    chain.name_authors(&Authors::default());
     chain
 }
 

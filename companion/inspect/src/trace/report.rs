@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::json;
 use xdscope_console::output::{json_text, printable};
+use xdscope_core::istio;
 
 use super::chain::{Chain, Link, LinkKind, Outcome};
 use crate::wording::style::Style;
@@ -120,12 +121,17 @@ fn line(link: &Link, style: Style) -> String {
     let name = link.object.split_once(' ').map(|(_, name)| name);
     let is_news = name.is_some_and(|name| !named.iter().any(|text| text.contains(name)));
     let object = if is_news { link.object.clone() } else { String::new() };
+    let (is_made_up, none) = (istio::is_made_up(&link.virtual_service), String::new());
     let facts = [
         ("weight ", &weight),
         ("", &link.discovery),
         ("", &link.detail),
-        ("VirtualService ", &link.virtual_service),
+        ("VirtualService ", if is_made_up { &none } else { &link.virtual_service }),
         ("DestinationRule ", &link.destination_rule),
+        (
+            if is_made_up { "" } else { "written in " },
+            if link.detail.contains(&link.written_in) { &none } else { &link.written_in },
+        ),
         ("AuthorizationPolicy ", &link.authorization_policy),
         ("", &object),
     ];

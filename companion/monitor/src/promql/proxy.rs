@@ -1,6 +1,8 @@
 //! The labels that say where a series comes from, and the names that are derived from them.
 
+use regex::Regex;
 use std::fmt;
+use std::sync::LazyLock;
 
 use super::selection::unpack;
 use super::syntax::extract;
@@ -9,6 +11,12 @@ use super::syntax::extract;
 /// target that is only an address is the second.
 pub const WORKLOAD_OF_POD: &str =
     "(.*?[A-Za-z].*?)(?:(?:-[bcdfghjklmnpqrstvwxz0-9]{5,10})?-[^-]+|[0-9.:]*)|(.*)";
+
+pub fn workload_of(pod: &str) -> &str {
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!("^(?:{WORKLOAD_OF_POD})$")).expect("a valid regex"));
+    NAME.captures(pod).and_then(|found| found.get(1)).map_or(pod, |name| name.as_str())
+}
 
 /// The target labels of a proxy. Displays as the list of those that identify it.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ mod hidden_rejections;
 mod loaded_rules;
 mod render;
 mod report;
+mod waypoints;
 
 use anyhow::{Result, ensure};
 
@@ -55,7 +56,8 @@ pub fn ask(
          were generated with",
         labels.pod
     );
-    let mut rows = rows.iter().map(|row| Row::of_rollup(row, labels)).collect();
+    let mut rows: Vec<Row> = rows.iter().map(|row| Row::of_rollup(row, labels)).collect();
     hidden_rejections::correct(&mut rows, prometheus, labels, now, istiod)?;
+    waypoints::advise(&mut rows, prometheus, labels, now)?;
     Ok(Report::new(&rows, now))
 }

@@ -78,13 +78,12 @@ impl Edit {
     /// Asks the API server. With no namespace, kubectl's own applies. A name that fits two kinds
     /// gives an edit for each one that exists.
     pub fn look_up(named: &Named, context: Option<&str>) -> Result<Vec<Self>> {
-        let (namespace, advice) = (named.namespace.as_deref(), "check the name, -n and --context");
-        let kubectl = Kubectl { namespace, context, timeout: ANSWER_WITHIN, advice };
         let read = |kind: &&'static Kind| {
-            let arguments =
-                ["get", "-ojson", "--show-managed-fields", &kind.resource(), &named.name];
-            let object = serde_json::from_slice(&kubectl.run(&arguments)?);
-            Self::of(kind, &named.name, &object.context("kubectl printed no JSON")?)
+            Self::of(
+                kind,
+                &named.name,
+                &get(kind, &named.name, named.namespace.as_deref(), context)?,
+            )
         };
         let (found, errors): (Vec<_>, Vec<_>) =
             named.kinds.iter().map(read).partition(Result::is_ok);
@@ -119,6 +118,19 @@ impl Edit {
             texts,
         })
     }
+}
+
+pub fn get(
+    kind: &Kind,
+    name: &str,
+    namespace: Option<&str>,
+    context: Option<&str>,
+) -> Result<Value> {
+    let advice = "check the name, -n and --context";
+    let kubectl = Kubectl { namespace, context, timeout: ANSWER_WITHIN, advice };
+    let printed =
+        kubectl.run(&["get", "-ojson", "--show-managed-fields", &kind.resource(), name])?;
+    serde_json::from_slice(&printed).context("kubectl printed no JSON")
 }
 
 /// The latest write by any manager that owns a part of the spec. Controllers that only write the

@@ -3,6 +3,7 @@
 //! `by_istiod` compares what the proxies run with what istiod would give them. `by_series` is for
 //! those who may not ask istiod, and goes by fingerprints in Prometheus.
 
+mod acceptance;
 mod by_istiod;
 mod by_series;
 mod edit;

@@ -47,6 +47,7 @@ impl Outcome<'_> {
         let Counts { current, straggler, unknown, .. } = self.counts();
         current > 0
             && straggler == 0
+            && self.round.refusals.is_empty()
             && (self.allow_unknown || unknown == 0 && self.round.unlisted.is_none())
     }
 
@@ -67,6 +68,9 @@ impl Outcome<'_> {
 
     /// One line that says how far the edit has come, and what it waits for.
     pub fn progress(&self) -> String {
+        if let Some(refusal) = self.round.refusals.first() {
+            return refusal.clone();
+        }
         let reason = self.round.standings.iter().min_by_key(|(_, standing)| *standing);
         match reason {
             Some((name, Standing::Straggler(reason) | Standing::Unknown(reason))) => {
@@ -99,12 +103,15 @@ impl Outcome<'_> {
     }
 
     pub fn text(&self) -> String {
-        let Round { standings, istiod_failure, unlisted, unchecked } = &self.round;
+        let Round { standings, istiod_failure, unlisted, refusals, unchecked } = &self.round;
         let mut alike: BTreeMap<&Standing, Vec<&ProxyName>> = BTreeMap::new();
         for (name, standing) in standings {
             alike.entry(standing).or_default().push(name);
         }
-        let mut lines = vec![format!("{} (edited {})", self.headline(), self.edited())];
+        let mut lines = refusals.clone();
+        if lines.is_empty() {
+            lines.push(format!("{} (edited {})", self.headline(), self.edited()));
+        }
         for (standing, names) in alike {
             let names = a_few(names, NAMES_SHOWN);
             lines.push(match standing {
@@ -134,6 +141,7 @@ impl Outcome<'_> {
         let analyze = format!("Next: istioctl analyze -n {}", self.edits[0].object.namespace);
         let is_by_series = !self.round.unchecked.is_empty();
         match (straggler, self.counts()) {
+            _ if !self.round.refusals.is_empty() => analyze,
             (Some((ProxyName { pod, namespace, .. }, _)), _) => {
                 let words = ["xdscope", "diagnose", &format!("pod/{pod}"), "-n", namespace];
                 format!("Next: {}", shlex::try_join(words).unwrap_or_default())
@@ -174,6 +182,7 @@ impl Outcome<'_> {
             "arrived": self.has_arrived(),
             "counts": self.counts(),
             "proxies": entries,
+            "refusals": self.round.refusals,
             "istiod_error": self.round.istiod_failure,
             "unchecked": self.round.unchecked.iter().copied().chain(unlisted).collect::<Vec<_>>(),
         }))

@@ -34,6 +34,8 @@ pub struct Round {
     pub istiod_failure: Option<String>,
     /// Why there may be proxies that the standings lack.
     pub unlisted: Option<String>,
+    /// Why an edited route is not in force, whatever the proxies run.
+    pub refusals: Vec<String>,
     /// What this way of looking cannot check.
     pub unchecked: Vec<&'static str>,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use xdscope_core::istio::ClusterName;
+use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_inspect::proxy::Proxy;
 
@@ -23,7 +23,8 @@ pub struct Finding {
 impl Finding {
     /// `all` are the failures of every proxy that was read.
     pub fn of(failure: Failure, all: &[Failure], proxies: &[Proxy], store: &Store) -> Self {
-        let replay = Replay::of(&failure, proxies);
+        let authors = store.authors();
+        let replay = Replay::of(&failure, proxies, &authors);
         let mut path = Path::of(&failure, &replay, proxies, store);
         let is_echo = |other: &&Failure| {
             other.is_inbound()
@@ -35,7 +36,7 @@ impl Finding {
         let at_server =
             echoes.max_by_key(|other| (other.standing, other.is_logged, other.seen.last)).cloned();
 
-        let inner = at_server.as_ref().map(|echo| (echo, Replay::of(echo, proxies)));
+        let inner = at_server.as_ref().map(|echo| (echo, Replay::of(echo, proxies, &authors)));
         let explained = inner.as_ref().and_then(|(echo, replay)| explain(echo, echo, replay));
         let deciding = at_server.as_ref().unwrap_or(&failure);
         let broken = explained.or_else(|| explain(&failure, deciding, &replay));
@@ -62,8 +63,9 @@ impl Finding {
 
     /// The objects that the broken link was made from, or that led the request to it.
     pub fn culprits(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let route = Some(&self.failure.seen.virtual_service)
-            .filter(|id| !id.is_empty() && self.aspects.contains(&Aspect::Fault));
+        let route = Some(&self.failure.seen.virtual_service).filter(|id| {
+            !id.is_empty() && !istio::is_made_up(id) && self.aspects.contains(&Aspect::Fault)
+        });
         let own = self.broken.iter().flat_map(|(link, _)| link.objects());
         own.chain(route.map(|id| ("VirtualService", id.as_str())))
     }

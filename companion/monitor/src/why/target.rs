@@ -18,7 +18,8 @@ pub enum Form {
     /// Only what a workload is sent.
     Inbound,
     VirtualService,
-    HttpRoute,
+    /// A Gateway API route, or a rule of one that has a name of its own.
+    Route,
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +39,7 @@ impl Target {
                 "deploy" | "deployment" | "deployments" | "sts" | "statefulset" | "ds"
                 | "daemonset" | "po" | "pod" | "pods" => Form::Workload,
                 "vs" | "virtualservice" => Form::VirtualService,
-                "httproute" => Form::HttpRoute,
+                "httproute" | "grpcroute" | "tcproute" | "tlsroute" => Form::Route,
                 _ => bail!("its kind is not known; {FORMS}"),
             };
             (form, name, "")
@@ -81,7 +82,7 @@ fn labelled<'a>((prefix, rest): (&str, &'a str)) -> Option<(Form, &'a str)> {
         "inbound" => Form::Inbound,
         "unnamed" => Form::Workload,
         "virtualservice" => Form::VirtualService,
-        "httproute" => Form::HttpRoute,
+        "route" => Form::Route,
         _ => return None,
     };
     Some((form, rest))
@@ -91,7 +92,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.form {
             Form::VirtualService => "VirtualService ",
-            Form::HttpRoute => "HTTPRoute ",
+            Form::Route => "route ",
             _ => "",
         };
         write!(f, "{kind}{}", self.id())
@@ -134,7 +135,7 @@ mod tests {
             ("inbound:pay.v2.bank", Form::Inbound, "pay.v2.bank"),
             ("unnamed:web.shop", Form::Workload, "web.shop"),
             ("virtualservice:pay.bank", Form::VirtualService, "pay.bank"),
-            ("httproute:pay.bank", Form::HttpRoute, "pay.bank"),
+            ("route:pay.bank", Form::Route, "pay.bank"),
         ] {
             let target = Target::parse(text).unwrap();
             assert_eq!((target.form, target.id().as_str()), (form, id), "{text}");

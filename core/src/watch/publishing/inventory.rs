@@ -5,7 +5,7 @@ use super::selection::Selection;
 use crate::checks::inventory;
 use crate::collections::{Map, Set};
 use crate::coverage::Document;
-use crate::istio::ClusterName;
+use crate::istio::{self, ClusterName};
 use crate::label_values::{ListenerKind, ResourceState, ResourceType};
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::*;
@@ -90,6 +90,7 @@ fn report_routes<'a>(
             virtual_host: &host.name,
             route: &route.name,
             virtual_service: &route.virtual_service,
+            route_object: &istio::route_object(&route.virtual_service, &route.name),
         };
         info.add(&labels.values(), 1);
     }

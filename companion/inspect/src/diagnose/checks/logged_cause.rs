@@ -54,7 +54,7 @@ pub fn explain(failure: &LoggedFailure, cluster: Option<&str>, facts: &Facts<'_>
         && !name.is_empty()
         && !text.contains(name)
     {
-        text += &format!("; VirtualService {name} routes there");
+        text += &format!("; {} routes there", owner::describe(name, &failure.route));
     }
     text
 }

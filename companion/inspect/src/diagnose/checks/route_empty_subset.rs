@@ -10,6 +10,7 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::formats::json::Json;
 use crate::judge::Facts;
+use crate::judge::routes::owner;
 use crate::judge::routes::tables;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
@@ -54,17 +55,17 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     }
     let loaded = loaded_clusters(facts);
     for (cluster, name, _) in empty.filter(|(cluster, ..)| loaded.contains(&cluster.name)) {
-        let named = |kind, name: &str| match name {
-            "" => format!("a {kind}"),
-            name => format!("{kind} {name}"),
+        let rule = match cluster.destination_rule.as_str() {
+            "" => "a DestinationRule".to_owned(),
+            name => format!("DestinationRule {name}"),
         };
         let message = format!(
             "{} sends to {}, but subset {} of {} selects none of the service's {} endpoints; \
              compare its labels with the pods'",
-            named("VirtualService", facts.route_to(&cluster.name).unwrap_or_default()),
+            owner::describe(facts.route_to(&cluster.name).unwrap_or_default(), ""),
             cluster.name,
             name.subset,
-            named("DestinationRule", &cluster.destination_rule),
+            rule,
             pods[&(name.host, name.port)],
         );
         answer.add(Verdict::Fail, &cluster.name, message);

@@ -7,7 +7,7 @@ use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual};
 use crate::judge::Facts;
 use crate::judge::routes::existence::{self, Existence};
-use crate::judge::routes::stand_in;
+use crate::judge::routes::{owner, stand_in};
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -56,13 +56,16 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
 }
 
 fn describe(missing: &MissingCluster<'_>) -> String {
-    if let Some(cause) = stand_in::absent_cluster(missing.cluster) {
-        return format!("{} sends to {}, which is {cause}", missing.route_config, missing.cluster);
-    }
     let source = match missing.virtual_service {
         "" => String::new(),
-        name => format!(" (VirtualService {name})"),
+        name => format!(" ({})", owner::describe(name, missing.route)),
     };
+    if let Some(cause) = stand_in::absent_cluster(missing.cluster) {
+        return format!(
+            "{} sends to {}{source}, which is {cause}",
+            missing.route_config, missing.cluster
+        );
+    }
     let subset = match ClusterName::parse(missing.cluster).map_or("", |name| name.subset) {
         "" => String::new(),
         subset => format!("; does a DestinationRule define subset {subset}?"),

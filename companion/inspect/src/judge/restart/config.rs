@@ -11,6 +11,7 @@ use crate::fetch::istiod::ProxyStatus;
 use crate::formats::agent_log::Event;
 use crate::formats::json::Json;
 use crate::judge::rejections;
+use crate::judge::routes::owner;
 use crate::proxy::Proxy;
 use crate::proxy::index::{Index, ResourceKind, ResourceState};
 
@@ -62,7 +63,8 @@ impl<'a> Versions<'a> {
             };
             let field = edit.fields.into_iter().next().map(|field| field.path);
             let bare = Unapplied::new(kind, wanted.name, standing);
-            found.push(Unapplied { objects: edit.objects, reason, field, ..bare });
+            let objects = owner::distinct(&edit.objects).cloned().collect();
+            found.push(Unapplied { objects, reason, field, ..bare });
         }
         // A route table or an extension lingers while its listener drains. istioctl's lists, which
         // come with no bootstrap, do not say which resources are static.

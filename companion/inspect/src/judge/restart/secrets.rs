@@ -78,10 +78,7 @@ fn is_from_istiod(secret: &str) -> bool {
 }
 
 fn describe(name: &str, standing: UnappliedState, proxy: &Proxy) -> Unapplied {
-    let owner = |Holder { kind, namespace, name }| Owner {
-        kind: String::from(kind),
-        name: format!("{name}.{namespace}"),
-    };
+    let owner = |Holder { kind, namespace, name }| Owner::named(kind, name, namespace);
     let objects = holders(name, proxy).into_iter().take(1).map(owner).collect();
     Unapplied { objects, ..Unapplied::new(ResourceKind::Secret, name, standing) }
 }

@@ -1,5 +1,6 @@
 //! Whether routes can be reached, and whether they lead anywhere.
 
+pub mod authors;
 pub mod existence;
 pub mod owner;
 pub mod shadow;

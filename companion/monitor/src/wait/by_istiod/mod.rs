@@ -16,6 +16,7 @@ use xdscope_inspect::fetch::parallel;
 use self::intake::Intake;
 use self::roster::Roster;
 use self::workload::{Goal, Workload};
+use super::acceptance;
 use super::edit::{ANSWER_WITHIN, Edit};
 use super::kinds::Role;
 use super::scraped::Scraped;
@@ -92,6 +93,7 @@ impl<'a> ByIstiod<'a> {
             round.istiod_failure.is_some() || round.standings.values().any(is_unknown);
         round.unlisted.clone_from(&listing.roster.unlisted);
         self.listing = Some(listing);
+        round.refusals = acceptance::refusals(self.goal.edits, self.context)?;
         Ok(round)
     }
 

@@ -48,6 +48,7 @@ impl<'a> BySeries<'a> {
         let evidence = evidence::gather(self.scraped, &self.edit.object, self.edited_at)?;
         let undated = (self.edited_at > self.edit.time).then_some(UNDATED);
         Ok(Round {
+            refusals: Vec::new(),
             standings: judge::judge(&evidence, self.edited_at, self.stale_after),
             istiod_failure: Some("--no-istiod was given".to_owned()),
             unlisted: None,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use xdscope_core::istio::ClusterName;
+use xdscope_core::istio::{self, ClusterName};
 use xdscope_inspect::proxy::Proxy;
 
 use crate::why::objects::kinds::{GATEWAY_API, Role};
@@ -37,7 +37,8 @@ impl Path {
         let at = |address: &str| store.current("Pod").find(|pod| pod.is_at(address)).cloned();
         let objects = replay.links.iter().flat_map(|link| link.objects());
         let mut named: BTreeSet<_> = objects.map(|(kind, id)| (kind, id.to_owned())).collect();
-        named.insert(("VirtualService", seen.virtual_service.clone()));
+        let own_route = Some(&seen.virtual_service).filter(|id| !istio::is_made_up(id));
+        named.insert(("VirtualService", own_route.cloned().unwrap_or_default()));
 
         let mut hosts = failure.hosts(store);
         let clusters = replay.names("cluster").filter_map(ClusterName::parse);

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use xdscope_inspect::formats::parse_timestamp;
 
 use super::kinds::{Kind, Role};
-use crate::why::traffic::workload_of;
+use crate::promql::workload_of;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 

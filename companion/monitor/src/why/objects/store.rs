@@ -1,11 +1,13 @@
 //! The objects of the namespaces that a failing request passes through.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 use xdscope_console::names;
 use xdscope_inspect::fetch::api_server::{ApiServer, MAX_LISTED, Query};
 use xdscope_inspect::fetch::parallel;
+use xdscope_inspect::judge::routes::authors::Authors;
 use xdscope_inspect::wording::listing;
 
 use super::kinds::{self, Kind, Role};
@@ -104,6 +106,13 @@ impl Store {
     pub fn ever(&self, family: &'static str) -> impl Iterator<Item = &Object> {
         let history = self.shelves_of(family).flat_map(|shelf| shelf.history.iter().flatten());
         self.current(family).chain(history.map(|(_, object)| object))
+    }
+
+    pub fn authors(&self) -> Authors {
+        let all = ["VirtualService", "DestinationRule", "Route"]
+            .into_iter()
+            .flat_map(|family| self.current(family));
+        Authors(all.map(|object| (object.kind.title, Arc::clone(&object.json))).collect())
     }
 
     fn shelves_of(&self, family: &'static str) -> impl Iterator<Item = &Shelf> {

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use xdscope_inspect::wording::listing;
 
+use crate::promql::workload_of;
 use crate::why::evidence::Evidence;
 use crate::why::target::host_id;
-use crate::why::traffic::{Failure, Flow, Scope, Standing, workload_of};
+use crate::why::traffic::{Failure, Flow, Scope, Standing};
 
 const MAX_CALLERS: usize = 100;
 const NAMED_IN_SUMMARY: usize = 2;

@@ -1,17 +1,15 @@
 //! Who calls whom and with what result, as Prometheus has it.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::metrics::encoding::unescape;
 
 use crate::api::Sample;
-use crate::promql::equals;
+use crate::promql::{equals, workload_of};
 use crate::wait::Scraped;
 
 const CALLS: &str = "xdscope:calls";
@@ -47,15 +45,6 @@ pub struct Rising {
 pub struct Flows {
     pub all: Vec<Flow>,
     pub rising: Vec<Rising>,
-}
-
-/// A pod's name, less the suffixes by which Kubernetes tells replicas apart, as in the rules.
-pub fn workload_of(pod: &str) -> &str {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        let suffixes = "(?:-[bcdfghjklmnpqrstvwxz0-9]{5,10})?-[^-]+";
-        Regex::new(&format!("^(.+?){suffixes}$")).expect("a valid regex")
-    });
-    NAME.captures(pod).and_then(|found| found.get(1)).map_or(pod, |name| name.as_str())
 }
 
 impl Flow {

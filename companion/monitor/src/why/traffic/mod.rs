@@ -6,6 +6,6 @@ mod replay;
 mod scope;
 
 pub use failures::{Failure, Standing, name_of, watches_traffic};
-pub use flows::{Flow, Flows, workload_of};
+pub use flows::{Flow, Flows};
 pub use replay::{Link, Replay};
 pub use scope::Scope;

@@ -8,11 +8,14 @@ use std::net::SocketAddr;
 use serde::Deserialize;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_inspect::formats::json::Json;
+use xdscope_inspect::judge::routes::authors::Authors;
+use xdscope_inspect::judge::routes::owner::EITHER_ROUTE;
 use xdscope_inspect::proxy::Proxy;
 use xdscope_inspect::proxy::index::{ResourceKind, istio_source};
 use xdscope_inspect::trace::{self, Request, RequestOptions};
 
 use super::failures::Failure;
+use crate::why::objects::kinds;
 
 /// The most requests that are made up from routes.
 const MAX_GUESSES: usize = 8;
@@ -28,6 +31,8 @@ pub struct Link {
     pub virtual_service: String,
     pub destination_rule: String,
     pub authorization_policy: String,
+    /// `KIND NAME.NAMESPACE`
+    pub written_in: String,
 }
 
 #[derive(Default)]
@@ -46,15 +51,25 @@ struct Guess {
 }
 
 impl Replay {
-    pub fn of(failure: &Failure, proxies: &[Proxy]) -> Self {
+    pub fn of(failure: &Failure, proxies: &[Proxy], authors: &Authors) -> Self {
         let Some(proxy) = failure.proxy.map(|position| &proxies[position]) else {
             return Self::default();
         };
         let guesses = as_recorded(failure).into_iter().chain(from_routes(failure, proxy));
         let requests = guesses.flat_map(|guess| requests(&guess, failure, proxy));
         let replays = requests.map(|request| {
-            let links = serde_json::to_value(trace::trace(proxy, proxies, &request).links);
-            Self { links: links.and_then(serde_json::from_value).unwrap_or_default() }
+            let mut chain = trace::trace(proxy, proxies, &request);
+            chain.name_authors(authors);
+            for link in &mut chain.links {
+                let route = link.written_in.rsplit_once(' ');
+                if let Some((kind, (namespace, name))) =
+                    route.and_then(|(kind, id)| Some((kind, id.split_once('/')?)))
+                {
+                    link.written_in = format!("{kind} {name}.{namespace}");
+                }
+            }
+            let links = serde_json::to_value(chain.links).and_then(serde_json::from_value);
+            Self { links: links.unwrap_or_default() }
         });
         let mut agreeing: Vec<Self> =
             replays.filter(|replay| replay.agrees_with(failure)).collect();
@@ -105,9 +120,16 @@ impl Link {
             ("DestinationRule", &self.destination_rule),
             ("AuthorizationPolicy", &self.authorization_policy),
         ];
-        lists.into_iter().flat_map(|(kind, list)| {
-            list.split([',', ' ']).filter(|id| id.contains('.')).map(move |id| (kind, id))
-        })
+        let named = lists.into_iter().flat_map(|(kind, list)| {
+            let ids =
+                list.split([',', ' ']).filter(|id| id.contains('.') && !istio::is_made_up(id));
+            ids.map(move |id| (kind, id))
+        });
+        let author = self.written_in.rsplit_once(' ').and_then(|(kind, id)| {
+            let mut known = kinds::ALL.iter().map(|kind| kind.title).chain([EITHER_ROUTE]);
+            Some((known.find(|title| *title == kind)?, id))
+        });
+        author.into_iter().chain(named)
     }
 }
 

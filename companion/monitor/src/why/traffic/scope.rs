@@ -9,7 +9,8 @@ use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::proxy::Proxy;
 
 use super::failures::{Failure, Standing, name_of};
-use super::flows::{Flow, workload_of};
+use super::flows::Flow;
+use crate::promql::workload_of;
 use crate::why::objects::{Object, Store, items, text, values_at};
 use crate::why::target::{Form, Target, covers, host_id};
 
@@ -19,7 +20,7 @@ pub struct Scope {
     pub hosts: BTreeSet<String>,
     /// The pods that serve those hosts or, for a workload, its own.
     pub pods: Vec<Object>,
-    /// The VirtualServices and HTTPRoutes that lead to it, as `NAME.NAMESPACE`.
+    /// The VirtualServices and Gateway API routes that lead to it, as `NAME.NAMESPACE`.
     routes: BTreeSet<String>,
 }
 
@@ -28,7 +29,7 @@ impl Scope {
         let (mut hosts, mut routes, mut pods) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
         match target.form {
             Form::Service | Form::Host => _ = hosts.insert(target.id()),
-            Form::VirtualService | Form::HttpRoute => _ = routes.insert(target.id()),
+            Form::VirtualService | Form::Route => _ = routes.insert(target.id()),
             Form::Workload | Form::Inbound => {
                 let is_here = |object: &&Object| object.namespace() == target.namespace;
                 let own =
@@ -89,16 +90,11 @@ impl Scope {
         if failure.is_inbound() {
             return self.has_pod(pod, namespace) || (self.pods.is_empty() && is_named());
         }
-        // istiod names an HTTPRoute's routes `NAMESPACE.NAME.RULE`.
-        let mut parts = seen.route.split('.');
-        let http_route =
-            parts.next().zip(parts.next()).map(|(home, name)| format!("{name}.{home}"));
+        let route = istio::gateway_route(&seen.virtual_service, &seen.route);
+        let route = route.map(|route| route.name_and_namespace().join("."));
         // One route may lead to several services, so it counts only where no cluster was reached.
         let is_routed = (seen.cluster.is_empty() || self.hosts.is_empty())
-            && [&seen.virtual_service]
-                .into_iter()
-                .chain(&http_route)
-                .any(|id| self.routes.contains(id));
+            && [&seen.virtual_service].into_iter().chain(&route).any(|id| self.routes.contains(id));
         self.sends_from(pod, namespace) || is_named() || is_routed
     }
 
