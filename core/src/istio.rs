@@ -4,6 +4,8 @@ pub use xdscope_recorder::BLACK_HOLE_ROUTE;
 
 pub const VIRTUAL_INBOUND: &str = "virtualInbound";
 pub const VIRTUAL_OUTBOUND: &str = "virtualOutbound";
+/// How a waypoint's clusters and route tables begin.
+pub const WAYPOINT_CLUSTER: &str = "inbound-vip";
 pub const BLACK_HOLE_CLUSTER: &str = "BlackHoleCluster";
 
 /// A node id taken apart.
@@ -59,7 +61,7 @@ impl<'a> ClusterName<'a> {
         let (inbound, subset) = match direction {
             "outbound" => (false, subset),
             "inbound" => (true, subset),
-            "inbound-vip" => (true, subset.split_once('/').map_or("", |parts| parts.1)),
+            WAYPOINT_CLUSTER => (true, subset.split_once('/').map_or("", |parts| parts.1)),
             _ => return None,
         };
         Some(Self { inbound, port, subset, host })

@@ -52,7 +52,7 @@ fn envoy_filter_parts() -> Value {
         };
         json!({
             "extensions": envoy_filter::extension_patches(&extension),
-            "proxy": envoy_filter::proxy_patches(&extension, &Reach::default()),
+            "proxy": envoy_filter::proxy_patches(&extension, &Reach::default(), false),
         })
     };
     let gates = |older_proxies| {

@@ -16,12 +16,16 @@ pub const PRIORITY: i32 = 100;
 pub fn build(extension: &Extension, scope: &Scope, reach: &Reach) -> Value {
     let mut patches = extension_patches(extension);
     for proxy in reach.proxy_matches(scope.target_ref.is_some()) {
-        patches.extend(proxy_patches(extension, reach).into_iter().map(|mut patch| {
-            if let Some(proxy) = &proxy {
-                patch["match"]["proxy"] = proxy.clone();
-            }
-            patch
-        }));
+        patches.extend(
+            proxy_patches(extension, reach, scope.target_ref.is_some()).into_iter().map(
+                |mut patch| {
+                    if let Some(proxy) = &proxy {
+                        patch["match"]["proxy"] = proxy.clone();
+                    }
+                    patch
+                },
+            ),
+        );
     }
     let mut spec = scope.spec("workloadSelector", "labels");
     spec["priority"] = PRIORITY.into();
@@ -46,13 +50,18 @@ pub fn extension_patches(extension: &Extension) -> Vec<Value> {
 }
 
 /// The patches that make a proxy refer to the extension, before any gate on its version.
-pub fn proxy_patches(extension: &Extension, reach: &Reach) -> Vec<Value> {
+pub fn proxy_patches(extension: &Extension, reach: &Reach, by_target_ref: bool) -> Vec<Value> {
     let install = &extension.install;
     let reference = |role| filter_reference(install, role, &over_ads());
     let patch = |apply_to: &str, matching: Value, operation: &str, value: Value| json!({"applyTo": apply_to, "match": matching, "patch": {"operation": operation, "value": value}});
     let in_filter = |context: &str, name: &str| {
         let name = format!("envoy.filters.network.{name}");
-        json!({"context": context, "listener": {"filterChain": {"filter": {"name": name}}}})
+        let mut listener = json!({"filterChain": {"filter": {"name": name}}});
+        // A change of a waypoint's outer listeners would cut its tunnels, with requests in them.
+        if by_target_ref && context == "SIDECAR_INBOUND" {
+            listener["name"] = "main_internal".into();
+        }
+        json!({"context": context, "listener": listener})
     };
     // ANY would add a sidecar's cluster twice, and a waypoint takes only inbound ones.
     let (listener_contexts, cluster_contexts): (&[&str], &[&str]) = if reach.sidecars_only {
@@ -71,7 +80,8 @@ pub fn proxy_patches(extension: &Extension, reach: &Reach) -> Vec<Value> {
             watcher_cluster(install),
         ));
     }
-    for context in listener_contexts.iter().filter(|_| extension.observes_traffic()) {
+    let traffic_contexts = if by_target_ref { cluster_contexts } else { listener_contexts };
+    for context in traffic_contexts.iter().filter(|_| extension.observes_traffic()) {
         let (http, tcp) =
             (in_filter(context, "http_connection_manager"), in_filter(context, "tcp_proxy"));
         patches.extend([

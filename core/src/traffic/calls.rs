@@ -73,6 +73,8 @@ pub struct Calls {
     recent: Map<u64, Destination>,
     older: Map<u64, Destination>,
     cap: Cap,
+    /// A waypoint's traffic is inbound in name only, since it has no application of its own.
+    is_waypoint: bool,
 }
 
 /// Some number of calls, before the cap has had its say.
@@ -122,7 +124,8 @@ impl Calls {
     fn name(&mut self, exchange: &Exchange) -> Call {
         let (asked, cluster) = (exchange.asked, exchange.cluster.as_str());
         let is_passthrough = istio::is_passthrough(cluster);
-        let own = service_of(exchange);
+        self.is_waypoint |= cluster.starts_with(istio::WAYPOINT_CLUSTER);
+        let own = service_of(exchange).filter(|own| !(self.is_waypoint && *own == INBOUND));
         let outcome = match outcome_of(exchange) {
             ERROR_ANSWER if own == Some(INBOUND) => OK,
             outcome if outcome != OK && is_passthrough => PASSTHROUGH,
@@ -215,8 +218,9 @@ fn service_of(exchange: &Exchange) -> Option<&str> {
         || istio::is_passthrough(cluster)
         || cluster == istio::BLACK_HOLE_CLUSTER;
     match istio::ClusterName::parse(cluster) {
-        // A waypoint's clusters are inbound in name only.
-        Some(name) if name.inbound && !cluster.starts_with("inbound-vip") => Some(INBOUND),
+        Some(name) if name.inbound && !cluster.starts_with(istio::WAYPOINT_CLUSTER) => {
+            Some(INBOUND)
+        }
         Some(name) => Some(name.host),
         None if leads_anywhere => (exchange.direction == Direction::Inbound).then_some(INBOUND),
         None => Some(cluster),

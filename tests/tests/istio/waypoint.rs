@@ -1,10 +1,10 @@
 //! The filter and the commands on a real waypoint, with a stand-in for the caller's ztunnel.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use xdscope_sandbox::process::Process;
 use xdscope_sandbox::wait;
-use xdscope_scenarios::command::stdout;
+use xdscope_scenarios::command::stderr;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::load::{Load, Target};
 use xdscope_scenarios::mesh::proxy::Proxy;
@@ -48,12 +48,9 @@ impl Ambient {
         let arguments = arguments.replace("WAYPOINT", &self.waypoint.workload.id());
         let proxies = [&self.web, &self.orders, &self.waypoint];
         let output = self.mesh.xdscope(&arguments, &proxies)?.output()?;
-        eprintln!(
-            "xdscope {arguments}\n{}{}",
-            stdout(&output),
-            String::from_utf8_lossy(&output.stderr)
-        );
-        Ok((output.status.success(), stdout(&output)))
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+        eprintln!("xdscope {arguments}\n{printed}{}", stderr(&output));
+        Ok((output.status.success(), printed))
     }
 
     fn patch_route(&self, path: &str, value: Value) -> Result<()> {
@@ -63,6 +60,16 @@ impl Ambient {
             .kubectl(&format!("patch httproute orders -n shop --type json -p {patch}"))
             .map(drop)
     }
+}
+
+fn await_drain(proxy: &Proxy) -> Result<()> {
+    wait::until(SOON, || {
+        let draining = ["total_listeners_draining", "total_filter_chains_draining"];
+        draining.iter().try_for_each(|gauge| {
+            ensure!(proxy.stat(&format!("listener_manager.{gauge}"))? == 0, "{gauge}");
+            Ok(())
+        })
+    })
 }
 
 #[test]
@@ -81,7 +88,8 @@ fn each_kind_comes_and_goes_under_load_and_counts_each_request_once() -> Result<
         mesh.install(&flags)?;
         waypoint.expect(SOON, &WATCHING)?;
         shop::await_rise(waypoint, shop::ROUTED)?;
-        load.finish()?;
+        await_drain(waypoint)?;
+        load.finish().context(format!("installing the {kind}"))?;
 
         let refunds = "requests_total{route=refunds,outcome=routed}";
         (0..5).try_for_each(|_| ORDERS.get(web, "/refunds", 200).map(drop))?;
@@ -104,7 +112,8 @@ fn each_kind_comes_and_goes_under_load_and_counts_each_request_once() -> Result<
         let load = Load::start(web, ORDERS)?;
         mesh.uninstall(&flags)?;
         shop::await_config(waypoint, "xdscope", false)?;
-        load.finish()?;
+        await_drain(waypoint)?;
+        load.finish().context(format!("removing the {kind}"))?;
         waypoint.ensure_unharmed()?;
     }
     Ok(())

@@ -24,3 +24,9 @@ spec:
   - name: refunds
     matches: [{path: {value: /refunds}}]
     backendRefs: [{name: orders, port: 80}]
+---
+# With no ztunnel beside it, the server takes plain text from the waypoint.
+apiVersion: security.istio.io/v1
+kind: PeerAuthentication
+metadata: {name: plain, namespace: shop}
+spec: {selector: {matchLabels: {app: orders}}, mtls: {mode: DISABLE}}

@@ -71,7 +71,11 @@ pub fn follow(
 
     let assignment = config.proxy.assignment(name).unwrap_or(cluster.get("load_assignment"));
     let sockets = Sockets::of(cluster, assignment);
-    let carrying = |wire| match wire {
+    // A socket for tunnels adds nothing on the way to an ordinary address.
+    let listed = config.proxy.endpoints(name).unwrap_or_default();
+    let is_direct =
+        !listed.is_empty() && tunnel::internal_endpoints(assignment, &listed).is_empty();
+    let carrying = |wire| match if wire == Wire::Tunnel && is_direct { Wire::Plain } else { wire } {
         Wire::Plain if leg.request.scheme == Scheme::Https => Wire::Passthrough,
         wire => wire,
     };

@@ -52,6 +52,7 @@ impl Evidence<'_> {
             let named = rising.map(|one| (one.pod.clone(), one.namespace.clone()));
             wanted.extend(self.likeliest(&pods).into_iter().chain(named).take(1));
         }
+        wanted.extend(self.likeliest(&scope.waypoints(&self.store)));
         wanted.extend(self.likeliest(&scope.pods));
         self.read(wanted);
     }

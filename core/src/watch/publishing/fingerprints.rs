@@ -4,14 +4,14 @@ use super::report::Report;
 use super::selection::Selection;
 use crate::checks::fingerprints::CHECK;
 use crate::collections::{Map, Set};
-use crate::hash;
 use crate::label_values::{ConfigType, ObjectKind};
 use crate::metrics::LabelSet as _;
 use crate::metrics::catalog::series::{ConfigFingerprint, ObjectChanged, ObjectFingerprint};
 use crate::metrics::catalog::{OBJECT_CHANGED, OBJECT_FINGERPRINT};
 use crate::plugin::is_own_resource;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{RouteConfig, Snapshot};
 use crate::time::Millis;
+use crate::{hash, istio};
 
 /// Prometheus keeps a number exactly only up to 2^53, and a hot restart doubles each gauge.
 /// Zero is left to mean that an object is gone.
@@ -30,6 +30,16 @@ struct Part<'a> {
     is_selected: &'a dyn Fn() -> bool,
 }
 
+/// A waypoint has its route tables inside a listener, which also dates them.
+fn waypoint_tables(snapshot: &Snapshot) -> impl Iterator<Item = (&RouteConfig, Option<Millis>)> {
+    snapshot.listeners.iter().flatten().flat_map(|listener| {
+        let tables = listener.inline_route_configs.iter();
+        tables
+            .filter(|table| table.name.starts_with(istio::WAYPOINT_CLUSTER))
+            .map(|table| (table, listener.updated))
+    })
+}
+
 fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn FnMut(Part<'_>)) {
     let mut visit = |kind, name: &str, place, digest, updated, is_selected: &dyn Fn() -> bool| {
         if !name.is_empty() {
@@ -42,7 +52,8 @@ fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn
             });
         }
     };
-    for table in snapshot.route_configs.as_deref().unwrap_or_default() {
+    let dynamic = snapshot.route_configs.iter().flatten().map(|table| (table, table.updated));
+    for (table, updated) in dynamic.chain(waypoint_tables(snapshot)) {
         for host in &table.virtual_hosts {
             let place = hash::of_parts(&[&table.name, &host.name]);
             for route in &host.routes {
@@ -52,7 +63,7 @@ fn for_each_part(snapshot: &Snapshot, selection: &Selection<'_>, visit: &mut dyn
                     &route.virtual_service,
                     place,
                     route.digest,
-                    table.updated,
+                    updated,
                     is_selected,
                 );
             }
@@ -197,6 +208,10 @@ fn report_config(report: &mut Report<'_>, snapshot: &Snapshot) {
     let [routes, clusters] = &mut sums;
     for table in snapshot.route_configs.as_deref().unwrap_or_default() {
         *routes = routes.wrapping_add(hash::pair(0, table.digest));
+    }
+    for (table, _) in waypoint_tables(snapshot) {
+        let all = table.virtual_hosts.iter().flat_map(|host| &host.routes);
+        *routes = routes.wrapping_add(all.fold(0, |sum, route| hash::pair(sum, route.digest)));
     }
     // Replicas differ in xdscope's own cluster while it is being installed or removed. A
     // sidecar's inbound clusters follow the Services that select it, as one does only a primary.

@@ -6,12 +6,10 @@ use serde_json::Value;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_inspect::proxy::Proxy;
 
-use crate::why::objects::kinds::{GATEWAY_API, Role};
+use crate::why::objects::kinds::{GATEWAY_API, GATEWAY_LABEL, Role};
 use crate::why::objects::{Object, Store, items, selects, text, values_at};
 use crate::why::target::{covers, host_id};
 use crate::why::traffic::{Failure, Replay, name_of};
-
-const GATEWAY_LABEL: &str = "gateway.networking.k8s.io/gateway-name";
 
 pub struct Path {
     /// The ids of the hosts that the request named, or was sent to.
@@ -42,7 +40,9 @@ impl Path {
 
         let mut hosts = failure.hosts(store);
         let clusters = replay.names("cluster").filter_map(ClusterName::parse);
-        hosts.extend(clusters.filter(|name| !name.inbound).map(|name| host_id(name.host, "")));
+        hosts.extend(
+            clusters.filter(|name| !name.host.is_empty()).map(|name| host_id(name.host, "")),
+        );
         let (caller, mut servers) = match failure.is_inbound() {
             true => (at(&seen.source), Vec::from_iter(own)),
             false => (own, Vec::from_iter(at(&seen.upstream))),

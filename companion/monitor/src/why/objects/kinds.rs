@@ -34,6 +34,8 @@ const NETWORKING: &str = "networking.istio.io";
 const SECURITY: &str = "security.istio.io";
 const EXTENSIONS: &str = "extensions.istio.io";
 pub const GATEWAY_API: &str = "gateway.networking.k8s.io";
+/// On the pods of a Gateway API gateway or waypoint.
+pub const GATEWAY_LABEL: &str = "gateway.networking.k8s.io/gateway-name";
 const STABLE: &[&str] = &["v1", "v1beta1"];
 const ALPHA: &[&str] = &["v1", "v1alpha1"];
 

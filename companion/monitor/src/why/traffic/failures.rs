@@ -59,12 +59,20 @@ impl Failure {
             let key = (one.direction.clone(), one.cluster.clone(), Reason::named(&one.reason));
             rising.entry(key).or_default();
         }
+        // A waypoint calls its traffic inbound, and is in fact the caller of its services.
+        let is_waypoint = is_waypoint(proxy);
+        let outward = |direction: &str| if is_waypoint { "outbound" } else { direction }.to_owned();
+        let rising: BTreeMap<Key, u64> = rising
+            .into_iter()
+            .map(|((way, cluster, reason), count)| ((outward(&way), cluster, reason), count))
+            .collect();
         let own = Self { pod, namespace, proxy: Some(position), ..Self::default() };
         let mut all = Vec::new();
         for seen in proxy.logged_failures() {
             let is_recent = (seen.last.zip(proxy.as_of()))
                 .is_none_or(|(last, now)| now.saturating_sub(last) <= RECENT_MILLIS);
             let mut failure = Self { seen: seen.clone(), is_logged: true, ..own.clone() };
+            failure.seen.direction = outward(&seen.direction);
             let is_rising = rising.keys().any(|(direction, cluster, reason)| {
                 (direction == "inbound") == failure.is_inbound()
                     && (cluster, reason) == (&seen.cluster, &seen.reason)
@@ -185,6 +193,10 @@ pub fn name_of(proxy: &Proxy) -> (String, String) {
     }
 }
 
+pub fn is_waypoint(proxy: &Proxy) -> bool {
+    proxy.istio_node().is_some_and(|node| node.node_type == "waypoint")
+}
+
 /// Whether xdscope's filter counts there, so that a failure could not pass unseen.
 pub fn watches_traffic(proxy: &Proxy) -> bool {
     [&REQUESTS, &CONNECTIONS, &FAILURES]
@@ -221,7 +233,8 @@ fn host_failures(proxy: &Proxy) -> impl Iterator<Item = (LoggedFailure, Standing
     clusters.flat_map(move |(name, status)| {
         let failure = move |endpoint: &Endpoint| {
             let (reason, count, standing) = judge(endpoint, name, proxy)?;
-            let is_inbound = name.to_ascii_lowercase().starts_with("inbound");
+            let is_inbound =
+                name.to_ascii_lowercase().starts_with("inbound") && !is_waypoint(proxy);
             let seen = LoggedFailure {
                 reason,
                 count,

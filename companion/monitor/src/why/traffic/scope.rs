@@ -11,6 +11,7 @@ use xdscope_inspect::proxy::Proxy;
 use super::failures::{Failure, Standing, name_of};
 use super::flows::Flow;
 use crate::promql::workload_of;
+use crate::why::objects::kinds::GATEWAY_LABEL;
 use crate::why::objects::{Object, Store, items, text, values_at};
 use crate::why::target::{Form, Target, covers, host_id};
 
@@ -104,11 +105,22 @@ impl Scope {
         proxy.clusters.iter().any(|(name, status)| {
             let parsed = ClusterName::parse(name);
             let is_own = match parsed {
-                Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.inbound,
+                Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.host.is_empty(),
                 _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
             };
             is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
         })
+    }
+
+    /// The pods of the waypoints that its Services name. Those see every caller's requests.
+    pub fn waypoints(&self, store: &Store) -> Vec<Object> {
+        let services = store.current("Service").filter(|one| self.hosts.contains(&one.id()));
+        let named: Vec<_> = services
+            .filter_map(|one| Some((one.labels().get("istio.io/use-waypoint")?, one.namespace())))
+            .collect();
+        let is_named =
+            |pod: &&Object| named.contains(&(&pod.labels()[GATEWAY_LABEL], pod.namespace()));
+        store.current("Pod").filter(is_named).cloned().collect()
     }
 
     pub fn exists(&self, store: &Store) -> bool {
