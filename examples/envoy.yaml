@@ -224,6 +224,8 @@ stats_config:
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?route=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: virtual_service
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?virtual_service=([^,;]*)[^;]*;\.)xdscope_
+  - tag_name: route_object
+    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?route_object=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: cluster_name
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?cluster_name=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: subset

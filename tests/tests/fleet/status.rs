@@ -35,10 +35,13 @@ fn mixed_fleet() -> Vec<Pod> {
         shop("frozen").has(HEARTBEAT, unix_now() - 600),
         shop("blind").has("xdscope_check_known{check=fingerprints}", 0),
         shop("quiet-1"),
-        Pod::istiod("namespace=istio-system,pod=istiod", 12)
+        Pod::istiod("namespace=istio-system,pod=istiod", 13)
             .has("pilot_xds_rds_reject{node=quiet-1.shop}", 1)
             .has("pilot_xds_rds_reject{node=long-gone.shop}", 1),
         Pod::unwatched("namespace=shop,pod=bare"),
+        Pod::unwatched(
+            "namespace=shop,pod=way-7d9c8b6f5-x2x4z,gateway_istio_io_managed=istio.io-mesh-controller",
+        ),
     ];
     let refusing = "xdscope_listener_rejected{listener=0.0.0.0_80,reason=other}";
     pods.extend((1..=4).map(|number| shop(&format!("api-{number}")).has(refusing, 1)));
@@ -56,6 +59,7 @@ fn problems_come_worst_first_and_unseen_proxies_are_counted_apart() -> Result<()
         ["EndpointsLost", "outbound|80||cart.shop.svc.cluster.local", 1],
         ["IstiodConfigRejected", "rds", 1],
         ["Absent", "", 1],
+        ["Absent", "Gateway/way", 1],
         ["CheckUnknown", "fingerprints", 1],
         ["Stale", "", 1],
     ]);
@@ -67,7 +71,7 @@ fn problems_come_worst_first_and_unseen_proxies_are_counted_apart() -> Result<()
         Ok(report)
     })?;
     let counts =
-        json!({"total": 12, "healthy": 2, "sick": 7, "absent": 1, "stale": 1, "unknown": 1});
+        json!({"total": 13, "healthy": 2, "sick": 7, "absent": 2, "stale": 1, "unknown": 1});
     assert_eq!(report["proxies"], counts);
     assert_eq!(report["problems"][0]["proxies"], json!([{"namespace": "shop", "pod": "web-1"}]));
 
@@ -78,6 +82,7 @@ fn problems_come_worst_first_and_unseen_proxies_are_counted_apart() -> Result<()
     assert!(lines[1].contains("api-1.shop, api-2.shop, api-3.shop and 1 more"), "{stdout}");
     assert!(lines[2].ends_with("xdscope diagnose pod/api-1 -n shop"), "{stdout}");
     assert!(stdout.contains("xdscope why cart.shop.svc.cluster.local -n shop"), "{stdout}");
+    assert!(stdout.contains("xdscope manifest -n shop --target-ref Gateway/way "), "{stdout}");
     assert!(stdout.lines().all(|line| line.chars().count() <= 120), "{stdout}");
     assert!(
         stdout.contains(r"pod/'odd;\u{1b}[2J' -n shop") && !stdout.contains('\u{1b}'),

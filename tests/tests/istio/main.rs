@@ -10,6 +10,7 @@ mod downloads;
 mod drill;
 mod fleet;
 mod gate;
+mod gateway_api;
 mod helm;
 mod inline;
 mod lifecycle;

@@ -31,7 +31,7 @@ pub fn advise(
         // istiod names a waypoint's Deployment after its Gateway.
         row.resource = format!("Gateway/{}", workload_of(&row.proxy.pod));
         row.next = Some(
-            "xdscope manifest -n NS --target-ref RESOURCE --inline | kubectl apply --server-side -f -",
+            "xdscope manifest -n NS --target-ref RESOURCE --kind trafficextension --module-url URL",
         );
     }
     Ok(())

@@ -191,6 +191,14 @@ spec:
       - __name__
       - tag
       separator: ;
+      regex: xdscope_[^;]*;(?:.*,)?route_object=([^,]*).*
+      targetLabel: route_object
+      replacement: ${1}
+      action: replace
+    - sourceLabels:
+      - __name__
+      - tag
+      separator: ;
       regex: xdscope_[^;]*;(?:.*,)?cluster_name=([^,]*).*
       targetLabel: cluster_name
       replacement: ${1}

@@ -154,6 +154,14 @@
   - __name__
   - tag
   separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?route_object=([^,]*).*
+  target_label: route_object
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
   regex: xdscope_[^;]*;(?:.*,)?cluster_name=([^,]*).*
   target_label: cluster_name
   replacement: ${1}

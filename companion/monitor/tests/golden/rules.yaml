@@ -297,10 +297,12 @@ groups:
     expr: |
       (xdscope:istiod:rejected_at > time() - 3600 unless xdscope:istiod:mended)
       * on (cluster, namespace, pod) group_left () xdscope:proxy ^ 0
-  # istiod names no proxy for the other types, so their warning has no namespace.
+  # A rejection that still stands is recent too, and warns once. istiod names no proxy for the other
+  # types, so their warning has no namespace.
   - alert: XdscopeConfigRejected
     expr: |
       xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|ConfigRecentlyRejected|IstiodConfigRejected"}
+      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) xdscope:fault:namespace{problem="ConfigRejected"}
       or label_replace(group by (cluster) (
         pilot_total_xds_rejects{type!~"cds|eds|lds|rds"} > 0
         unless pilot_total_xds_rejects <= last_over_time(pilot_total_xds_rejects[2m] offset 1h)
@@ -349,11 +351,10 @@ groups:
   # releases of Istio and Envoy. That keeps rollouts, canaries and upgrades quiet.
   - record: xdscope:replicas
     expr: |
-      topk by (cluster, namespace, pod) (1, group by (cluster, namespace, pod, replicas) (label_join(label_replace(label_replace(label_replace(label_replace(
+      topk by (cluster, namespace, pod) (1, group by (cluster, namespace, pod, replicas) (label_join(label_replace(label_replace(label_replace(
         last_over_time(xdscope_proxy_info[2m]) > 0 or on (cluster, namespace, pod) last_over_time(xdscope_last_poll_timestamp_seconds[2m]),
         "tag", "$1", "exported_tag", "(.+)"),
-        "istio_version", "$1", "tag", ".*istio_version=([^,]*).*"),
-        "envoy_version", "$1", "tag", ".*envoy_version=(.*)"),
+        "istio_version", "$1/$2", "tag", "(?:.*istio_version=([^,]*))?.*envoy_version=(.*)"),
         "replicas", "$1$2", "pod", "(.+)-(?:[a-z0-9]{5}|[0-9]+)|(.*)"),
         "replicas", "/", "replicas", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
   - record: xdscope:raw
