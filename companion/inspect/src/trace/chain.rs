@@ -131,6 +131,11 @@ impl Chain {
         }
     }
 
+    /// Leaves only what the config says, for a reader who knows already that traffic fails.
+    pub fn drop_symptom(&mut self) {
+        self.symptom.take().map(|position| self.links.remove(position));
+    }
+
     pub fn broken<T>(&mut self, kind: LinkKind, name: &str, why: impl Into<String>) -> Step<T> {
         self.add(kind, name, Verdict::Fail, why);
         Err(Stop)

@@ -117,10 +117,14 @@ impl Evidence<'_> {
             unshown.map(|flow| Failure::of_flow(flow, &self.proxies)).collect();
         all.extend(unshown);
         let has_outage = flows().any(|flow| flow.since.is_some());
+        // A flow that fails with no failure of its own has lost either its routes or its listener.
+        let is_unrouted = flows().any(|flow| flow.since.is_some() && flow.service.is_empty());
         all.sort_by_cached_key(|failure| {
             // A scanner, or a caller that was always denied, must not hide what the page is about.
             let is_outage = |flow: &Flow| {
-                flow.since.is_some() && (failure.is_in(flow) || flow.failing.is_empty())
+                flow.since.is_some()
+                    && (failure.is_in(flow)
+                        || (flow.failing.is_empty() && failure.result().is_empty() != is_unrouted))
             };
             let is_paged = !has_outage || flows().any(is_outage);
             let is_nearest = failure.is_inbound() == (scope.target.form == Form::Inbound);

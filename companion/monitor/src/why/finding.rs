@@ -111,6 +111,11 @@ impl Finding {
             let is_down = is_ejected || !servers.iter().any(Object::is_ready);
             return servers.first().filter(|_| is_down).and_then(listed);
         }
+        // A host outside the cluster was always reached in this way, unless an edit says otherwise.
+        if failure.fell_through() && servers.is_empty() && self.broken.is_none() {
+            let names = [&failure.seen.host, &failure.seen.destination];
+            return Some((names.into_iter().find(|name| !name.is_empty())?.clone(), None));
+        }
         let is_servers = matches!(aspect, Aspect::Connecting | Aspect::Waiting | Aspect::Answer)
             || failure.seen.reason == Some(Reason::Reset);
         if !is_servers || self.broken.as_ref().is_some_and(|(link, _)| link.verdict == "fail") {
@@ -169,7 +174,9 @@ fn serves(inbound: &Failure, failure: &Failure, path: &Path, replay: &Replay) ->
     let ports = own.or(port(&inbound.seen.destination)).zip(port(&failure.seen.upstream));
     let mut servers =
         path.servers.iter().map(Object::id).chain(replay.names("server").map(str::to_owned));
-    servers.any(|id| id == inbound.place()) && ports.is_none_or(|(a, b)| a == b)
+    !inbound.is_for_none_of(&path.hosts)
+        && servers.any(|id| id == inbound.place())
+        && ports.is_none_or(|(a, b)| a == b)
 }
 
 /// The replay's broken link, unless what really happened speaks against it.

@@ -8,6 +8,8 @@ use crate::why::traffic::{Failure, Link};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aspect {
+    /// Having a gateway that takes the connection.
+    Listening,
     /// Finding a listener, a host and a route.
     Routing,
     /// Finding the cluster that the route names.
@@ -38,6 +40,7 @@ impl Aspect {
     pub fn of_failure(failure: &Failure) -> Self {
         match failure.seen.reason {
             _ if failure.fell_through() => Self::Routing,
+            None if failure.result().is_empty() => Self::Listening,
             None if failure.is_error_answer() => Self::Answer,
             None | Some(Reason::NoRoute | Reason::Blackhole) => Self::Routing,
             Some(Reason::NoCluster) => Self::Cluster,
@@ -74,6 +77,10 @@ impl Aspect {
     /// and then the fields that count, or none if all do.
     fn deciders(self) -> [&'static str; 2] {
         match self {
+            Self::Listening => [
+                "Gateway, Workload replicas labels, Service ports selector, Secret",
+                "Workload template, VirtualService hosts gateways, Route, ConfigMap",
+            ],
             Self::Routing => [
                 "VirtualService hosts gateways exportTo match destination delegate directResponse \
                  redirect, Gateway, Sidecar, Service ports exportTo clusterIP, ServiceEntry, Route, \

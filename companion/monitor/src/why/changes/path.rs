@@ -144,7 +144,10 @@ impl Path {
                 let owns = |pod: &Object| {
                     pod.namespace() == object.namespace() && pod.belongs_to(object.name())
                 };
-                self.pods().any(owns) || !store.hosts_served_by(object).is_disjoint(&self.hosts)
+                // With no pod left, the failure's place is the workload itself.
+                self.pods().any(owns)
+                    || object.id() == self.place
+                    || !store.hosts_served_by(object).is_disjoint(&self.hosts)
             }
             _ if object.hosts().next().is_some() => {
                 has_host() || object.hosts().any(|id| self.gateways.contains(&id))

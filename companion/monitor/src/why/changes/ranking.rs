@@ -18,6 +18,9 @@ pub const LOOKS_BACK_SECONDS: f64 = 3_600.0;
 /// An edit that is dated this long after the first failure may still have come before it.
 const CLOCK_TOLERANCE: f64 = 10.0;
 
+/// A failure that begins within so many seconds of an edit began with it.
+const AT_ONCE: f64 = 15.0;
+
 // The weights. A direct fit counts as much as having been made at the very moment, and an edit
 // needs most of both to be called likely.
 const DIRECT: f64 = 40.0;
@@ -78,6 +81,14 @@ pub fn rank(
         let by_earlier = onsets.iter().map(|other| nearness(&change.when, *other) - SIGN / 2.0);
         let nearness = by_earlier.fold(nearness(&change.when, onset), f64::max);
         change.score += if change.began_anew { AT_THE_MOMENT } else { nearness };
+        // To put something back is a repair, unless the failure began with it.
+        if restores
+            && !onsets
+                .iter()
+                .any(|onset| (onset - AT_ONCE..=*onset + 1.0).contains(&change.when.latest))
+        {
+            change.score -= 2.0 * SIGN;
+        }
         change.is_likely = fit > Fit::None && change.score >= LIKELY;
         change
     });
@@ -165,7 +176,7 @@ fn other_signs(edit: &Edit, difference: Option<&Difference>, finding: &Finding) 
     let only_adds = edited.is_some_and(Difference::only_adds);
     let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
     count(&[is_at_the_break, !only_adds && values.any(is_mentioned)])
-        - count(&[only_adds, difference.is_none(), edit.restores, edit.restores])
+        - count(&[only_adds, difference.is_none()])
 }
 
 /// Falls by a quarter each time that the wait for the failure about doubles.

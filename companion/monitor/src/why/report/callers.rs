@@ -23,6 +23,9 @@ pub struct Caller {
     pub share: Option<f64>,
     /// How many the proxy has logged or counted, where Prometheus gave no figures.
     pub failures: Option<u64>,
+    /// Whether the rules call it an outage, unlike a scanner or a caller that was always denied.
+    #[serde(skip)]
+    is_outage: bool,
 }
 
 /// Those that fail come first.
@@ -79,6 +82,7 @@ fn of_flow(flow: &Flow, scope: &Scope) -> Caller {
         failures_per_second: Some(failing),
         share: flow.succeeding.filter(|_| failing > 0.0).map(|ok| failing / (failing + ok)),
         failures: None,
+        is_outage: flow.since.is_some(),
     }
 }
 
@@ -99,7 +103,15 @@ fn of_failure(failure: &Failure, scope: &Scope, evidence: &Evidence<'_>) -> Call
         (own, scope.target.to_string())
     };
     let (result, failures) = (failure.result().to_owned(), Some(seen.count).filter(|n| *n > 0));
-    Caller { caller, service, result, failures_per_second: None, share: None, failures }
+    Caller {
+        caller,
+        service,
+        result,
+        failures_per_second: None,
+        share: None,
+        failures,
+        is_outage: false,
+    }
 }
 
 pub fn summary(
@@ -113,12 +125,18 @@ pub fn summary(
         return format!("{target} has no ready pod, so every call to it fails.");
     }
     let is_sending = target.is_workload() && !failure.is_inbound() && scope.is_direct(failure);
-    let (failing, well): (Vec<&Caller>, Vec<_>) =
+    let (mut failing, well): (Vec<&Caller>, Vec<_>) =
         callers.iter().partition(|one| !one.result.is_empty());
+    if failing.iter().any(|one| one.is_outage) {
+        failing.retain(|one| one.is_outage);
+    }
     let mut others: Vec<&str> = Vec::new();
     for name in failing.iter().map(|one| if is_sending { &one.service } else { &one.caller }) {
         others
             .extend(Some(name.as_str()).filter(|name| !name.is_empty() && !others.contains(name)));
+    }
+    if others.is_empty() && is_sending {
+        others.extend(Some(failure.seen.host.as_str()).filter(|host| !host.is_empty()));
     }
     let others = listing::first(&others, NAMED_IN_SUMMARY);
     let calls = match (is_sending, others.is_empty()) {

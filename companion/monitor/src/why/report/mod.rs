@@ -24,6 +24,7 @@ const MAX_CHANGES: usize = 10;
 const MAX_STATUSES: usize = 10;
 /// The rules take up to their window and a scrape or two to see that a flow fails.
 const RULES_LAG_SECONDS: f64 = 180.0;
+const USUAL_RULES_LAG_SECONDS: f64 = 45.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -129,7 +130,8 @@ impl Report {
         // one, or have lost its start.
         let is_same =
             |first: &f64| recorded.is_none_or(|at| (at - RULES_LAG_SECONDS..at).contains(first));
-        let onsets: Vec<f64> = recorded.into_iter().chain(logged.filter(is_same)).collect();
+        let earlier = logged.filter(is_same).or(recorded.map(|at| at - USUAL_RULES_LAG_SECONDS));
+        let onsets: Vec<f64> = recorded.into_iter().chain(earlier).collect();
         let mut ranked = changes::rank(last, &evidence.proxies, &evidence.store, &onsets, now);
         let follows_cause = |first: &f64| {
             let cause = ranked.first().filter(|change| change.is_likely);

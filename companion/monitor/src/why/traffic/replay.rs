@@ -59,6 +59,7 @@ impl Replay {
         let requests = guesses.flat_map(|guess| requests(&guess, failure, proxy));
         let replays = requests.map(|request| {
             let mut chain = trace::trace(proxy, proxies, &request);
+            chain.drop_symptom();
             chain.name_authors(authors);
             for link in &mut chain.links {
                 let route = link.written_in.rsplit_once(' ');

@@ -89,7 +89,9 @@ impl Scope {
         let (pod, namespace, seen) = (&failure.pod, &failure.namespace, &failure.seen);
         let is_named = || failure.hosts(store).iter().any(|id| self.has_host(id));
         if failure.is_inbound() {
-            return self.has_pod(pod, namespace) || (self.pods.is_empty() && is_named());
+            let is_for_another = !self.target.is_workload() && failure.is_for_none_of(&self.hosts);
+            return (self.has_pod(pod, namespace) && !is_for_another)
+                || (self.pods.is_empty() && is_named());
         }
         let route = istio::gateway_route(&seen.virtual_service, &seen.route);
         let route = route.map(|route| route.name_and_namespace().join("."));
@@ -157,6 +159,12 @@ impl Scope {
 }
 
 impl Failure {
+    /// One pod may serve several services. A caller's proxy names the one it wants in its handshake.
+    pub fn is_for_none_of(&self, hosts: &BTreeSet<String>) -> bool {
+        ClusterName::parse(&self.seen.host)
+            .is_some_and(|name| !hosts.contains(&host_id(name.host, "")))
+    }
+
     /// The ids of the hosts that it was meant for.
     pub fn hosts(&self, store: &Store) -> BTreeSet<String> {
         let (seen, mut hosts) = (&self.seen, BTreeSet::new());
