@@ -45,7 +45,8 @@ const TIME: &str = "2026-01-31T09:00:00.123456789Z";
 
 #[test]
 fn every_wrapping_gives_the_same_events() {
-    let wrappings: [fn(&str) -> String; 10] = [
+    let wrappings: [fn(&str) -> String; 11] = [
+        |line| format!("2026-01-31T09:00:00.123Z {line}\n"),
         |line| format!("{line}\r\n"),
         |line| format!("[pod/web-1/istio-proxy] {line}\n"),
         |line| format!("{TIME} {line}\n"),

@@ -148,7 +148,10 @@ impl Calls {
             "" => String::new(),
             route => route_of(exchange).unwrap_or(["virtualservice:", route].concat()),
         });
-        if outcome == OK && own.is_some_and(|own| own != INBOUND) {
+        // An address leads to one service, whether or not that accepts the connection.
+        if (outcome == OK || exchange.protocol == Protocol::Tcp)
+            && own.is_some_and(|own| own != INBOUND)
+        {
             for key in [asked.host_and_path, asked.host, asked.address] {
                 self.destination(key).service.clone_from(&service);
             }

@@ -66,7 +66,7 @@ reasons! {
     NoHealthyUpstream = "no_healthy_upstream", Outage,
         "The cluster has no healthy endpoint";
     NoCluster = "no_cluster", Outage,
-        "The route names an absent cluster, so `cluster_name` is empty";
+        "The route names an absent cluster";
     Dns = "dns", Outage,
         "A dynamic forward proxy could not resolve the host";
     ProtocolError = "protocol_error", Outage,
@@ -96,7 +96,7 @@ reasons! {
     FaultInjected = "fault_injected", Other,
         "Fault injection aborted it";
     Other = "other", Other,
-        "It ended in another way without a 5xx, as when the endpoint resets a WebSocket or TCP session that had been working";
+        "It ended in another way without a 5xx, as when a filter refuses it, or the endpoint resets a session that had been working";
 }
 
 impl Reason {

@@ -12,7 +12,9 @@ use crate::at;
 
 /// Shared data: each key's value and version.
 #[derive(Default)]
-pub struct Store(RefCell<BTreeMap<Vec<u8>, (Vec<u8>, u32)>>);
+pub struct Store(RefCell<BTreeMap<Vec<u8>, Versioned>>);
+
+type Versioned = (Vec<u8>, u32);
 
 impl Store {
     pub fn bytes(&self) -> usize {

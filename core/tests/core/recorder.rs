@@ -128,7 +128,7 @@ fn long_values_stay_apart_and_do_not_hide_the_reason() {
         exchanges.iter().map(|it| (it.count, it.reason.unwrap().name())).collect();
     seen.sort_unstable();
     assert_eq!(seen, [(1, "denied_rbac"), (2, "denied_rbac")]);
-    assert_ne!(exchanges[0].labels().1, exchanges[1].labels().1);
+    assert!(exchanges[0].labels().1 != exchanges[1].labels().1);
 }
 
 /// A recorder may outlive its release by as long as a connection stays open.
@@ -136,7 +136,7 @@ fn long_values_stay_apart_and_do_not_hide_the_reason() {
 fn a_row_keeps_its_format_and_a_field_from_a_later_release_is_passed_over() {
     let batch = b"\x07\0\0\0\0\0\0\0\x0b\0\x12\0\xf0\x01\0?\x04\x04\0cart\x0f\x04\0POST";
     let rows: Vec<Row<'_>> = Row::all_in(batch).collect();
-    let [row] = rows[..] else { unreachable!("{rows:?}") };
+    let [row]: [Row<'_>; 1] = rows.try_into().unwrap();
     assert_eq!((row.count, row.key.len()), (7, 11));
     assert_eq!([Field::Cluster, Field::Method].map(|field| row.bytes(field)), [b"cart", b"POST"]);
 }

@@ -24,6 +24,15 @@ pub fn conclusion(report: &Report<'_>) -> (Problem, String) {
         (!ids.is_empty()).then(|| ids.join(", "))
     };
     let channels = match report.answer(&channel_up::CHECK).verdict {
+        Verdict::Pass
+            if report
+                .answer(&channel_up::CHECK)
+                .findings
+                .iter()
+                .all(|one| one.message == channel_up::CHECK.healthy) =>
+        {
+            "It has no control channel"
+        }
         Verdict::Pass => "The control channels work",
         Verdict::Unknown => "The control channels could not be seen",
         _ => "The control channels may be failing too",

@@ -30,10 +30,8 @@ pub fn read<'a>(
     });
     let (mut wanted, mut authors) = (BTreeSet::from_iter(wanted), Authors::default());
     // The list of all namespaces holds those of each.
-    let everywhere = |kind| wanted.contains(&(kind, String::new()));
-    wanted =
-        (wanted.iter().filter(|(kind, place)| place.is_empty() || !everywhere(*kind)).cloned())
-            .collect();
+    let all = wanted.clone();
+    wanted.retain(|(kind, place)| place.is_empty() || !all.contains(&(kind, String::new())));
     let Origin::Pod(pod) = &proxy.origin else { return authors };
     let kubectl =
         Kubectl { namespace: None, context: pod.options.context.as_deref(), timeout, advice: "" };

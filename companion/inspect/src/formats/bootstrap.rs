@@ -2,6 +2,7 @@
 //! it, so that one parser reads both.
 
 use xdscope_core::snapshot::Snapshot;
+use xdscope_xds::printing;
 
 use super::agent_log;
 use super::json::{Json, Object};
@@ -42,7 +43,17 @@ pub fn yaml_in(text: &str) -> Option<String> {
     Some("\n".repeat(skipped) + &lines.collect::<String>())
 }
 
+/// People write defaults and durations that Envoy prints otherwise. Printing it in Envoy's way would
+/// lose a field that our descriptors lack, so such a file stays as it is.
+fn as_printed(bootstrap: Json<'_>) -> Option<String> {
+    let written = serde_json::from_str(bootstrap.source()).ok()?;
+    let printed = printing::reprint("envoy.config.bootstrap.v3.Bootstrap", &written).to_string();
+    (!printed.contains(printing::UNKNOWN_FIELDS)).then_some(printed)
+}
+
 pub fn as_dump(bootstrap: Json<'_>) -> String {
+    let printed = as_printed(bootstrap);
+    let bootstrap = printed.as_deref().map_or(bootstrap, Json::new);
     let resources = bootstrap.get("static_resources").object();
     let listed = |key| resources.get(key).items().collect::<Vec<_>>();
     let listeners = listed("listeners");

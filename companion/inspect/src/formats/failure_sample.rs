@@ -8,7 +8,7 @@ use super::logged_failure::{LoggedFailure, bounded, reason_named};
 patterns! {
     // Envoy puts the plugin's names before its words. A sample must be the first of those words,
     // so that another plugin cannot forge one by quoting a client.
-    LOGGED = &format!(r"\A(?: [^\s:]+(?::[^\s:]+)*){{0,3}}: ({OPENING}[ -~]*)");
+    LOGGED = &format!(r"\A(?: watcher:[0-9]+:| [^\s:]+(?::[^\s:]+)*){{0,3}}: ({OPENING}[ -~]*)");
 }
 
 /// `message` is a log entry's, with the logger's name in front.

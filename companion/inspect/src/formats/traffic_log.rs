@@ -1,19 +1,23 @@
 //! The traffic in a proxy's log, as a bounded list of failures however long the log is.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use xdscope_core::istio::ClusterName;
 use xdscope_core::time::Millis;
 use xdscope_core::traffic::failure::Class;
 
 use super::access_log::Exchange;
 pub use super::logged_failure::Beside;
 use super::logged_failure::{self, LoggedFailure};
+use crate::redact;
 
 pub const MAX_FAILURES: usize = 200;
 /// A failure that has not been logged for this long is over. Samples come once a minute.
 pub const PAUSE_THAT_ENDS_A_FAILURE: Millis = 5 * 60_000;
+/// Workers write their lines this much out of order.
+const WRITTEN_WITHIN: Millis = 2_000;
 
 /// Snapshots store this type under these names.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +31,8 @@ pub struct TrafficLog {
     pub left_out: u64,
     pub ends: Option<Millis>,
     pub is_istio: bool,
+    /// The first few hosts at which a request succeeded.
+    pub served: BTreeSet<String>,
 }
 
 impl TrafficLog {
@@ -37,12 +43,14 @@ impl TrafficLog {
         self.left_out = self.left_out.max(other.left_out);
         self.ends = self.ends.max(other.ends);
         self.is_istio |= other.is_istio;
+        self.served.extend(other.served);
         self.sorted()
     }
 
     pub(super) fn redacted(mut self) -> Self {
         self = self.sorted();
         self.failures.iter_mut().for_each(LoggedFailure::redact);
+        self.served = self.served.iter().map(|host| redact::exchange::host(host)).collect();
         self
     }
 
@@ -125,6 +133,15 @@ impl Tally {
         let (outcome, reason) = exchange.judge();
         if outcome.is_success() {
             self.note_delivery(exchange);
+            let own = ClusterName::parse(&exchange.cluster)
+                .map(|name| name.host)
+                .filter(|it| !it.is_empty());
+            let (host, served) =
+                (logged_failure::bounded(own.unwrap_or(exchange.host())), &mut self.log.served);
+            if !exchange.has_error_status() && served.len() < MAX_FAILURES && !served.contains(host)
+            {
+                served.insert(host.to_owned());
+            }
         }
         if reason.is_some() || exchange.has_error_status() {
             let beside = Some(Beside::default());
@@ -150,9 +167,14 @@ impl Tally {
             // An upstream's error is delivered too, but is no recovery from such errors.
             let kinds =
                 kinds.filter(|it| it.failure.reason.is_some() || !exchange.has_error_status());
-            for beside in kinds.filter_map(|kind| kind.failure.beside.as_mut()) {
-                beside.delivered += 1;
-                beside.delivered_since_last += 1;
+            // Log viewers export the newest line first, so the times decide what came after.
+            let is_after = |time: Option<Millis>| {
+                exchange.at().is_none_or(|at| Some(at.saturating_add(WRITTEN_WITHIN)) >= time)
+            };
+            for LoggedFailure { beside, first, last, .. } in kinds.map(|kind| &mut kind.failure) {
+                let Some(beside) = beside else { continue };
+                beside.delivered += u64::from(is_after(*first));
+                beside.delivered_since_last += u64::from(is_after(*last));
             }
         }
     }

@@ -75,7 +75,7 @@ pub fn of(proxy: &Proxy, config_type: ConfigType) -> Option<Rejection> {
 }
 
 /// The log's latest rejection of a type since Envoy started.
-pub fn logged<'a>(config_type: ConfigType, proxy: &'a Proxy) -> Option<&'a Entry> {
+pub fn logged(config_type: ConfigType, proxy: &Proxy) -> Option<&Entry> {
     let logged = proxy.log.as_ref()?.latest(Event::Rejected(config_type));
     logged.filter(|entry| entry.at >= proxy.started)
 }

@@ -11,6 +11,8 @@ use super::{MARK, parts, vocabulary};
 
 /// A longer number could be a key or an account.
 const MAX_DIGITS: usize = 10;
+/// Long codes come inside a word, and a number that stands alone is most often a port or a count.
+const MAX_DIGITS_ALONE: usize = 5;
 /// A longer word in capitals is more likely a value than an abbreviation.
 const MAX_ABBREVIATION: usize = 6;
 
@@ -59,7 +61,10 @@ pub fn without_values(text: &str, resource: &str) -> String {
         let is_edge = |c: char| c.is_whitespace() || "\"'`(),;:".contains(c);
         let from_word = piece.trim_start_matches(is_edge);
         let word = from_word.trim_end_matches(|c| is_edge(c) || c == '.');
-        let is_name = word == resource || (is_introduced(&text[..at]) && NAME.is_match(word));
+        let is_bound = ["equal to ", " than "].iter().any(|words| text[..at].ends_with(words))
+            && is_plain(word);
+        let is_name =
+            word == resource || is_bound || (is_introduced(&text[..at]) && NAME.is_match(word));
         kept.push_str(&piece[..piece.len() - from_word.len()]);
         kept.push_str(&cut_word(word, is_name));
         kept.push_str(&from_word[word.len()..]);
@@ -88,6 +93,8 @@ fn cut_word(word: &str, is_name: bool) -> String {
     let is_host = || HOST.is_match(word) && !word.split('.').any(parts::could_be_token);
     if is_name || ADDRESS.is_match(word) {
         parts::name(word, hide)
+    } else if word.len() > MAX_DIGITS_ALONE && word.bytes().all(|byte| byte.is_ascii_digit()) {
+        MARK.to_owned()
     } else if PATH.is_match(word) {
         parts::of(Text::Path, word, hide)
     } else if is_host() || word.split(|c: char| !c.is_alphanumeric() && c != '_').all(is_plain) {

@@ -35,6 +35,7 @@ mod server;
 mod sockets;
 mod termination;
 mod tunnel;
+mod unevaluated;
 mod upstream;
 mod virtual_host;
 mod walk;

@@ -39,8 +39,8 @@ pub fn refusal(manager: &Object<'_>, request: &Request, is_negotiated: bool) -> 
     let codec = manager.get("codec_type").text();
     let size: usize = request.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
     let kib = manager.get("max_request_headers_kb").number().unwrap_or(DEFAULT_HEADER_KIB);
-    let most = manager.get("common_http_protocol_options").get("max_headers_count");
-    let most = most.number().unwrap_or(DEFAULT_HEADER_COUNT);
+    let options = manager.get("common_http_protocol_options");
+    let most = options.get("max_headers_count").number().unwrap_or(DEFAULT_HEADER_COUNT);
     // HTTP/1 has the method and the path in its first line, and not among the headers.
     let count = request.headers.len().saturating_sub(if is_http2 { 0 } else { 2 });
     Some(if codec == "HTTP1" && is_http2 {
@@ -55,6 +55,10 @@ pub fn refusal(manager: &Object<'_>, request: &Request, is_negotiated: bool) -> 
         format!(
             "the headers exceed its limit of {kib} KiB (max_request_headers_kb); Envoy answers 431"
         )
+    } else if options.get("headers_with_underscores_action").text() == "REJECT_REQUEST"
+        && request.headers.iter().any(|(name, _)| name.contains('_'))
+    {
+        "it refuses a header with an underscore in its name; Envoy answers 400".to_owned()
     } else if count > most {
         format!("the request has {count} headers, over its limit of {most}; Envoy answers 431")
     } else if is_http2

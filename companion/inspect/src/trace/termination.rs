@@ -10,7 +10,7 @@ pub struct Termination {
     pub is_possible: bool,
     is_required: bool,
     pub asks_for_certificate: bool,
-    requires_certificate: bool,
+    pub requires_certificate: bool,
 }
 
 impl Termination {

@@ -133,6 +133,7 @@ pub fn follow(
                 (hosts, addresses)
             }
         };
+        super::unevaluated::at_cluster(cluster, assignment, chain);
         secrets::of_sockets(config, &sockets.candidates, sockets.all_in_use, chain)?;
         let records = Records::of(config, name, &hosts, leg.is_http);
         records.judge(doubt, chain);

@@ -26,6 +26,7 @@ pub struct Onward {
 pub fn follow(config: &Config<'_>, request: &Request, chain: &mut Chain) -> Step<Onward> {
     let arrival = listener::select(config, request, chain)?;
     let connection = filter_chain::select(&arrival, request, chain)?;
+    super::unevaluated::at_listener(&arrival.listener, &connection, request, chain);
     secrets::of_listener(config, &connection, request, chain)?;
     for filter in connection.filter_chain.get("filters").items() {
         let filter = config.proxy.index().filter(filter);

@@ -224,3 +224,21 @@ fn envoys_own_details_are_kept_whole() {
         assert_eq!(only(&to_pay("02:10", &format!(r#"503 UF {details} - "-""#))).details, details);
     }
 }
+
+#[test]
+fn a_log_with_its_newest_line_first_shows_no_recovery() {
+    let before = (10..40).map(|second| to_pay(&format!("01:{second}"), DELIVERED));
+    let lines: Vec<String> =
+        before.chain((10..20).map(|second| to_pay(&format!("02:{second}"), REFUSED))).collect();
+    for log in [lines.concat(), lines.into_iter().rev().collect()] {
+        alone(log).diagnose().has(&CHECK, Fail, &[]);
+    }
+}
+
+#[test]
+fn a_sample_is_read_whatever_its_plugin_is_called() {
+    for names in ["watcher:0: xdscope", "watcher:1:shop xdscope", "xdscope"] {
+        let line = sample("02:10", "reason=tls count=1 host=pay").replace("xdscope watcher", names);
+        assert_eq!(only(&line).reason, Some(Reason::Tls));
+    }
+}

@@ -210,7 +210,7 @@ fn only_certs_tells_whether_a_rotated_certificate_is_in_use() {
 
 #[test]
 fn a_refused_key_is_found_in_the_dump_alone_or_from_the_log_and_ends_with_its_repair() {
-    let mut proxy = Saved::saved("refused-key");
+    let mut proxy = Saved::named("refused-key");
     let words = ["kubernetes://storefront-cert was rejected", "KEY_VALUES_MISMATCH"];
     proxy.diagnose().has(&secret_rejected::CHECK, Fail, &words).never_says(&["has not sent it"]);
     Saved { log: String::new(), ..proxy.clone() }.diagnose().has(

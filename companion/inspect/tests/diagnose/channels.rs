@@ -21,7 +21,7 @@ fn closed(reason: &str) -> Saved {
 
 #[test]
 fn a_failed_handshake_is_not_called_a_server_that_is_down() {
-    let proxy = Saved::saved("xds-tls");
+    let proxy = Saved::named("xds-tls");
     let report = proxy.diagnose();
     report.has(&control_path::CHECK, Fail, &["18000 is reached", "trusted CA"]);
     report.never_says(&["nothing answers"]).never_says(&ISTIOS_WORDS);
@@ -43,7 +43,7 @@ fn a_failed_handshake_is_not_called_a_server_that_is_down() {
 
 #[test]
 fn handshakes_that_failed_earlier_do_not_explain_a_server_that_is_down_now() {
-    let first = Saved::saved("xds-tls");
+    let first = Saved::named("xds-tls");
     let refused = |count: u32| {
         first
             .clone()
@@ -55,7 +55,7 @@ fn handshakes_that_failed_earlier_do_not_explain_a_server_that_is_down_now() {
 
 #[test]
 fn a_name_that_does_not_resolve_is_told_from_the_stats_alone() {
-    let report = Saved { log: String::new(), ..Saved::saved("xds-dns") }.diagnose();
+    let report = Saved { log: String::new(), ..Saved::named("xds-dns") }.diagnose();
     report.has(&control_path::CHECK, Fail, &["svc.cluster.local does not resolve", "getent"]);
     report.never_says(&["nothing answers"]);
 }
@@ -81,7 +81,7 @@ fn a_log_alone_tells_the_three_failures_apart_and_names_its_own_cluster() {
 
 #[test]
 fn ciliums_proxy_gets_no_word_of_istio() {
-    let report = Saved::saved("cilium").diagnose();
+    let report = Saved::named("cilium").diagnose();
     report.has(&control_path::CHECK, Fail, &["nothing answers at", "xds.sock"]);
     report.has(&proxy_info::CHECK, Pass, &["node host~"]).never_says(&ISTIOS_WORDS);
 }
@@ -97,7 +97,7 @@ fn a_first_config_that_timed_out_fails_until_the_log_shows_it_come() {
 
 #[test]
 fn a_proxy_that_is_not_ready_is_blamed_on_what_failed_first() {
-    let report = Saved::saved("first-listeners-rejected").diagnose();
+    let report = Saved::named("first-listeners-rejected").diagnose();
     report.has(&server_live::CHECK, Fail, &["invalid local jwks"]);
     assert_eq!(report.problem, "application_config");
 }

@@ -11,7 +11,7 @@ fn no_problem_is_claimed_only_when_every_check_saw_and_passed() {
     let healthy = Saved::sidecar();
     assert!(healthy.diagnose().conclusion().ends_with("application-config problem found."));
 
-    let warned = Saved::saved("panic-mode").diagnose();
+    let warned = Saved::named("panic-mode").diagnose();
     assert!(warned.conclusion().contains("warnings stand (cluster_panic)"), "{}", warned.text);
     let partial = Saved { stats: String::new(), ..healthy }.diagnose();
     assert!(partial.conclusion().contains("some checks could not see"), "{}", partial.text);
@@ -22,7 +22,7 @@ fn no_problem_is_claimed_only_when_every_check_saw_and_passed() {
 
 #[test]
 fn the_line_for_one_of_several_proxies_names_the_subjects_of_its_warnings() {
-    let mut proxies = ["sidecar", "panic-mode"].map(|name| Saved::saved(name).evidence());
+    let mut proxies = ["sidecar", "panic-mode"].map(|name| Saved::named(name).evidence());
     let text = text::render(&proxies.each_mut().map(report), Style::default());
     assert!(text.contains("warn: cluster_panic (inventory)"), "{text}");
 }
@@ -46,7 +46,7 @@ fn a_healthy_proxy_takes_three_lines_and_each_missing_document_one_more() {
 #[test]
 fn of_many_proxies_the_sick_come_first_and_most_healthy_ones_are_only_counted() {
     let names = ["sidecar"; 12].into_iter().chain(["refused-key"]);
-    let mut proxies: Vec<_> = names.map(|name| Saved::saved(name).evidence()).collect();
+    let mut proxies: Vec<_> = names.map(|name| Saved::named(name).evidence()).collect();
     let text = text::render(&proxies.iter_mut().map(report).collect::<Vec<_>>(), Style::default());
     assert!(text.starts_with("× istio-system/") && text.contains("√ and 2 more"), "{text}");
 }

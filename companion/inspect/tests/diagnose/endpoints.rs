@@ -64,7 +64,7 @@ fn balanced(config: Value, hosts: &[&str]) -> Saved {
 
 #[test]
 fn panic_mode_is_found_from_the_config_or_the_stats_and_is_unknown_with_neither() {
-    let proxy = Saved::saved("panic-mode");
+    let proxy = Saved::named("panic-mode");
     let words = ["inventory is in panic mode", "1 of its 4"];
     proxy.diagnose().has(&cluster_panic::CHECK, Warn, &words);
     let stats = Saved { stats: proxy.stats, ..Saved::default() };
@@ -95,7 +95,7 @@ fn panic_mode_follows_the_clusters_own_threshold_and_priorities() {
 
 #[test]
 fn hosts_that_are_all_unhealthy_come_with_the_reason() {
-    let report = Saved::saved("envoy-gateway").diagnose();
+    let report = Saved::named("envoy-gateway").diagnose();
     report.has(
         &cluster_lost_endpoints::CHECK,
         Warn,
@@ -162,7 +162,7 @@ fn a_routed_subset_that_selects_no_pod_fails_unless_it_gets_no_traffic() {
 
 #[test]
 fn a_breaker_that_refuses_requests_is_found_and_one_that_only_queues_them_is_not() {
-    let first = Saved::saved("overflow");
+    let first = Saved::named("overflow");
     first.diagnose().has(
         &circuit_breaker::CHECK,
         Warn,

@@ -16,17 +16,17 @@ const GOLDEN: [&str; 4] = ["sidecar", "refused-key", "xds-tls", "first-listeners
 #[test]
 fn the_text_report_on_each_saved_proxy_is_the_golden_one() {
     for name in GOLDEN {
-        let text = text::render(&[report(&mut Saved::saved(name).evidence())], Style::default());
+        let text = text::render(&[report(&mut Saved::named(name).evidence())], Style::default());
         assert_current(folder("golden").join(format!("diagnose-{name}.txt")), &text);
     }
     let verbose = Style { verbose: true, colour: false };
-    let text = text::render(&[report(&mut Saved::saved("refused-key").evidence())], verbose);
+    let text = text::render(&[report(&mut Saved::named("refused-key").evidence())], verbose);
     assert_current(folder("golden").join("diagnose-verbose.txt"), &text);
 }
 
 #[test]
 fn the_reports_on_several_proxies_are_the_golden_ones() {
-    let mut proxies = GOLDEN.map(|name| Saved::saved(name).evidence());
+    let mut proxies = GOLDEN.map(|name| Saved::named(name).evidence());
     let reports = proxies.each_mut().map(report);
     let text = text::render(&reports, Style::default());
     assert_current(folder("golden").join("diagnose-several.txt"), &text);

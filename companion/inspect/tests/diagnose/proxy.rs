@@ -30,7 +30,7 @@ pub struct Saved {
 
 impl Saved {
     /// The files in `tests/saved/NAME`.
-    pub fn saved(name: &str) -> Self {
+    pub fn named(name: &str) -> Self {
         let mut proxy = Self::default();
         for file in std::fs::read_dir(folder("saved").join(name)).unwrap() {
             let path = file.unwrap().path();
@@ -56,7 +56,7 @@ impl Saved {
 
     /// A healthy Istio sidecar under the stock stats matcher.
     pub fn sidecar() -> Self {
-        Self::saved("sidecar")
+        Self::named("sidecar")
     }
 
     pub fn diagnose(&self) -> Outcome {

@@ -137,7 +137,7 @@ fn a_cluster_that_the_log_shows_rejected_is_missing_for_that_reason() {
 
 #[test]
 fn a_workload_certificate_that_the_meshs_roots_did_not_sign_is_not_shown_as_sound() {
-    let mut proxy = Saved::saved("plain-client");
+    let mut proxy = Saved::named("plain-client");
     let tls = json!({"tls_certificate_sds_secret_configs": [{"name": "default"}]});
     proxy.cluster("outbound|80||pay.shop.svc.cluster.local")["transport_socket"] =
         json!({"name": "envoy.transport_sockets.tls", "typed_config": {"common_tls_context": tls}});

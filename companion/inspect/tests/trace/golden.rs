@@ -17,7 +17,7 @@ const TRACES: [(&[&str], &str); 9] = [
 ];
 
 fn trace((names, arguments): (&[&str], &str)) -> Trace {
-    let proxies: Vec<_> = names.iter().map(|name| Saved::saved(name).evidence()).collect();
+    let proxies: Vec<_> = names.iter().map(|name| Saved::named(name).evidence()).collect();
     Trace::of(&proxies, arguments)
 }
 

@@ -76,7 +76,7 @@ fn a_dump_with_values_of_any_type_is_traced_without_a_panic_or_an_escape() {
         ("wildcard-tcp", "tcp://orders.db.example.net:5432", false),
         ("waypoint", "http://photos.gallery/public/a", false),
     ] {
-        let proxy = Saved::saved(name);
+        let proxy = Saved::named(name);
         for _ in 0..40 {
             let mut dump = proxy.dump.clone();
             damage(&mut dump, &mut rng);

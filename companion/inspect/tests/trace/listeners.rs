@@ -85,7 +85,7 @@ fn a_listener_that_is_older_than_a_rejected_update_is_a_warning() {
 
 #[test]
 fn a_gateways_certificate_must_cover_the_host() {
-    let gateway = Saved::saved("tls-gateway");
+    let gateway = Saved::named("tls-gateway");
     gateway.trace("https://pay.example.com:8443/").ends("broken", "secret").says("www.example.com");
     let covered = gateway.replacing("pay.example.com", "www.example.com");
     covered.trace("https://www.example.com:8443/").is_whole();
@@ -93,7 +93,7 @@ fn a_gateways_certificate_must_cover_the_host() {
 
 #[test]
 fn a_wildcard_tcp_listener_is_marked_only_where_it_leads_to_another_host() {
-    let proxy = Saved::saved("wildcard-tcp");
+    let proxy = Saved::named("wildcard-tcp");
     proxy.trace("tcp://orders.db.example.net:5432").ends("broken", "cluster");
     proxy.trace("tcp://unlisted.example.net:5432").warns_at("route");
     proxy.trace("tcp://192.0.2.9:5432").warns_at("route");
@@ -109,11 +109,11 @@ fn a_wildcard_tcp_listener_is_marked_only_where_it_leads_to_another_host() {
 
 #[test]
 fn another_control_planes_proxy_gets_none_of_istios_words() {
-    let mut gateway = Saved::saved("envoy-gateway");
+    let mut gateway = Saved::named("envoy-gateway");
     gateway.lines.clear();
     let without_endpoints = gateway.trace("http://shop.example.com/");
     without_endpoints.says("0.0.0.0:10080").says("add admin's /clusters");
-    let mut cilium = Saved::saved("cilium");
+    let mut cilium = Saved::named("cilium");
     cilium.trace("http://shop.example.com/").ends("broken", "listener");
     let address = json!({"socket_address": {"address": "127.0.0.1", "port_value": 13_000}});
     let listeners =
@@ -150,7 +150,7 @@ fn the_v1_rest_answers_of_an_old_vm_can_be_traced() {
 
 #[test]
 fn a_secret_that_envoy_rejected_or_that_is_not_valid_yet_is_marked() {
-    let gateway = Saved::saved("tls-gateway").replacing("pay.example.com", "www.example.com");
+    let gateway = Saved::named("tls-gateway").replacing("pay.example.com", "www.example.com");
     let mut rejected = gateway.clone();
     rejected.list("dynamic_active_secrets")[0]["version_info"] = "uninitialized".into();
     rejected.trace("https://www.example.com:8443/").ends("broken", "secret").says("rejected");

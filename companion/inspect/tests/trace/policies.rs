@@ -9,7 +9,7 @@ const INBOUND: &str = "--inbound http://pay:8080/orders";
 
 /// A server that takes both mutual TLS and plain text, with this as its first HTTP filter.
 pub fn guarded_by(filter: Value) -> Saved {
-    let mut server = Saved::saved("permissive-server");
+    let mut server = Saved::named("permissive-server");
     for chain in server.listener("virtualInbound")["filter_chains"].as_array_mut().unwrap() {
         chain["filters"][0]["typed_config"]["http_filters"]
             .as_array_mut()
@@ -41,7 +41,7 @@ pub fn identity(account: &str) -> Value {
 
 #[test]
 fn a_deny_policy_is_named_and_its_dry_run_refuses_nothing() {
-    let proxy = Saved::saved("policy");
+    let proxy = Saved::named("policy");
     let denied = proxy.trace("--inbound http://web:8080/admin/users");
     assert_eq!(
         denied.ends("broken", "authorization").link("authorization")["authorization_policy"],
@@ -54,7 +54,7 @@ fn a_deny_policy_is_named_and_its_dry_run_refuses_nothing() {
 
 #[test]
 fn a_policy_on_a_tcp_chain_closes_the_connection() {
-    let proxy = Saved::saved("policy")
+    let proxy = Saved::named("policy")
         .replacing(r#"{"destination_port":8080}]"#, r#"{"destination_port":9000}]"#);
     proxy.trace("--inbound tcp://web:9000").ends("broken", "authorization").says("closes");
     proxy.trace("--inbound tcp://web:9001").ends("complete", "cluster");
@@ -112,7 +112,7 @@ fn a_routes_own_matcher_decides_as_envoy_gateway_writes_it() {
         "matcher_list": {"matchers": [{"predicate": office, "on_match": action("office", "ALLOW")}]},
         "on_no_match": action("default", "DENY"),
     });
-    let mut gateway = Saved::saved("envoy-gateway");
+    let mut gateway = Saved::named("envoy-gateway");
     let filters = gateway.list("dynamic_listeners")[0].pointer_mut(
         "/active_state/listener/default_filter_chain/filters/0/typed_config/http_filters",
     );

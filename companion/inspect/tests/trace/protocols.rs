@@ -22,7 +22,7 @@ fn counting(client: Saved, counters: &[&str]) -> Saved {
 
 #[test]
 fn grpc_needs_http2_on_both_sides() {
-    Saved::saved("plain-client").trace(GRPC).ends("broken", "cluster").says("cannot carry gRPC");
+    Saved::named("plain-client").trace(GRPC).ends("broken", "cluster").says("cannot carry gRPC");
     let client = speaking_http2(json!({}));
     client.trace(GRPC).is_whole();
     let both = [client.evidence(), server_with_only("raw_buffer").evidence()];
@@ -45,12 +45,12 @@ fn one_failure_breaks_a_hop_that_was_turned_into_http2_and_not_an_ordinary_one()
     let failed = ["rq_total::1", "rq_error::1"];
     after(speaking_http2(json!({})), &failed).ends("broken", "endpoint").says("may not speak");
     after(speaking_http2(json!({})), &["rq_total::2", "rq_error::1", "rq_success::1"]).is_whole();
-    after(Saved::saved("plain-client"), &failed).is_whole();
+    after(Saved::named("plain-client"), &failed).is_whole();
 }
 
 #[test]
 fn a_link_that_explains_failing_traffic_is_the_break_and_the_symptom_is_not() {
-    let client = counting(Saved::saved("plain-client"), &["rq_total::20", "rq_error::20"]);
+    let client = counting(Saved::named("plain-client"), &["rq_total::20", "rq_error::20"]);
     client.trace("http://pay/").ends("broken", "endpoint");
     let traced = call(&client, &server_with_only("tls"));
     assert!(
@@ -115,7 +115,7 @@ fn a_server_that_speaks_first_hangs_behind_an_inspector() {
 
 #[test]
 fn a_service_that_is_hidden_from_the_caller_is_judged_by_its_server() {
-    let client = Saved::saved("plain-client").replacing("pay.shop", "cart.shop");
+    let client = Saved::named("plain-client").replacing("pay.shop", "cart.shop");
     let serving = |transport| {
         let mut server = server_with_only(transport);
         let services = json!({"services": [{"host": "pay.shop.svc.cluster.local"}]});
@@ -154,11 +154,31 @@ fn a_delay_at_the_server_breaks_the_chain_where_it_outlasts_the_callers_timeout(
         json!({"typed_config": {"@type": "HTTPFault", "delay": delay}}),
     );
     let with_timeout = |timeout: &str| {
-        let mut client = Saved::saved("plain-client");
+        let mut client = Saved::named("plain-client");
         client.virtual_hosts()[0]["routes"][0]["route"]["timeout"] = timeout.into();
         call(&client, &server)
     };
     with_timeout("1s").ends("broken", "filter").says("past the caller's timeout of 1s");
     with_timeout("3s").warns_at("filter");
     with_timeout("0.001s").ends("broken", "route").says("only 1ms");
+}
+
+#[test]
+fn a_setting_that_may_refuse_and_is_not_evaluated_keeps_the_chain_from_being_whole() {
+    let subsets = json!({"subset_selectors": [{"keys": ["version"]}]});
+    client("lb_subset_config", subsets).trace("http://pay/").says("what lb_subset_config would do");
+    let mut proxy = Saved::named("plain-client");
+    proxy.listener("0.0.0.0_80")["listener_filters"] =
+        json!([{"name": "envoy.filters.listener.proxy_protocol"}]);
+    proxy.trace("http://pay/").says("proxy_protocol would do was not evaluated");
+}
+
+#[test]
+fn a_header_with_an_underscore_is_refused_only_where_that_is_set() {
+    let mut proxy = Saved::named("plain-client");
+    proxy.trace("http://pay/ -Ha_b:1").is_whole();
+    proxy.manager("0.0.0.0_80")["common_http_protocol_options"] =
+        json!({"headers_with_underscores_action": "REJECT_REQUEST"});
+    proxy.trace("http://pay/ -Ha_b:1").ends("broken", "filter_chain");
+    proxy.trace("http://pay/ -Ha-b:1").is_whole();
 }

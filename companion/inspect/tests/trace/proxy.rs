@@ -26,7 +26,7 @@ pub struct Saved {
 
 impl Saved {
     /// `saved/trace/NAME.json`, and its `/clusters` if that was saved too.
-    pub fn saved(name: &str) -> Self {
+    pub fn named(name: &str) -> Self {
         let lines = std::fs::read_to_string(file(&format!("saved/trace/{name}.txt")));
         let dump = serde_json::from_str(&read(&format!("saved/trace/{name}.json"))).unwrap();
         Self { dump, lines: lines.unwrap_or_default() }

@@ -45,7 +45,7 @@ fn x_forwarded_proto_is_believed_only_from_a_trusted_hop() {
 #[test]
 fn a_direct_error_breaks_the_chain_and_a_control_planes_stand_in_is_told_from_a_users_own() {
     let answering = |response: Value| {
-        let mut gateway = Saved::saved("envoy-gateway");
+        let mut gateway = Saved::named("envoy-gateway");
         gateway.virtual_hosts()[0]["routes"][0]["direct_response"] = response;
         gateway.trace("http://shop.example.com/accounts")
     };
@@ -86,7 +86,7 @@ fn a_gateway_with_nothing_bound_breaks_at_its_black_hole_in_either_form() {
     for routes in
         [json!([]), json!([{"match": {"prefix": "/"}, "direct_response": {"status": 404}}])]
     {
-        let mut gateway = Saved::saved("hidden-route");
+        let mut gateway = Saved::named("hidden-route");
         gateway.virtual_hosts()[0] =
             json!({"name": "blackhole:80", "domains": ["*"], "routes": routes});
         let traced = gateway.trace("http://shop.example.com:8080/");
@@ -96,7 +96,7 @@ fn a_gateway_with_nothing_bound_breaks_at_its_black_hole_in_either_form() {
 
 #[test]
 fn a_hidden_route_is_pointed_out_only_for_a_request_that_it_was_meant_for() {
-    let mut gateway = Saved::saved("hidden-route");
+    let mut gateway = Saved::named("hidden-route");
     let orders = "http://shop.example.com:8080/api/orders/7";
     gateway.trace(orders).warns_at("route").says("VirtualService order-history.shop");
     gateway.trace("http://shop.example.com:8080/api/items").is_whole();
@@ -163,7 +163,7 @@ fn where_nothing_matches_the_nearest_route_domain_or_cluster_is_named() {
     ] {
         assert!(!proxy.trace(&format!("http://pay{path}")).says(words).text.contains("hunter2"));
     }
-    let gateway = Saved::saved("hidden-route");
+    let gateway = Saved::named("hidden-route");
     let typo = gateway.trace("http://shopp.example.com:8080/");
     let object = &typo.says("the nearest is shop.example.com").link("virtual_host")["object"];
     assert!(object.to_string().contains("VirtualService "), "{object}");

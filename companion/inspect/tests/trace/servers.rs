@@ -29,13 +29,13 @@ pub fn mutual_tls() -> Value {
 }
 
 pub fn client(field: &str, value: Value) -> Saved {
-    let mut client = with_secrets_of("web-1", Saved::saved("plain-client"));
+    let mut client = with_secrets_of("web-1", Saved::named("plain-client"));
     client.cluster(PAY)[field] = value;
     client
 }
 
 pub fn server_with_only(transport: &str) -> Saved {
-    let mut server = with_secrets_of("web-1", Saved::saved("permissive-server"));
+    let mut server = with_secrets_of("web-1", Saved::named("permissive-server"));
     let chains = server.listener("virtualInbound")["filter_chains"].as_array_mut().unwrap();
     chains.retain(|chain| chain["filter_chain_match"]["transport_protocol"] == transport);
     server
@@ -53,7 +53,7 @@ fn auto_mutual_tls() -> Saved {
 #[test]
 fn the_cluster_says_how_the_hop_is_protected() {
     for (client, wire, words) in [
-        (Saved::saved("plain-client"), "plain", "over plain text"),
+        (Saved::named("plain-client"), "plain", "over plain text"),
         (client("transport_socket", tls(json!({}))), "tls", "over TLS"),
         (client("transport_socket", mutual_tls()), "mutual", "over mutual TLS\n"),
         (client("tls_context", mutual_tls()["typed_config"].take()), "mutual", "over mutual TLS\n"),
@@ -66,7 +66,7 @@ fn the_cluster_says_how_the_hop_is_protected() {
 
 #[test]
 fn the_chain_breaks_at_the_server_when_the_two_sides_disagree_on_tls() {
-    let (plain, mutual) = (Saved::saved("plain-client"), client("transport_socket", mutual_tls()));
+    let (plain, mutual) = (Saved::named("plain-client"), client("transport_socket", mutual_tls()));
     let (strict, disabled) = (server_with_only("tls"), server_with_only("raw_buffer"));
     call(&plain, &strict).says("STRICT").says("breaks at the filter chain of pay-1.shop");
     call(&mutual, &disabled).ends("broken", "filter_chain");
@@ -100,7 +100,7 @@ fn mutual_tls_fails_between_proxies_with_different_roots() {
 fn the_server_sees_the_path_as_the_clients_route_rewrote_it() {
     let server = allowing(json!({"url_path": {"path": {"exact": "/v2/orders"}}}));
     let with_rewrite = |field: &str, value: Value| {
-        let mut client = Saved::saved("plain-client");
+        let mut client = Saved::named("plain-client");
         let mut hosts = client.virtual_hosts().iter_mut();
         let pay = hosts.find(|host| host["name"].to_string().contains("pay")).unwrap();
         pay["routes"][0]["route"][field] = value;
@@ -116,5 +116,5 @@ fn the_server_sees_the_path_as_the_clients_route_rewrote_it() {
 #[test]
 fn a_proxy_that_is_not_an_endpoint_is_left_alone() {
     let elsewhere = server_with_only("tls").replacing("10.244.2.7", "10.244.2.8");
-    assert!(call(&Saved::saved("plain-client"), &elsewhere).is_whole().links("server").is_empty());
+    assert!(call(&Saved::named("plain-client"), &elsewhere).is_whole().links("server").is_empty());
 }

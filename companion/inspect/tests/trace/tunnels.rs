@@ -10,7 +10,7 @@ const PHOTOS: &str = "http://photos.gallery.svc.cluster.local";
 const CLUSTER: &str = "outbound|80||photos.gallery.svc.cluster.local";
 
 fn waypoint() -> Saved {
-    with_secrets_of("web-1", Saved::saved("waypoint")).replacing("ns/gallery/sa", "ns/shop/sa")
+    with_secrets_of("web-1", Saved::named("waypoint")).replacing("ns/gallery/sa", "ns/shop/sa")
 }
 
 /// A caller whose only endpoint for the service is a tunnel with this metadata.
@@ -20,7 +20,7 @@ fn caller(metadata: Value) -> Saved {
     let metadata = json!({"filter_metadata": {"envoy.filters.listener.original_dst": metadata}});
     let endpoints =
         json!([{"lb_endpoints": [{"endpoint": {"address": address}, "metadata": metadata}]}]);
-    let mut caller = with_secrets_of("web-1", Saved::saved("plain-client"))
+    let mut caller = with_secrets_of("web-1", Saved::named("plain-client"))
         .with_listener(source.listener("connect_originate").take())
         .with_cluster(source.cluster("connect_originate").take())
         .with_cluster(json!({"name": CLUSTER, "load_assignment": {"endpoints": endpoints}}));

@@ -129,9 +129,17 @@ impl Evidence<'_> {
             let is_paged = !has_outage || flows().any(is_outage);
             let is_nearest = failure.is_inbound() == (scope.target.form == Form::Inbound);
             let is_current = failure.standing > Standing::Over;
+            // Without Envoy's details, a failed handshake looks like a refused connection.
+            let has_details = !failure.seen.details.is_empty();
             let rank =
                 (is_current, is_paged, failure.standing, scope.is_direct(failure), is_nearest);
-            std::cmp::Reverse((rank, failure.is_logged, failure.seen.last, failure.seen.count))
+            std::cmp::Reverse((
+                rank,
+                failure.is_logged,
+                has_details,
+                failure.seen.last,
+                failure.seen.count,
+            ))
         });
         all
     }

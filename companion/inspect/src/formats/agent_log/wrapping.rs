@@ -18,14 +18,14 @@ pub struct Unwrapped<'a> {
 }
 
 /// In turn: `kubectl logs --prefix`, Docker Compose or a journal; then a CRI runtime's file, or
-/// `kubectl logs --timestamps`. That time has nine decimals, which tells it from Istio's own.
+/// `kubectl logs --timestamps`. A space follows that time, and a tab follows Istio's own.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x-u)\A
         (?: \[pod/(?<pod>[a-z0-9.-]+)/(?<container>[a-z0-9-]+)\]\x20
           | (?<service>[\w.-]+)\x20+\|\x20
           | [A-Z][a-z]{2}\x20[\x200-9]{2}\x20[0-9:]{8}\x20[\w.-]+\x20[\w.@-]+\[[0-9]+\]:\x20 )?
         (?: [0-9-]{10}T[0-9:.+Z-]+\x20std(?:out|err)\x20(?<part>[FP])\x20?
-          | [0-9-]{10}T[0-9:]{8}\.[0-9]{9}[0-9:+Z-]+\x20 )?";
+          | [0-9-]{10}T[0-9:]{8}[0-9.:+Z-]+\x20 )?";
     Regex::new(pattern).expect("a valid pattern")
 });
 

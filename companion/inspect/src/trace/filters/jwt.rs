@@ -160,6 +160,10 @@ impl<'c, 'a> Authentication<'c, 'a> {
         if ends.zip(self.proxy.as_of()).is_some_and(|(ends, now)| ends < now / 1_000) {
             return invalid("the token has expired; Envoy answers 401");
         }
+        let starts = token.claims["nbf"].as_u64().map(|at| at.saturating_sub(skew));
+        if starts.zip(self.proxy.as_of()).is_some_and(|(starts, now)| starts > now / 1_000) {
+            return invalid("the token is not valid yet; Envoy answers 401");
+        }
         let own = match &token.claims["aud"] {
             Value::Array(all) => all.iter().filter_map(Value::as_str).collect(),
             one => Vec::from_iter(one.as_str()),

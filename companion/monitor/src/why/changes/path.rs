@@ -43,6 +43,10 @@ impl Path {
         hosts.extend(
             clusters.filter(|name| !name.host.is_empty()).map(|name| host_id(name.host, "")),
         );
+        // A request that no listener took was for no host in particular.
+        if failure.result().is_empty() {
+            hosts.clear();
+        }
         let (caller, mut servers) = match failure.is_inbound() {
             true => (at(&seen.source), Vec::from_iter(own)),
             false => (own, Vec::from_iter(at(&seen.upstream))),

@@ -180,10 +180,9 @@ impl Report {
         let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
         let outbound = flows.filter(|flow| !flow.service.starts_with("inbound:"));
         let succeeding: f64 = outbound.filter_map(|flow| flow.succeeding).sum();
-        let watched = evidence
-            .proxies
-            .iter()
-            .filter(|proxy| watches_traffic(proxy) || !proxy.earlier.is_empty());
+        let watched = evidence.proxies.iter().filter(|proxy| {
+            watches_traffic(proxy) || !proxy.earlier.is_empty() || proxy.traffic_log.is_some()
+        });
         let callers =
             watched.filter(|proxy| scope.is_called_by(proxy)).map(|proxy| name_of(proxy).0);
         let callers: Vec<String> = callers.collect();

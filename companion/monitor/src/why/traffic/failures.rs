@@ -157,7 +157,9 @@ impl Failure {
     /// Whether the upstream sent the error, and the proxy only passed it on.
     pub fn is_error_answer(&self) -> bool {
         self.seen.reason.is_none()
-            && (self.result == "error_answer" || !self.seen.cluster.is_empty())
+            && (self.result == "error_answer"
+                || !self.seen.cluster.is_empty()
+                || !self.seen.upstream.is_empty())
     }
 
     /// The rules' word for it.

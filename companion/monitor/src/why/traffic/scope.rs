@@ -101,17 +101,19 @@ impl Scope {
         self.sends_from(pod, namespace) || is_named() || is_routed
     }
 
-    /// Whether the proxy's counters show that it has sent some of the target's traffic.
+    /// Whether the proxy's log or counters show that it has sent some of the target's traffic.
     pub fn is_called_by(&self, proxy: &Proxy) -> bool {
         let (pod, namespace) = name_of(proxy);
-        proxy.clusters.iter().any(|(name, status)| {
-            let parsed = ClusterName::parse(name);
-            let is_own = match parsed {
-                Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.host.is_empty(),
-                _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
-            };
-            is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
-        })
+        let mut served = proxy.traffic_log.iter().flat_map(|log| &log.served);
+        served.any(|host| self.has_host(&host_id(host, &namespace)))
+            || proxy.clusters.iter().any(|(name, status)| {
+                let parsed = ClusterName::parse(name);
+                let is_own = match parsed {
+                    Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.host.is_empty(),
+                    _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
+                };
+                is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
+            })
     }
 
     /// The pods of the waypoints that its Services name. Those see every caller's requests.
