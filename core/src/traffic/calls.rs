@@ -133,6 +133,7 @@ impl Calls {
         };
         let remembered =
             |key| self.known(key).map(|it| it.service.clone()).filter(|it| !it.is_empty());
+        let was_passthrough = self.known(asked.host).is_some_and(|it| it.successes >= WORKED);
         let is_outage =
             !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
         let service = route_at_fault(exchange, own).or(own.map(str::to_owned)).or_else(|| {
@@ -143,7 +144,7 @@ impl Calls {
             }
         });
         let service = service.unwrap_or_else(|| match exchange.virtual_service.as_str() {
-            _ if is_passthrough => String::new(),
+            _ if is_passthrough || was_passthrough => String::new(),
             _ if !is_outage => UNROUTED.to_owned(),
             "" => String::new(),
             route => route_of(exchange).unwrap_or(["virtualservice:", route].concat()),

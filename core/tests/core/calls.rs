@@ -101,6 +101,18 @@ fn a_failure_with_no_cluster_belongs_to_the_service_that_used_to_answer() {
 }
 
 #[check]
+fn a_scanner_in_the_same_second_is_told_from_a_route_that_was_lost() {
+    let mut watcher = Watcher::default();
+    watcher.one(asking(routed(), PAY, "/orders/1"));
+    let [scan, lost] = ["/wp-login.php", "/orders/2"]
+        .map(|path| asking(http(404, "NR", "route_not_found"), "", path));
+    assert_eq!(
+        watcher.count(&[(&scan, 3), (&lost, 2)]),
+        ["__unrouted__ no_route 3", "pay.bank no_route 2"]
+    );
+}
+
+#[check]
 fn an_outside_host_counts_only_while_it_fails_after_having_worked() {
     let [fine, failed] = [routed(), http(503, "UF", "upstream_reset")]
         .map(|it| asking(it, "PassthroughCluster", "/"));
@@ -109,6 +121,10 @@ fn an_outside_host_counts_only_while_it_fails_after_having_worked() {
     assert_eq!(watcher.count(&[(&fine, 500), (&failed, 10)]), [""; 0]);
     assert_eq!(watcher.count(&[(&failed, 4)]), ["__overflow__ passthrough 4"]);
     assert_eq!(watcher.count(&[(&fine, 50), (&failed, 1)]), [""; 0]);
+    let blocked = asking(tcp("UH"), "BlackHoleCluster", "");
+    assert_eq!(watcher.one(blocked), "__unrouted__ blackhole 1");
+    let blocked = asking(http(502, "", "direct_response"), "", "/").with(Field::Route, "block_all");
+    assert_eq!(watcher.count(&[(&blocked, 4)]), ["__overflow__ blackhole 4"]);
 }
 
 #[check]

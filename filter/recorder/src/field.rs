@@ -44,6 +44,8 @@ pub enum Field {
     Unnamed = 28,
     /// Envoy failed nothing, but the answer was an error, or for TCP there was none.
     Refused = 29,
+    /// One of a few groups, by a hash of the path's first segment.
+    PathGroup = 30,
 }
 
 impl Field {
@@ -76,7 +78,7 @@ impl Field {
             Self::Connected => "upstream\0local_address",
             Self::SentBytes => "response\0size",
             Self::LastedHalfASecond => "request\0duration",
-            Self::Tcp | Self::FailuresOnly | Self::Unnamed | Self::Refused => "",
+            Self::Tcp | Self::FailuresOnly | Self::Unnamed | Self::Refused | Self::PathGroup => "",
         }
     }
 }

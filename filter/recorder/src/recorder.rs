@@ -6,7 +6,7 @@
 use crate::field::Field;
 use crate::mailbox::{Mailbox, SharedData};
 use crate::row::number;
-use crate::table::Table;
+use crate::table::{Table, hash};
 
 /// The response details when the upstream's answer went through whole.
 pub const VIA_UPSTREAM: &str = "via_upstream";
@@ -15,6 +15,8 @@ pub const DIRECT_RESPONSE: &str = "direct_response";
 pub const BLACK_HOLE_ROUTE: &str = "block_all";
 
 const HALF_A_SECOND_NANOS: u64 = 500_000_000;
+/// Few enough that a scanner cannot fill the table with its paths.
+const PATH_GROUPS: u8 = 61;
 
 /// What a failure sample shows, beside the key and the path.
 const SAMPLED: [Field; 5] =
@@ -105,6 +107,10 @@ impl Recorder {
         let has_cluster = self.copy(Field::Cluster, host);
         if !has_cluster {
             self.copy(Field::Direction, host);
+            // A row shows one path, so a scanner must not share one with a route that was lost.
+            let path = host.read(Field::Path);
+            let segment = path.split(|byte| *byte == b'/').nth(1).unwrap_or_default();
+            self.table.put(Field::PathGroup, &[hash(segment) as u8 % PATH_GROUPS]);
         }
 
         if !may_have_failed {

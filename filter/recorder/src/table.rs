@@ -149,7 +149,7 @@ pub fn copy(from: &[u8], to: &mut [u8]) -> usize {
 }
 
 /// It takes eight bytes at a time, because every request's key passes through it.
-fn hash(bytes: &[u8]) -> u32 {
+pub fn hash(bytes: &[u8]) -> u32 {
     let mix =
         |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let (words, rest) = bytes.as_chunks();

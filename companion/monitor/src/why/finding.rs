@@ -53,6 +53,14 @@ impl Finding {
             aspects.retain(|aspect| !is_vague || own.is_none() || *aspect == Aspect::Waiting);
             aspects.extend(own);
         }
+        // A policy cannot allow a caller that came with no identity.
+        if deciding.is_inbound()
+            && deciding.is_logged
+            && deciding.seen.peer.is_empty()
+            && aspects.contains(&Aspect::Authorization)
+        {
+            aspects.push(Aspect::Transport);
+        }
         Self { failure, at_server, path, broken, aspects }
     }
 

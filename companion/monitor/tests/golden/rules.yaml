@@ -668,8 +668,8 @@ groups:
   # The timers of each flow, and of each service over all its callers.
   - record: xdscope:calls:failing:since
     expr: |
-      xdscope:calls:failing:since and (group by (cluster, namespace, workload, service) (xdscope:failing) or group by (cluster, service) (xdscope:failing{service!=""}))
-      or time() * (group by (cluster, namespace, workload, service) (xdscope:failing) or group by (cluster, service) (xdscope:failing{service!=""}))
+      xdscope:calls:failing:since and (group by (cluster, namespace, workload, service) (xdscope:failing or xdscope:listener_lost) or group by (cluster, service) (xdscope:failing{service!=""}))
+      or time() * (group by (cluster, namespace, workload, service) (xdscope:failing or xdscope:listener_lost) or group by (cluster, service) (xdscope:failing{service!=""}))
   # The services that page. A page begins only while the failures still go on, and keeps its labels
   # until it ends. Its reason is the most frequent new one, or the server's for an error answer.
   - record: xdscope:paging
