@@ -87,10 +87,11 @@
   # releases of Istio and Envoy. That keeps rollouts, canaries and upgrades quiet.
   - record: xdscope:replicas
     expr: |
-      topk by (<proxy>) (1, group by (<proxy>, replicas) (label_join(label_replace(label_replace(label_replace(
-        last_over_time(xdscope_proxy_info[<stale_after>]) > 0 or on (<proxy>) <heartbeat>,
+      topk by (<proxy>) (1, group by (<proxy>, replicas) (label_join(label_replace(label_replace(label_replace(label_replace(
+        last_over_time(xdscope_proxy_info[<stale_after>]) > 0 or on (<proxy>) xdscope:proxy,
         "tag", "$1", "exported_tag", "(.+)"),
-        "istio_version", "$1/$2", "tag", "(?:.*istio_version=([^,]*))?.*envoy_version=(.*)"),
+        "istio_version", "$1", "tag", ".*istio_version=([^,]*).*"),
+        "envoy_version", "$1", "tag", ".*envoy_version=(.*)"),
         "replicas", "$1$2", "<pod>", "<replica_name>|(.*)"),
         "replicas", "/", "replicas", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
   - record: xdscope:raw

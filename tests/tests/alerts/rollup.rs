@@ -18,7 +18,7 @@ fn a_proxy_is_dated_by_its_problem_and_stays_unknown_for_as_long_as_it_is_unreac
         timeline.add(&target, HEARTBEAT, |minute| (minute < 3).then_some(minute * 60 + 1));
         timeline.add(&target, "up", |minute| if minute < 3 { Some(1) } else { up_afterwards });
     }
-    let unreachable = ("pod=unreachable,problem=ScrapeFailing", 240);
+    let unreachable = ("pod=unreachable,problem=ScrapeFailing", 180);
     timeline.expect_series(
         4,
         ROLLUP,

@@ -351,10 +351,11 @@ groups:
   # releases of Istio and Envoy. That keeps rollouts, canaries and upgrades quiet.
   - record: xdscope:replicas
     expr: |
-      topk by (cluster, namespace, pod) (1, group by (cluster, namespace, pod, replicas) (label_join(label_replace(label_replace(label_replace(
-        last_over_time(xdscope_proxy_info[2m]) > 0 or on (cluster, namespace, pod) last_over_time(xdscope_last_poll_timestamp_seconds[2m]),
+      topk by (cluster, namespace, pod) (1, group by (cluster, namespace, pod, replicas) (label_join(label_replace(label_replace(label_replace(label_replace(
+        last_over_time(xdscope_proxy_info[2m]) > 0 or on (cluster, namespace, pod) xdscope:proxy,
         "tag", "$1", "exported_tag", "(.+)"),
-        "istio_version", "$1/$2", "tag", "(?:.*istio_version=([^,]*))?.*envoy_version=(.*)"),
+        "istio_version", "$1", "tag", ".*istio_version=([^,]*).*"),
+        "envoy_version", "$1", "tag", ".*envoy_version=(.*)"),
         "replicas", "$1$2", "pod", "(.+)-(?:[a-z0-9]{5}|[0-9]+)|(.*)"),
         "replicas", "/", "replicas", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
   - record: xdscope:raw
