@@ -85,15 +85,19 @@
 
   # Only pods that istiod should treat alike are compared: those of one template, with the same
   # releases of Istio and Envoy. That keeps rollouts, canaries and upgrades quiet.
-  - record: xdscope:replicas
+  - record: xdscope:releases
     expr: |
-      topk by (<proxy>) (1, group by (<proxy>, replicas) (label_join(label_replace(label_replace(label_replace(label_replace(
-        last_over_time(xdscope_proxy_info[<stale_after>]) > 0 or on (<proxy>) xdscope:proxy,
+      group by (<proxy>, release) (label_join(label_replace(label_replace(label_replace(
+        last_over_time(xdscope_proxy_info[<stale_after>]) > 0 or on (<proxy>) <heartbeat>,
         "tag", "$1", "exported_tag", "(.+)"),
         "istio_version", "$1", "tag", ".*istio_version=([^,]*).*"),
         "envoy_version", "$1", "tag", ".*envoy_version=(.*)"),
-        "replicas", "$1$2", "<pod>", "<replica_name>|(.*)"),
-        "replicas", "/", "replicas", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
+        "release", "/", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev"))
+  - record: xdscope:replicas
+    expr: |
+      topk by (<proxy>) (1, label_join(
+        label_replace(xdscope:releases, "replicas", "$1$2", "<pod>", "<replica_name>|(.*)"),
+        "replicas", "/", "replicas", "release"))
   - record: xdscope:raw
     labels: {input: fingerprint}
     expr: max by (<proxy_and_kept>, <holders type>) (last_over_time(xdscope_config_fingerprint[<stale_after>]) > 0)

@@ -216,6 +216,7 @@
   - alert: XdscopeNamespaceFailingTraffic
     expr: |
       xdscope:fault:namespace{problem=~"ServiceFailingTraffic|LostRoutesFailingTraffic|TrafficBlackholed"}
+      and on (<cluster>, <namespace>) (xdscope:failing or xdscope:unrouted or xdscope:calls{result="blackhole"})
       unless on (<namespace_and_kept>, problem) ALERTS{severity="critical", alertstate="firing"}
     <warning have calls that fail, for which no page comes to this namespace>
 

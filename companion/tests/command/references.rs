@@ -3,6 +3,8 @@
 //! Envoy closes a filter chain's open TCP connections when one byte of it changes, so a failure
 //! here means that an upgrade would drop traffic. Never regenerate `released/`.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::Value;
 use xdscope_console::yaml;
@@ -17,8 +19,9 @@ fn references(manifest: &Value) -> Vec<&Value> {
     patches.filter(|patch| patch["applyTo"] != "EXTENSION_CONFIG").collect()
 }
 
-fn patched_values(manifest: &Value) -> Vec<&Value> {
-    references(manifest).into_iter().map(|patch| &patch["patch"]).collect()
+/// A scope may repeat a patch for proxies of different sorts.
+fn patched_values(manifest: &Value) -> BTreeSet<String> {
+    references(manifest).into_iter().map(|patch| patch["patch"].to_string()).collect()
 }
 
 #[test]

@@ -26,7 +26,9 @@ type Members = Map<String, Value>;
 
 /// From protobuf.
 pub fn print(any: &Any) -> Result<Value> {
-    let mut members = Members::from_iter([(TYPE.to_owned(), any.type_url.as_str().into())]);
+    // istiod gives a plugin with no settings an empty one, which Envoy prints with no type.
+    let named = Some(&any.type_url).filter(|url| !url.is_empty());
+    let mut members = Members::from_iter(named.map(|url| (TYPE.to_owned(), url.as_str().into())));
     let known = descriptor(&any.type_url).ok();
     let is_wrapped = known.as_ref().is_some_and(has_own_notation);
     let message = DynamicMessage::decode(known.map_or(descriptor(EMPTY), Ok)?, &*any.value)?;

@@ -103,8 +103,9 @@ fn the_dashboard_opens_on(prometheus: &Prometheus, report: &Value) -> Result<()>
     let dashboard: Value = serde_json::from_str(&xdscope("prometheus dashboard")?)?;
     let table = prometheus.query(dashboard["panels"][1]["targets"][0]["expr"].as_str().unwrap())?;
     let problems = report["problems"].as_array().unwrap();
-    assert_eq!(table.0.len(), problems.len() + 1, "one more row counts the healthy: {table}");
-    for problem in problems {
+    // It has a row for the healthy, and none of its own for the absent waypoint.
+    assert_eq!(table.0.len(), problems.len(), "{table}");
+    for problem in problems.iter().filter(|problem| problem["problem"] != "Absent") {
         let row = table.0.iter().find(|row| problem["problem"] == row.label("problem")).unwrap();
         assert_eq!(problem["resource"], row.label("resource"));
         assert_eq!(problem["count"].as_f64(), Some(row.value));

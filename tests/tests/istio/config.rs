@@ -30,7 +30,7 @@ fn rejected_listeners_and_clusters_are_held_until_mended() -> Result<()> {
     mesh.apply(&mistake)?;
     let rejected = [
         "config_rejected{type=lds} = 1",
-        "listener_rejected{resource=twins,reason=filter_chain_conflict} = 1",
+        "listener_rejected{listener=twins,reason=filter_chain_conflict} = 1",
         "config_rejected{type=cds} = 0",
         WATCHING[0],
     ];

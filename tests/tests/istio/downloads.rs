@@ -66,7 +66,8 @@ spec: {{selector: {{matchLabels: {{stamped: 'yes'}}}}, url: '{other_team}'}}"
         mesh.install(&flags(&proxy.workload.name))?;
         proxy.expect(SOON, &WATCHING)?;
         traffic_is_whole(proxy)?;
-        proxy.expect(SOON, &["requests_total{outcome=routed} = 1"])?;
+        // The recorder is inline, and has kept its counts while there was no watcher.
+        proxy.expect(SOON, &["requests_total{outcome=routed} = 3"])?;
         proxy.ensure_unharmed()?;
     }
     alerts.expect(SOON, &["Absent is absent"])?;
@@ -83,6 +84,6 @@ spec: {{selector: {{matchLabels: {{stamped: 'yes'}}}}, url: '{other_team}'}}"
         Ok(())
     })?;
     traffic_is_whole(&stuck)?;
-    stuck.expect(0, &["istio_agent_wasm_config_conversion_count is absent"])?;
+    stuck.expect(0, &["istio_agent_wasm_remote_fetch_count is absent"])?;
     mesh.istiod.ensure_config_was_clean()
 }

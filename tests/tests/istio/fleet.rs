@@ -81,8 +81,11 @@ fn wait_status_and_drift_follow_good_idle_rejected_and_undelivered_edits() -> Re
     fleet.expect(alone, 1, &["either the edit was rejected, or it changes nothing"])?;
 
     mesh.apply(&billing_route("PROTOCOLL", 2))?;
-    let refused =
-        ["current on 0 of 3", "web-1.shop, web-2.shop, web-3.shop: rejected", "PROTOCOLL"];
+    let refused = [
+        "current on 0 of 3",
+        "web-1.shop, web-2.shop, web-3.shop: rejected",
+        "Not supported field",
+    ];
     fleet.expect("wait virtualservice/billing -n shop --timeout 20s", 1, &refused)?;
     fleet.expect("wait virtualservice/billing -n shop --timeout 0s --no-istiod", 1, &["0 of 3"])?;
     fleet.expect("status", 1, &["IstiodConfigRejected", "0 healthy, 3 sick"])?;

@@ -59,6 +59,14 @@ fn each_route_is_named_and_a_refused_one_pages_its_namespace_and_fails_wait() ->
         ensure!(explained.contains(words), "{explained}");
     }
 
+    let gateway = "gateway.gateway.networking.k8s.io/edge -n shop";
+    let (has_arrived, report) = ask(&format!("wait {gateway} --since 0s"))?;
+    ensure!(has_arrived, "{report}");
+    let closed = json!([{"op": "remove", "path": "/spec/listeners/0/allowedRoutes"}]);
+    mesh.kubernetes.kubectl(&format!("patch {gateway} --type json -p {closed}"))?;
+    let (has_arrived, report) = ask(&format!("wait {gateway} --since 2s --timeout 5s"))?;
+    ensure!(!has_arrived && report.contains("now refuses HTTPRoute store.team"), "{report}");
+
     for (change, refusal) in [
         (json!({"hostnames": ["other.example.org"]}), "Accepted is False"),
         (json!({"parentRefs": [{"name": "gone"}]}), "has no answer from Gateway gone"),

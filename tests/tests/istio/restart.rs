@@ -68,8 +68,8 @@ fn diff_and_restart_safe_tell_each_state_that_a_restart_would_break_and_its_repa
     let replica = |name| mesh.run(Workload::named(name).label("app", "api"));
     // Envoy prints the one without its defaults, and each pod lacks the other's listener for itself.
     mesh.apply(&local_rate_limit(4))?;
-    mesh.apply(&headless_service())?;
     let (api, twin) = (replica("api-1")?, replica("old-api-1")?);
+    mesh.apply(&headless_service())?;
     let edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
     let all = [&api, &twin, &edge];
     shop::await_route(&api, API)?;

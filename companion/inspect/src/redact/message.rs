@@ -30,7 +30,7 @@ patterns! {
     QUOTATION = r#"(?s)"(?:[^"\\]|\\.)*"?|\B'.*?(?:'\B|\z)|`[^`]*`?|\{.*\}|\{.*"#;
     // What comes just before a name.
     INTRODUCTION = r"(?ix)(?:
-        \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain
+        \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain|backendRef|in\ namespace
             |static\ secret|secrets|resource|stream\ to|lookup|valid\ for|type\ URL|for\ name|named)
         (?:\(s\))?:?\ )\z";
     NAME = r"\A(?-u:[\w.:/|~*\[\]-])+\z";

@@ -9,6 +9,9 @@ impl Chain {
     pub fn owners(&self) -> Vec<(usize, Owner)> {
         let is_route = |link: &&Link| [LinkKind::Route, LinkKind::FilterChain].contains(&link.kind);
         let owner = |(position, link): (usize, &Link)| {
+            if let Some(near) = &link.near {
+                return Some((position, near.clone()));
+            }
             if link.virtual_service.is_empty() {
                 let rule = Some(link.destination_rule.clone()).filter(|rule| !rule.is_empty())?;
                 return Some((position, Owner::of_istio_cluster(rule, &link.name)));
@@ -33,8 +36,9 @@ impl Chain {
         for (position, owner) in self.owners() {
             let (author, link) = (authors.behind(&owner), &mut self.links[position]);
             if author.is_gateway_api() || author.name != owner.name {
-                // A route that the control plane replaced is named in the link's words too.
-                link.detail = link.detail.replace(&owner.to_string(), &author.to_string());
+                for words in [&mut link.detail, &mut link.object] {
+                    *words = words.replace(&owner.to_string(), &author.to_string());
+                }
                 link.written_in = author.to_string();
             }
         }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::wire::Wire;
+use crate::judge::routes::owner::Owner;
 use crate::wording::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -58,6 +59,9 @@ pub struct Link {
     /// where the config does not name it. Of several policies it is the one that nearly matches.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub object: String,
+    /// The owner of a route that nearly matched.
+    #[serde(skip)]
+    pub(super) near: Option<Owner>,
     /// How a cluster reaches its endpoints, or one endpoint where they differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tls: Option<Wire>,
@@ -105,6 +109,7 @@ impl Chain {
             authorization_policy: String::new(),
             written_in: String::new(),
             object: String::new(),
+            near: None,
             tls: None,
         });
         &mut self.links[index]

@@ -113,8 +113,8 @@ fn first_match<'a>(
     let near = near.map(|near| format!("; {near}")).unwrap_or_default();
     let why = format!("no route matches (of {tried}), so Envoy answers 404{near}");
     let owner = route.and_then(|route| owner::of(&route));
-    chain.fail(LinkKind::Route, "", why).object =
-        owner.map(|it| it.to_string()).unwrap_or_default();
+    let link = chain.fail(LinkKind::Route, "", why);
+    (link.object, link.near) = (owner.as_ref().map(ToString::to_string).unwrap_or_default(), owner);
     Err(Stop)
 }
 

@@ -77,8 +77,9 @@ pub fn select<'a>(table: &Object<'a>, request: &Request, chain: &mut Chain) -> S
                 "no domain matches {host}{served}{}; Envoy answers 404",
                 held.unwrap_or_default()
             );
-            chain.fail(LinkKind::VirtualHost, "", why).object =
-                owner.map(|owner| owner.to_string()).or(gateway).unwrap_or_default();
+            let link = chain.fail(LinkKind::VirtualHost, "", why);
+            link.object = owner.as_ref().map(ToString::to_string).or(gateway).unwrap_or_default();
+            link.near = owner;
             Err(Stop)
         }
     }

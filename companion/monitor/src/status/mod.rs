@@ -4,6 +4,7 @@ mod hidden_rejections;
 mod loaded_rules;
 mod render;
 mod report;
+mod services;
 mod waypoints;
 
 use anyhow::{Result, ensure};
@@ -58,6 +59,7 @@ pub fn ask(
     );
     let mut rows: Vec<Row> = rows.iter().map(|row| Row::of_rollup(row, labels)).collect();
     hidden_rejections::correct(&mut rows, prometheus, labels, now, istiod)?;
+    services::add_the_others(&mut rows, prometheus, labels, now)?;
     waypoints::advise(&mut rows, prometheus, labels, now)?;
     Ok(Report::new(&rows, now))
 }

@@ -20,6 +20,7 @@ pub struct Report {
 }
 
 /// One problem of one proxy, or the word that it has none.
+#[derive(Clone)]
 pub struct Row {
     pub proxy: ProxyName,
     pub problem: String,

@@ -1,36 +1,79 @@
-//! Whether a Gateway API route's parents have accepted it.
+//! Whether a Gateway API route's parents have accepted it, and whether a Gateway's listeners work.
 //!
 //! istiod makes no config of a route that its Gateway refuses, so every proxy would seem current.
 
 use anyhow::Result;
 use serde_json::Value;
+use xdscope_inspect::fetch::Kubectl;
 
-use super::edit::{self, Edit};
+use super::edit::{self, ANSWER_WITHIN, Edit};
+use super::kinds::GATEWAY_API;
 use crate::conditions;
 
-/// Why each of the edited routes is not in force.
+/// Why each of the edited objects is not in force, or has put a route out of force.
 pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
     let mut refusals = Vec::new();
-    for object in
-        edits.iter().map(|edit| &edit.object).filter(|one| one.kind.title.ends_with("Route"))
+    for edit @ Edit { object, .. } in
+        edits.iter().filter(|edit| edit.object.kind.group == GATEWAY_API)
     {
-        let stored = edit::get(object.kind, &object.name, Some(&object.namespace), context)?;
-        refusals.extend(refusal(&stored).map(|why| format!("{object} {why}")));
+        let stored = || edit::get(object.kind, &object.name, Some(&object.namespace), context);
+        let why = match object.kind.title {
+            "Gateway" => broken_listener(&stored()?).or_else(|| dropped_route(edit, context)),
+            title if title.ends_with("Route") => refusal(&stored()?),
+            _ => None,
+        };
+        refusals.extend(why.map(|why| format!("{object} {why}")));
     }
     Ok(refusals)
 }
 
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn broken_listener(gateway: &Value) -> Option<String> {
+    items(&gateway["status"]["listeners"]).find_map(|listener| {
+        let is_current =
+            |one: &&Value| one["observedGeneration"] == gateway["metadata"]["generation"];
+        let complaint = conditions::complaint(items(&listener["conditions"]).filter(is_current))?;
+        Some(format!("has a broken listener, {}: {complaint}", listener["name"].as_str()?))
+    })
+}
+
+/// A route that this Gateway has refused since the edit. Those that cannot be listed are not seen.
+fn dropped_route(edit: &Edit, context: Option<&str>) -> Option<String> {
+    let kubectl = Kubectl { namespace: None, context, timeout: ANSWER_WITHIN, advice: "" };
+    let kinds = format!("httproutes.{GATEWAY_API},grpcroutes.{GATEWAY_API}");
+    let routes: Value =
+        serde_json::from_slice(&kubectl.run(&["get", "-ojson", "-A", &kinds]).ok()?).ok()?;
+    items(&routes["items"]).find_map(|route| {
+        let [name, home] =
+            ["name", "namespace"].map(|key| route["metadata"][key].as_str().unwrap_or_default());
+        let entries = items(&route["status"]["parents"]).filter(|entry| {
+            let parent = &entry["parentRef"];
+            parent["name"] == edit.object.name
+                && parent["namespace"].as_str().unwrap_or(home) == edit.object.namespace
+        });
+        let is_new = |one: &&Value| {
+            one["lastTransitionTime"].as_str().and_then(edit::seconds_of) >= Some(edit.time)
+        };
+        let complaint = conditions::complaint(
+            entries.flat_map(|entry| items(&entry["conditions"])).filter(is_new),
+        )?;
+        Some(format!("now refuses {} {name}.{home}: {complaint}", route["kind"].as_str()?))
+    })
+}
+
 fn refusal(route: &Value) -> Option<String> {
-    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
-    items(&route["spec"]["parentRefs"]).iter().find_map(|parent| {
-        let is_its = |entry: &Value| {
+    items(&route["spec"]["parentRefs"]).find_map(|parent| {
+        let is_its = |entry: &&Value| {
             let other = &entry["parentRef"];
             ["name", "sectionName", "port"].iter().all(|key| other[key] == parent[key])
                 && (parent["namespace"].is_null() || other["namespace"] == parent["namespace"])
         };
-        let entries = items(&route["status"]["parents"]).into_iter().filter(is_its);
+        let entries = items(&route["status"]["parents"]).filter(is_its);
         let all = entries.flat_map(|entry| items(&entry["conditions"]));
-        let current: Vec<Value> = all
+        let current: Vec<&Value> = all
             .filter(|one| one["observedGeneration"] == route["metadata"]["generation"])
             .collect();
         let name = format!(
@@ -38,7 +81,7 @@ fn refusal(route: &Value) -> Option<String> {
             parent["kind"].as_str().unwrap_or("Gateway"),
             parent["name"].as_str()?
         );
-        match conditions::complaint(&current) {
+        match conditions::complaint(current.iter().copied()) {
             Some(complaint) => Some(format!("is refused by {name}: {complaint}")),
             None if current.is_empty() => {
                 Some(format!("has no answer from {name}; check that it exists"))

@@ -63,7 +63,7 @@ impl Since {
     }
 }
 
-fn seconds_of(timestamp: &str) -> Option<f64> {
+pub fn seconds_of(timestamp: &str) -> Option<f64> {
     parse_timestamp(timestamp).map(|millis| millis as f64 / 1_000.0)
 }
 

@@ -5,7 +5,7 @@ use xdscope_inspect::fetch::istiod::Extras;
 const NETWORKING: &str = "networking.istio.io";
 const SECURITY: &str = "security.istio.io";
 const EXTENSIONS: &str = "extensions.istio.io";
-const GATEWAY_API: &str = "gateway.networking.k8s.io";
+pub const GATEWAY_API: &str = "gateway.networking.k8s.io";
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Kind {

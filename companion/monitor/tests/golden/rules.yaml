@@ -349,15 +349,19 @@ groups:
 
   # Only pods that istiod should treat alike are compared: those of one template, with the same
   # releases of Istio and Envoy. That keeps rollouts, canaries and upgrades quiet.
-  - record: xdscope:replicas
+  - record: xdscope:releases
     expr: |
-      topk by (cluster, namespace, pod) (1, group by (cluster, namespace, pod, replicas) (label_join(label_replace(label_replace(label_replace(label_replace(
-        last_over_time(xdscope_proxy_info[2m]) > 0 or on (cluster, namespace, pod) xdscope:proxy,
+      group by (cluster, namespace, pod, release) (label_join(label_replace(label_replace(label_replace(
+        last_over_time(xdscope_proxy_info[2m]) > 0 or on (cluster, namespace, pod) last_over_time(xdscope_last_poll_timestamp_seconds[2m]),
         "tag", "$1", "exported_tag", "(.+)"),
         "istio_version", "$1", "tag", ".*istio_version=([^,]*).*"),
         "envoy_version", "$1", "tag", ".*envoy_version=(.*)"),
-        "replicas", "$1$2", "pod", "(.+)-(?:[a-z0-9]{5}|[0-9]+)|(.*)"),
-        "replicas", "/", "replicas", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev")))
+        "release", "/", "istio_version", "envoy_version", "controller_revision_hash", "pod_template_hash", "istio_io_rev"))
+  - record: xdscope:replicas
+    expr: |
+      topk by (cluster, namespace, pod) (1, label_join(
+        label_replace(xdscope:releases, "replicas", "$1$2", "pod", "(.+)-(?:[a-z0-9]{5}|[0-9]+)|(.*)"),
+        "replicas", "/", "replicas", "release"))
   - record: xdscope:raw
     labels: {input: fingerprint}
     expr: max by (cluster, namespace, pod, tag, exported_tag, type, exported_type) (last_over_time(xdscope_config_fingerprint[2m]) > 0)
@@ -797,6 +801,7 @@ groups:
   - alert: XdscopeNamespaceFailingTraffic
     expr: |
       xdscope:fault:namespace{problem=~"ServiceFailingTraffic|LostRoutesFailingTraffic|TrafficBlackholed"}
+      and on (cluster, namespace) (xdscope:failing or xdscope:unrouted or xdscope:calls{result="blackhole"})
       unless on (cluster, namespace, problem) ALERTS{severity="critical", alertstate="firing"}
     labels: {severity: warning}
     annotations:

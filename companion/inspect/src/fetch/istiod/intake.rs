@@ -92,16 +92,17 @@ fn describe_config(config: Json<'_>) -> (ObjectName, Json<'_>) {
     (name, metadata.get("resource_version"))
 }
 
-/// The registry lists the hosts of ServiceEntries too, and those are given no kind.
+/// The registry lists the hosts of ServiceEntries too, and those are given no kind. Its keys are
+/// the names of Go's fields.
 fn describe_service(service: Json<'_>) -> (ObjectName, Json<'_>) {
     let service = service.object();
-    let attributes = service.get("attributes").object();
-    let is_service = attributes.get("service_registry").text() == "Kubernetes";
+    let attributes = service.get("Attributes").object();
+    let is_service = attributes.get("ServiceRegistry").text() == "Kubernetes";
     let name = ObjectName {
         group: String::new(),
         kind: if is_service { "Service" } else { "" }.to_owned(),
-        namespace: attributes.get("namespace").text().into(),
-        name: attributes.get("name").text().into(),
+        namespace: attributes.get("Namespace").text().into(),
+        name: attributes.get("Name").text().into(),
     };
-    (name, service.get("resource_version"))
+    (name, service.get("ResourceVersion"))
 }

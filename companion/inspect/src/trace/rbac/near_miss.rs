@@ -9,6 +9,8 @@ use crate::trace::nearest::distance;
 
 /// The gap of a condition that cannot be measured in characters.
 const FAR: usize = 100;
+/// What a rule wants that is meant to allow nothing, and so is near to no request.
+const NOTHING: &str = "no request at all";
 const MISSES_SHOWN: usize = 2;
 
 /// One condition that the request does not meet.
@@ -28,7 +30,9 @@ pub fn of(policies: &Object<'_>, caller: &Caller<'_>) -> Option<(String, String)
         let misses = lists.flat_map(|list| best(policy.get(list), caller, 0));
         (name, misses.collect::<Vec<_>>())
     });
-    let (name, misses) = measured.filter(|it| !it.1.is_empty()).min_by_key(|it| rank(&it.1))?;
+    let (name, misses) = measured
+        .filter(|it| !it.1.is_empty() && it.1.iter().all(|miss| miss.words != NOTHING))
+        .min_by_key(|it| rank(&it.1))?;
     let words: Vec<_> = misses.into_iter().take(MISSES_SHOWN).map(|miss| miss.words).collect();
     Some((name.to_owned(), words.join(", and ")))
 }
@@ -100,7 +104,7 @@ fn describe(field: &str, value: Json<'_>, caller: &Caller<'_>) -> Miss {
             let length = value.get("prefix_len").number::<u8>().unwrap_or_default();
             far(format!("a caller in {}/{length}", value.get("address_prefix").text()))
         }
-        "notRule" | "notId" if value.get("any").is_true() => far("no request at all".to_owned()),
+        "notRule" | "notId" if value.get("any").is_true() => far(NOTHING.to_owned()),
         "notRule" | "notId" => far("a request that it does not exclude".to_owned()),
         other => far(format!("another {other}")),
     }

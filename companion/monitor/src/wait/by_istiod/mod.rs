@@ -100,12 +100,17 @@ impl<'a> ByIstiod<'a> {
     fn list(&mut self) -> Result<Listing> {
         let istiods = Istiods::find(self.context, self.istio_namespace, ANSWER_WITHIN);
         let roll = istiods.as_ref().ok().map(|istiods| istiods.roll(None));
+        // Each further question to a silent istiod would wait just as long.
+        let silence = roll
+            .as_ref()
+            .filter(|roll| roll.proxies().next().is_none())
+            .and_then(|roll| roll.failures.first().cloned());
         let mut roster = Roster::read(roll.as_deref(), self.context, self.scraped)?;
         if roll.is_some_and(|roll| roll.failures.is_empty()) {
             self.awaited.get_or_insert_with(|| roster.proxies.keys().cloned().collect());
         }
         roster.proxies.retain(|name, _| self.awaited.as_ref().is_none_or(|all| all.contains(name)));
-        let istiods = istiods.map_err(|error| format!("{error:#}"));
+        let istiods = silence.map_or(istiods.map_err(|error| format!("{error:#}")), Err);
         Ok(Listing { at: Instant::now(), istiods, roster, has_gaps: false })
     }
 

@@ -83,20 +83,21 @@ impl Aspect {
             ],
             Self::Routing => [
                 "VirtualService hosts gateways exportTo match destination delegate directResponse \
-                 redirect, Gateway, Sidecar, Service ports exportTo clusterIP, ServiceEntry, Route, \
+                 redirect, Gateway, Sidecar, Service ports exportTo clusterIP, ServiceEntry, \
+                 Route matches hostnames parentRefs backendRefs requestRedirect, \
                  ReferenceGrant, ConfigMap",
                 "Workload labels, DestinationRule host subsets, VirtualService rewrite, Service, \
                  Secret",
             ],
             Self::Cluster => [
                 "VirtualService destination, DestinationRule host name exportTo workloadSelector, \
-                 Service port exportTo, Sidecar, ServiceEntry, Route, ReferenceGrant",
-                "VirtualService match hosts gateways, Service, ConfigMap, Workload labels",
+                 Service port exportTo, Sidecar, ServiceEntry, Route backendRefs, ReferenceGrant",
+                "VirtualService match hosts gateways, Route, Service, ConfigMap, Workload labels",
             ],
             Self::Endpoints => [
                 "Service selector targetPort, DestinationRule labels, VirtualService destination, \
                  Workload replicas labels, ServiceEntry, WorkloadEntry, Route backendRefs",
-                "Workload template, DestinationRule, Service, VirtualService match, Sidecar",
+                "Workload template, DestinationRule, Service, VirtualService match",
             ],
             Self::Connecting => [
                 "Service targetPort selector, Sidecar ingress, VirtualService destination, \
@@ -134,9 +135,10 @@ impl Aspect {
                 "VirtualService headers rewrite, ConfigMap, Service ports, Gateway, Sidecar",
             ],
             Self::Answer => [
-                "VirtualService rewrite destination match directResponse redirect, Route, \
+                "VirtualService rewrite destination match directResponse redirect, \
+                 Route matches backendRefs urlRewrite requestRedirect, \
                  Workload containers, Service selector targetPort",
-                "VirtualService headers hosts, DestinationRule labels, Sidecar, Service ports, \
+                "VirtualService headers hosts, Route, DestinationRule labels, Sidecar, Service ports, \
                  AuthorizationPolicy, RequestAuthentication, ServiceEntry, WorkloadEntry",
             ],
         }

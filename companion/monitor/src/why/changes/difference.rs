@@ -16,10 +16,11 @@ const SHOWN: &str = "host hosts hostnames subset name namespace gateways exportT
     protocol appProtocol targetPort principals notPrincipals namespaces notNamespaces \
     serviceAccounts serviceAccount serviceAccountName ports notPorts methods notMethods timeout \
     perTryTimeout connectTimeout idleTimeout fixedDelay resolution location address addresses \
-    credentialName defaultEndpoint sni subjectAltNames simple h2UpgradePolicy image";
+    credentialName defaultEndpoint sni subjectAltNames simple h2UpgradePolicy image \
+    hostname sectionName from kind type service method";
 /// The same for every member of these maps.
 const LABEL_MAPS: [&str; 4] = ["labels", "matchLabels", "selector", "sourceLabels"];
-const PATHS: [&str; 3] = ["uri", "paths", "notPaths"];
+const PATHS: [&str; 4] = ["uri", "path", "paths", "notPaths"];
 const VALUES_SHOWN: usize = 3;
 
 /// The values at one path. A list's items share their path, so that an insertion moves nothing.

@@ -117,7 +117,8 @@ fn in_force(edits: Vec<Edit>) -> Vec<Edit> {
         let after = Some((edit.action != Action::Deleted).then(|| edit.object.content()));
         // A mistake that is made again after its repair puts back a state too, but is no rollback.
         let undone = kept.iter().position(|earlier| !earlier.restores && before(earlier) == after);
-        edit.restores = undone.is_some();
+        // To delete an object that has been edited since it was made is no rollback.
+        edit.restores = undone.is_some() && (edit.action != Action::Deleted || kept.len() == 1);
         // A rollback is kept even so, since it marks the end of an earlier failure.
         let from = if edit.action == Action::Deleted { 0 } else { undone.unwrap_or(kept.len()) };
         let rollbacks: Vec<Edit> = kept.drain(from..).filter(|earlier| earlier.restores).collect();

@@ -21,7 +21,7 @@ pub struct Path {
     pub named: BTreeSet<(&'static str, String)>,
     /// The Gateways that the caller runs, as `NAME.NAMESPACE`.
     gateways: BTreeSet<String>,
-    is_from_gateway: bool,
+    pub is_from_gateway: bool,
     /// The pod whose proxy saw the failure, as `POD.NAMESPACE`.
     place: String,
     root_namespace: String,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use xdscope_inspect::proxy::Proxy;
 
-use super::aspects::Fit;
+use super::aspects::{Aspect, Fit};
 use super::dating::{Calendar, When};
 use super::difference::{Difference, Field};
 use super::edits::{self, Action, Edit};
@@ -71,8 +71,10 @@ pub fn rank(
 
     // Logs and rules join two outages that are a minute apart. If an edit that could have caused
     // the first was taken back, whatever was edited after that may have begun a second.
-    let is_rollback =
-        |one: &&Candidate| one.restores && one.fit > Fit::None && one.change.when.latest > onset;
+    let earliest_onset = onsets.last().copied().unwrap_or(now);
+    let is_rollback = |one: &&Candidate| {
+        one.restores && one.fit > Fit::None && one.change.when.latest > earliest_onset
+    };
     let rollback =
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
     let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
@@ -80,7 +82,8 @@ pub fn rank(
             !restores && rollback.is_some_and(|version| change.object.version() > version);
         let by_earlier = onsets.iter().map(|other| nearness(&change.when, *other) - SIGN / 2.0);
         let nearness = by_earlier.fold(nearness(&change.when, onset), f64::max);
-        change.score += if change.began_anew { AT_THE_MOMENT } else { nearness };
+        let doubt = if rollback.is_some() { SIGN / 2.0 } else { 0.0 };
+        change.score += if change.began_anew { AT_THE_MOMENT } else { nearness - doubt };
         // To put something back is a repair, unless the failure began with it.
         if restores
             && !onsets
@@ -89,7 +92,9 @@ pub fn rank(
         {
             change.score -= 2.0 * SIGN;
         }
-        change.is_likely = fit > Fit::None && change.score >= LIKELY;
+        // Beside a broken link, an edit that only may have a hand in it needs one more sign.
+        let doubt = if fit == Fit::Indirect && finding.broken.is_some() { SIGN } else { 0.0 };
+        change.is_likely = fit > Fit::None && change.score >= LIKELY + doubt;
         change
     });
     let mut changes: Vec<Change> = timed.collect();
@@ -147,7 +152,21 @@ fn weigh(
 fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     let (path, object) = (&finding.path, &edit.object);
     let on_path: Vec<bool> = edit.versions().map(|version| path.has(version, store)).collect();
-    let is_foreign = !path.namespaces.contains(object.namespace()) && !path.names(object);
+    // A gateway serves the routes of every namespace that binds to it.
+    let is_bound =
+        path.is_from_gateway && ["Route", "VirtualService"].contains(&object.kind.family());
+    let is_abroad =
+        !path.namespaces.contains(object.namespace()) && !path.names(object) && !is_bound;
+    // Another Service on the same pods bears only on how those take connections.
+    let is_at_caller = finding
+        .aspects
+        .iter()
+        .all(|one| [Aspect::Routing, Aspect::Cluster, Aspect::Endpoints].contains(one));
+    let is_neighbour = object.kind.title == "Service"
+        && is_at_caller
+        && !path.hosts.contains(&object.id())
+        && path.servers.iter().any(|pod| object.is_served_by(pod));
+    let is_foreign = is_abroad || is_neighbour;
     let signs = match (edit.action, on_path.as_slice()) {
         // All that is known of it is that the traffic went by it.
         _ if object.version() == 0 => 1.0,

@@ -39,6 +39,15 @@ pub fn of(scope: &Scope, failures: &[Failure], evidence: &Evidence<'_>) -> Vec<C
     let is_inbound = |flow: &Flow| flow.service.starts_with("inbound:");
     let has_outbound = flows.iter().any(|flow| flow.is_failing() && !is_inbound(flow));
     flows.retain(|flow| !is_inbound(flow) || (flow.is_failing() && !has_outbound));
+    // A workload's failures for want of a route are counted under their service and under none.
+    let named: Vec<&Flow> =
+        flows.iter().copied().filter(|one| one.rate() > 0.0 && !one.service.is_empty()).collect();
+    flows.retain(|flow| {
+        let is_twin = |one: &&Flow| {
+            one.is_of(&flow.workload, &flow.namespace) && one.main_result() == flow.main_result()
+        };
+        !flow.service.is_empty() || !named.iter().any(is_twin)
+    });
     let mut callers: Vec<Caller> = flows.iter().map(|flow| of_flow(flow, scope)).collect();
     if !flows.iter().any(|flow| flow.is_failing()) {
         let has_outbound = current().any(|failure| !failure.is_inbound());

@@ -1,6 +1,7 @@
 //! The report in at most 30 lines.
 
 use xdscope_console::output::printable;
+use xdscope_inspect::redact::MARK;
 use xdscope_inspect::wording::style::Style;
 use xdscope_inspect::wording::{listing, time, verdict};
 
@@ -34,7 +35,10 @@ impl Report {
             .statuses
             .iter()
             .map(|one| format!("{} {}.{}: {}", one.kind, one.name, one.namespace, one.message));
-        let read = (!self.read.is_empty()).then(|| listing::first(&self.read, 6));
+        let hides =
+            self.changes.iter().flat_map(|one| &one.fields).any(|field| field.contains(MARK));
+        let hint = if hides { "; --show-values shows what is hidden" } else { "" };
+        let read = (!self.read.is_empty()).then(|| listing::first(&self.read, 6) + hint);
         let sections: [(&str, Vec<String>); 8] = [
             ("failing", at_most(failing.map(Caller::line).collect(), CALLERS)),
             ("such as", self.cause.iter().filter_map(|cause| cause.request.clone()).collect()),
