@@ -110,6 +110,12 @@ impl Path {
         self.named.contains(&(object.kind.title, object.id()))
     }
 
+    /// The config on the path, as it is now.
+    pub fn objects<'a>(&self, store: &'a Store) -> impl Iterator<Item = &'a Object> {
+        let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);
+        shelves.flat_map(|shelf| &shelf.current).filter(|one| self.has(one, store))
+    }
+
     /// Whether this version of an object has a say in what becomes of the request.
     pub fn has(&self, object: &Object, store: &Store) -> bool {
         let gateway = self.caller.as_ref().filter(|_| self.is_from_gateway);

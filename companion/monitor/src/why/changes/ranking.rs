@@ -11,7 +11,7 @@ use super::difference::{Difference, Field};
 use super::edits::{self, Action, Edit};
 use super::lost;
 use crate::why::finding::Finding;
-use crate::why::objects::{Object, Store};
+use crate::why::objects::{Object, Store, complaint};
 use crate::why::target::host_id;
 
 pub const LOOKS_BACK_SECONDS: f64 = 3_600.0;
@@ -77,7 +77,14 @@ pub fn rank(
     };
     let rollback =
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
+    let complaints: Vec<(&str, String)> =
+        path.objects(store).filter_map(|one| Some((one.kind.title, complaint(one)?))).collect();
     let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
+        // A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
+        let kind = change.object.kind.title;
+        if complaints.iter().any(|(of, complaint)| *of != kind && complaint.contains(kind)) {
+            change.score += SIGN;
+        }
         change.began_anew =
             !restores && rollback.is_some_and(|version| change.object.version() > version);
         let by_earlier = onsets.iter().map(|other| nearness(&change.when, *other) - SIGN / 2.0);

@@ -15,7 +15,6 @@ use self::cause::Cause;
 use super::changes::{self, Action, Change, LOOKS_BACK_SECONDS};
 use super::evidence::Evidence;
 use super::finding::Finding;
-use super::objects::kinds::Role;
 use super::objects::{Object, complaint};
 use super::traffic::{Failure, Scope, name_of, watches_traffic};
 use crate::wording::moment;
@@ -167,10 +166,7 @@ impl Report {
             }
         });
 
-        let store = &evidence.store;
-        let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);
-        let objects =
-            shelves.flat_map(|shelf| &shelf.current).filter(|one| last.path.has(one, store));
+        let objects = last.path.objects(&evidence.store);
         let pods = last.path.servers.iter().filter(|pod| !pod.is_ending());
         self.statuses =
             pods.take(1).chain(objects).filter_map(Status::of).take(MAX_STATUSES).collect();
