@@ -15,6 +15,13 @@ pub fn manifest(flags: &str) -> Result<Value> {
     xdscope_yaml(&format!("manifest -n shop --module-file {MODULE_FILE} {flags}"))
 }
 
+/// The plugin config of each of a manifest's extensions.
+pub fn plugin_configs(manifest: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let patches = manifest["spec"]["configPatches"].as_array_mut().into_iter().flatten();
+    let extensions = patches.filter(|patch| patch["applyTo"] == "EXTENSION_CONFIG");
+    extensions.map(|patch| &mut patch["patch"]["value"]["typed_config"]["config"])
+}
+
 /// The control plane of a sidecar that has the built module in its folder.
 pub fn new_control(options: Options) -> Result<Control> {
     Control::new(options, xdscope::deploy::module::BYTES)

@@ -24,8 +24,9 @@
 {{- else -}}
   {{- $_ := set $watcher.vm_config "code" (dict "local" (dict "inline_bytes" (.Subcharts.parts.Files.Get "xdscope.wasm" | b64enc))) -}}
 {{- end -}}
-{{- range $gate := index $parts.gates .Values.olderProxies (ternary "selector" "gateway" (empty $scope.gateway)) -}}
-  {{- range deepCopy $chosen.proxy -}}
+{{- $way := ternary "selector" "gateway" (empty $scope.gateway) -}}
+{{- range $gate := index $parts.gates .Values.olderProxies $way -}}
+  {{- range deepCopy (get $chosen.proxy $way) -}}
     {{- if $gate -}}
       {{- $_ := set .match "proxy" $gate -}}
     {{- end -}}

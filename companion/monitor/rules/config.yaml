@@ -50,7 +50,7 @@
   - alert: XdscopeConfigRejected
     expr: |
       xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|ConfigRecentlyRejected|IstiodConfigRejected"}
-      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) xdscope:fault:namespace{problem="ConfigRejected"}
+      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) group_left () xdscope:fault:namespace{problem="ConfigRejected"}
       or label_replace(group by (<cluster>) (
         pilot_total_xds_rejects{type!~"cds|eds|lds|rds"} > 0
         unless pilot_total_xds_rejects <= last_over_time(pilot_total_xds_rejects[<stale_after>] offset <rejection_memory>)

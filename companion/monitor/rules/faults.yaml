@@ -28,13 +28,13 @@
   # puts exported_ before it if the pod has a label of that name. These two rules make it `resource`.
   - record: xdscope:raw:joined
     expr: |
-      max by (<proxy_and_kept>, problem, rank, rests_on, carries, input, packed, resource) (
-        label_join(label_join(xdscope:raw, "packed", ",", "exported_tag", "tag"), "resource", ",", <resource_labels>)
+      max by (<proxy_and_kept>, problem, rank, rests_on, carries, input, packed, plain) (
+        label_join(label_join(xdscope:raw, "packed", ",", "exported_tag", "tag"), "plain", ",", <resource_labels>)
       )
   - record: xdscope:reading
     expr: |
-      max without (packed) (label_replace(label_replace(label_replace(label_replace(xdscope:raw:joined,
-        "resource", "$1", "resource", ",*([^,]*).*"),
+      max without (packed, plain) (label_replace(label_replace(label_replace(label_replace(xdscope:raw:joined,
+        "resource", "$1", "plain", ",*([^,]*).*"),
         "resource", "$1", "packed", "(?:.*,)?(?:<resource_names>)=([^,]*).*"),
         "resource", "$1.$2", "resource", "(.*)%2E(.*)"),
         "resource", "$1.$2", "resource", "(.*)%2E(.*)"))
@@ -57,8 +57,8 @@
       unless on (<proxy>, rests_on) label_replace(
         xdscope:fault:since{problem="CheckUnknown"} <= time() - <unknown_for_seconds>, "rests_on", "$1", "resource", "(.*)")
       unless on (<proxy>, rests_on, resource) label_replace(label_replace(
-        xdscope:fault:since{problem="CheckUnknown"} <= time() - <unknown_for_seconds>,
-        "rests_on", "$1", "resource", "(config_rejected)_.*|.*"), "resource", "$1", "resource", ".*_(.*)")
+        xdscope:fault:since{problem="CheckUnknown", resource=~"config_rejected_.*"} <= time() - <unknown_for_seconds>,
+        "rests_on", "config_rejected", "", ""), "resource", "$1", "resource", ".*_(.*)")
   - record: xdscope:fault:due
     expr: |
       xdscope:fault:seen and (

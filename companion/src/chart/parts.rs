@@ -50,9 +50,11 @@ fn envoy_filter_parts() -> Value {
             settings: Settings { traffic, ..Settings::default() },
             delivery: Delivery::Download { url: String::new(), sha256: String::new() },
         };
+        let proxy =
+            |by_gateway| envoy_filter::proxy_patches(&extension, &Reach::default(), by_gateway);
         json!({
             "extensions": envoy_filter::extension_patches(&extension),
-            "proxy": envoy_filter::proxy_patches(&extension, &Reach::default(), false),
+            "proxy": {"selector": proxy(false), "gateway": proxy(true)},
         })
     };
     let gates = |older_proxies| {

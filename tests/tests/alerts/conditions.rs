@@ -1,5 +1,7 @@
 //! What holds for every condition, at the default settings.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use xdscope_scenarios::command::repository;
 
@@ -105,6 +107,32 @@ fn a_check_that_cannot_see_silences_its_alert_and_raises_another() -> Result<()>
         };
         let warnings: Vec<_> = FAULTS.iter().filter_map(blind).collect();
         timeline.expect(FIRING, &warnings);
+        timeline.check("")
+    })
+}
+
+/// A rule that meets two series with the same labels fails for the whole fleet.
+#[test]
+fn a_proxy_with_every_fault_and_no_sight_silences_no_other() -> Result<()> {
+    SCRAPES.into_iter().try_for_each(|forms| {
+        let mut timeline = Timeline::new(forms, FIRING);
+        let worst = timeline.proxy("worst");
+        let series = FAULTS.iter().flat_map(|fault| fault.series.iter().copied());
+        let mut series: BTreeMap<String, Samples> =
+            series.map(|(name, samples)| (name.to_owned(), samples)).collect();
+        for check in FAULTS.iter().filter_map(|fault| fault.check) {
+            series.insert(format!("xdscope_check_known{{check={check}}}"), ZERO_DURING);
+        }
+        for (name, samples) in series.iter().filter(|(name, _)| *name != HEARTBEAT) {
+            timeline.add(&worst, name, samples);
+        }
+        let other = timeline.proxy("other");
+        timeline.add(&other, "xdscope_config_rejected{type=lds}", FINDING);
+        // A second job copies a pod label that has the name of one of xdscope's.
+        let relabelled = format!("{other},job=second,type=web");
+        timeline.add(&relabelled, "xdscope_config_rejected{type=lds}", FINDING);
+        timeline.expect_any(FIRING, &["CheckUnknown"], "pod=worst");
+        timeline.expect_any(FIRING, &["ConfigRejected"], "pod=other");
         timeline.check("")
     })
 }

@@ -3,22 +3,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
 use xdscope_sandbox::mesh::{SERVICE_IP, put};
 use xdscope_sandbox::resources::{tcp_proxy, unbound_listener};
 use xdscope_sandbox::sidecar::Options;
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, manifest, new_control};
+use xdscope_scenarios::install::{Watched, manifest, new_control, plugin_configs};
 use xdscope_scenarios::scale::AdminTap;
 use xdscope_xds::server::Fault;
-
-/// The plugin config of each of a manifest's extensions.
-pub fn plugin_configs(manifest: &mut Value) -> impl Iterator<Item = &mut Value> {
-    let patches = manifest["spec"]["configPatches"].as_array_mut().unwrap().iter_mut();
-    let extensions = patches.filter(|patch| patch["applyTo"] == "EXTENSION_CONFIG");
-    extensions.map(|patch| &mut patch["patch"]["value"]["typed_config"]["config"])
-}
 
 #[test]
 fn eight_workers_and_three_filters_poll_as_one() -> Result<()> {

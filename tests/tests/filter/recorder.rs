@@ -7,9 +7,7 @@ use xdscope_sandbox::sidecar::Options;
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::faults::request;
-use xdscope_scenarios::install::{Watched, manifest, new_control};
-
-use crate::lease::plugin_configs;
+use xdscope_scenarios::install::{Watched, manifest, new_control, plugin_configs};
 
 const FAST: &str = "--poll-interval 1s";
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 use xdscope_sandbox::certificates::DAY;
 use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
@@ -13,7 +14,7 @@ use xdscope_sandbox::resources::{route, tcp_proxy, unbound_listener, virtual_hos
 use xdscope_sandbox::sidecar::Options;
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::install::{Watched, new_control};
+use xdscope_scenarios::install::{Watched, manifest, new_control, plugin_configs};
 use xdscope_scenarios::scale::add_services;
 use xdscope_scenarios::usage::memory_mib;
 use xdscope_xds::server::Fault;
@@ -68,6 +69,21 @@ fn flags(update: u64) -> String {
     format!("--poll-interval 1s --max-series {}", 1_000 + update)
 }
 
+/// Changes the watcher's settings, and replaces the recorders' VMs as an upgrade does.
+fn update_extension(sidecar: &mut Watched, update: u64) -> Result<()> {
+    let (mut manifest, mark) = (manifest(&flags(update))?, format!("update-{update}-of-the-soak"));
+    for recorder in plugin_configs(&mut manifest).skip(1) {
+        recorder["vm_config"]["configuration"] =
+            json!({"@type": "type.googleapis.com/google.protobuf.StringValue", "value": mark});
+    }
+    sidecar.control.push(|mesh| mesh.envoy_filters = vec![manifest])?;
+    wait::until(90, || {
+        let held = sidecar.envoy.admin("/config_dump?resource=ecds_filters")?;
+        ensure!(held.contains(&mark), "update {update} has not arrived");
+        Ok(())
+    })
+}
+
 fn churn_once(sidecar: &mut Watched, step: u64) -> Result<()> {
     let control = &mut sidecar.control;
     let (app, name) = (control.app, format!("churn-{}", step % 5));
@@ -107,15 +123,7 @@ fn half(sidecar: &mut Watched, first_update: u64) -> Result<()> {
     let sent = under_load(sidecar, |sidecar| {
         for update in first_update..first_update + UPDATES_EACH_HALF {
             let began = Instant::now();
-            sidecar.reconfigure(&flags(update))?;
-            wait::until(90, || {
-                let held = sidecar.envoy.admin("/config_dump?resource=ecds_filters")?;
-                ensure!(
-                    held.contains(&format!("max_series\\\":{}", 1_000 + update)),
-                    "update {update} has not arrived"
-                );
-                Ok(())
-            })?;
+            update_extension(sidecar, update)?;
             loop {
                 step += 1;
                 churn_once(sidecar, step)?;

@@ -1,8 +1,8 @@
 //! For seeded random matcher trees, the filter chain that `trace` names is the one that Envoy
 //! takes. Every other tree is on an internal listener, behind a TCP proxy.
 
-use std::io::Read as _;
-use std::net::SocketAddr;
+use std::io::{Read as _, Write as _};
+use std::net::{SocketAddr, TcpListener};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -13,7 +13,6 @@ use xdscope_sandbox::resources::{tcp_proxy, virtual_listener};
 
 use crate::standalone::{Standalone, typed};
 
-const TRIES: usize = 5;
 const TREES: u64 = 60;
 const CONNECTIONS_A_TREE: usize = 25;
 const CHAINS: usize = 8;
@@ -111,10 +110,29 @@ fn matcher(rng: &mut Rng, depth: usize) -> Value {
     matcher
 }
 
-/// It writes its name, whatever the client speaks.
 fn chain(name: &str) -> Value {
-    let kind = "envoy.extensions.filters.network.direct_response.v3.Config";
-    json!({"name": name, "filters": [typed(kind, json!({"response": {"inline_string": name}}))]})
+    json!({"name": name, "filters": [tcp_proxy(name)]})
+}
+
+fn chain_names() -> impl Iterator<Item = String> {
+    (0..CHAINS).map(|number| format!("chain-{number}"))
+}
+
+/// A cluster whose server writes its name. It reads first, since a reset could overtake an answer
+/// that left the client's bytes unread.
+fn answering_cluster(name: String) -> Result<Value> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let address = json!({"address": "127.0.0.1", "port_value": listener.local_addr()?.port()});
+    let endpoints =
+        json!([{"lb_endpoints": [{"endpoint": {"address": {"socket_address": address}}}]}]);
+    let cluster =
+        json!({"name": name, "load_assignment": {"cluster_name": name, "endpoints": endpoints}});
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            _ = stream.read(&mut [0; 8_192]).and_then(|_| stream.write_all(name.as_bytes()));
+        }
+    });
+    Ok(cluster)
 }
 
 fn listener_filter(kind: &str) -> Value {
@@ -154,7 +172,7 @@ fn generate(name: &str, is_internal: bool, rng: &mut Rng, resources: &mut [Vec<V
     // Alone, the HTTP inspector may wait for the end of a line in a TLS handshake.
     let inspectors = inspectors.into_iter().take(rng.usize(..6)).map(listener_filter);
     own["listener_filters"].as_array_mut().expect("a list").extend(inspectors);
-    own["filter_chains"] = (0..CHAINS).map(|number| chain(&format!("chain-{number}"))).collect();
+    own["filter_chains"] = chain_names().map(|name| chain(&name)).collect();
     own["filter_chain_matcher"] = matcher(rng, 0);
     if rng.bool() {
         own["default_filter_chain"] = chain("default");
@@ -183,6 +201,9 @@ fn trace_names_the_filter_chain_that_envoys_matcher_takes() -> Result<()> {
     for tree in 0..TREES {
         generate(&format!("tree-{tree}"), tree % 2 == 1, rng, &mut resources);
     }
+    for name in chain_names().chain(["default".to_owned()]) {
+        resources[1].push(answering_cluster(name)?);
+    }
     let envoy = Standalone::start(&resources[0], &resources[1])?;
     let (mut matched, mut unmatched) = (0, 0);
     for name in (0..TREES).map(|tree| format!("tree-{tree}")) {
@@ -196,15 +217,10 @@ fn trace_names_the_filter_chain_that_envoys_matcher_takes() -> Result<()> {
                 2 => ("tcp", b"\0\0\0 no protocol that Envoy knows\r\n\r\n".to_vec()),
                 _ => ("https", client_hello(host)?),
             };
-            // Envoy may close before it has read all, and the reset can overtake its answer.
-            let mut taken = Vec::new();
-            for _ in 0..TRIES {
-                if taken.is_empty() {
-                    let mut connection = Connection::captured(address, to)?;
-                    let _ = connection.send(&bytes);
-                    let _ = connection.0.read_to_end(&mut taken);
-                }
-            }
+            // With no chain, Envoy closes the connection, which may fail either call.
+            let (mut connection, mut taken) = (Connection::captured(address, to)?, Vec::new());
+            _ = connection.send(&bytes);
+            _ = connection.0.read_to_end(&mut taken);
             let taken = String::from_utf8(taken)?;
 
             let options = RequestOptions {

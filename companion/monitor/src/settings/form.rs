@@ -9,8 +9,8 @@ use crate::promql::{PACKED, Seconds, is_label_name};
 use crate::rules;
 
 /// The labels that the rules give their own series and alerts.
-const OF_THE_RULES: &str = "alertname alertstate carries fingerprint input packed problem rank replicas \
-    resource rests_on result service service_namespace severity window workload";
+const OF_THE_RULES: &str = "alertname alertstate carries fingerprint input packed plain problem rank \
+    replicas resource rests_on result service service_namespace severity window workload";
 
 /// A value, or the words for what to give instead.
 pub(super) type Parsed<T> = Result<T, &'static str>;

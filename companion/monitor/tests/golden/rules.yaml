@@ -29,13 +29,13 @@ groups:
   # puts exported_ before it if the pod has a label of that name. These two rules make it `resource`.
   - record: xdscope:raw:joined
     expr: |
-      max by (cluster, namespace, pod, problem, rank, rests_on, carries, input, packed, resource) (
-        label_join(label_join(xdscope:raw, "packed", ",", "exported_tag", "tag"), "resource", ",", "exported_channel","exported_check","exported_cluster_name","exported_listener","exported_name","exported_root","exported_route_config","exported_secret","exported_type","channel","check","cluster_name","listener","name","root","route_config","secret","type","result")
+      max by (cluster, namespace, pod, problem, rank, rests_on, carries, input, packed, plain) (
+        label_join(label_join(xdscope:raw, "packed", ",", "exported_tag", "tag"), "plain", ",", "exported_channel","exported_check","exported_cluster_name","exported_listener","exported_name","exported_root","exported_route_config","exported_secret","exported_type","channel","check","cluster_name","listener","name","root","route_config","secret","type","result")
       )
   - record: xdscope:reading
     expr: |
-      max without (packed) (label_replace(label_replace(label_replace(label_replace(xdscope:raw:joined,
-        "resource", "$1", "resource", ",*([^,]*).*"),
+      max without (packed, plain) (label_replace(label_replace(label_replace(label_replace(xdscope:raw:joined,
+        "resource", "$1", "plain", ",*([^,]*).*"),
         "resource", "$1", "packed", "(?:.*,)?(?:channel|check|cluster_name|listener|name|root|route_config|secret|type)=([^,]*).*"),
         "resource", "$1.$2", "resource", "(.*)%2E(.*)"),
         "resource", "$1.$2", "resource", "(.*)%2E(.*)"))
@@ -58,8 +58,8 @@ groups:
       unless on (cluster, namespace, pod, rests_on) label_replace(
         xdscope:fault:since{problem="CheckUnknown"} <= time() - 600, "rests_on", "$1", "resource", "(.*)")
       unless on (cluster, namespace, pod, rests_on, resource) label_replace(label_replace(
-        xdscope:fault:since{problem="CheckUnknown"} <= time() - 600,
-        "rests_on", "$1", "resource", "(config_rejected)_.*|.*"), "resource", "$1", "resource", ".*_(.*)")
+        xdscope:fault:since{problem="CheckUnknown", resource=~"config_rejected_.*"} <= time() - 600,
+        "rests_on", "config_rejected", "", ""), "resource", "$1", "resource", ".*_(.*)")
   - record: xdscope:fault:due
     expr: |
       xdscope:fault:seen and (
@@ -302,7 +302,7 @@ groups:
   - alert: XdscopeConfigRejected
     expr: |
       xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|ConfigRecentlyRejected|IstiodConfigRejected"}
-      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) xdscope:fault:namespace{problem="ConfigRejected"}
+      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) group_left () xdscope:fault:namespace{problem="ConfigRejected"}
       or label_replace(group by (cluster) (
         pilot_total_xds_rejects{type!~"cds|eds|lds|rds"} > 0
         unless pilot_total_xds_rejects <= last_over_time(pilot_total_xds_rejects[2m] offset 1h)
