@@ -18,7 +18,8 @@ use xdscope_core::checks;
 use xdscope_core::checks::config_rejected::{self, known_as};
 use xdscope_core::label_values::ConfigType;
 use xdscope_sandbox::prometheus::{Firing, Prometheus};
-use xdscope_sandbox::{http, wait};
+use xdscope_sandbox::wait;
+use xdscope_scenarios::alerts::{ensure_no_rule_failed, own_metric};
 use xdscope_scenarios::command::xdscope;
 
 static NAMESPACES: LazyLock<usize> = LazyLock::new(|| {
@@ -148,13 +149,6 @@ fn serve(mesh: Mesh) -> Result<SocketAddr> {
     Ok(address)
 }
 
-/// The sum of one of Prometheus's own metrics.
-fn own_metric(prometheus: &Prometheus, name: &str) -> Result<f64> {
-    let text = http::get(&format!("http://{}/metrics", prometheus.address))?;
-    let lines = text.lines().filter(|line| line.starts_with(name));
-    Ok(lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum())
-}
-
 /// CPU seconds for one pass over the rules, and the names of the pages that are firing.
 fn measure(mesh: Mesh, rules: &str) -> Result<(f64, Vec<String>)> {
     let mut file = yaml::parse_all(rules)?.swap_remove(0);
@@ -187,8 +181,7 @@ fn measure(mesh: Mesh, rules: &str) -> Result<(f64, Vec<String>)> {
         passes >= 0.95 * MEASURED_PASSES as f64,
         "only {passes:.1} passes ran, so the figure would be wrong; run this on a quieter machine"
     );
-    let failures = own_metric(&prometheus, "prometheus_rule_evaluation_failures_total")?;
-    ensure!(failures == 0.0, "{failures} evaluations failed");
+    ensure_no_rule_failed(&prometheus)?;
     // A group that falls behind pages late, and the figure would then leave out some of its work.
     let missed = own_metric(&prometheus, "prometheus_rule_group_iterations_missed_total")?;
     ensure!(missed == 0.0, "groups missed {missed} passes; run this on a quieter machine");

@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 use xdscope_sandbox::prometheus::{Firing, Prometheus};
 use xdscope_sandbox::scrape::{Scrape, Selector};
-use xdscope_sandbox::wait;
+use xdscope_sandbox::{http, wait};
 
 use crate::command::xdscope;
 use crate::expect::{Expect, await_targets};
@@ -59,6 +59,20 @@ impl Rules {
 fn rules_in(file: &Value) -> impl Iterator<Item = &Value> {
     let groups = file["groups"].as_array().into_iter().flatten();
     groups.filter_map(|group| group["rules"].as_array()).flatten()
+}
+
+/// The sum of one of Prometheus's own metrics.
+pub fn own_metric(prometheus: &Prometheus, name: &str) -> Result<f64> {
+    let text = http::get(&format!("http://{}/metrics", prometheus.address))?;
+    let lines = text.lines().filter(|line| line.starts_with(name));
+    Ok(lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum())
+}
+
+/// A rule that fails is silent for the whole fleet, even if it works again a moment later.
+pub fn ensure_no_rule_failed(prometheus: &Prometheus) -> Result<()> {
+    let failures = own_metric(prometheus, "prometheus_rule_evaluation_failures_total")?;
+    ensure!(failures == 0.0, "{failures} evaluations of rules failed");
+    Ok(())
 }
 
 pub struct Alerts {
@@ -125,6 +139,7 @@ impl Alerts {
             ensure!(broken.is_empty(), "rules were not evaluated: {broken:#?}");
             Ok(())
         })?;
+        ensure_no_rule_failed(&self.prometheus)?;
         let ever = |severity| {
             format!(r#"max_over_time(ALERTS{{alertstate=~"{states}", severity="{severity}"}}[1h])"#)
         };

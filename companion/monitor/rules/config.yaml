@@ -49,8 +49,9 @@
   # types, so their warning has no namespace.
   - alert: XdscopeConfigRejected
     expr: |
-      xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|ConfigRecentlyRejected|IstiodConfigRejected"}
-      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) group_left () xdscope:fault:namespace{problem="ConfigRejected"}
+      xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|IstiodConfigRejected"}
+      or xdscope:fault:namespace and on (<namespace_and_kept>, problem) (
+        xdscope:fault:due{problem="ConfigRecentlyRejected"} unless on (<proxy>, resource) xdscope:fault:due{problem="ConfigRejected"})
       or label_replace(group by (<cluster>) (
         pilot_total_xds_rejects{type!~"cds|eds|lds|rds"} > 0
         unless pilot_total_xds_rejects <= last_over_time(pilot_total_xds_rejects[<stale_after>] offset <rejection_memory>)

@@ -30,6 +30,7 @@ use self::api::{Api, PROXY_PORT, text};
 use self::score::Record;
 use self::site::Site;
 use self::style::Style;
+use crate::alerts::ensure_no_rule_failed;
 use crate::command::{repository, xdscope, xdscope_yaml};
 use crate::mesh::bridge::Bridge;
 use crate::mesh::{Mesh, ambient};
@@ -233,5 +234,6 @@ pub fn run(plan: &Plan) -> Result<Vec<Record>> {
             .try_for_each(|thread| thread.join().expect("a namespace does not panic"))
     })
     .context("a namespace gave up; run the same command again to go on")?;
+    ensure_no_rule_failed(&stage.prometheus)?;
     read()
 }

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use serde_json::json;
 use xdscope_sandbox::certificates::DAY;
 use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
@@ -73,8 +72,8 @@ fn flags(update: u64) -> String {
 fn update_extension(sidecar: &mut Watched, update: u64) -> Result<()> {
     let (mut manifest, mark) = (manifest(&flags(update))?, format!("update-{update}-of-the-soak"));
     for recorder in plugin_configs(&mut manifest).skip(1) {
-        recorder["vm_config"]["configuration"] =
-            json!({"@type": "type.googleapis.com/google.protobuf.StringValue", "value": mark});
+        // A recorder reads only the first and last words, but each text gets VMs of its own.
+        recorder["vm_config"]["configuration"]["value"] = format!("all {mark} shop").into();
     }
     sidecar.control.push(|mesh| mesh.envoy_filters = vec![manifest])?;
     wait::until(90, || {

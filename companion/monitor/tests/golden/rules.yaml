@@ -301,8 +301,9 @@ groups:
   # types, so their warning has no namespace.
   - alert: XdscopeConfigRejected
     expr: |
-      xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|ConfigRecentlyRejected|IstiodConfigRejected"}
-      unless xdscope:fault:namespace{problem="ConfigRecentlyRejected"} <= ignoring (problem) group_left () xdscope:fault:namespace{problem="ConfigRejected"}
+      xdscope:fault:namespace{problem=~"ConfigRejected|ListenerRejected|IstiodConfigRejected"}
+      or xdscope:fault:namespace and on (cluster, namespace, problem) (
+        xdscope:fault:due{problem="ConfigRecentlyRejected"} unless on (cluster, namespace, pod, resource) xdscope:fault:due{problem="ConfigRejected"})
       or label_replace(group by (cluster) (
         pilot_total_xds_rejects{type!~"cds|eds|lds|rds"} > 0
         unless pilot_total_xds_rejects <= last_over_time(pilot_total_xds_rejects[2m] offset 1h)
