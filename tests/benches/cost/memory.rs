@@ -13,7 +13,8 @@ use xdscope_scenarios::usage::{self, memory_mib};
 
 use crate::statistics::scaled;
 
-const CLUSTERS: [usize; 2] = [1_000, 5_000];
+/// The first shows what loading the module takes by itself.
+const CLUSTERS: [usize; 3] = [10, 1_000, 5_000];
 const ENDPOINTS_EACH: usize = 2;
 /// Long enough for the watcher to read every document again.
 const PUSH_SECONDS: u64 = 120;
@@ -28,7 +29,7 @@ const OWN_STATS: [&str; 3] = [
 enum Side {
     NoFilter,
     OwnStats,
-    Xdscope { processors: usize },
+    Xdscope { processors: usize, traffic: &'static str },
 }
 
 /// The proxies of one size.
@@ -38,6 +39,7 @@ struct Row {
     own_stats: Sidecar,
     small_node: Sidecar,
     large_node: Sidecar,
+    watcher_alone: Sidecar,
 }
 
 pub fn run() -> Result<()> {
@@ -54,9 +56,9 @@ pub fn run() -> Result<()> {
     rows.iter().try_for_each(Row::await_checks)?;
 
     println!(
-        "\n| Clusters | No filter | Added by Envoy's own stats | Added by xdscope, 2 processors | 32 processors |"
+        "\n| Clusters | No filter | Added by Envoy's own stats | Added by xdscope, 2 processors | 32 processors | 32, with `--traffic off` |"
     );
-    println!("|---:|---:|---:|---:|---:|");
+    println!("|---:|---:|---:|---:|---:|---:|");
     rows.iter().try_for_each(Row::print)
 }
 
@@ -66,8 +68,9 @@ impl Row {
             clusters,
             no_filter: launch(clusters, Side::NoFilter)?,
             own_stats: launch(clusters, Side::OwnStats)?,
-            small_node: launch(clusters, Side::Xdscope { processors: 2 })?,
-            large_node: launch(clusters, Side::Xdscope { processors: 32 })?,
+            small_node: launch(clusters, Side::Xdscope { processors: 2, traffic: "all" })?,
+            large_node: launch(clusters, Side::Xdscope { processors: 32, traffic: "all" })?,
+            watcher_alone: launch(clusters, Side::Xdscope { processors: 32, traffic: "off" })?,
         };
         let threads =
             |sidecar: &Sidecar| usage::threads(sidecar.envoy.process.id()).map(|all| all.len());
@@ -78,8 +81,8 @@ impl Row {
         Ok(row)
     }
 
-    fn sidecars(&self) -> [&Sidecar; 4] {
-        [&self.no_filter, &self.own_stats, &self.small_node, &self.large_node]
+    fn sidecars(&self) -> [&Sidecar; 5] {
+        [&self.no_filter, &self.own_stats, &self.small_node, &self.large_node, &self.watcher_alone]
     }
 
     fn await_checks(&self) -> Result<()> {
@@ -107,7 +110,7 @@ fn launch(clusters: usize, side: Side) -> Result<Sidecar> {
     match side {
         Side::NoFilter => {}
         Side::OwnStats => options.extra_stats = OWN_STATS.map(String::from).into(),
-        Side::Xdscope { processors } => {
+        Side::Xdscope { processors, traffic } => {
             let shim = fixture_crates::build(
                 "--package=xdscope-processor-shim",
                 "module/libxdscope_processor_shim.so",
@@ -116,7 +119,7 @@ fn launch(clusters: usize, side: Side) -> Result<Sidecar> {
                 ("LD_PRELOAD".to_owned(), shim.display().to_string()),
                 ("PROCESSORS".to_owned(), processors.to_string()),
             ];
-            manifests.push(manifest("--traffic all")?);
+            manifests.push(manifest(&format!("--traffic {traffic}"))?);
         }
     }
     let mut control = new_control(options)?;
