@@ -33,7 +33,7 @@ fn main() -> Result<()> {
             json!({"hosts": hosts, "ports": ports, "resolution": "STATIC", "endpoints": endpoints});
         object("ServiceEntry", &format!("app-{index}"), spec)
     };
-    mesh.apply(&(0..WORKLOADS).map(service).collect::<Vec<_>>().join("\n---\n"))?;
+    mesh.apply(&(0..WORKLOADS).map(service).collect::<Vec<_>>().join("\n"))?;
     let real = mesh.run(Workload::named("real"))?;
     let istiod = mesh.istiod.process_id()?;
     let runtime = tokio::runtime::Runtime::new()?;

@@ -624,8 +624,8 @@ groups:
   # Failures above the usual, which leaves out a scanner or a caller that was always denied.
   - record: xdscope:added
     expr: |
-      xdscope:calls{result!="ok"} - xdscope:usual and xdscope:calls > 1.5 * xdscope:usual
-      or xdscope:calls{result!="ok"} unless xdscope:usual
+      (xdscope:calls{result!="ok"} > 1.5 * xdscope:usual{result!="ok"}) - xdscope:usual{result!="ok"}
+      or xdscope:calls{result!="ok"} unless xdscope:usual{result!="ok"}
   # Successes below the usual, by a fifth and by more than chance would explain.
   - record: xdscope:lost
     expr: |
@@ -633,6 +633,8 @@ groups:
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"})
         >= 0.2 * xdscope:usual >= 2 * sqrt(xdscope:usual / 120)
       )
+  - record: xdscope:lost:share
+    expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   # A caller cannot tell an error of the server's sidecar from the application's own. So errors
   # count only while sidecars in the service's namespace fail about as many more requests.
   - record: xdscope:harm
@@ -647,7 +649,7 @@ groups:
     expr: |
       (xdscope:harm >= xdscope:lost / 2 or xdscope:harm{service!=""} unless
         xdscope:harm < ignoring (result) xdscope:calls{result="ok"})
-      and xdscope:lost / ignoring (result) xdscope:usual{result="ok"} >= 0.35 >= 0.05
+      and xdscope:lost:share >= 0.35 >= 0.05
       or xdscope:harm and xdscope:lost and xdscope:failing
       or xdscope:lost and xdscope:failing
         and on (cluster, namespace, workload) xdscope:added{service=""} unless on (cluster, namespace, workload, service) xdscope:calls{result="ok"}
@@ -766,11 +768,11 @@ groups:
         and on (cluster, namespace, workload) last_over_time(xdscope:gateways[5m]))
   - record: xdscope:listener_lost
     expr: |
-      (xdscope:lost{service!=""} / ignoring (result) xdscope:usual{result="ok"} >= 0.35
+      (xdscope:lost:share{service!=""} >= 0.35
         and on (cluster, namespace, workload) last_over_time(xdscope:removal[2m])
         and xdscope:lost / 2 <= on (cluster, service) group_left () xdscope:gateway:lost
         unless on (cluster, namespace, workload, service) xdscope:failing
-      or xdscope:lost / ignoring (result) xdscope:usual{result="ok"} and xdscope:listener_lost
+      or xdscope:lost:share and xdscope:listener_lost
         and on (cluster, namespace, workload) ALERTS{alertname="XdscopeGatewayLostListener", alertstate="firing"}
       ) and on (cluster, namespace, workload) last_over_time(xdscope:removal[1h])
   - alert: XdscopeGatewayLostListener
