@@ -1,16 +1,10 @@
-  # One scrape of each proxy, so that one that two jobs scrape counts once.
-  - record: xdscope:scrape
-    expr: |
-      topk by (<proxy>) (1, label_replace(
-        group by (<proxy>, job) (last_over_time(xdscope_successes_counted[<failure_window>])),
-        "workload", "$1$2", "<pod>", "<workload_of_pod>"))
   # Calls a second in the short window. Failures are also counted in the long one, and between the
   # last two scrapes.
   - record: xdscope:packed
     expr: |
       sum by (<workload_and_kept>, <holders name>, outcome, exported_outcome) (
-        (rate(xdscope_service_calls_total[<short_window>]) > 0) * on (<proxy>, job) group_left (workload) xdscope:scrape
-      )
+        rate(xdscope_service_calls_total[<short_window>]) * on (<proxy>, job) group_left (workload) xdscope:scrape
+      ) > 0
   - record: xdscope:packed
     labels: {window: long}
     expr: |

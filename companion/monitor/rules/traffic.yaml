@@ -3,25 +3,39 @@
 - name: xdscope-traffic
   rules:
 <count_calls>
+  # Most flows are healthy. Only those are judged whose service has a failure, or whose workload is a
+  # gateway or lacks a route. The series with no labels counts this group's evaluations.
+  - record: xdscope:judged
+    expr: |
+      xdscope:unpacked and on (<service>) xdscope:unpacked{result!="ok"} or vector(1)
+      or xdscope:unpacked and on (<workload>) (xdscope:unpacked{result=~"<routing>"} or last_over_time(xdscope:gateways[<failure_window>]))
+  # What they did before the short window.
+  - record: xdscope:judged
+    labels: {window: usual}
+    expr: |
+      (sum_over_time(xdscope:unpacked{window=""}[<history>] offset <short_window>) and on (<flow>) xdscope:judged{window="long"}
+        or sum_over_time(xdscope:unpacked{window=""}[<history>] offset <short_window>)
+        and on (<workload>) (xdscope:unpacked{result=~"<routing>"} or last_over_time(xdscope:gateways[<failure_window>]))
+      ) / scalar(count_over_time(xdscope:judged{service="", window=""}[<history>] offset <short_window>))
   # A workload's own inbound side, and what it calls that has no name, are named after it. A flow
   # with no service holds all of a workload's successes, and its failures for want of a route.
   - record: xdscope:named
     expr: |
       sum by (<workload_and_kept>, service, result, window) (label_replace(label_replace(
-        label_join(xdscope:unpacked{service!="__unrouted__"}, "own", ".", "service", "workload", "<namespace>"),
+        label_join(xdscope:judged{service!~"|__unrouted__"}, "own", ".", "service", "workload", "<namespace>"),
         "service", "inbound:$1", "own", "__inbound__[.](.*)"),
         "service", "unnamed:$1", "own", "__overflow__[.](.*)"))
       or sum by (<workload_and_kept>, result, window) (
-        xdscope:unpacked{service!~"__inbound__|__overflow__", result=~"ok|<routing>"})
+        xdscope:judged{service!~"__inbound__|__overflow__", result=~"ok|<routing>"}
+        and on (<workload>) xdscope:judged{result=~"<routing>", window!="usual"})
   # A host outside the mesh belongs to its caller's namespace.
   - record: xdscope:calls
     expr: |
       label_replace(label_replace(xdscope:named{window=""},
-        "service_namespace", "$1", "<namespace>", "(.*)"),
-        "service_namespace", "$1$2", "service", ".+[.]([^.]+)[.]svc[.].+|[a-z]+:.*[.]([^.]+)")
+        <service_namespace>)
 
-  # What each flow did before the short window. It is frozen, with the flows that explain it, from
-  # when it fails until that has left the history. So an outage never becomes the norm.
+  # What is usual for a flow is frozen, with the flows that explain it, from when it fails until that
+  # has left the history. So an outage never becomes the norm.
   - record: xdscope:frozen
     expr: |
       group by (<flow>) (last_over_time(xdscope:failing[<history_and_short_window>]) or last_over_time(xdscope:listener_lost[<history_and_short_window>])
@@ -29,9 +43,9 @@
         or xdscope:calls{service=""} and on (<workload>) last_over_time(xdscope:failing[<history_and_short_window>]))
   - record: xdscope:usual
     expr: |
-      xdscope:usual and on (<flow>) xdscope:frozen
-      or sum_over_time(xdscope:calls[<history>] offset <short_window>) / scalar(max(count_over_time(xdscope:calls[<history>] offset <short_window>)))
-        unless on (<flow>) xdscope:frozen
+      xdscope:usual and on (<flow>) xdscope:frozen or sum without (window) (label_replace(label_replace(
+        xdscope:named{window="usual"} unless on (<flow>) xdscope:frozen or xdscope:named{window="usual", result="ok"},
+        <service_namespace>))
   # Failures above the usual, which leaves out a scanner or a caller that was always denied.
   - record: xdscope:added
     expr: |
@@ -44,8 +58,6 @@
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"})
         >= 0.2 * xdscope:usual >= 2 * sqrt(xdscope:usual / <short_window_seconds>)
       )
-  - record: xdscope:lost:share
-    expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   # A caller cannot tell an error of the server's sidecar from the application's own. So errors
   # count only while sidecars in the service's namespace fail about as many more requests.
   - record: xdscope:harm
@@ -60,7 +72,7 @@
     expr: |
       (xdscope:harm >= xdscope:lost / 2 or xdscope:harm{service!=""} unless
         xdscope:harm < ignoring (result) xdscope:calls{result="ok"})
-      and xdscope:lost:share >= 0.35 >= <limit failed_share>
+      and xdscope:lost / ignoring (result) xdscope:usual{result="ok"} >= 0.35 >= <limit failed_share>
       or xdscope:harm and xdscope:lost and xdscope:failing
       or xdscope:lost and xdscope:failing
         and on (<workload>) xdscope:added{service=""} unless on (<flow>) xdscope:calls{result="ok"}
@@ -80,10 +92,12 @@
       ) unless on (<workload>) (xdscope:proxy and on (<proxy>) xdscope_successes_counted == 0)
       or xdscope:undelivered and on (<workload>) (xdscope:proxy and on (<proxy>) xdscope_successes_counted == 0)
       and on (<service>) sum by (<service>) (xdscope:undelivered) >= <failure_rate>
+  # A new pod does not know which hosts outside the mesh used to work, and calls their failures unrouted.
   - record: xdscope:failing
     expr: |
       (xdscope:enough or xdscope:replaced) and on (<service>) (xdscope:failing
         or sum by (<service>) (xdscope:named{window="long"}) * <failure_window_seconds> >= <limit failed_requests>)
+      or xdscope:failing{service=~"unnamed:.*"} and on (<workload>) xdscope:added{service="", result=~"passthrough|blackhole"}
   # The timers of each flow, and of each service over all its callers.
   - record: xdscope:calls:failing:since
     expr: |
@@ -111,6 +125,12 @@
 # Which page speaks for a failing flow, the pages for whole workloads, and the warnings.
 - name: xdscope-traffic-causes
   rules:
+  # One scrape of each proxy, so that one that two jobs scrape counts once.
+  - record: xdscope:scrape
+    expr: |
+      topk by (<proxy>) (1, label_replace(
+        group by (<proxy>, job) (last_over_time(xdscope_successes_counted[<failure_window>])),
+        "workload", "$1$2", "<pod>", "<workload_of_pod>"))
   # A workload that has lost the routes to many services gets one page, in place of theirs.
   - record: xdscope:lost_many
     expr: |
@@ -179,6 +199,8 @@
       sum by (<service>) (
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"} or -xdscope:calls{result="ok"})
         and on (<workload>) last_over_time(xdscope:gateways[<failure_window>]))
+  - record: xdscope:lost:share
+    expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   - record: xdscope:listener_lost
     expr: |
       (xdscope:lost:share{service!=""} >= 0.35
@@ -222,8 +244,10 @@
       unless on (<namespace_and_kept>, problem) ALERTS{severity="critical", alertstate="firing"}
     <warning have calls that fail, for which no page comes to this namespace>
 
-  # A service that is scaled to zero on purpose looks the same, so this warns only where someone
-  # calls it, or where no traffic is counted.
+# A service that is scaled to zero on purpose looks the same, so this warns only where someone
+# calls it, or where no traffic is counted.
+- name: xdscope-endpoints
+  rules:
   - record: xdscope:raw
     labels: {input: lost_endpoints}
     expr: max by (<proxy_and_kept>, <holders cluster_name>) (last_over_time(xdscope_cluster_lost_endpoints[<stale_after>]) > 0)

@@ -16,12 +16,13 @@
     <warning have no recent heartbeat, so their other warnings are silent>
 
   # A stock proxy never counts four types of rejection, so those checks are judged only where it does.
+  # The first comparison, and the third rule's matchers, only save time.
   - record: xdscope:raw
     labels: {problem: CheckUnknown, rank: 4-unseen, rests_on: watcher}
     expr: |
       max by (<proxy_and_kept>, <holders check>) (
         last_over_time(xdscope_check_known{<not check config_rejected_(rds|eds|sds|ecds)>}[<stale_after>])
-        < on (<proxy>) group_left () xdscope:proxy
+        < scalar(max(xdscope:proxy)) < on (<proxy>) group_left () xdscope:proxy
       )
   - record: xdscope:raw
     labels: {input: counts_rejections}
@@ -30,7 +31,7 @@
     labels: {input: unknown}
     expr: |
       max by (<proxy_and_kept>, <holders check>) (
-        last_over_time(xdscope_check_known[<stale_after>]) == 0 and on (<proxy>) xdscope:raw{input="counts_rejections"}
+        last_over_time(xdscope_check_known{<not check [^c].*|c[^o].*|.*_[lc]ds>}[<stale_after>]) == 0 and on (<proxy>) xdscope:raw{input="counts_rejections"}
       )
   - record: xdscope:found
     labels: {problem: CheckUnknown, rank: 4-unseen, rests_on: watcher}

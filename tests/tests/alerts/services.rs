@@ -162,6 +162,21 @@ fn callers_that_send_little_have_no_share_or_have_lost_a_name_still_page() -> Re
                 format!("cluster={case},namespace=shop,service={service},reason=connect_failed");
             traffic.pages("ServiceFailingTraffic", &labels);
         }
+        // A host outside the mesh fails, and the caller's new pod never saw it answer.
+        let old = traffic.pod_living("restart", "web-5d8f7c9b64-b7x2k.shop", 0..33, 1);
+        traffic.calls(&old, "__overflow__", "passthrough", &[(ONSET..32, 30)]);
+        let new = traffic.pod_living("restart", "web-7c9d5b8f44-m4zq9.shop", 32..END + 1, 1);
+        traffic.calls(&new, UNROUTED, "passthrough", &[(32..REPAIR, 30)]);
+        // Another of its hosts has always failed, and must not keep the page up after the repair.
+        let steady = traffic.pod("steady", "web-0.shop");
+        traffic.calls(&steady, "__overflow__", "passthrough", &[(DURING, 30)]);
+        traffic.calls(&steady, UNROUTED, "passthrough", &[(ALWAYS, 30)]);
+        for case in ["restart", "steady"] {
+            let labels = format!(
+                "cluster={case},namespace=shop,service=unnamed:web.shop,reason=passthrough"
+            );
+            traffic.pages("ServiceFailingTraffic", &labels);
+        }
         let web = traffic.pod("labels", "web-0.shop") + ",tag=v1,name=web,outcome=good,service=web";
         traffic.outage(&web, PAY, "rate_limited", 30);
         traffic.pay_pages("labels", "rate_limited");

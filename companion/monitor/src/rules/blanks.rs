@@ -28,6 +28,9 @@ const RESOURCE_LABELS: [&str; 9] = [
     "type",
 ];
 
+/// Out of a host such as `pay.bank.svc.cluster.local`, or a name such as `inbound:pay.bank`.
+const NAMESPACE_OF_SERVICE: &str = ".+[.]([^.]+)[.]svc[.].+|[a-z]+:.*[.]([^.]+)";
+
 /// Names one proxy with the alert's problem. A label would do it too, but a new example would then
 /// be a new alert. The first alert defines it, and the others refer to it.
 const EXAMPLE: &str = "&example '{{ with printf \"xdscope:fault{problem=%q,<cluster>=%q,<namespace>=~%q}\" \
@@ -157,6 +160,10 @@ fn piece(name: &str, argument: &str, settings: &AlertSettings, scope: Option<&Sc
         ("heartbeat", _) => format!("last_over_time({}[{stale_after}])", LAST_POLL.name),
         ("workload_of_pod", _) => WORKLOAD_OF_POD.to_owned(),
         ("replica_name", _) => REPLICA_NAME.to_owned(),
+        ("service_namespace", _) => format!(
+            r#""service_namespace", "$1", "{}", "(.*)"), "service_namespace", "$1$2", "service", "{NAMESPACE_OF_SERVICE}""#,
+            proxy.namespace
+        ),
         ("settled", _) => SETTLED.to_string(),
         ("outage", _) => reasons(Class::Outage),
         ("routing", _) => format!("{}|{PASSTHROUGH}", reasons(Class::Unrouted)),

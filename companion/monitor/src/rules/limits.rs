@@ -29,8 +29,10 @@ pub fn group(settings: &AlertSettings) -> Option<String> {
         let own: Vec<String> = own
             .map(|(service, value)| with_label(&format!("vector({value})"), "service", service))
             .collect();
-        let others =
-            format!("group by (service) (xdscope:calls) * {}", default_of(limit, settings));
+        let others = format!(
+            "group by (service) (xdscope:calls or xdscope:unpacked) * {}",
+            default_of(limit, settings)
+        );
         let expression = Value::from(format!("{} or {others}", own.join(" or ")));
         let labels = format!("{{setting: {}}}", limit.name());
         (!own.is_empty()).then(|| {

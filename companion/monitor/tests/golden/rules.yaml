@@ -131,12 +131,13 @@ groups:
       description: &example '{{ with printf "xdscope:fault{problem=%q,cluster=%q,namespace=~%q}" $labels.problem $labels.cluster (or $labels.namespace `.*`) | query | sortByLabel "pod" }}{{ with (first .).Labels }}For example {{ .pod }}{{ with .resource }}, with {{ . }}{{ end }}. Run: xdscope diagnose pod/{{ .pod }} -n {{ .namespace }}{{ end }}{{ else }}Run: xdscope status{{ end }}'
 
   # A stock proxy never counts four types of rejection, so those checks are judged only where it does.
+  # The first comparison, and the third rule's matchers, only save time.
   - record: xdscope:raw
     labels: {problem: CheckUnknown, rank: 4-unseen, rests_on: watcher}
     expr: |
       max by (cluster, namespace, pod, tag, exported_tag, check, exported_check) (
         last_over_time(xdscope_check_known{tag!~".*check=(config_rejected_(rds|eds|sds|ecds))(,.*)?", exported_tag!~".*check=(config_rejected_(rds|eds|sds|ecds))(,.*)?", check!~"config_rejected_(rds|eds|sds|ecds)", exported_check!~"config_rejected_(rds|eds|sds|ecds)"}[2m])
-        < on (cluster, namespace, pod) group_left () xdscope:proxy
+        < scalar(max(xdscope:proxy)) < on (cluster, namespace, pod) group_left () xdscope:proxy
       )
   - record: xdscope:raw
     labels: {input: counts_rejections}
@@ -145,7 +146,7 @@ groups:
     labels: {input: unknown}
     expr: |
       max by (cluster, namespace, pod, tag, exported_tag, check, exported_check) (
-        last_over_time(xdscope_check_known[2m]) == 0 and on (cluster, namespace, pod) xdscope:raw{input="counts_rejections"}
+        last_over_time(xdscope_check_known{tag!~".*check=([^c].*|c[^o].*|.*_[lc]ds)(,.*)?", exported_tag!~".*check=([^c].*|c[^o].*|.*_[lc]ds)(,.*)?", check!~"[^c].*|c[^o].*|.*_[lc]ds", exported_check!~"[^c].*|c[^o].*|.*_[lc]ds"}[2m]) == 0 and on (cluster, namespace, pod) xdscope:raw{input="counts_rejections"}
       )
   - record: xdscope:found
     labels: {problem: CheckUnknown, rank: 4-unseen, rests_on: watcher}
@@ -558,19 +559,13 @@ groups:
 # enough of them, or if failures of any kind have taken the place of its successes.
 - name: xdscope-traffic
   rules:
-  # One scrape of each proxy, so that one that two jobs scrape counts once.
-  - record: xdscope:scrape
-    expr: |
-      topk by (cluster, namespace, pod) (1, label_replace(
-        group by (cluster, namespace, pod, job) (last_over_time(xdscope_successes_counted[5m])),
-        "workload", "$1$2", "pod", "(.*?[A-Za-z].*?)(?:(?:-[bcdfghjklmnpqrstvwxz0-9]{5,10})?-[^-]+|[0-9.:]*)|(.*)"))
   # Calls a second in the short window. Failures are also counted in the long one, and between the
   # last two scrapes.
   - record: xdscope:packed
     expr: |
       sum by (cluster, namespace, workload, tag, exported_tag, name, exported_name, outcome, exported_outcome) (
-        (rate(xdscope_service_calls_total[2m]) > 0) * on (cluster, namespace, pod, job) group_left (workload) xdscope:scrape
-      )
+        rate(xdscope_service_calls_total[2m]) * on (cluster, namespace, pod, job) group_left (workload) xdscope:scrape
+      ) > 0
   - record: xdscope:packed
     labels: {window: long}
     expr: |
@@ -592,25 +587,39 @@ groups:
         "result", "$1$2", "all", ".*,outcome=([^,]*).*|(?:[^,]*,){4},?([^,]*).*"),
         "service", "$1.$2", "service", "(.*)%2E(.*)"),
         "service", "$1.$2", "service", "(.*)%2E(.*)"))
+  # Most flows are healthy. Only those are judged whose service has a failure, or whose workload is a
+  # gateway or lacks a route. The series with no labels counts this group's evaluations.
+  - record: xdscope:judged
+    expr: |
+      xdscope:unpacked and on (cluster, service) xdscope:unpacked{result!="ok"} or vector(1)
+      or xdscope:unpacked and on (cluster, namespace, workload) (xdscope:unpacked{result=~"no_route|blackhole|passthrough"} or last_over_time(xdscope:gateways[5m]))
+  # What they did before the short window.
+  - record: xdscope:judged
+    labels: {window: usual}
+    expr: |
+      (sum_over_time(xdscope:unpacked{window=""}[6m] offset 2m) and on (cluster, namespace, workload, service) xdscope:judged{window="long"}
+        or sum_over_time(xdscope:unpacked{window=""}[6m] offset 2m)
+        and on (cluster, namespace, workload) (xdscope:unpacked{result=~"no_route|blackhole|passthrough"} or last_over_time(xdscope:gateways[5m]))
+      ) / scalar(count_over_time(xdscope:judged{service="", window=""}[6m] offset 2m))
   # A workload's own inbound side, and what it calls that has no name, are named after it. A flow
   # with no service holds all of a workload's successes, and its failures for want of a route.
   - record: xdscope:named
     expr: |
       sum by (cluster, namespace, workload, service, result, window) (label_replace(label_replace(
-        label_join(xdscope:unpacked{service!="__unrouted__"}, "own", ".", "service", "workload", "namespace"),
+        label_join(xdscope:judged{service!~"|__unrouted__"}, "own", ".", "service", "workload", "namespace"),
         "service", "inbound:$1", "own", "__inbound__[.](.*)"),
         "service", "unnamed:$1", "own", "__overflow__[.](.*)"))
       or sum by (cluster, namespace, workload, result, window) (
-        xdscope:unpacked{service!~"__inbound__|__overflow__", result=~"ok|no_route|blackhole|passthrough"})
+        xdscope:judged{service!~"__inbound__|__overflow__", result=~"ok|no_route|blackhole|passthrough"}
+        and on (cluster, namespace, workload) xdscope:judged{result=~"no_route|blackhole|passthrough", window!="usual"})
   # A host outside the mesh belongs to its caller's namespace.
   - record: xdscope:calls
     expr: |
       label_replace(label_replace(xdscope:named{window=""},
-        "service_namespace", "$1", "namespace", "(.*)"),
-        "service_namespace", "$1$2", "service", ".+[.]([^.]+)[.]svc[.].+|[a-z]+:.*[.]([^.]+)")
+        "service_namespace", "$1", "namespace", "(.*)"), "service_namespace", "$1$2", "service", ".+[.]([^.]+)[.]svc[.].+|[a-z]+:.*[.]([^.]+)")
 
-  # What each flow did before the short window. It is frozen, with the flows that explain it, from
-  # when it fails until that has left the history. So an outage never becomes the norm.
+  # What is usual for a flow is frozen, with the flows that explain it, from when it fails until that
+  # has left the history. So an outage never becomes the norm.
   - record: xdscope:frozen
     expr: |
       group by (cluster, namespace, workload, service) (last_over_time(xdscope:failing[8m]) or last_over_time(xdscope:listener_lost[8m])
@@ -618,9 +627,9 @@ groups:
         or xdscope:calls{service=""} and on (cluster, namespace, workload) last_over_time(xdscope:failing[8m]))
   - record: xdscope:usual
     expr: |
-      xdscope:usual and on (cluster, namespace, workload, service) xdscope:frozen
-      or sum_over_time(xdscope:calls[6m] offset 2m) / scalar(max(count_over_time(xdscope:calls[6m] offset 2m)))
-        unless on (cluster, namespace, workload, service) xdscope:frozen
+      xdscope:usual and on (cluster, namespace, workload, service) xdscope:frozen or sum without (window) (label_replace(label_replace(
+        xdscope:named{window="usual"} unless on (cluster, namespace, workload, service) xdscope:frozen or xdscope:named{window="usual", result="ok"},
+        "service_namespace", "$1", "namespace", "(.*)"), "service_namespace", "$1$2", "service", ".+[.]([^.]+)[.]svc[.].+|[a-z]+:.*[.]([^.]+)"))
   # Failures above the usual, which leaves out a scanner or a caller that was always denied.
   - record: xdscope:added
     expr: |
@@ -633,8 +642,6 @@ groups:
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"})
         >= 0.2 * xdscope:usual >= 2 * sqrt(xdscope:usual / 120)
       )
-  - record: xdscope:lost:share
-    expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   # A caller cannot tell an error of the server's sidecar from the application's own. So errors
   # count only while sidecars in the service's namespace fail about as many more requests.
   - record: xdscope:harm
@@ -649,7 +656,7 @@ groups:
     expr: |
       (xdscope:harm >= xdscope:lost / 2 or xdscope:harm{service!=""} unless
         xdscope:harm < ignoring (result) xdscope:calls{result="ok"})
-      and xdscope:lost:share >= 0.35 >= 0.05
+      and xdscope:lost / ignoring (result) xdscope:usual{result="ok"} >= 0.35 >= 0.05
       or xdscope:harm and xdscope:lost and xdscope:failing
       or xdscope:lost and xdscope:failing
         and on (cluster, namespace, workload) xdscope:added{service=""} unless on (cluster, namespace, workload, service) xdscope:calls{result="ok"}
@@ -669,10 +676,12 @@ groups:
       ) unless on (cluster, namespace, workload) (xdscope:proxy and on (cluster, namespace, pod) xdscope_successes_counted == 0)
       or xdscope:undelivered and on (cluster, namespace, workload) (xdscope:proxy and on (cluster, namespace, pod) xdscope_successes_counted == 0)
       and on (cluster, service) sum by (cluster, service) (xdscope:undelivered) >= 0.2
+  # A new pod does not know which hosts outside the mesh used to work, and calls their failures unrouted.
   - record: xdscope:failing
     expr: |
       (xdscope:enough or xdscope:replaced) and on (cluster, service) (xdscope:failing
         or sum by (cluster, service) (xdscope:named{window="long"}) * 300 >= 3)
+      or xdscope:failing{service=~"unnamed:.*"} and on (cluster, namespace, workload) xdscope:added{service="", result=~"passthrough|blackhole"}
   # The timers of each flow, and of each service over all its callers.
   - record: xdscope:calls:failing:since
     expr: |
@@ -699,6 +708,12 @@ groups:
 # Which page speaks for a failing flow, the pages for whole workloads, and the warnings.
 - name: xdscope-traffic-causes
   rules:
+  # One scrape of each proxy, so that one that two jobs scrape counts once.
+  - record: xdscope:scrape
+    expr: |
+      topk by (cluster, namespace, pod) (1, label_replace(
+        group by (cluster, namespace, pod, job) (last_over_time(xdscope_successes_counted[5m])),
+        "workload", "$1$2", "pod", "(.*?[A-Za-z].*?)(?:(?:-[bcdfghjklmnpqrstvwxz0-9]{5,10})?-[^-]+|[0-9.:]*)|(.*)"))
   # A workload that has lost the routes to many services gets one page, in place of theirs.
   - record: xdscope:lost_many
     expr: |
@@ -766,6 +781,8 @@ groups:
       sum by (cluster, service) (
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"} or -xdscope:calls{result="ok"})
         and on (cluster, namespace, workload) last_over_time(xdscope:gateways[5m]))
+  - record: xdscope:lost:share
+    expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   - record: xdscope:listener_lost
     expr: |
       (xdscope:lost:share{service!=""} >= 0.35
@@ -811,8 +828,10 @@ groups:
       summary: '{{ $labels.problem }}: {{ $value }} proxies in {{ $labels.namespace }} have calls that fail, for which no page comes to this namespace'
       description: *example
 
-  # A service that is scaled to zero on purpose looks the same, so this warns only where someone
-  # calls it, or where no traffic is counted.
+# A service that is scaled to zero on purpose looks the same, so this warns only where someone
+# calls it, or where no traffic is counted.
+- name: xdscope-endpoints
+  rules:
   - record: xdscope:raw
     labels: {input: lost_endpoints}
     expr: max by (cluster, namespace, pod, tag, exported_tag, cluster_name, exported_cluster_name) (last_over_time(xdscope_cluster_lost_endpoints[2m]) > 0)

@@ -7,11 +7,14 @@ use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::metrics::encoding::unescape;
+use xdscope_core::traffic::calls::INBOUND;
 
 use crate::api::Sample;
 use crate::promql::{equals, workload_of};
 use crate::wait::Scraped;
 
+const ALL_CALLS: &str = "xdscope:unpacked";
+/// Those that the rules judge, which leaves out most of the healthy ones.
 const CALLS: &str = "xdscope:calls";
 const SINCE: &str = "xdscope:calls:failing:since";
 /// The most series that one query returns.
@@ -90,13 +93,18 @@ impl Flows {
             equals("service", host),
             format!(r#"service=~".*[.]{namespace}([.]svc[.].*)?""#),
         ];
-        let near = near.map(|matcher| format!(r#"{CALLS}{{result="ok", {matcher}}}"#));
+        let near = near.map(|matcher| format!(r#"{ALL_CALLS}{{result="ok", {matcher}}}"#));
         // Under no service, the rules count all of a workload's successes once more.
-        for one in ask(&near.join(" or "))? {
-            if one.label("service").is_empty() && !flows.contains_key(&key(&one)) {
+        for one in ask(&format!(r#"{CALLS}{{result="ok", service=""}} or {}"#, near.join(" or ")))?
+        {
+            let [namespace, workload, mut service] = key(&one);
+            if service == INBOUND {
+                service = format!("inbound:{workload}.{namespace}");
+            } else if service.is_empty() && !flows.contains_key(&key(&one)) {
                 continue;
             }
-            *flows.entry(key(&one)).or_default().succeeding.get_or_insert_default() += one.value;
+            let flow = flows.entry([namespace, workload, service]).or_default();
+            *flow.succeeding.get_or_insert_default() += one.value;
         }
         for one in ask(SINCE)? {
             let [namespace, workload, service] = key(&one);
