@@ -11,14 +11,21 @@ const TARGET: &str = "wasm32-wasip1";
 /// function with one caller into it, up to a cost of 15,000. At 250 for each instruction instead of
 /// 5, that stops at 60 instructions. The other two limits rise in step, so that functions no larger
 /// than a call to them are still inlined.
-const INLINING_LIMITS: [&str; 3] = [
+pub const INLINING_LIMITS: [&str; 3] = [
     "-Cllvm-args=-inline-instr-cost=250",
     "-Cllvm-args=-inline-threshold=500",
     "-Cllvm-args=-inline-call-penalty=500",
 ];
 
-/// Returns the folder that holds the compiled modules.
-pub fn modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+/// Returns the compiled file. Each package has a folder of its own in `target_dir`, because other
+/// flags would make cargo compile again what the two share.
+pub fn module(
+    workspace: &Path,
+    target_dir: &Path,
+    package: &str,
+    flags: &[&str],
+) -> Result<PathBuf> {
+    let target_dir = target_dir.join(package);
     let rustc = |what: &str| -> Result<String> {
         let arguments = ["--target", TARGET, "--print", what];
         let output = Command::new(std::env::var("RUSTC")?).args(arguments).output()?;
@@ -34,12 +41,11 @@ pub fn modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
         remap(&registry_folder(workspace)?, "crates"),
         remap(rustc("sysroot")?.as_ref(), "rust"),
     ];
-    let flags = [remaps, INLINING_LIMITS.map(String::from)].concat();
+    let flags: Vec<&str> = remaps.iter().map(String::as_str).chain(flags.iter().copied()).collect();
     let status = cargo(workspace)?
         .args(["build", "--locked", "--profile=module", "--target", TARGET])
-        .args(["--package=xdscope-filter", "--package=xdscope-recorder-module"])
-        .arg("--target-dir")
-        .arg(target_dir)
+        .args(["--package", package, "--target-dir"])
+        .arg(&target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         // Trimming finds functions by name, and the names are dropped afterwards.
         .env("CARGO_PROFILE_MODULE_STRIP", "debuginfo")
@@ -47,7 +53,7 @@ pub fn modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the module did not compile");
-    Ok(target_dir.join(TARGET).join("module"))
+    Ok(target_dir.join(format!("{TARGET}/module/{}.wasm", package.replace('-', "_"))))
 }
 
 /// The folder that holds the sources of every downloaded crate.

@@ -24,19 +24,18 @@ fn main() -> Result<()> {
 
     // One folder beside the profiles' own, so that they all share one build of the module.
     let target = out.ancestors().nth(4).unwrap_or(&out).join("xdscope-module");
-    let compiled = compile::modules(workspace, &target)?;
-    let (whole, recorder) = ("xdscope_filter.wasm", "xdscope_recorder_module.wasm");
-    let mut module = read(&compiled.join(whole))?;
+    let compiled = |package, flags| read(&compile::module(workspace, &target, package, flags)?);
+    let mut module = compiled("xdscope-filter", &compile::INLINING_LIMITS)?;
     trim::to_what_is_used(&mut module)?;
     indirect_calls::route_through_table(&mut module)?;
     let mut module = module.emit_wasm();
     println!("cargo::rustc-env=XDSCOPE_MODULE_ID={}", stamp::with_its_id(&mut module)?);
-    std::fs::write(out.join(whole), module)?;
+    std::fs::write(out.join("xdscope_filter.wasm"), module)?;
 
-    // The recorder is too small for V8's inlining to cost memory, so its calls stay direct.
-    let mut module = read(&compiled.join(recorder))?;
+    // The recorder is too small for inlining to cost memory, so it has no limits and direct calls.
+    let mut module = compiled("xdscope-recorder-module", &[])?;
     trim::to_its_exports(&mut module);
-    std::fs::write(out.join(recorder), module.emit_wasm())?;
+    std::fs::write(out.join("xdscope_recorder_module.wasm"), module.emit_wasm())?;
     Ok(())
 }
 

@@ -33,6 +33,11 @@ pub fn tick_every(period: Millis) {
     let _ = hostcalls::set_tick_period(Duration::from_millis(period.max(1)));
 }
 
+/// Makes the calls that follow be about this context. Fails if it has ended.
+pub fn switch_to(context: u32) -> bool {
+    hostcalls::set_effective_context(context).is_ok()
+}
+
 /// Empty when absent. A NUL separates the parts of `path`.
 ///
 /// This is on every request's path, where the SDK's own call would allocate twice more.

@@ -1,14 +1,18 @@
 //! Runs the recorder inside this module, where the config has no place for a second one.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use proxy_wasm::traits::{Context, StreamContext};
 use xdscope_core::plugin::{Role, RootId};
 use xdscope_core::settings::Traffic;
-use xdscope_recorder::{Field, Recorder, SharedData};
+use xdscope_core::time::{Millis, Now};
+use xdscope_recorder::{Field, OpenConnections, Recorder, SharedData};
 
 use crate::host;
+
+/// Ticks that are a second apart must not be passed over for coming a little early.
+const ALMOST_A_SECOND: Millis = 900;
 
 /// The host, as the recorder and its mailbox call it.
 #[derive(Default)]
@@ -43,6 +47,9 @@ impl SharedData for Envoy {
 /// One root context's recorder, which its streams share.
 pub struct Recording {
     recorder: Box<Recorder>,
+    open: Box<OpenConnections>,
+    /// A root context that also watches has many ticks a second.
+    next_ageing: Millis,
     envoy: Envoy,
 }
 
@@ -57,11 +64,20 @@ impl Recording {
         let mut recorder = Box::new(Recorder::IDLE);
         recorder.start(id.install.scope.as_bytes(), traffic == Traffic::Failures);
         recorder.announce(&mut envoy);
-        Some(Self { recorder, envoy })
+        Some(Self { recorder, open: Box::new(OpenConnections::NONE), next_ageing: 0, envoy })
     }
 
-    pub fn tick(&mut self) {
+    pub fn tick(&mut self, root: u32, now: Now) {
         self.recorder.tick(&mut self.envoy);
+        if now.steady >= self.next_ageing {
+            self.next_ageing = now.after(ALMOST_A_SECOND);
+            self.open.age(|context| {
+                if host::switch_to(context) {
+                    self.recorder.record_if_unanswered(&mut self.envoy);
+                    host::switch_to(root);
+                }
+            });
+        }
     }
 }
 
@@ -72,14 +88,32 @@ impl Drop for Recording {
 }
 
 /// A request or a connection. The module exports no callback that differs between the two.
-pub struct Stream(pub Option<Rc<RefCell<Recording>>>);
+pub struct Stream {
+    context: u32,
+    recording: Option<Rc<RefCell<Recording>>>,
+}
+
+impl Stream {
+    pub fn begin(context: u32, recording: Option<Rc<RefCell<Recording>>>) -> Self {
+        let stream = Self { context, recording };
+        if let Some(mut recording) = stream.recording().filter(|it| it.envoy.is_tcp) {
+            recording.open.opened(context);
+        }
+        stream
+    }
+
+    fn recording(&self) -> Option<RefMut<'_, Recording>> {
+        self.recording.as_ref()?.try_borrow_mut().ok()
+    }
+}
 
 impl Context for Stream {}
 
 impl StreamContext for Stream {
     fn on_log(&mut self) {
-        if let Some(mut recording) = self.0.as_ref().and_then(|cell| cell.try_borrow_mut().ok()) {
-            let Recording { recorder, envoy } = &mut *recording;
+        if let Some(mut recording) = self.recording() {
+            let Recording { recorder, open, envoy, .. } = &mut *recording;
+            open.closed(self.context);
             recorder.record(envoy);
         }
     }

@@ -71,7 +71,7 @@ impl RootContext for Root {
         let claims = shared::update(shared::CLAIMS, |claims: &mut Claims| claims.renew(claim, now));
         if let Some(mut recording) = self.recording.as_ref().and_then(|it| it.try_borrow_mut().ok())
         {
-            recording.tick();
+            recording.tick(self.context_id, now);
         }
         if id.role.watches() {
             if !claims.install_wins(claim, now) {
@@ -93,9 +93,9 @@ impl RootContext for Root {
         Some(ContextType::StreamContext)
     }
 
-    fn create_stream_context(&self, _: u32) -> Option<Box<dyn StreamContext>> {
+    fn create_stream_context(&self, context_id: u32) -> Option<Box<dyn StreamContext>> {
         thread::note_worker();
-        Some(Box::new(Stream(self.recording.clone())))
+        Some(Box::new(Stream::begin(context_id, self.recording.clone())))
     }
 }
 

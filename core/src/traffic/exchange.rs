@@ -36,6 +36,8 @@ pub struct Exchange {
     pub reason: Option<Reason>,
     /// Whether the answer, which is no failure of Envoy's, was an error. For TCP, whether none came.
     pub(super) is_refused: bool,
+    /// Such a connection counts only as a call, because the other series count it when it ends.
+    pub(super) is_still_open: bool,
     pub(super) asked: Asked,
     /// The absent cluster that their route names, where that can be told.
     pub(super) missing_cluster: Option<String>,
@@ -88,6 +90,7 @@ impl Exchange {
             outcome,
             reason,
             is_refused: row.has(Field::Refused),
+            is_still_open: row.has(Field::StillOpen),
             asked: Asked::of(row),
             missing_cluster: None,
             count: row.count,

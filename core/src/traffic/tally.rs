@@ -72,6 +72,9 @@ impl Tally {
         }
         settled.iter_mut().for_each(|exchange| exchange.resolve(table));
         for mut exchange in std::mem::take(&mut self.recent).into_values() {
+            if exchange.is_still_open {
+                continue;
+            }
             exchange.resolve(table);
             let certain = exchange.listener.0 == Fit::Exact && exchange.protocol == Protocol::Http;
             if certain || due(now.steady) {

@@ -12,6 +12,8 @@ pub enum Field {
     ClusterConfig = 5,
     Destination = 6,
     Direction = 7,
+    /// Only a hash of it is kept, which tells routes of one name apart.
+    RouteMetadata = 32,
 
     // These are read only of an exchange that may have failed.
     TerminationDetails = 8,
@@ -46,6 +48,8 @@ pub enum Field {
     Refused = 29,
     /// One of a few groups, by a hash of the path's first segment.
     PathGroup = 30,
+    /// The connection has not ended, and will have a row of its own when it does.
+    StillOpen = 31,
 }
 
 impl Field {
@@ -55,6 +59,7 @@ impl Field {
             Self::Details => "response\0code_details",
             Self::Route => "xds\0route_name",
             Self::RouteConfig => "xds\0route_metadata\0filter_metadata\0istio\0config",
+            Self::RouteMetadata => "xds\0route_metadata",
             Self::Cluster => "xds\0cluster_name",
             Self::ClusterConfig => "xds\0cluster_metadata\0filter_metadata\0istio\0config",
             Self::Destination => "destination\0address",
@@ -78,7 +83,12 @@ impl Field {
             Self::Connected => "upstream\0local_address",
             Self::SentBytes => "response\0size",
             Self::LastedHalfASecond => "request\0duration",
-            Self::Tcp | Self::FailuresOnly | Self::Unnamed | Self::Refused | Self::PathGroup => "",
+            Self::Tcp
+            | Self::FailuresOnly
+            | Self::Unnamed
+            | Self::Refused
+            | Self::PathGroup
+            | Self::StillOpen => "",
         }
     }
 }

@@ -8,11 +8,13 @@
 
 mod field;
 mod mailbox;
+mod open;
 mod recorder;
 mod row;
 mod table;
 
 pub use field::Field;
 pub use mailbox::{Mailbox, SharedData};
+pub use open::OpenConnections;
 pub use recorder::{BLACK_HOLE_ROUTE, DIRECT_RESPONSE, Recorder, Stream, VIA_UPSTREAM};
 pub use row::Row;

@@ -18,11 +18,24 @@ const HALF_A_SECOND_NANOS: u64 = 500_000_000;
 /// Few enough that a scanner cannot fill the table with its paths.
 const PATH_GROUPS: u8 = 61;
 
-/// What a failure sample shows, beside the key and the path.
-const SAMPLED: [Field; 5] =
-    [Field::Method, Field::Source, Field::Peer, Field::Upstream, Field::UpstreamPeer];
+/// What a new row gets beside its key. From the host and path the watcher learns which service
+/// answers them.
+const DESCRIBING: [Field; 10] = [
+    Field::Direction,
+    Field::RouteConfig,
+    Field::ClusterConfig,
+    Field::Host,
+    Field::Path,
+    Field::Method,
+    Field::Source,
+    Field::Peer,
+    Field::Upstream,
+    Field::UpstreamPeer,
+];
+/// A success needs only the first so many, and the others are for a failure's sample.
+const NAMING: usize = 5;
 
-/// The request or connection that has just ended.
+/// The request or connection that is being recorded.
 pub trait Stream {
     /// The value of the field's attribute, which is empty when that is absent.
     fn read(&mut self, field: Field) -> &[u8];
@@ -76,6 +89,20 @@ impl Recorder {
     }
 
     pub fn record(&mut self, host: &mut (impl Stream + SharedData)) {
+        self.count(false, host);
+    }
+
+    /// Records a connection that is still open, if its endpoint has accepted it and sent nothing.
+    pub fn record_if_unanswered(&mut self, host: &mut (impl Stream + SharedData)) {
+        if !self.table.is_full()
+            && !host.read(Field::Connected).is_empty()
+            && is_refused(true, host)
+        {
+            self.count(true, host);
+        }
+    }
+
+    fn count(&mut self, is_open: bool, host: &mut (impl Stream + SharedData)) {
         let details = host.read(Field::Details);
         let is_whole = details == VIA_UPSTREAM.as_bytes();
         if is_whole && self.failures_only {
@@ -88,13 +115,16 @@ impl Recorder {
         let is_tcp = !is_whole && !is_direct && host.is_tcp();
         let may_have_failed = if is_tcp {
             self.table.mark(Field::Tcp, true);
+            self.table.mark(Field::StillOpen, is_open);
             self.copy(Field::TerminationDetails, host) | self.copy_flags(host)
         } else {
             let route = host.read(Field::Route);
             let is_black_hole = is_direct && route == BLACK_HOLE_ROUTE.as_bytes();
             self.table.put(Field::Route, route);
-            // Route names may be empty or repeated, so this has to be part of the key.
-            self.copy(Field::RouteConfig, host);
+            // Route names may be empty or repeated. Envoy gives the whole of the metadata sooner
+            // than it finds one field in it.
+            let metadata = hash(host.read(Field::RouteMetadata));
+            self.table.put(Field::RouteMetadata, &metadata.to_le_bytes());
             is_black_hole || !(is_whole || is_direct)
         };
         if may_have_failed {
@@ -104,8 +134,7 @@ impl Recorder {
         }
         self.copy(Field::Destination, host);
         // One destination and cluster always have the same direction, which saves a read.
-        let has_cluster = self.copy(Field::Cluster, host);
-        if !has_cluster {
+        if !self.copy(Field::Cluster, host) {
             self.copy(Field::Direction, host);
             // A row shows one path, so a scanner must not share one with a route that was lost.
             let path = host.read(Field::Path);
@@ -124,16 +153,8 @@ impl Recorder {
         if self.table.is_full() {
             return self.count_unnamed(is_tcp, may_have_failed, host);
         }
-        if has_cluster {
-            self.copy(Field::Direction, host);
-            self.copy(Field::ClusterConfig, host);
-        }
-        // From these the watcher learns which service answers a host and path.
-        self.copy(Field::Host, host);
-        self.copy(Field::Path, host);
-        if may_have_failed {
-            SAMPLED.iter().for_each(|field| _ = self.copy(*field, host));
-        }
+        let count = if may_have_failed { DESCRIBING.len() } else { NAMING };
+        DESCRIBING.iter().take(count).for_each(|field| _ = self.copy(*field, host));
         self.table.keep(key);
         if self.table.is_full() {
             self.hand_over(host);

@@ -90,8 +90,8 @@ impl Row {
             "check_known{check=route_missing_cluster} = 1",
             "check_known{check=cluster_lost_endpoints} = 1",
         ];
-        self.small_node.expect(600, &known)?;
-        self.large_node.expect(600, &known).map(drop)
+        let watched = [&self.small_node, &self.large_node, &self.watcher_alone];
+        watched.iter().try_for_each(|sidecar| sidecar.expect(600, &known).map(drop))
     }
 
     fn print(&self) -> Result<()> {

@@ -1,8 +1,12 @@
 //! Counts get from the recorders to the watcher exactly, whatever happens to either.
 
+use std::net::TcpListener;
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use xdscope_sandbox::mesh::{DB, SERVICE_IP};
+use xdscope_sandbox::mesh::{DB, SERVICE_IP, put};
+use xdscope_sandbox::resources::{cluster_name, tcp_proxy, unbound_listener};
 use xdscope_sandbox::sidecar::Options;
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
@@ -97,4 +101,38 @@ fn the_recorder_inside_the_whole_module_counts_exactly_across_updates() -> Resul
     let exact = ["requests_total = 201", "connections_total = 5", "failures_total = 1"];
     sidecar.expect(40, &exact)?;
     sidecar.expect_throughout(3, &exact)
+}
+
+#[test]
+fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> Result<()> {
+    for install in [manifest(FAST)?, as_wasm_plugins(FAST)?] {
+        let mut control = new_control(Options::default())?;
+        // The kernel accepts its connections, as it does for a process that is stopped.
+        let hung = TcpListener::bind("127.0.0.1:0")?;
+        control.mesh.add_service("hung", &[hung.local_addr()?]);
+        let proxy = tcp_proxy(&cluster_name(80, "", "hung"));
+        put(&mut control.mesh.listeners, unbound_listener("127.96.0.5", 6379, proxy));
+        control.mesh.envoy_filters.push(install);
+        let sidecar = Watched(control.launch()?);
+        sidecar.expect(40, &["channel_up = 2"])?;
+
+        let mut answered = sidecar.outbound(DB)?;
+        answered.echo()?;
+        let mut patient = sidecar.outbound("127.96.0.5:6379")?;
+        patient.send(b"PING")?;
+        let mut impatient = sidecar.outbound("127.96.0.5:6379")?;
+        impatient.send(b"PING")?;
+        std::thread::sleep(Duration::from_secs(1));
+        drop(impatient);
+        let waiting = [
+            "service_calls_total{name=hung.shop.svc.cluster.local,outcome=no_answer} = 2",
+            "service_calls_total = 2",
+            "connections_total is absent",
+        ];
+        sidecar.expect(30, &waiting)?;
+        sidecar.expect_throughout(3, &waiting)?;
+        drop((hung, patient, answered));
+        sidecar.expect(30, &["connections_total = 3"])?;
+    }
+    Ok(())
 }

@@ -1,19 +1,21 @@
 //! The recorder as a module of its own, on the bare proxy-wasm ABI. All of its unsafe code is here.
 //!
-//! It is not told when a stream begins, because that call would cost every request, so it cannot
+//! It is not told when a request begins, because that call would cost every request, so it cannot
 //! tell one root context's streams from another's. Instead each install and `traffic` setting gets
 //! VMs of its own, through the VM's configuration, which reads `all SCOPE` or `failures SCOPE`.
 #![cfg(target_arch = "wasm32")]
 // A VM has one thread, and while a callback runs Envoy calls back only to allocate.
 #![allow(static_mut_refs)]
 
-use xdscope_recorder::{Field, Recorder, SharedData, Stream};
+use xdscope_recorder::{Field, OpenConnections, Recorder, SharedData, Stream};
 
 const OK: u32 = 0;
+const CONTINUE: u32 = 0;
 const VM_CONFIGURATION: u32 = 6;
 const TICK_MILLIS: u32 = 1_000;
 
 static mut RECORDER: Recorder = Recorder::IDLE;
+static mut OPEN: OpenConnections = OpenConnections::NONE;
 /// Holds the one value that Envoy has last returned. A longer value reads as absent.
 static mut RETURNED: [u8; 128 * 1_024] = [0; _];
 /// The ids of the root contexts, of which a VM has one for HTTP and one for TCP. 0 is a free place.
@@ -43,6 +45,7 @@ unsafe extern "C" {
         at: &mut usize,
         length: &mut usize,
     ) -> u32;
+    safe fn proxy_set_effective_context(context: u32) -> u32;
     safe fn proxy_set_tick_period_milliseconds(period: u32) -> u32;
 }
 
@@ -97,6 +100,11 @@ fn recorder() -> &'static mut Recorder {
     unsafe { &mut RECORDER }
 }
 
+fn open_connections() -> &'static mut OpenConnections {
+    // SAFETY: each callback takes one reference, which ends with it.
+    unsafe { &mut OPEN }
+}
+
 fn replace_root(old: u32, new: u32) -> bool {
     // SAFETY: the reference ends with this function, which calls no other.
     let mut roots = unsafe { ROOTS.iter_mut() };
@@ -130,6 +138,21 @@ extern "C" fn proxy_on_vm_start(root: u32, size: usize) -> bool {
 #[unsafe(no_mangle)]
 extern "C" fn proxy_on_tick(_: u32) {
     recorder().tick(&mut Envoy);
+    // Each root context has a tick of its own.
+    if Envoy.is_tcp() {
+        open_connections().age(|context| {
+            if proxy_set_effective_context(context) == OK {
+                recorder().record_if_unanswered(&mut Envoy);
+            }
+        });
+    }
+}
+
+/// Any other answer would hold the connection up.
+#[unsafe(no_mangle)]
+extern "C" fn proxy_on_new_connection(context: u32) -> u32 {
+    open_connections().opened(context);
+    CONTINUE
 }
 
 #[unsafe(no_mangle)]
@@ -140,6 +163,7 @@ extern "C" fn proxy_on_log(_: u32) {
 /// Envoy calls this for streams too, but it is the only sign that the VM may be about to end.
 #[unsafe(no_mangle)]
 extern "C" fn proxy_on_delete(context: u32) {
+    open_connections().closed(context);
     if replace_root(context, 0) {
         recorder().hand_over(&mut Envoy);
     }
