@@ -1,7 +1,8 @@
 //! Cuts an error down to its reason and the names in it.
 //!
 //! Errors repeat the value that was refused, with or without quotation marks. So quotations go
-//! first, and of the rest a word stays only if it is a name or is in the vocabulary.
+//! first, and of the rest a word stays only if it is a name or is in the vocabulary. Last of all
+//! goes an ending that does not read as a reason.
 
 use heck::ToSnakeCase as _;
 use regex::Captures;
@@ -33,6 +34,16 @@ patterns! {
         \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain|backendRef|in\ namespace
             |static\ secret|secrets|resource|stream\ to|lookup|valid\ for|type\ URL|for\ name|named)
         (?:\(s\))?:?\ )\z";
+    // What follows the last colon, if it is nothing but words.
+    LAST_CLAUSE = r"(?<before>:\ )(?<words>[A-Za-z][A-Za-z_\ -]*)\.?\z";
+    // A reason says that something is amiss, which a passphrase has no cause to, or is a code.
+    COMPLAINT = r"(?x)(?i:(?:\b|_)(?:
+        no|not|never|none|only|too|must|can|cannot|should|needs?|missing|empty|bad|wrong|eof|overflow
+        |(?:in|un|non|mis|dis|mal)[a-z-]{4,}|[a-z]{3,}ed|errors?|fail[a-z]*|time\ ?out|reset|broken|exceeds
+        |duplicate|conflict[a-z]*|requires?|termination|illegal|forbidden|already|down|stale|panic|trap
+        )(?:\b|_)) | [a-z](?:Error|Not|Fail|Mismatch) | \A[A-Z]+_[A-Z_]+\z";
+    // Such as `x-team`, `non-empty` and `xds-grpc`.
+    HYPHENATED_TERM = r"(?i)\A(?:x|non|per|pre|re|un|self|sub|multi|grpc|istio|kube|envoy|content)-|-grpc\z";
     NAME = r"\A(?-u:[\w.:/|~*\[\]-])+\z";
     ADDRESS = r"(?x)\A(?:
         (?:in|out)bound(?:-vip)?\|[0-9]*\|(?-u:[\w./|*-])*
@@ -70,7 +81,20 @@ pub fn without_values(text: &str, resource: &str) -> String {
         kept.push_str(&from_word[word.len()..]);
         at += piece.len();
     }
-    kept
+    without_bare_ending(kept, resource)
+}
+
+/// Most errors that repeat a value end with it, and it may be made of ordinary words.
+fn without_bare_ending(text: String, resource: &str) -> String {
+    let words = LAST_CLAUSE.captures(&text).and_then(|found| found.name("words"));
+    let is_value = |words: &regex::Match<'_>| {
+        let is_name = words.as_str() == resource || is_introduced(&text[..words.start()]);
+        !is_name && !COMPLAINT.is_match(words.as_str())
+    };
+    match words.filter(is_value) {
+        Some(words) => [&text[..words.start()], MARK, &text[words.end()..]].concat(),
+        None => text,
+    }
 }
 
 fn is_introduced(before: &str) -> bool {
@@ -97,11 +121,18 @@ fn cut_word(word: &str, is_name: bool) -> String {
         MARK.to_owned()
     } else if PATH.is_match(word) {
         parts::of(Text::Path, word, hide)
-    } else if is_host() || word.split(|c: char| !c.is_alphanumeric() && c != '_').all(is_plain) {
+    } else if is_host() || is_prose(word) {
         parts::name(word, hide)
     } else {
         MARK.to_owned()
     }
+}
+
+/// Passphrases are often ordinary words with hyphens between them, and Envoy's own words seldom are.
+fn is_prose(word: &str) -> bool {
+    let is_joined = word.split('-').filter(|part| part.contains(char::is_alphabetic)).count() > 1;
+    (!is_joined || HYPHENATED_TERM.is_match(word))
+        && word.split(|c: char| !c.is_alphanumeric() && c != '_').all(is_plain)
 }
 
 /// Takes a word or an identifier, such as `refused`, `RingHashLbConfig` or `KEY_VALUES_MISMATCH`.

@@ -23,6 +23,10 @@ fn an_error_loses_the_value_that_it_repeats() {
         ),
         (r#"cannot use "open door"#, "cannot use (hidden)"),
         ("malformed IP address: hunter2", "malformed IP address: (hidden)"),
+        ("malformed IP address: open the gate", "malformed IP address: (hidden)"),
+        ("a new kind of error: password.", "a new kind of error: (hidden)."),
+        ("a new kind of error: OpenTheGate", "a new kind of error: (hidden)"),
+        ("cannot use open-the-gate here", "cannot use (hidden) here"),
         ("a new kind of error with zqwkrtplm in it", "a new kind of error with (hidden) in it"),
         ("bad token eyJhbGciOiJIUzI1NiJ9.eyJhIjoxfQ.c2ln", "bad token (hidden)"),
         (
@@ -47,6 +51,7 @@ fn an_error_that_repeats_no_value_stays_whole() {
         "Only unique values for domains are permitted. Duplicate entry of domain zebra.example.com in route 80",
         "error adding listener: 'zebra' has duplicate address '0.0.0.0:80' as existing listener",
         "Failed to load private key from <inline>, Cause: error:0b000074:X.509 certificate routines:OPENSSL_internal:KEY_VALUES_MISMATCH",
+        "failed to connect to xds-grpc: connection refused",
         "Invalid path: /etc/zebra-certs/tls.crt",
         r#""transport: Error while dialing: dial tcp: lookup istiod.istio-system.svc on 10.96.0.10:53: no such host""#,
         "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z is after 2027-01-14T08:00:00Z",
