@@ -158,12 +158,35 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
     mesh.apply(&second_rule(json!({"app": "api"})))?;
     expect_once(wait(&mesh, "dr/more-versions")?, 0, &["current on 3 of 3"])?;
 
+    let server = json!({"hosts": ["*.example.com"], "port": {"name": "http", "number": 81, "protocol": "HTTP"}});
+    mesh.apply(&resource(
+        "Gateway",
+        "front",
+        json!({"selector": {"app": "api"}, "servers": [server]}),
+    ))?;
+    for (gateways, host, status, words) in [
+        (json!(["fornt"]), "a.example.com", 1, "Gateway fornt.shop does not exist"),
+        (json!(["front"]), "a.example.org", 1, "serves none of its hosts"),
+        (json!(["fornt", "shop/front"]), "a.example.com", 0, "current on 3 of 3"),
+    ] {
+        let spec =
+            json!({"hosts": [host], "gateways": gateways, "http": [route_to(BILLING.host, None)]});
+        mesh.apply(&resource("VirtualService", "bound", spec))?;
+        expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
+    }
+
     mesh.kubernetes.kubectl("annotate virtualservice billing -n shop note=no-push")?;
     expect_once(wait(&mesh, "vs/billing")?, 0, &["current on 3 of 3"])?;
     let mut without_rights = wait(&mesh, "vs/billing --timeout 0s --allow-unknown")?;
     without_rights.env("NO_PORT_FORWARD", "1");
     expect_once(without_rights, 1, &["cannot vouch for", "cannot forward port 15010"])?;
 
+    mesh.istiod.freeze();
+    expect_once(
+        wait(&mesh, "vs/billing --timeout 1s")?,
+        1,
+        &["unknown on 3", "Could not ask istiod"],
+    )?;
     mesh.istiod.kill();
     let removal = r#"[{"op":"remove","path":"/spec/http/0/retries"}]"#;
     mesh.kubernetes

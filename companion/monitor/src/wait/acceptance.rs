@@ -1,4 +1,4 @@
-//! Whether a Gateway API route's parents have accepted it, and whether a Gateway's listeners work.
+//! Whether a route's parents have accepted it, and whether a Gateway's listeners work.
 //!
 //! istiod makes no config of a route that its Gateway refuses, so every proxy would seem current.
 
@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 use xdscope_inspect::fetch::Kubectl;
 
+use super::binding;
 use super::edit::{self, ANSWER_WITHIN, Edit};
 use super::kinds::GATEWAY_API;
 use crate::conditions;
@@ -13,12 +14,13 @@ use crate::conditions;
 /// Why each of the edited objects is not in force, or has put a route out of force.
 pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
     let mut refusals = Vec::new();
-    for edit @ Edit { object, .. } in
-        edits.iter().filter(|edit| edit.object.kind.group == GATEWAY_API)
-    {
+    for edit @ Edit { object, .. } in edits {
         let stored = || edit::get(object.kind, &object.name, Some(&object.namespace), context);
         let why = match object.kind.title {
-            "Gateway" => broken_listener(&stored()?).or_else(|| dropped_route(edit, context)),
+            "VirtualService" => binding::refusal(&stored()?, context),
+            "Gateway" if object.kind.group == GATEWAY_API => {
+                broken_listener(&stored()?).or_else(|| dropped_route(edit, context))
+            }
             title if title.ends_with("Route") => refusal(&stored()?),
             _ => None,
         };

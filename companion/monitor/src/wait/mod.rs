@@ -4,6 +4,7 @@
 //! those who may not ask istiod, and goes by fingerprints in Prometheus.
 
 mod acceptance;
+mod binding;
 mod by_istiod;
 mod by_series;
 mod edit;
