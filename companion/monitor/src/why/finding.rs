@@ -30,6 +30,7 @@ impl Finding {
             other.is_inbound()
                 && other.seen.reason.is_some()
                 && other.standing >= failure.standing.min(Standing::Recorded)
+                && could_show_as(other, &failure)
                 && serves(other, &failure, &path, &replay)
         };
         let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
@@ -173,6 +174,15 @@ fn may_come_from_server(failure: &Failure) -> bool {
             None => failure.is_error_answer(),
             Some(reason) => matches!(reason, Reset | Timeout | NoAnswer | Other | ProtocolError),
         }
+}
+
+/// A proxy that refuses a request with a status has answered it, and its caller sees that answer.
+/// So the denials of an outage that has just ended do not explain the resets of the next.
+fn could_show_as(inbound: &Failure, failure: &Failure) -> bool {
+    let has_answered = !["", "0"].contains(&inbound.seen.status.as_str());
+    // The two may then not speak the same protocol.
+    let may_be_garbled = inbound.seen.reason == Some(Reason::BadRequest);
+    failure.is_error_answer() || !has_answered || may_be_garbled
 }
 
 /// Whether `inbound` happened at a server of the path, and on a port of the failure's service.

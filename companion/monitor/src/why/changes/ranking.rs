@@ -43,6 +43,9 @@ pub struct Change {
     score: f64,
 }
 
+/// The kind of an object on the path, and what its status says is wrong.
+type Complaint = (&'static str, String);
+
 /// An edit on the path, with all that speaks for it but its time.
 struct Candidate {
     change: Change,
@@ -66,8 +69,10 @@ pub fn rank(
     let all = edits::all(store, is_near).into_iter();
     let all =
         all.chain(lost::deletions(path, proxies, store)).chain(lost::secrets(path, proxies, store));
+    let complaints: Vec<Complaint> =
+        path.objects(store).filter_map(|one| Some((one.kind.title, complaint(one)?))).collect();
     let candidates: Vec<Candidate> =
-        all.filter_map(|edit| weigh(edit, finding, store, &calendar, onset)).collect();
+        all.filter_map(|edit| weigh(edit, finding, store, &calendar, &complaints, onset)).collect();
 
     // Logs and rules join two outages that are a minute apart. If an edit that could have caused
     // the first was taken back, whatever was edited after that may have begun a second.
@@ -77,14 +82,7 @@ pub fn rank(
     };
     let rollback =
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
-    let complaints: Vec<(&str, String)> =
-        path.objects(store).filter_map(|one| Some((one.kind.title, complaint(one)?))).collect();
     let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
-        // A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
-        let kind = change.object.kind.title;
-        if complaints.iter().any(|(of, complaint)| *of != kind && complaint.contains(kind)) {
-            change.score += SIGN;
-        }
         change.began_anew =
             !restores && rollback.is_some_and(|version| change.object.version() > version);
         let by_earlier = onsets.iter().map(|other| nearness(&change.when, *other) - SIGN / 2.0);
@@ -121,6 +119,7 @@ fn weigh(
     finding: &Finding,
     store: &Store,
     calendar: &Calendar,
+    complaints: &[Complaint],
     onset: f64,
 ) -> Option<Candidate> {
     if edit.action == Action::Edited && edit.before.is_none() {
@@ -132,7 +131,7 @@ fn weigh(
     let difference = Difference::of(&edit);
     let fit =
         finding.aspects.iter().map(|one| one.fit(edit.object.kind, difference.as_ref())).max()?;
-    signs += other_signs(&edit, difference.as_ref(), finding);
+    signs += other_signs(&edit, difference.as_ref(), finding, complaints);
     // With no result, the failure is that a listener has gone, which leaves no time behind.
     if !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when) {
         signs -= 2.0;
@@ -185,11 +184,19 @@ fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     Some(if is_foreign { signs - 2.0 } else { signs })
 }
 
-fn other_signs(edit: &Edit, difference: Option<&Difference>, finding: &Finding) -> f64 {
-    let object = &edit.object;
+fn other_signs(
+    edit: &Edit,
+    difference: Option<&Difference>,
+    finding: &Finding,
+    complaints: &[Complaint],
+) -> f64 {
+    let (object, kind) = (&edit.object, edit.object.kind.title);
+    // A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
+    let is_blamed = complaints.iter().any(|(of, complaint)| {
+        *of != kind && complaint.split(|c: char| !c.is_alphanumeric()).any(|word| word == kind)
+    });
     let mut at_the_break = finding.culprits();
-    let is_at_the_break =
-        at_the_break.any(|(kind, id)| kind == object.kind.title && id == object.id());
+    let is_at_the_break = at_the_break.any(|(title, id)| title == kind && id == object.id());
     let edited = difference.filter(|_| edit.action == Action::Edited);
     let words = finding.words();
     let is_mentioned = |value: &Value| {
@@ -201,7 +208,7 @@ fn other_signs(edit: &Edit, difference: Option<&Difference>, finding: &Finding) 
         edited.iter().flat_map(|fields| &fields.0).flat_map(|f| f.removed.iter().chain(&f.added));
     let only_adds = edited.is_some_and(Difference::only_adds);
     let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
-    count(&[is_at_the_break, !only_adds && values.any(is_mentioned)])
+    count(&[is_at_the_break, is_blamed, !only_adds && values.any(is_mentioned)])
         - count(&[only_adds, difference.is_none()])
 }
 
