@@ -107,15 +107,19 @@ fn pairs(labels: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Starts a Prometheus that scrapes these pods. Their earlier values are dated [`HISTORY`] before
 /// `start`, which is a Unix time.
 pub fn scrape(pods: Vec<Pod>, start: i64, every: &str, rules: &str) -> Result<Prometheus> {
+    Prometheus::start(&[job(pods, start, every)?], rules)
+}
+
+/// The job with which [`scrape`] does that.
+pub fn job(pods: Vec<Pod>, start: i64, every: &str) -> Result<serde_json::Value> {
     let targets = [serve(pods, start - HISTORY)?];
-    let job = json!({
+    Ok(json!({
         "job_name": "fleet",
         "scrape_interval": every,
         "scrape_timeout": every,
         "honor_labels": true,
         "static_configs": [{"targets": targets}],
-    });
-    Prometheus::start(&[job], rules)
+    }))
 }
 
 /// Every answer repeats the past, in case a scrape fails. Prometheus drops what it already has.
