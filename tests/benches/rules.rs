@@ -34,7 +34,8 @@ const SCRAPE_SECONDS: usize = 30;
 const INTERVAL_SECONDS: u64 = 45;
 /// Prometheus writes no `ALERTS` series in a group's first two passes, and some rules read them.
 const WARM_UP_PASSES: u64 = 2;
-const MEASURED_PASSES: u64 = 2;
+/// One collection of garbage costs a third of a pass, so fewer would give an uneven figure.
+const MEASURED_PASSES: u64 = 4;
 /// How far ahead the history goes. Prometheus refuses samples that are over ten minutes ahead.
 const AHEAD_SECONDS: u64 = 480;
 
@@ -204,11 +205,17 @@ fn main() -> Result<()> {
         if !picked.is_empty() && !picked.iter().any(|one| one == name) {
             continue;
         }
-        let (seconds, pages) = measure(mesh, &ours)?;
+        // All run at once, so that whatever else the machine does falls on each alike.
+        let mut results = std::thread::scope(|threads| {
+            let all = [&ours].into_iter().chain(&others);
+            let running: Vec<_> =
+                all.map(|rules| threads.spawn(move || measure(mesh, rules))).collect();
+            running.into_iter().map(|one| one.join().expect("no panic")).collect::<Result<Vec<_>>>()
+        })?;
+        let (seconds, pages) = results.remove(0);
         println!("{mesh:?}: {seconds:.2} s of CPU for each pass, and the pages {pages:?}");
         ensure!(pages == expected_pages, "expected the pages {expected_pages:?}");
-        for (path, other) in files.iter().zip(&others) {
-            let (theirs, pages) = measure(mesh, other)?;
+        for (path, (theirs, pages)) in files.iter().zip(results) {
             let ratio = seconds / theirs;
             println!("  {path}: {theirs:.2} s, a ratio of {ratio:.2}, and the pages {pages:?}");
         }

@@ -250,3 +250,15 @@ fn an_older_agents_numbered_stream_to_istiod_is_seen_to_fail() {
     assert!(text_of(&ended("upstream"), Event::XdsFailed).ends_with("no such host"));
     assert!(ended("downstream").latest(Event::XdsFailed).is_none());
 }
+
+#[test]
+fn a_refused_file_gets_its_type_from_the_reason() {
+    for (reason, config_type) in [
+        ("Error adding/updating cluster(s) pay: invalid hex string", ConfigType::Cds),
+        ("Error adding/updating listener(s) web: route: unknown cluster 'pay'", ConfigType::Lds),
+        ("Only unique values for domains are permitted", ConfigType::Rds),
+    ] {
+        let log = read(&envoy(0, &format!("Filesystem config update rejected: {reason}")));
+        assert_eq!(text_of(&log, Event::Rejected(config_type)), reason);
+    }
+}

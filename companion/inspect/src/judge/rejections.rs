@@ -47,6 +47,10 @@ pub fn of(proxy: &Proxy, config_type: ConfigType) -> Option<Rejection> {
     let stats = proxy.stats();
     let subscriptions = stats.map(|stats| stats.subscriptions(config_type)).unwrap_or_default();
     let count = subscriptions.values().fold(0, |sum, one| one.rejected.saturating_add(sum));
+    if let Some(unread) = unreadable_file(config_type, &subscriptions, proxy).filter(|_| count == 0)
+    {
+        return Some(unread);
+    }
     let logged = logged(config_type, proxy);
     let (state, account) = if refused.is_some() {
         // Envoy forgets a listener's error at the next LDS update, so no error means a later one.
@@ -71,6 +75,27 @@ pub fn of(proxy: &Proxy, config_type: ConfigType) -> Option<Rejection> {
     };
     let reason = logged.filter(|_| state != RejectionState::Repaired).map(|entry| &entry.text);
     let explanation = reason.map_or(account.clone(), |reason| format!("{account}: {reason}"));
+    Some(Rejection { state, explanation })
+}
+
+/// Envoy counts a file that it cannot parse as a failure, as it does a broken stream.
+fn unreadable_file(
+    config_type: ConfigType,
+    subscriptions: &Subscriptions<'_>,
+    proxy: &Proxy,
+) -> Option<Rejection> {
+    let bootstrap = proxy.snapshot.bootstrap.as_ref()?;
+    let source = match config_type {
+        ConfigType::Lds => bootstrap.lds.as_ref()?,
+        ConfigType::Cds => bootstrap.cds.as_ref()?,
+        _ => return None,
+    };
+    let (scope, counts) = subscriptions.iter().next()?;
+    let is_file = !source.over_ads && source.api_type.is_empty() && source.cluster.is_empty();
+    let failures = proxy.stat(&format!("{scope}.update_failure")).filter(|n| is_file && *n > 0)?;
+    let state = if counts.accepted == 0 { RejectionState::Stands } else { RejectionState::Unclear };
+    let explanation =
+        format!("versions of its file that could not be parsed: {failures}; Envoy's log says why");
     Some(Rejection { state, explanation })
 }
 

@@ -25,6 +25,11 @@ patterns! {
         (?:missing\ [)\]]|unexpected\ \)|escape\ sequence|(?:repetition|perl)\ operator
           |repetition\ size|character\ class(?:\ range)?|capture\ group|\bvalue):\ 
         |\]:[0-9]+:\ .*?\ near\ ) .*";
+    // Lua's own messages stay. Any other is what the script itself gave to `error`.
+    SCRIPTS_ERROR = r"(?s)(?<before>\]:[0-9]+: ).*";
+    LUAS_MESSAGE = r"\A\]:[0-9]+: (?:\S+ expected|attempt to|unexpected symbol|unfinished|malformed number|bad argument|invalid escape|module \S+ not found)";
+    // A password may hold spaces, so the words of a URL are not enough to go by.
+    USER = r"(?<before>://)[^/@]+(?<after>@)";
     CREDENTIAL = r"(?<before>\b(?:Bearer|Basic)\ )\S+";
     // Lua names a script by its first line, and escapes nothing in it.
     SCRIPT = r#"(?s)(?<before>\[string )".*?(?:"(?<after>\]:[0-9]+:)|\z)"#;
@@ -32,7 +37,8 @@ patterns! {
     // What comes just before a name.
     INTRODUCTION = r"(?ix)(?:
         \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain|backendRef|in\ namespace
-            |static\ secret|secrets|resource|stream\ to|lookup|valid\ for|type\ URL|for\ name|named)
+            |static\ secret|secrets|resource|stream\ to|lookup|valid\ for|type\ URL|for\ name|named
+            |filter\ chain|defined\ as|implementation\ for|cipher\ suites)
         (?:\(s\))?:?\ )\z";
     // What follows the last colon, if it is nothing but words.
     LAST_CLAUSE = r"(?<before>:\ )(?<words>[A-Za-z][A-Za-z_\ -]*)\.?\z";
@@ -43,7 +49,7 @@ patterns! {
         |duplicate|conflict[a-z]*|requires?|termination|illegal|forbidden|already|down|stale|panic|trap
         )(?:\b|_)) | [a-z](?:Error|Not|Fail|Mismatch) | \A[A-Z]+_[A-Z_]+\z";
     // Such as `x-team`, `non-empty` and `xds-grpc`.
-    HYPHENATED_TERM = r"(?i)\A(?:x|non|per|pre|re|un|self|sub|multi|grpc|istio|kube|envoy|content)-|-grpc\z";
+    HYPHENATED_TERM = r"(?i)\A(?:x|non|per|pre|re|un|self|sub|multi|grpc|istio|kube|envoy|content)-|-(?:grpc|based|specific|only|level)\z";
     NAME = r"\A(?-u:[\w.:/|~*\[\]-])+\z";
     ADDRESS = r"(?x)\A(?:
         (?:in|out)bound(?:-vip)?\|[0-9]*\|(?-u:[\w./|*-])*
@@ -59,9 +65,15 @@ patterns! {
 /// Cutting the result again changes nothing.
 pub fn without_values(text: &str, resource: &str) -> String {
     let mut text = text.to_owned();
-    for value in [&SCRIPT, &BARE_VALUE, &BARE_TAIL, &CREDENTIAL] {
+    for value in [&SCRIPT, &BARE_VALUE, &BARE_TAIL, &USER, &CREDENTIAL] {
         text = value.replace_all(&text, format!("${{before}}{MARK}${{after}}")).into_owned();
     }
+    let text = SCRIPTS_ERROR.replace(&text, |found: &Captures<'_>| {
+        match LUAS_MESSAGE.is_match(&found[0]) {
+            true => found[0].to_owned(),
+            false => format!("{}{MARK}", &found["before"]),
+        }
+    });
     let text = QUOTATION.replace_all(&text, |found: &Captures<'_>| {
         let quotation = found.get_match();
         let is_kept = is_no_value(quotation.as_str(), &text[..quotation.start()]);
@@ -105,10 +117,14 @@ fn is_introduced(before: &str) -> bool {
 fn is_no_value(quotation: &str, before: &str) -> bool {
     let inner = quotation.trim_matches(['"', '\'', '`']);
     inner.starts_with("transport: ")
+        || inner.starts_with("error reading ")
         || !inner.contains(char::is_alphanumeric)
         || inner.parse::<std::net::SocketAddr>().is_ok()
         || (is_introduced(before) && NAME.is_match(inner))
-        || (before.ends_with("field ") && vocabulary::field(inner).is_some())
+        || ((before.ends_with("field ") || inner.contains('_'))
+            && vocabulary::field(inner).is_some())
+        || (inner.contains('_') && vocabulary::is_enum_value(inner))
+        || (before.contains("]:") && ["end", "then", "do", "function", "if"].contains(&inner))
 }
 
 fn cut_word(word: &str, is_name: bool) -> String {

@@ -122,3 +122,14 @@ fn an_error_that_quotes_the_whole_resource_is_cut_to_its_name_and_cause() {
     report.has(&config_rejected::CHECK, Fail, &["cds: the latest update was rejected: big: Proto"]);
     report.has(&listener_rejected::CHECK, Fail, &["too large"]).never_says(&["goo.gle"]);
 }
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_refused_and_a_broken_stream_is_not() {
+    let failed =
+        ["listener_manager.lds.update_failure: 1", "listener_manager.lds.update_success: 0"];
+    let mut proxy = Saved::sidecar().with_stats(&failed);
+    proxy.diagnose().has(&config_rejected::CHECK, Pass, &[]);
+    let sources = &mut proxy.dump["configs"][0]["bootstrap"]["dynamic_resources"];
+    sources["lds_config"] = json!({"path_config_source": {"path": "/etc/lds.yaml"}});
+    proxy.diagnose().has(&config_rejected::CHECK, Fail, &["could not be parsed"]);
+}

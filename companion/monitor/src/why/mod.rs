@@ -19,6 +19,7 @@ use xdscope_inspect::fetch::{self, Kubectl, Need, Origin, SourceOptions};
 use xdscope_inspect::proxy::Proxy;
 
 use self::evidence::{BETWEEN_SAMPLES, Evidence};
+use self::finding::Finding;
 use self::objects::Store;
 pub use self::report::{Report, Verdict};
 use self::target::Form;
@@ -89,6 +90,12 @@ pub fn explain(question: Question<'_>) -> Result<Report> {
         ensure_something_was_seen(&scope, &mut evidence)?;
     }
     let findings = current.map(|failure| evidence.follow(failure)).unwrap_or_default();
+    if let (Some(scraped), Some(Finding { failure, .. })) = (&scraped, findings.first()) {
+        let failing =
+            evidence.flows.all.iter().filter(|flow| flow.since.is_some() && scope.has_flow(flow));
+        evidence.flows.last_success =
+            Flows::ask_last_success(scraped, (&failure.pod, &failure.namespace), failing);
+    }
     let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs_f64();
     let now = evidence
         .proxies

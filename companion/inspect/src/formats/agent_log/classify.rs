@@ -111,9 +111,26 @@ fn config_type(message_name: &str) -> Option<ConfigType> {
     CONFIG_TYPES.iter().find(|(name, _)| *name == message_name).map(|(_, short)| *short)
 }
 
+/// Envoy does not say what a refused file held. Its reasons do, except those about route tables.
+fn type_of_file(reason: &str) -> ConfigType {
+    let signs = [
+        (ConfigType::Lds, ["listener(s)", "ListenerValidationError"]),
+        (ConfigType::Cds, ["cluster(s)", "(ClusterValidationError"]),
+        (ConfigType::Eds, ["malformed IP address", "ClusterLoadAssignment"]),
+        (ConfigType::Sds, ["private key", "certificate"]),
+    ];
+    let found = signs.iter().find(|(_, signs)| signs.iter().any(|sign| reason.contains(sign)));
+    found.map_or(ConfigType::Rds, |(config_type, _)| *config_type)
+}
+
 fn update(line: &str, message: &str) -> Option<Meaning> {
     if let Some(timeout) = FETCH_TIMEOUT.captures(line) {
         return Some(meaning(Event::FetchTimedOut(config_type(&timeout[1])?), "", &timeout[0]));
+    }
+    if let Some((_, details)) = message.split_once("Filesystem config update rejected: ") {
+        let refusal = refusal::summarise(details);
+        let event = Event::Rejected(type_of_file(&refusal.text));
+        return Some(meaning(event, &refusal.resource, &refusal.text));
     }
     let update = UPDATE.captures(line)?;
     let config_type = config_type(&update[1])?;

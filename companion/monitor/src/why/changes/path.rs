@@ -64,10 +64,7 @@ impl Path {
 
         let runs = |gateway: &&Object| {
             caller.as_ref().is_some_and(|pod| match gateway.kind.group == GATEWAY_API {
-                true => {
-                    pod.namespace() == gateway.namespace()
-                        && pod.labels()[GATEWAY_LABEL] == gateway.name()
-                }
+                true => is_run_by(gateway, pod, store),
                 false => picks(gateway, pod),
             })
         };
@@ -196,6 +193,16 @@ impl Path {
         };
         dangles && self.namespaces.contains(object.namespace())
     }
+}
+
+/// A Gateway of the Gateway API labels the pods that are made for it. One whose pods were deployed
+/// by hand has their Service as its address.
+fn is_run_by(gateway: &Object, pod: &Object, store: &Store) -> bool {
+    let served = store.hosts_served_by(pod);
+    let mut addresses = items(&gateway.spec()["addresses"]).map(|one| text(&one["value"]));
+    pod.namespace() == gateway.namespace()
+        && (pod.labels()[GATEWAY_LABEL] == gateway.name()
+            || addresses.any(|address| served.contains(&host_id(address, gateway.namespace()))))
 }
 
 /// Istio's Gateway picks pods in every namespace, and all of them if it has no selector.

@@ -29,6 +29,10 @@ const AT_THE_MOMENT: f64 = 40.0;
 const LIKELY: f64 = 55.0;
 /// Each further sign for or against an edit.
 const SIGN: f64 = 12.0;
+/// So many seconds of healthy traffic after an edit are one sign against it. That is no proof, since
+/// connections go on under the old config for as long as they drain.
+const OUTLIVED_PER_SIGN: f64 = 20.0;
+const MAX_OUTLIVED_SIGNS: f64 = 3.0;
 
 pub struct Change {
     pub action: Action,
@@ -53,13 +57,14 @@ struct Candidate {
     restores: bool,
 }
 
-/// `onsets` are the times at which the failure may have begun, the latest first. Each object
-/// appears once.
+/// `onsets` are the times at which the failure may have begun, the latest first, and the traffic
+/// is known to have been well until `worked_until`. Each object appears once.
 pub fn rank(
     finding: &Finding,
     proxies: &[Proxy],
     store: &Store,
     onsets: &[f64],
+    worked_until: Option<f64>,
     now: f64,
 ) -> Vec<Change> {
     let (path, onset) = (&finding.path, onsets.first().copied().unwrap_or(now));
@@ -97,6 +102,8 @@ pub fn rank(
         {
             change.score -= 2.0 * SIGN;
         }
+        let outlived = worked_until.map_or(0.0, |until| until - in_force_from(&change, finding));
+        change.score -= SIGN * (outlived / OUTLIVED_PER_SIGN).clamp(0.0, MAX_OUTLIVED_SIGNS);
         // Beside a broken link, an edit that only may have a hand in it needs one more sign.
         let doubt = if fit == Fit::Indirect && finding.broken.is_some() { SIGN } else { 0.0 };
         change.is_likely = fit > Fit::None && change.score >= LIKELY + doubt;
@@ -210,6 +217,17 @@ fn other_signs(
     let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
     count(&[is_at_the_break, is_blamed, !only_adds && values.any(is_mentioned)])
         - count(&[only_adds, difference.is_none()])
+}
+
+/// An edit of a workload takes effect only as its pods come and go.
+fn in_force_from(change: &Change, finding: &Finding) -> f64 {
+    let object = &change.object;
+    let mut own = finding.path.pods().filter(|pod| pod.belongs_to(object.name())).peekable();
+    match object.kind.family() {
+        "Workload" if change.action != Action::Created || own.peek().is_none() => f64::INFINITY,
+        "Workload" => own.filter_map(Object::written).fold(change.when.latest, f64::max),
+        _ => change.when.latest,
+    }
 }
 
 /// Falls by a quarter each time that the wait for the failure about doubles.

@@ -131,7 +131,14 @@ impl Report {
             |first: &f64| recorded.is_none_or(|at| (at - RULES_LAG_SECONDS..at).contains(first));
         let earlier = logged.filter(is_same).or(recorded.map(|at| at - USUAL_RULES_LAG_SECONDS));
         let onsets: Vec<f64> = recorded.into_iter().chain(earlier).collect();
-        let mut ranked = changes::rank(last, &evidence.proxies, &evidence.store, &onsets, now);
+        // Successes that go on beside the failures say nothing of when those began.
+        let has_stopped = |time: &f64| recorded.is_some_and(|at| *time < at);
+        let worked_until = evidence.flows.last_success.and_then(|time| {
+            let end = Some(time).filter(has_stopped).or(logged)?;
+            Some(logged.map_or(end, |first| end.min(first)))
+        });
+        let mut ranked =
+            changes::rank(last, &evidence.proxies, &evidence.store, &onsets, worked_until, now);
         let follows_cause = |first: &f64| {
             let cause = ranked.first().filter(|change| change.is_likely);
             cause.is_none_or(|change| change.when.earliest <= first + 2.0)

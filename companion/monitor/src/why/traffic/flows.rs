@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::FAILURES;
+use xdscope_core::metrics::catalog::{FAILURES, SERVICE_CALLS};
 use xdscope_core::metrics::encoding::unescape;
-use xdscope_core::traffic::calls::INBOUND;
+use xdscope_core::traffic::calls::{INBOUND, OK};
 
 use crate::api::Sample;
 use crate::promql::{equals, workload_of};
@@ -48,6 +48,8 @@ pub struct Rising {
 pub struct Flows {
     pub all: Vec<Flow>,
     pub rising: Vec<Rising>,
+    /// Of the flows that are being explained.
+    pub last_success: Option<f64>,
 }
 
 impl Flow {
@@ -141,7 +143,33 @@ impl Flows {
         all.sort_by(|a, b| {
             b.since.is_some().cmp(&a.since.is_some()).then(b.rate().total_cmp(&a.rate()))
         });
-        Ok(Self { all, rising })
+        Ok(Self { all, rising, last_success: None })
+    }
+
+    /// A time after which each of this pod's `failing` flows still had a success, where that is known.
+    pub fn ask_last_success<'a>(
+        scraped: &Scraped<'_>,
+        (pod, namespace): (&str, &str),
+        failing: impl Iterator<Item = &'a Flow>,
+    ) -> Option<f64> {
+        let labels = &scraped.labels;
+        let own = [equals(&labels.namespace, namespace), equals(&labels.pod, pod)].join(", ");
+        let calls = format!("{}{{{own}}}", SERVICE_CALLS.name);
+        // This is the time of the scrape before each one that showed a rise.
+        let rises = format!("timestamp({calls}) - idelta({calls}[3m]) / (irate({calls}[3m]) > 0)");
+        let [name, outcome] = [Label::Name, Label::Outcome].map(Label::name);
+        let query = labels.each(&[name, outcome], &format!("max_over_time(({rises})[1h:5s])"));
+        let mut all = scraped.prometheus.query(&query, scraped.prometheus.now().ok()?).ok()?;
+        all.retain(|one| scraped.cluster.is_none_or(|only| one.label(&labels.cluster) == only));
+        let last_of = |flow: &Flow| {
+            let service =
+                if flow.service.starts_with("inbound:") { INBOUND } else { &flow.service };
+            let is_own =
+                |one: &&Sample| one.label(outcome) == OK && unescape(one.label(name)) == service;
+            Some(all.iter().find(is_own)?.value)
+        };
+        let failing = failing.filter(|flow| flow.is_of(pod, namespace) && !flow.service.is_empty());
+        failing.map(last_of).collect::<Option<Vec<f64>>>()?.into_iter().reduce(f64::min)
     }
 }
 
