@@ -166,8 +166,9 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
     ))?;
     for (gateways, host, status, words) in [
         (json!(["fornt"]), "a.example.com", 1, "Gateway fornt.shop does not exist"),
-        (json!(["front"]), "a.example.org", 1, "serves none of its hosts"),
-        (json!(["fornt", "shop/front"]), "a.example.com", 0, "current on 3 of 3"),
+        (json!(["front"]), "a.example.org", 1, "has no server for"),
+        (json!(["fornt", "shop/front"]), "a.example.com", 1, "no proxy has any of its routes"),
+        (json!(["fornt", "mesh"]), "a.example.com", 0, "current on 3 of 3"),
     ] {
         let spec =
             json!({"hosts": [host], "gateways": gateways, "http": [route_to(BILLING.host, None)]});

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use xdscope_inspect::trace::{self, LinkKind, Request, RequestOptions, report};
 use xdscope_sandbox::http::Connection;
 use xdscope_sandbox::resources::{tcp_proxy, virtual_listener};
+use xdscope_xds::config::static_cluster;
 
 use crate::standalone::{Standalone, typed};
 
@@ -123,10 +124,7 @@ fn chain_names() -> impl Iterator<Item = String> {
 fn answering_cluster(name: String) -> Result<Value> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = json!({"address": "127.0.0.1", "port_value": listener.local_addr()?.port()});
-    let endpoints =
-        json!([{"lb_endpoints": [{"endpoint": {"address": {"socket_address": address}}}]}]);
-    let cluster =
-        json!({"name": name, "load_assignment": {"cluster_name": name, "endpoints": endpoints}});
+    let cluster = static_cluster(&name, json!({"socket_address": address}));
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             _ = stream.read(&mut [0; 8_192]).and_then(|_| stream.write_all(name.as_bytes()));

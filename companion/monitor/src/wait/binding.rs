@@ -25,7 +25,7 @@ pub fn refusal(route: &Value, context: Option<&str>) -> Option<String> {
         let why = match printed.trim_ascii() {
             [] => "does not exist",
             json if serves(&serde_json::from_slice(json).ok()?, route) => return None,
-            _ => "serves none of its hosts to its namespace",
+            _ => "has no server for its hosts, namespace and protocol",
         };
         Some(format!("Gateway {name}.{} {why}", namespace?))
     };
@@ -55,16 +55,20 @@ fn serves(gateway: &Value, route: &Value) -> bool {
     let covers =
         |wide: &str, host: &str| wide.strip_prefix('*').is_some_and(|end| host.ends_with(end));
     let servers = gateway["spec"]["servers"].as_array().into_iter().flatten();
-    servers.flat_map(|server| texts(&server["hosts"])).any(|entry| {
+    let has_routes_for = |server: &&Value| match server["port"]["protocol"].as_str() {
+        Some("HTTP" | "HTTP2" | "GRPC") => route["spec"]["http"].is_array(),
+        Some("TCP") => route["spec"]["tcp"].is_array(),
+        _ => true,
+    };
+    servers.filter(has_routes_for).flat_map(|server| texts(&server["hosts"])).any(|entry| {
         let (from, own) = entry.split_once('/').unwrap_or(("*", entry));
-        let own = own.to_ascii_lowercase();
-        let fits = |host: String| {
+        let fits = |host: &str| {
             // istiod completes a short name with a domain that is not known here.
             let is_short = !host.contains('.');
-            is_short || host == own || covers(&own, &host) || covers(&host, &own)
+            is_short || host == own || covers(own, host) || covers(host, own)
         };
         (from == "*" || home == from || (from == "." && own_home == home))
-            && texts(&route["spec"]["hosts"]).map(str::to_ascii_lowercase).any(fits)
+            && texts(&route["spec"]["hosts"]).any(fits)
     })
 }
 
@@ -78,7 +82,7 @@ mod tests {
     fn a_server_takes_a_route_whose_host_and_namespace_it_lists() {
         for (entry, host, is_served) in [
             ("*", "a.example.com", true),
-            ("shop/*.example.com", "A.example.com", true),
+            ("shop/*.example.com", "a.example.com", true),
             ("*/a.example.com", "*.com", true),
             ("a.example.com", "b.example.com", false),
             ("bank/*", "a.example.com", false),

@@ -29,6 +29,9 @@ pub struct Edit {
     pub resource_version: u64,
     /// Every text in its spec, and its name.
     pub texts: BTreeSet<String>,
+    /// Whether it is a VirtualService whose routes bear its name in a proxy that has them. Those of a
+    /// delegate and those for TCP may not.
+    pub must_leave_routes: bool,
 }
 
 /// The time of an edit, as `--since` gives it.
@@ -72,7 +75,14 @@ impl Edit {
     pub fn given(named: &Named, namespace: &str, time: f64) -> Self {
         let (kind, name, namespace) = (named.kinds[0], named.name.clone(), namespace.to_owned());
         let object = Object { kind, name, namespace };
-        Self { object, time, may_be_later: false, resource_version: 0, texts: BTreeSet::new() }
+        Self {
+            object,
+            time,
+            may_be_later: false,
+            resource_version: 0,
+            texts: BTreeSet::new(),
+            must_leave_routes: false,
+        }
     }
 
     /// Asks the API server. With no namespace, kubectl's own applies. A name that fits two kinds
@@ -116,6 +126,9 @@ impl Edit {
                 .parse()
                 .context("it has no resource version")?,
             texts,
+            must_leave_routes: kind.title == "VirtualService"
+                && ["hosts", "http"].iter().all(|key| stored["spec"][key].get(0).is_some())
+                && ["tcp", "tls"].iter().all(|key| stored["spec"][key].get(0).is_none()),
         })
     }
 }

@@ -92,6 +92,7 @@ impl Evidence<'_> {
                 )
             });
         for (proxy, errors) in read {
+            proxy.iter().for_each(|proxy| self.flows.refresh(proxy));
             self.proxies.extend(proxy);
             self.errors.extend(errors.into_iter().take(1));
         }
@@ -118,7 +119,10 @@ impl Evidence<'_> {
         all.extend(unshown);
         let has_outage = flows().any(|flow| flow.since.is_some());
         // A flow that fails with no failure of its own has lost either its routes or its listener.
-        let is_unrouted = flows().any(|flow| flow.since.is_some() && flow.service.is_empty());
+        let is_unrouted = flows().any(|flow| {
+            let falls_through = ["passthrough", "blackhole"].contains(&flow.main_result());
+            flow.service.is_empty() && (flow.since.is_some() || falls_through)
+        });
         all.sort_by_cached_key(|failure| {
             // A scanner, or a caller that was always denied, must not hide what the page is about.
             let is_outage = |flow: &Flow| {
@@ -126,13 +130,23 @@ impl Evidence<'_> {
                     && (failure.is_in(flow)
                         || (flow.failing.is_empty() && failure.result().is_empty() != is_unrouted))
             };
-            let is_paged = !has_outage || flows().any(is_outage);
+            // The rules may not have caught up with a flow that has only just lost all its successes.
+            let is_lost = |flow: &Flow| {
+                flow.has_no_success && flow.succeeding > Some(0.0) && failure.is_in(flow)
+            };
+            let is_paged = !has_outage || flows().any(|flow| is_outage(flow) || is_lost(flow));
             let is_nearest = failure.is_inbound() == (scope.target.form == Form::Inbound);
             let is_current = failure.standing > Standing::Over;
             // Without Envoy's details, a failed handshake looks like a refused connection.
             let has_details = !failure.seen.details.is_empty();
-            let rank =
-                (is_current, is_paged, failure.standing, scope.is_direct(failure), is_nearest);
+            let rank = (
+                is_current,
+                is_paged,
+                !failure.has_paused,
+                failure.standing,
+                scope.is_direct(failure),
+                is_nearest,
+            );
             std::cmp::Reverse((
                 rank,
                 failure.is_logged,

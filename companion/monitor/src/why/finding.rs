@@ -34,8 +34,11 @@ impl Finding {
                 && serves(other, &failure, &path, &replay)
         };
         let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
-        let at_server =
-            echoes.max_by_key(|other| (other.standing, other.is_logged, other.seen.last)).cloned();
+        let at_server = echoes
+            .max_by_key(|other| {
+                (!other.has_paused, other.standing, other.is_logged, other.seen.last)
+            })
+            .cloned();
 
         let inner = at_server.as_ref().map(|echo| (echo, Replay::of(echo, proxies, &authors)));
         let explained = inner.as_ref().and_then(|(echo, replay)| explain(echo, echo, replay));

@@ -24,7 +24,7 @@ use self::objects::Store;
 pub use self::report::{Report, Verdict};
 use self::target::Form;
 pub use self::target::Target;
-use self::traffic::{Flows, Scope, Standing, name_of};
+use self::traffic::{Flows, LastSuccess, Scope, Standing, name_of};
 use crate::wait::Scraped;
 
 pub struct Question<'a> {
@@ -80,7 +80,8 @@ pub fn explain(question: Question<'_>) -> Result<Report> {
     }
 
     let scope = Scope::of(target, &store);
-    let (flows, tried) = (flows.unwrap_or_default(), Default::default());
+    let (mut flows, tried) = (flows.unwrap_or_default(), Default::default());
+    scope.drop_other_ports(&mut flows.all);
     let mut evidence = Evidence { options, store, flows, proxies, errors, tried };
     evidence.read_around(&scope);
     let failures = evidence.failures_of(&scope);
@@ -91,10 +92,15 @@ pub fn explain(question: Question<'_>) -> Result<Report> {
     }
     let findings = current.map(|failure| evidence.follow(failure)).unwrap_or_default();
     if let (Some(scraped), Some(Finding { failure, .. })) = (&scraped, findings.first()) {
-        let failing =
-            evidence.flows.all.iter().filter(|flow| flow.since.is_some() && scope.has_flow(flow));
-        evidence.flows.last_success =
-            Flows::ask_last_success(scraped, (&failure.pod, &failure.namespace), failing);
+        let (pod, namespace) = (&failure.pod, &failure.namespace);
+        let own = evidence
+            .flows
+            .all
+            .iter()
+            .filter(|flow| flow.is_of(pod, namespace) && scope.has_flow(flow));
+        let failing: Vec<_> =
+            own.filter(|flow| flow.is_failing() && !flow.service.is_empty()).collect();
+        evidence.flows.last_success = LastSuccess::ask(scraped, pod, namespace, &failing);
     }
     let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs_f64();
     let now = evidence

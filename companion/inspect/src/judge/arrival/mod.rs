@@ -3,6 +3,7 @@
 mod blind_spots;
 mod endpoints;
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 
 use anyhow::Result;
@@ -34,6 +35,8 @@ pub struct Comparison {
     pub unapplied: Vec<Unapplied>,
     pub blind_spots: Vec<BlindSpot>,
     pub dead_ends: Vec<DeadEnd>,
+    /// The clusters that it has, and a new pod would not.
+    pub spare_clusters: BTreeSet<String>,
 }
 
 /// A route whose every request fails.
@@ -84,7 +87,20 @@ impl Running {
             unapplied
                 .extend(warming.map(|one| Unapplied::new(kind, one.name, UnappliedState::Warming)));
         }
-        Ok(Comparison { unapplied, blind_spots, dead_ends: self.dead_ends() })
+        let clusters = |index: &Index| -> BTreeSet<String> {
+            index.all(ResourceKind::Cluster).map(|one| one.name.to_owned()).collect()
+        };
+        let spare_clusters = &clusters(running) - &clusters(wanted);
+        Ok(Comparison { unapplied, blind_spots, dead_ends: self.dead_ends(), spare_clusters })
+    }
+
+    /// Whether it has an HTTP route that istiod made of this VirtualService.
+    pub fn has_route_of(&self, name: &str, namespace: &str) -> bool {
+        let mark = format!("/namespaces/{namespace}/virtual-service/{name}\"");
+        let kinds = [ResourceKind::RouteConfig, ResourceKind::Listener].into_iter();
+        kinds
+            .flat_map(|kind| self.proxy.index().active(kind))
+            .any(|one| one.body.source().contains(&mark))
     }
 
     fn dead_ends(&self) -> Vec<DeadEnd> {

@@ -94,7 +94,27 @@ impl<'a> ByIstiod<'a> {
         round.unlisted.clone_from(&listing.roster.unlisted);
         self.listing = Some(listing);
         round.refusals = acceptance::refusals(self.goal.edits, self.context)?;
+        let is_settled = |standing: &Standing| {
+            !matches!(standing, Standing::Straggler(_) | Standing::Unknown(_))
+        };
+        if round.refusals.is_empty() && round.standings.values().all(is_settled) {
+            round.refusals.extend(self.without_routes());
+        }
         Ok(round)
+    }
+
+    /// A VirtualService can miss every proxy in many ways, and they all leave no route behind.
+    fn without_routes(&self) -> impl Iterator<Item = String> {
+        let is_routed =
+            |position| self.workloads.values().any(|one| one.routed.contains(&position));
+        let edits = self.goal.edits.iter().enumerate();
+        edits.filter(move |(position, edit)| edit.must_leave_routes && !is_routed(*position)).map(|(_, edit)| {
+            format!(
+                "{} is in force nowhere: no proxy has any of its routes; check its hosts, gateways, exportTo \
+                 and matches, and whether an older one has the same host",
+                edit.object
+            )
+        })
     }
 
     fn list(&mut self) -> Result<Listing> {

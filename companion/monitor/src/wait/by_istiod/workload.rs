@@ -17,6 +17,8 @@ use xdscope_inspect::wording::listing;
 use super::dead_ends;
 use crate::api::ProxyName;
 use crate::wait::edit::Edit;
+use crate::wait::kinds::Role;
+use crate::wait::object::Object;
 use crate::wait::standing::Standing;
 
 /// A pod that was behind is read again when istiod has heard from it, or else after this long.
@@ -41,6 +43,8 @@ pub struct Workload {
     confirmed: HashMap<u64, Comparison>,
     /// For each istiod, the pushes that had been sent to a pod which was found current.
     enough: BTreeMap<String, Vec<PushesByType>>,
+    /// The positions of the edits whose HTTP routes were found in the latest pods that were read.
+    pub routed: BTreeSet<usize>,
 }
 
 struct Reading {
@@ -142,10 +146,29 @@ impl Workload {
     ) -> Result<Comparison> {
         let running = Running::read(istiods, &name.pod, &name.namespace, goal.extras)?;
         let digest = running.digest();
-        let comparison = match compared.remove(&digest) {
+        self.routed.clear();
+        let mut comparison = match compared.remove(&digest) {
             Some(known) => known,
             None => running.compare(istiods, status)?,
         };
+        // istiod does not always withdraw a cluster that no route needs any longer.
+        if goal
+            .edits
+            .iter()
+            .all(|edit| [Role::Routing, Role::Policy].contains(&edit.object.kind.role))
+        {
+            let Comparison { unapplied, spare_clusters, .. } = &mut comparison;
+            unapplied.retain(|one| {
+                one.kind != ResourceKind::Cluster || !spare_clusters.contains(&one.name)
+            });
+        }
+        let has_routes = |object: &Object| running.has_route_of(&object.name, &object.namespace);
+        self.routed.extend(
+            (0..)
+                .zip(goal.edits)
+                .filter(|(_, edit)| edit.must_leave_routes && has_routes(&edit.object))
+                .map(|(position, _)| position),
+        );
         if comparison.unapplied.is_empty() && comparison.dead_ends.is_empty() {
             self.confirmed.insert(digest, comparison.clone());
         }
@@ -170,7 +193,7 @@ fn has_accepted(goal: &Goal<'_>, status: &ProxyStatus, example: &PushesByType) -
 
 fn judge(
     goal: &Goal<'_>,
-    Comparison { mut unapplied, blind_spots, dead_ends }: Comparison,
+    Comparison { mut unapplied, blind_spots, dead_ends, .. }: Comparison,
     status: &ProxyStatus,
     outstanding: &mut Option<BTreeSet<(ResourceKind, String)>>,
 ) -> Standing {

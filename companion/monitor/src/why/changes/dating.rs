@@ -94,7 +94,8 @@ impl Calendar {
             _ if object.version() == 0 => return self.narrowed(edit.noticed, 0.0, self.now, onset),
             Action::Created => {
                 let by = object.content_write(None).map(|(_, manager)| manager);
-                return When::at(object.created().unwrap_or_default(), by);
+                let first = When::at(object.created().unwrap_or_default(), by);
+                return When { latest: edit.noticed.unwrap_or(first.latest), ..first };
             }
             Action::Edited => object.content_write(edit.before.as_ref()),
             Action::Deleted => None,

@@ -28,7 +28,8 @@ pub struct Edit {
     pub before: Option<Object>,
     /// Whether it put back what an earlier edit had changed.
     pub restores: bool,
-    /// When a proxy saw it, for an edit of which the API server has no record.
+    /// When a proxy saw it, for an edit of which the API server has no record. For an object that was
+    /// deleted and made again just as it was, when that happened.
     pub noticed: Option<f64>,
 }
 
@@ -87,7 +88,12 @@ fn of_object(writes: &[(&str, &Object)]) -> Vec<Edit> {
         match previous {
             _ if verb == "DELETED" => edits.push(Edit::new(Action::Deleted, object.clone())),
             None if is_new => edits.push(Edit::new(Action::Created, object.clone())),
-            Some(before) if before.content() == object.content() => {}
+            Some(before) if before.content() == object.content() => {
+                let made = edits.last_mut().filter(|last| last.action == Action::Created);
+                made.filter(|_| verb == "ADDED")
+                    .into_iter()
+                    .for_each(|made| made.noticed = object.created());
+            }
             before => edits.push(Edit {
                 before: before.cloned(),
                 ..Edit::new(Action::Edited, object.clone())

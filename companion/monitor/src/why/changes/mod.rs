@@ -5,10 +5,12 @@ mod dating;
 mod difference;
 mod edits;
 mod lost;
+mod onset;
 mod path;
 mod ranking;
 
 pub use aspects::Aspect;
 pub use edits::Action;
+pub use onset::Onset;
 pub use path::Path;
 pub use ranking::{Change, LOOKS_BACK_SECONDS, rank};

@@ -10,6 +10,7 @@ use super::dating::{Calendar, When};
 use super::difference::{Difference, Field};
 use super::edits::{self, Action, Edit};
 use super::lost;
+use super::onset::Onset;
 use crate::why::finding::Finding;
 use crate::why::objects::{Object, Store, complaint};
 use crate::why::target::host_id;
@@ -57,16 +58,15 @@ struct Candidate {
     restores: bool,
 }
 
-/// `onsets` are the times at which the failure may have begun, the latest first, and the traffic
-/// is known to have been well until `worked_until`. Each object appears once.
+/// Each object appears once.
 pub fn rank(
     finding: &Finding,
     proxies: &[Proxy],
     store: &Store,
-    onsets: &[f64],
-    worked_until: Option<f64>,
+    times: &Onset,
     now: f64,
 ) -> Vec<Change> {
+    let (onsets, worked_until) = (times.candidates(), times.worked_until());
     let (path, onset) = (&finding.path, onsets.first().copied().unwrap_or(now));
     let calendar = Calendar::new(store, path, proxies, now);
     let is_near =
@@ -81,12 +81,14 @@ pub fn rank(
 
     // Logs and rules join two outages that are a minute apart. If an edit that could have caused
     // the first was taken back, whatever was edited after that may have begun a second.
-    let earliest_onset = onsets.last().copied().unwrap_or(now);
+    let earliest_onset = onsets.iter().copied().fold(now, f64::min);
     let is_rollback = |one: &&Candidate| {
         one.restores && one.fit > Fit::None && one.change.when.latest > earliest_onset
     };
     let rollback =
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
+    let direct = candidates.iter().filter(|one| one.fit == Fit::Direct);
+    let last_direct = direct.map(|one| one.change.object.version()).max();
     let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
         change.began_anew =
             !restores && rollback.is_some_and(|version| change.object.version() > version);
@@ -94,19 +96,25 @@ pub fn rank(
         let nearness = by_earlier.fold(nearness(&change.when, onset), f64::max);
         let doubt = if rollback.is_some() { SIGN / 2.0 } else { 0.0 };
         change.score += if change.began_anew { AT_THE_MOMENT } else { nearness - doubt };
-        // To put something back is a repair, unless the failure began with it.
-        if restores
-            && !onsets
-                .iter()
-                .any(|onset| (onset - AT_ONCE..=*onset + 1.0).contains(&change.when.latest))
-        {
-            change.score -= 2.0 * SIGN;
+        // To put something back is a repair, unless the failure began with it, the config is broken
+        // now, and no later edit explains that as well.
+        let began_with =
+            |onset: &f64| (onset - AT_ONCE..=onset + 1.0).contains(&change.when.latest);
+        let is_repair = restores
+            && (finding.broken.is_none()
+                || !onsets.iter().any(began_with)
+                || last_direct > Some(change.object.version()));
+        if is_repair {
+            change.score -= 4.0 * SIGN;
         }
         let outlived = worked_until.map_or(0.0, |until| until - in_force_from(&change, finding));
         change.score -= SIGN * (outlived / OUTLIVED_PER_SIGN).clamp(0.0, MAX_OUTLIVED_SIGNS);
         // Beside a broken link, an edit that only may have a hand in it needs one more sign.
         let doubt = if fit == Fit::Indirect && finding.broken.is_some() { SIGN } else { 0.0 };
-        change.is_likely = fit > Fit::None && change.score >= LIKELY + doubt;
+        // A failure that has paused, and of which the config shows nothing, has had its cause removed.
+        let is_over = finding.failure.has_paused && finding.broken.is_none();
+        change.is_likely =
+            fit > Fit::None && !is_repair && !is_over && change.score >= LIKELY + doubt;
         change
     });
     let mut changes: Vec<Change> = timed.collect();

@@ -12,7 +12,7 @@ use xdscope_inspect::wording::listing;
 
 use self::callers::Caller;
 use self::cause::Cause;
-use super::changes::{self, Action, Change, LOOKS_BACK_SECONDS};
+use super::changes::{self, Action, Change, LOOKS_BACK_SECONDS, Onset};
 use super::evidence::Evidence;
 use super::finding::Finding;
 use super::objects::{Object, complaint};
@@ -21,9 +21,6 @@ use crate::wording::moment;
 
 const MAX_CHANGES: usize = 10;
 const MAX_STATUSES: usize = 10;
-/// The rules take up to their window and a scrape or two to see that a flow fails.
-const RULES_LAG_SECONDS: f64 = 180.0;
-const USUAL_RULES_LAG_SECONDS: f64 = 45.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -119,31 +116,23 @@ impl Report {
         now: f64,
     ) {
         let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
-        let recorded =
-            flows.clone().filter(|flow| first.failure.is_in(flow)).find_map(|flow| flow.since);
-        let recorded = recorded.or_else(|| flows.filter_map(|flow| flow.since).reduce(f64::max));
+        let own = flows.clone().filter(|flow| first.failure.is_in(flow));
+        let recorded = own.clone().find_map(|flow| flow.since);
         let logged =
             [&last.failure, last.deciding()].into_iter().filter_map(|one| one.seen.first).max();
-        let logged = logged.map(|millis| millis as f64 / 1_000.0);
-        // The log dates a failure more exactly than the rules, but may have joined it to an earlier
-        // one, or have lost its start.
-        let is_same =
-            |first: &f64| recorded.is_none_or(|at| (at - RULES_LAG_SECONDS..at).contains(first));
-        let earlier = logged.filter(is_same).or(recorded.map(|at| at - USUAL_RULES_LAG_SECONDS));
-        let onsets: Vec<f64> = recorded.into_iter().chain(earlier).collect();
-        // Successes that go on beside the failures say nothing of when those began.
-        let has_stopped = |time: &f64| recorded.is_some_and(|at| *time < at);
-        let worked_until = evidence.flows.last_success.and_then(|time| {
-            let end = Some(time).filter(has_stopped).or(logged)?;
-            Some(logged.map_or(end, |first| end.min(first)))
-        });
-        let mut ranked =
-            changes::rank(last, &evidence.proxies, &evidence.store, &onsets, worked_until, now);
+        let times = Onset {
+            recorded: recorded.or_else(|| flows.filter_map(|flow| flow.since).reduce(f64::max)),
+            logged: logged.map(|millis| millis as f64 / 1_000.0),
+            last_success: evidence.flows.last_success,
+            is_total: own.clone().any(|flow| flow.has_no_success),
+            follows_another: own.clone().any(|flow| flow.failing.len() > 1),
+        };
+        let mut ranked = changes::rank(last, &evidence.proxies, &evidence.store, &times, now);
         let follows_cause = |first: &f64| {
             let cause = ranked.first().filter(|change| change.is_likely);
             cause.is_none_or(|change| change.when.earliest <= first + 2.0)
         };
-        let onset = logged.filter(is_same).filter(follows_cause).or(recorded).or(logged);
+        let onset = times.exact().filter(follows_cause).or(times.noticed()).or(times.logged);
 
         let anew = ranked.first().filter(|change| change.is_likely && change.began_anew);
         let onset = anew.map(|change| change.when.earliest).or(onset);
@@ -157,6 +146,9 @@ impl Report {
         self.since = onset.map(moment);
         self.summary =
             callers::summary(scope, &self.callers, &first.failure, self.since.as_deref());
+        if first.failure.has_paused {
+            self.summary += " None failed in the last few seconds.";
+        }
         self.cause = Some(Cause::of(first, last, &evidence.proxies));
         self.next = Some(next::after(last, ranked.first(), evidence));
         self.changes = ranked.iter().map(|change| Changed::of(change, onset)).collect();
@@ -183,12 +175,11 @@ impl Report {
         let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
         let outbound = flows.filter(|flow| !flow.service.starts_with("inbound:"));
         let succeeding: f64 = outbound.filter_map(|flow| flow.succeeding).sum();
-        let watched = evidence.proxies.iter().filter(|proxy| {
-            watches_traffic(proxy) || !proxy.earlier.is_empty() || proxy.traffic_log.is_some()
-        });
-        let callers =
-            watched.filter(|proxy| scope.is_called_by(proxy)).map(|proxy| name_of(proxy).0);
-        let callers: Vec<String> = callers.collect();
+        let calling = evidence.proxies.iter().filter(|proxy| scope.is_called_by(proxy));
+        let (watched, unwatched): (Vec<_>, Vec<_>) =
+            calling.partition(|proxy| watches_traffic(proxy) || proxy.traffic_log.is_some());
+        let [callers, unwatched] = [watched, unwatched]
+            .map(|proxies| Vec::from_iter(proxies.into_iter().map(|proxy| name_of(proxy).0)));
         let target = &scope.target;
         (self.verdict, self.summary) = match () {
             () if succeeding > 0.0 => (
@@ -201,6 +192,14 @@ impl Report {
             () if !callers.is_empty() => (
                 Verdict::Fine,
                 format!("No traffic of {target} is failing at {}.", listing::first(&callers, 3)),
+            ),
+            () if !unwatched.is_empty() => (
+                Verdict::Unknown,
+                format!(
+                    "No endpoint of {target} is seen to fail at {}, but nothing there counts what Envoy \
+                     refuses itself, such as a 404 or a denial.",
+                    listing::first(&unwatched, 3)
+                ),
             ),
             () => (
                 Verdict::Unknown,
@@ -215,8 +214,11 @@ impl Report {
             self.summary += &format!(" The last failure ({result}) was logged at {when}.");
         }
         self.next = (self.verdict == Verdict::Unknown).then(|| {
-            "name a caller with --from deploy/NAME, or let --prometheus URL find them all"
-                .to_owned()
+            match unwatched.is_empty() {
+                true => "name a caller with --from deploy/NAME, or let --prometheus URL find them all",
+                false => "install xdscope there or turn on access logs, or follow one request with xdscope trace",
+            }
+            .to_owned()
         });
     }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use xdscope_core::istio::{self, ClusterName};
-use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
+use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS, SERVICE_CALLS};
+use xdscope_core::metrics::{Label, Metric};
+use xdscope_core::traffic::calls::INBOUND;
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::fetch::Origin;
 use xdscope_inspect::formats::LoggedFailure;
@@ -46,6 +47,8 @@ pub struct Failure {
     /// The rules' word for it, where it has no reason.
     pub result: String,
     pub standing: Standing,
+    /// Whether its flow's calls went on without it while the proxy was read.
+    pub has_paused: bool,
 }
 
 /// A direction, a cluster and a reason.
@@ -54,18 +57,24 @@ type Key = (String, String, Option<Reason>);
 impl Failure {
     pub fn all_of(proxy: &Proxy, position: usize, flows: &Flows) -> Vec<Self> {
         let (pod, namespace) = name_of(proxy);
-        let mut rising = filter_rises(proxy);
+        let mut rising =
+            rises(proxy, &FAILURES, [Label::Direction, Label::ClusterName, Label::Reason]);
         for one in flows.rising.iter().filter(|one| one.pod == pod && one.namespace == namespace) {
-            let key = (one.direction.clone(), one.cluster.clone(), Reason::named(&one.reason));
-            rising.entry(key).or_default();
+            rising
+                .entry([&one.direction, &one.cluster, &one.reason].map(String::clone))
+                .or_default();
         }
         // A waypoint calls its traffic inbound, and is in fact the caller of its services.
         let is_waypoint = is_waypoint(proxy);
         let outward = |direction: &str| if is_waypoint { "outbound" } else { direction }.to_owned();
         let rising: BTreeMap<Key, u64> = rising
             .into_iter()
-            .map(|((way, cluster, reason), count)| ((outward(&way), cluster, reason), count))
+            .map(|([way, cluster, reason], count)| {
+                ((outward(&way), cluster, Reason::named(&reason)), count)
+            })
             .collect();
+        // An inbound failure waits for its listener's name before it is counted, and its call does not.
+        let calls = rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome]);
         let own = Self { pod, namespace, proxy: Some(position), ..Self::default() };
         let mut all = Vec::new();
         for seen in proxy.logged_failures() {
@@ -76,7 +85,8 @@ impl Failure {
             let is_rising = rising.keys().any(|(direction, cluster, reason)| {
                 (direction == "inbound") == failure.is_inbound()
                     && (cluster, reason) == (&seen.cluster, &seen.reason)
-            });
+            }) || (failure.is_inbound()
+                && calls.contains_key(&[INBOUND, failure.result()].map(str::to_owned)));
             failure.standing = match is_recent {
                 true if is_rising => Standing::Rising,
                 true if flows.all.iter().any(|flow| failure.is_in(flow)) => Standing::Recorded,
@@ -113,6 +123,12 @@ impl Failure {
                 _ => all.push(Self { seen, standing, ..own.clone() }),
             }
         }
+        for failure in &mut all {
+            let own =
+                flows.all.iter().filter(|flow| !flow.service.is_empty() && failure.is_in(flow));
+            failure.has_paused =
+                own.map(|flow| flow.paused.contains(failure.result())).min() == Some(true);
+        }
         all
     }
 
@@ -136,6 +152,7 @@ impl Failure {
             is_logged: false,
             result: flow.main_result().to_owned(),
             standing: Standing::Recorded,
+            has_paused: flow.paused.contains(flow.main_result()),
         }
     }
 
@@ -206,15 +223,16 @@ pub fn watches_traffic(proxy: &Proxy) -> bool {
         .any(|metric| !proxy.own_series.of(metric).is_empty())
 }
 
-fn filter_rises(proxy: &Proxy) -> BTreeMap<Key, u64> {
-    let counts = |all: &OwnSeries| {
-        let entry = |series: &Series| {
-            let [direction, cluster] =
-                [Label::Direction, Label::ClusterName].map(|l| series.label(l));
-            let reason = Reason::named(series.label(Label::Reason));
-            ((direction.to_owned(), cluster.to_owned(), reason), series.value)
-        };
-        all.of(&FAILURES).iter().map(entry).collect::<BTreeMap<Key, u64>>()
+/// How much each series of one of the filter's counters rose between the two readings, if at all.
+pub fn rises<const N: usize>(
+    proxy: &Proxy,
+    metric: &Metric,
+    labels: [Label; N],
+) -> BTreeMap<[String; N], u64> {
+    let counts = |all: &OwnSeries| -> BTreeMap<_, _> {
+        let entry =
+            |series: &Series| (labels.map(|label| series.label(label).to_owned()), series.value);
+        all.of(metric).iter().map(entry).collect()
     };
     let Some(first) = proxy.earlier.first() else { return BTreeMap::new() };
     let (before, mut rises) = (counts(&first.own_series), counts(&proxy.own_series));

@@ -1,14 +1,15 @@
 //! Who calls whom and with what result, as Prometheus has it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::{FAILURES, SERVICE_CALLS};
+use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::metrics::encoding::unescape;
-use xdscope_core::traffic::calls::{INBOUND, OK};
+use xdscope_core::traffic::calls::INBOUND;
 
+use super::timing::LastSuccess;
 use crate::api::Sample;
 use crate::promql::{equals, workload_of};
 use crate::wait::Scraped;
@@ -16,6 +17,8 @@ use crate::wait::Scraped;
 const ALL_CALLS: &str = "xdscope:unpacked";
 /// Those that the rules judge, which leaves out most of the healthy ones.
 const CALLS: &str = "xdscope:calls";
+/// Between the last two scrapes.
+const LATEST_FAILURES: &str = r#"xdscope:named{window="now"}"#;
 const SINCE: &str = "xdscope:calls:failing:since";
 /// The most series that one query returns.
 const MAX_SERIES: usize = 5_000;
@@ -33,6 +36,12 @@ pub struct Flow {
     pub succeeding: Option<f64>,
     /// When the rules saw it begin to fail.
     pub since: Option<f64>,
+    /// A one-way TCP stream never gets an answer, and has not failed for that.
+    pub is_usually_unanswered: bool,
+    /// The results that its latest calls no longer had.
+    pub paused: BTreeSet<String>,
+    /// By a pod's own counters, just now.
+    pub has_no_success: bool,
 }
 
 /// A counter of failures that rose between its last two scrapes.
@@ -49,7 +58,7 @@ pub struct Flows {
     pub all: Vec<Flow>,
     pub rising: Vec<Rising>,
     /// Of the flows that are being explained.
-    pub last_success: Option<f64>,
+    pub last_success: Option<LastSuccess>,
 }
 
 impl Flow {
@@ -62,7 +71,9 @@ impl Flow {
     }
 
     pub fn main_result(&self) -> &str {
-        self.failing.iter().max_by(|a, b| a.1.total_cmp(b.1)).map_or("", |(result, _)| result)
+        let weight =
+            |(result, rate): (&String, &f64)| (!self.paused.contains(result), rate.to_bits());
+        self.failing.iter().max_by_key(|one| weight(*one)).map_or("", |(result, _)| result)
     }
 
     pub fn is_of(&self, pod: &str, namespace: &str) -> bool {
@@ -89,6 +100,23 @@ impl Flows {
             let flow = flows.entry(key(&one)).or_default();
             *flow.failing.entry(one.label("result").to_owned()).or_default() += one.value;
             flow.succeeding = Some(0.0);
+        }
+        let flow = format!("{}, {}, workload, service", labels.cluster, labels.namespace);
+        let usual = format!(
+            r#"{CALLS}{{result="no_answer"}} unless xdscope:added unless on ({flow}) {SINCE}"#
+        );
+        for one in ask(&usual)? {
+            let flow = flows.entry(key(&one)).or_default();
+            flow.is_usually_unanswered = flow.failing.remove(one.label("result")).is_some();
+        }
+        let mut latest = BTreeMap::<[String; 3], BTreeSet<String>>::new();
+        for one in ask(LATEST_FAILURES)? {
+            latest.entry(key(&one)).or_default().insert(one.label("result").to_owned());
+        }
+        for (key, results) in latest {
+            let flow = flows.entry(key).or_default();
+            flow.paused =
+                flow.failing.keys().filter(|one| !results.contains(*one)).cloned().collect();
         }
         let near = [
             equals(&labels.namespace, namespace),
@@ -144,32 +172,6 @@ impl Flows {
             b.since.is_some().cmp(&a.since.is_some()).then(b.rate().total_cmp(&a.rate()))
         });
         Ok(Self { all, rising, last_success: None })
-    }
-
-    /// A time after which each of this pod's `failing` flows still had a success, where that is known.
-    pub fn ask_last_success<'a>(
-        scraped: &Scraped<'_>,
-        (pod, namespace): (&str, &str),
-        failing: impl Iterator<Item = &'a Flow>,
-    ) -> Option<f64> {
-        let labels = &scraped.labels;
-        let own = [equals(&labels.namespace, namespace), equals(&labels.pod, pod)].join(", ");
-        let calls = format!("{}{{{own}}}", SERVICE_CALLS.name);
-        // This is the time of the scrape before each one that showed a rise.
-        let rises = format!("timestamp({calls}) - idelta({calls}[3m]) / (irate({calls}[3m]) > 0)");
-        let [name, outcome] = [Label::Name, Label::Outcome].map(Label::name);
-        let query = labels.each(&[name, outcome], &format!("max_over_time(({rises})[1h:5s])"));
-        let mut all = scraped.prometheus.query(&query, scraped.prometheus.now().ok()?).ok()?;
-        all.retain(|one| scraped.cluster.is_none_or(|only| one.label(&labels.cluster) == only));
-        let last_of = |flow: &Flow| {
-            let service =
-                if flow.service.starts_with("inbound:") { INBOUND } else { &flow.service };
-            let is_own =
-                |one: &&Sample| one.label(outcome) == OK && unescape(one.label(name)) == service;
-            Some(all.iter().find(is_own)?.value)
-        };
-        let failing = failing.filter(|flow| flow.is_of(pod, namespace) && !flow.service.is_empty());
-        failing.map(last_of).collect::<Option<Vec<f64>>>()?.into_iter().reduce(f64::min)
     }
 }
 

@@ -4,8 +4,10 @@ mod failures;
 mod flows;
 mod replay;
 mod scope;
+mod timing;
 
 pub use failures::{Failure, Standing, name_of, watches_traffic};
 pub use flows::{Flow, Flows};
 pub use replay::{Link, Replay};
 pub use scope::Scope;
+pub use timing::LastSuccess;

@@ -78,6 +78,16 @@ impl Scope {
         }
     }
 
+    /// A pod's inbound side counts all its ports together. Where a service's callers are seen and are
+    /// well, what fails there is another service's.
+    pub fn drop_other_ports(&self, flows: &mut Vec<Flow>) {
+        let is_inbound = |flow: &Flow| flow.service.starts_with("inbound:");
+        let callers = flows.iter().filter(|flow| self.has_flow(flow) && !is_inbound(flow));
+        if !self.target.is_workload() && callers.map(Flow::is_failing).max() == Some(false) {
+            flows.retain(|flow| !is_inbound(flow));
+        }
+    }
+
     /// The metrics do not name a destination that the caller has lost, but its log does.
     pub fn may_have_flow(&self, flow: &Flow) -> bool {
         self.target.form != Form::Workload
