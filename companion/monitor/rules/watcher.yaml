@@ -16,7 +16,7 @@
     <warning have no recent heartbeat, so their other warnings are silent>
 
   # A stock proxy never counts four types of rejection, so those checks are judged only where it does.
-  # The first comparison, and the third rule's matchers, only save time.
+  # The comparison with the largest value comes first only to make the join cheap.
   - record: xdscope:raw
     labels: {problem: CheckUnknown, rank: 4-unseen, rests_on: watcher}
     expr: |
@@ -27,6 +27,7 @@
   - record: xdscope:raw
     labels: {input: counts_rejections}
     expr: group by (<proxy_and_kept>, <holders type>) (last_over_time(xdscope_config_rejections_total{<not type lds|cds>}[<stale_after>]))
+  # The matchers leave only those four checks, which saves reading the others again.
   - record: xdscope:raw
     labels: {input: unknown}
     expr: |

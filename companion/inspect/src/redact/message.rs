@@ -26,8 +26,8 @@ patterns! {
           |repetition\ size|character\ class(?:\ range)?|capture\ group|\bvalue):\ 
         |\]:[0-9]+:\ .*?\ near\ ) .*";
     // Lua's own messages stay. Any other is what the script itself gave to `error`.
-    SCRIPTS_ERROR = r"(?s)(?<before>\]:[0-9]+: ).*";
-    LUAS_MESSAGE = r"\A\]:[0-9]+: (?:\S+ expected|attempt to|unexpected symbol|unfinished|malformed number|bad argument|invalid escape|module \S+ not found)";
+    SCRIPTS_ERROR = r"(?s)(?<before>\[string \(hidden\)\]:[0-9]+: )(?<message>.*)";
+    LUAS_MESSAGE = r"\A(?:\S+ expected|attempt to|unexpected symbol|unfinished|malformed number|bad argument|invalid escape|module \S+ not found)";
     // A password may hold spaces, so the words of a URL are not enough to go by.
     USER = r"(?<before>://)[^/@]+(?<after>@)";
     CREDENTIAL = r"(?<before>\b(?:Bearer|Basic)\ )\S+";
@@ -41,7 +41,7 @@ patterns! {
             |filter\ chain|defined\ as|implementation\ for|cipher\ suites)
         (?:\(s\))?:?\ )\z";
     // What follows the last colon, if it is nothing but words.
-    LAST_CLAUSE = r"(?<before>:\ )(?<words>[A-Za-z][A-Za-z_\ -]*)\.?\z";
+    LAST_CLAUSE = r": (?<words>[A-Za-z][A-Za-z_ -]*)\.?\z";
     // A reason says that something is amiss, which a passphrase has no cause to, or is a code.
     COMPLAINT = r"(?x)(?i:(?:\b|_)(?:
         no|not|never|none|only|too|must|can|cannot|should|needs?|missing|empty|bad|wrong|eof|overflow
@@ -69,7 +69,7 @@ pub fn without_values(text: &str, resource: &str) -> String {
         text = value.replace_all(&text, format!("${{before}}{MARK}${{after}}")).into_owned();
     }
     let text = SCRIPTS_ERROR.replace(&text, |found: &Captures<'_>| {
-        match LUAS_MESSAGE.is_match(&found[0]) {
+        match LUAS_MESSAGE.is_match(&found["message"]) {
             true => found[0].to_owned(),
             false => format!("{}{MARK}", &found["before"]),
         }

@@ -60,6 +60,7 @@ fn an_error_that_repeats_no_value_stays_whole() {
         "Only 'CLUSTER_PROVIDED' is allowed with cluster type 'ORIGINAL_DST'",
         "filter chain 'zebra' has the same matching rules defined as 'okapi'",
         "Didn't find a registered implementation for 'zebra.auth' with type URL: ''",
+        "dial tcp [fd00::1]:15012: connect: connection refused",
         "Invalid path: /etc/zebra-certs/tls.crt",
         r#""transport: Error while dialing: dial tcp: lookup istiod.istio-system.svc on 10.96.0.10:53: no such host""#,
         "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z is after 2027-01-14T08:00:00Z",

@@ -131,7 +131,7 @@ groups:
       description: &example '{{ with printf "xdscope:fault{problem=%q,cluster=%q,namespace=~%q}" $labels.problem $labels.cluster (or $labels.namespace `.*`) | query | sortByLabel "pod" }}{{ with (first .).Labels }}For example {{ .pod }}{{ with .resource }}, with {{ . }}{{ end }}. Run: xdscope diagnose pod/{{ .pod }} -n {{ .namespace }}{{ end }}{{ else }}Run: xdscope status{{ end }}'
 
   # A stock proxy never counts four types of rejection, so those checks are judged only where it does.
-  # The first comparison, and the third rule's matchers, only save time.
+  # The comparison with the largest value comes first only to make the join cheap.
   - record: xdscope:raw
     labels: {problem: CheckUnknown, rank: 4-unseen, rests_on: watcher}
     expr: |
@@ -142,6 +142,7 @@ groups:
   - record: xdscope:raw
     labels: {input: counts_rejections}
     expr: group by (cluster, namespace, pod, tag, exported_tag, type, exported_type) (last_over_time(xdscope_config_rejections_total{tag!~".*type=(lds|cds)(,.*)?", exported_tag!~".*type=(lds|cds)(,.*)?", type!~"lds|cds", exported_type!~"lds|cds"}[2m]))
+  # The matchers leave only those four checks, which saves reading the others again.
   - record: xdscope:raw
     labels: {input: unknown}
     expr: |

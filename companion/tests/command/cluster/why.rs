@@ -125,6 +125,21 @@ fn an_edit_after_a_rollback_is_named_though_the_log_joins_the_two_outages() -> R
 }
 
 #[test]
+fn a_repair_is_not_blamed_for_the_failure_that_it_has_just_ended() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let port = |number: u16| {
+        move |service: &mut Value| service["spec"]["ports"][0]["targetPort"] = number.into()
+    };
+    shop.api.edit("services", "cart.shop", JUST_BEFORE, port(8081));
+    shop.api.edit("services", "cart.shop", Some(ONSET - 1), port(8080));
+    shop.log("cart-1", ONSET, "reason=connect_failed count=9 direction=inbound host=cart method=GET path=/ \
+         destination=10.0.0.2:8081 cluster=inbound|8081|| status=503 flags=UF source=10.0.0.1:40000")?;
+    let report = shop.why("svc/cart")?;
+    assert_eq!(changes(&report), Vec::<String>::new(), "{:#}", report.json);
+    Ok(())
+}
+
+#[test]
 fn an_access_log_is_enough_and_if_nothing_changed_that_is_said() -> Result<()> {
     let shop = Shop::open()?;
     shop.lose_subset()?;
@@ -157,6 +172,11 @@ fn fine_needs_a_caller_that_was_seen_and_an_old_failure_is_only_mentioned() -> R
     assert_eq!((report.status, changes(&report)), (0, vec![]), "{:#}", report.json);
     assert!(report.json["summary"].as_str().unwrap().contains("The last failure (timeout)"));
     assert_eq!(report.json["read"], json!(["web-1.shop", "cart-1.shop"]));
+
+    // Envoy's own counters do not show the requests that it refuses.
+    shop.cluster.write("web-1/stats", "server.live: 1\n")?;
+    shop.cluster.write("web-1/log", "")?;
+    assert_eq!(shop.why(FROM_WEB)?.json["verdict"], "unknown");
 
     let servers_only = shop.why("svc/cart")?;
     assert_eq!((servers_only.status, &servers_only.json["verdict"]), (2, &json!("unknown")));
