@@ -18,6 +18,9 @@ use crate::promql::equals;
 use crate::wait::Scraped;
 use crate::why::evidence::BETWEEN_SAMPLES;
 
+/// Fewer calls than this may all have failed by chance, in a flow that mostly works.
+const TELLING_CALLS: u64 = 4;
+
 /// The two scrapes between which a success was last counted.
 #[derive(Clone, Copy)]
 pub struct LastSuccess {
@@ -34,7 +37,7 @@ impl Flow {
     /// `seen` are its calls between two readings of one of its pods, by their result.
     fn refresh(&mut self, seen: &BTreeMap<&str, u64>) {
         let seconds = BETWEEN_SAMPLES.as_secs_f64();
-        self.has_no_success = !seen.contains_key(OK);
+        self.has_no_success = !seen.contains_key(OK) && seen.values().sum::<u64>() >= TELLING_CALLS;
         let is_absent = |result: &&String| !seen.contains_key(result.as_str());
         // A rare failure is often absent for a moment, unless others have taken all the calls.
         let is_due =
@@ -104,7 +107,7 @@ mod tests {
 
     #[test]
     fn a_failure_gives_way_to_the_one_that_is_happening_now() {
-        let flow = after(&[("no_route", 9.0)], &[("error_answer", 2)]);
+        let flow = after(&[("no_route", 9.0)], &[("error_answer", 5)]);
         assert_eq!((flow.main_result(), flow.has_no_success), ("error_answer", true));
         assert!(after(&[("no_route", 9.0)], &[(OK, 20)]).paused.contains("no_route"));
     }
@@ -112,5 +115,6 @@ mod tests {
     #[test]
     fn a_rare_failure_has_not_paused_for_being_absent_a_moment() {
         assert!(after(&[("reset", 0.1)], &[(OK, 20)]).paused.is_empty());
+        assert!(!after(&[("reset", 0.1)], &[("reset", 1)]).has_no_success);
     }
 }
