@@ -44,8 +44,7 @@ fn main() -> Result<()> {
     let status = || {
         let output = command(&format!("status --prometheus {address}")).output()?;
         let report = String::from_utf8(output.stdout)?;
-        // Two shared problems, the headings, a blank line and the counts make five more lines.
-        let is_whole = report.lines().count() == PROXIES + 5;
+        let is_whole = report.matches("EndpointsLost").count() == PROXIES;
         ensure!(is_whole, "{}", String::from_utf8_lossy(&output.stderr));
         Ok(())
     };
