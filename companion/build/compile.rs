@@ -17,6 +17,10 @@ pub const INLINING_LIMITS: [&str; 3] = [
     "-Cllvm-args=-inline-call-penalty=500",
 ];
 
+/// Data lies after the stack, and a lower address takes fewer bytes in each instruction. The recorder
+/// has no recursion, and all its frames together take under 1 KiB.
+pub const SMALL_STACK: [&str; 1] = ["-Clink-arg=-zstack-size=7168"];
+
 /// Returns the compiled file. Each package has a folder of its own in `target_dir`, because other
 /// flags would make cargo compile again what the two share.
 pub fn module(

@@ -33,7 +33,7 @@ fn main() -> Result<()> {
     std::fs::write(out.join("xdscope_filter.wasm"), module)?;
 
     // The recorder is too small for inlining to cost memory, so it has no limits and direct calls.
-    let mut module = compiled("xdscope-recorder-module", &[])?;
+    let mut module = compiled("xdscope-recorder-module", &compile::SMALL_STACK)?;
     trim::to_its_exports(&mut module);
     std::fs::write(out.join("xdscope_recorder_module.wasm"), module.emit_wasm())?;
     Ok(())

@@ -71,9 +71,9 @@ impl Recording {
         self.recorder.tick(&mut self.envoy);
         if now.steady >= self.next_ageing {
             self.next_ageing = now.after(ALMOST_A_SECOND);
-            self.open.age(|context| {
-                if host::switch_to(context) {
-                    self.recorder.record_if_unanswered(&mut self.envoy);
+            self.open.age(|followed| {
+                if host::switch_to(followed.context) {
+                    self.recorder.look_at(followed, &mut self.envoy);
                     host::switch_to(root);
                 }
             });

@@ -96,7 +96,7 @@ impl Calls {
         update_shared: &dyn Fn(Change<'_>) -> bool,
     ) -> Vec<(String, u64)> {
         let (mut increments, mut nameless) = (Vec::new(), Vec::new());
-        for exchange in exchanges {
+        for exchange in exchanges.filter(|exchange| !exchange.is_idle) {
             let call = self.name(exchange);
             match self.series(&call, max_series, update_shared) {
                 Some(series) => increments.push((series, call.count)),

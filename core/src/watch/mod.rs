@@ -29,6 +29,7 @@ pub mod tracking {
     pub mod memory;
     pub mod rejections;
     pub mod sds;
+    pub mod served_ports;
     pub mod xds;
 }
 

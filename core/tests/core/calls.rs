@@ -60,7 +60,8 @@ fn a_caller_tells_an_error_answer_from_a_success() {
         (grpc("0", "", "via_upstream"), PAY, "pay.bank ok 1"),
         (http(503, "UF", "upstream_reset"), PAY, "pay.bank connect_failed 1"),
         (answered, PAY, "pay.bank ok 1"),
-        (tcp(""), PAY, "pay.bank no_answer 1"),
+        (tcp("").number(Field::NothingReceived, 5), PAY, "pay.bank no_answer 1"),
+        (tcp(""), PAY, ""),
         (http(500, "", "via_upstream"), "inbound|80||", "__inbound__ ok 1"),
         (http(403, "", "rbac_access_denied"), "inbound|80||", "__inbound__ denied_rbac 1"),
         (routed(), "inbound-vip|80|http|pay.bank", "pay.bank ok 1"),
@@ -68,6 +69,12 @@ fn a_caller_tells_an_error_answer_from_a_success() {
     ] {
         assert_eq!(Watcher::default().one(asking(logged, cluster, "/")), counted);
     }
+}
+
+#[check]
+fn a_client_that_sent_nothing_has_failed_only_where_the_server_speaks_first() {
+    let greeted = asking(tcp(""), PAY, "").with(Field::Destination, "10.0.0.9:3306");
+    assert_eq!(Watcher::default().one(greeted), "pay.bank no_answer 1");
 }
 
 #[check]

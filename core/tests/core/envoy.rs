@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use xdscope_core::traffic::flag;
 use xdscope_core::traffic::listeners::ListenerTable;
 use xdscope_core::traffic::tally::{Exchange, Tally};
-use xdscope_recorder::{Field, Mailbox, Recorder, SharedData, Stream};
+use xdscope_recorder::{Field, Followed, Mailbox, Recorder, SharedData, Stream};
 
 use crate::at;
 
@@ -130,6 +130,10 @@ impl Logged {
         let mut vm = Vm { logged: self.clone(), ..store.vm() };
         recorder.record(&mut vm);
         vm.reads
+    }
+
+    pub fn look_at(&self, followed: &mut Followed, recorder: &mut Recorder, store: &Store) {
+        recorder.look_at(followed, &mut Vm { logged: self.clone(), ..store.vm() });
     }
 
     /// What the watcher makes of it, if it counts it at all.

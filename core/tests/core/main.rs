@@ -18,6 +18,7 @@ mod digests;
 mod encoding;
 mod envoy;
 mod failures;
+mod open_connections;
 mod parsers;
 mod reading;
 mod recorder;

@@ -37,6 +37,8 @@ pub enum Field {
     Connected = 23,
     SentBytes = 24,
     LastedHalfASecond = 25,
+    /// The client of a connection that got no answer had sent nothing either.
+    NothingReceived = 33,
 
     // These marks come from no attribute.
     Tcp = 26,
@@ -52,43 +54,44 @@ pub enum Field {
     StillOpen = 31,
 }
 
+/// By each field's number. A table takes half the bytes of a `match`.
+#[allow(clippy::indexing_slicing, reason = "an index that is out of bounds here fails the build")]
+static ATTRIBUTES: [&str; 34] = {
+    let mut all = [""; _];
+    all[Field::Details as usize] = "response\0code_details";
+    all[Field::Route as usize] = "xds\0route_name";
+    all[Field::RouteConfig as usize] = "xds\0route_metadata\0filter_metadata\0istio\0config";
+    all[Field::RouteMetadata as usize] = "xds\0route_metadata";
+    all[Field::Cluster as usize] = "xds\0cluster_name";
+    all[Field::ClusterConfig as usize] = "xds\0cluster_metadata\0filter_metadata\0istio\0config";
+    all[Field::Destination as usize] = "destination\0address";
+    all[Field::Direction as usize] = "xds\0listener_direction";
+    all[Field::TerminationDetails as usize] = "connection\0termination_details";
+    all[Field::Flags as usize] = "response\0flags";
+    all[Field::Status as usize] = "response\0code";
+    // `response.grpc_status` would make up a status for a reply that has none.
+    all[Field::GrpcStatus as usize] = "response\0headers\0grpc-status";
+    all[Field::TransportFailure as usize] = "upstream\0transport_failure_reason";
+    all[Field::Host as usize] = "request\0host";
+    all[Field::ServerName as usize] = "connection\0requested_server_name";
+    all[Field::Method as usize] = "request\0method";
+    all[Field::Path as usize] = "request\0url_path";
+    all[Field::Source as usize] = "source\0address";
+    all[Field::Peer as usize] = "connection\0uri_san_peer_certificate";
+    all[Field::Upstream as usize] = "upstream\0address";
+    all[Field::UpstreamPeer as usize] = "upstream\0uri_san_peer_certificate";
+    all[Field::HasDeadline as usize] = "request\0headers\0grpc-timeout";
+    all[Field::Attempted as usize] = "upstream\0request_attempt_count";
+    all[Field::Connected as usize] = "upstream\0local_address";
+    all[Field::SentBytes as usize] = "response\0size";
+    all[Field::LastedHalfASecond as usize] = "request\0duration";
+    all[Field::NothingReceived as usize] = "request\0size";
+    all
+};
+
 impl Field {
     /// The attribute's path, with a NUL between its parts as the host takes it.
-    pub const fn attribute(self) -> &'static str {
-        match self {
-            Self::Details => "response\0code_details",
-            Self::Route => "xds\0route_name",
-            Self::RouteConfig => "xds\0route_metadata\0filter_metadata\0istio\0config",
-            Self::RouteMetadata => "xds\0route_metadata",
-            Self::Cluster => "xds\0cluster_name",
-            Self::ClusterConfig => "xds\0cluster_metadata\0filter_metadata\0istio\0config",
-            Self::Destination => "destination\0address",
-            Self::Direction => "xds\0listener_direction",
-            Self::TerminationDetails => "connection\0termination_details",
-            Self::Flags => "response\0flags",
-            Self::Status => "response\0code",
-            // `response.grpc_status` would make up a status for a reply that has none.
-            Self::GrpcStatus => "response\0headers\0grpc-status",
-            Self::TransportFailure => "upstream\0transport_failure_reason",
-            Self::Host => "request\0host",
-            Self::ServerName => "connection\0requested_server_name",
-            Self::Method => "request\0method",
-            Self::Path => "request\0url_path",
-            Self::Source => "source\0address",
-            Self::Peer => "connection\0uri_san_peer_certificate",
-            Self::Upstream => "upstream\0address",
-            Self::UpstreamPeer => "upstream\0uri_san_peer_certificate",
-            Self::HasDeadline => "request\0headers\0grpc-timeout",
-            Self::Attempted => "upstream\0request_attempt_count",
-            Self::Connected => "upstream\0local_address",
-            Self::SentBytes => "response\0size",
-            Self::LastedHalfASecond => "request\0duration",
-            Self::Tcp
-            | Self::FailuresOnly
-            | Self::Unnamed
-            | Self::Refused
-            | Self::PathGroup
-            | Self::StillOpen => "",
-        }
+    pub fn attribute(self) -> &'static str {
+        ATTRIBUTES.get(self as usize).copied().unwrap_or_default()
     }
 }

@@ -15,6 +15,6 @@ mod table;
 
 pub use field::Field;
 pub use mailbox::{Mailbox, SharedData};
-pub use open::OpenConnections;
+pub use open::{Followed, OpenConnections};
 pub use recorder::{BLACK_HOLE_ROUTE, DIRECT_RESPONSE, Recorder, Stream, VIA_UPSTREAM};
 pub use row::Row;

@@ -1,47 +1,87 @@
-//! A sample of the TCP connections that are open.
+//! A sample of the TCP connections that are open, and whether each still gets answers.
 //!
-//! Envoy reports a connection when both its sides have closed. A server that hangs never closes
-//! its side, so its callers' failures would go unseen until the idle timeout, an hour later.
+//! Envoy reports a connection when both its sides have closed. A pool's connections work for hours
+//! before that, and a server that hangs never closes its side.
 
-/// A connection that finds its place taken is left out, so a worker follows 50 a second at most.
-const PLACES: usize = 256;
-/// A connection is looked at once, when it is about this many seconds old.
-const PATIENCE: u32 = 5;
+use core::mem::replace;
+
+/// A connection can take either place of one pair, and is left out if both are taken. The second
+/// place is given up after one look, so that old connections cannot keep all the new ones out.
+const PAIRS: usize = 256;
+const SECONDS_BETWEEN_LOOKS: u32 = 5;
+/// A one-way stream has answers only in its handshake, and heartbeats cross in both directions. So
+/// it takes this many looks with an answer, and then as many with only requests, to show a hang.
+const TELLING_LOOKS: u32 = 3;
 
 #[derive(Clone, Copy)]
-struct Place {
-    context: u32,
+pub struct Followed {
     /// It is 0 for a free place.
-    seconds_left: u32,
+    pub context: u32,
+    seconds: u32,
+    sent: u32,
+    received: u32,
+    answers: u32,
+    silences: u32,
 }
 
-pub struct OpenConnections([Place; PLACES]);
+/// What a connection counts as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum State {
+    Ended,
+    Answered,
+    Unanswered,
+}
+
+impl Followed {
+    const NONE: Self =
+        Self { context: 0, seconds: 0, sent: 0, received: 0, answers: 0, silences: 0 };
+
+    /// Takes the bytes that have gone to the client and come from it. `None` if they tell nothing.
+    pub(crate) fn judge(&mut self, sent: u32, received: u32) -> Option<State> {
+        let has_asked = replace(&mut self.received, received) != received;
+        if replace(&mut self.sent, sent) != sent {
+            (self.answers, self.silences) = (self.answers.wrapping_add(1), 0);
+            return Some(State::Answered);
+        }
+        self.silences = self.silences.wrapping_add(has_asked.into());
+        let has_fallen_silent =
+            has_asked & (self.answers >= TELLING_LOOKS) & (self.silences >= TELLING_LOOKS);
+        (has_fallen_silent | (self.seconds == SECONDS_BETWEEN_LOOKS)).then_some(State::Unanswered)
+    }
+}
+
+pub struct OpenConnections([[Followed; 2]; PAIRS]);
 
 impl OpenConnections {
-    pub const NONE: Self = Self([Place { context: 0, seconds_left: 0 }; _]);
+    pub const NONE: Self = Self([[Followed::NONE; 2]; _]);
 
-    fn place(&mut self, context: u32) -> Option<&mut Place> {
-        self.0.get_mut(context as usize % PLACES)
+    fn replace(&mut self, context: u32, old: u32, new: u32) {
+        if let Some(pair) = self.0.get_mut(context as usize % PAIRS)
+            && let Some(place) = pair.iter_mut().find(|place| place.context == old)
+        {
+            *place = Followed { context: new, ..Followed::NONE };
+        }
     }
 
     pub fn opened(&mut self, context: u32) {
-        if let Some(free) = self.place(context).filter(|place| place.seconds_left == 0) {
-            *free = Place { context, seconds_left: PATIENCE };
-        }
+        self.replace(context, 0, context);
     }
 
     pub fn closed(&mut self, context: u32) {
-        if let Some(own) = self.place(context).filter(|place| place.context == context) {
-            own.seconds_left = 0;
-        }
+        self.replace(context, context, 0);
     }
 
     /// Call it once a second. It gives `look_at` each connection whose time has come.
-    pub fn age(&mut self, mut look_at: impl FnMut(u32)) {
-        for place in self.0.iter_mut().filter(|place| place.seconds_left > 0) {
-            place.seconds_left = place.seconds_left.wrapping_sub(1);
-            if place.seconds_left == 0 {
-                look_at(place.context);
+    pub fn age(&mut self, mut look_at: impl FnMut(&mut Followed)) {
+        let mut is_second = true;
+        for place in self.0.as_flattened_mut() {
+            is_second = !is_second;
+            place.seconds = place.seconds.wrapping_add(1);
+            if place.context != 0 && place.seconds % SECONDS_BETWEEN_LOOKS == 0 {
+                look_at(place);
+                if is_second {
+                    place.context = 0;
+                }
             }
         }
     }

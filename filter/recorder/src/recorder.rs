@@ -5,6 +5,7 @@
 
 use crate::field::Field;
 use crate::mailbox::{Mailbox, SharedData};
+use crate::open::{Followed, State};
 use crate::row::number;
 use crate::table::{Table, hash};
 
@@ -89,20 +90,23 @@ impl Recorder {
     }
 
     pub fn record(&mut self, host: &mut (impl Stream + SharedData)) {
-        self.count(false, host);
+        self.count(State::Ended, host);
     }
 
-    /// Records a connection that is still open, if its endpoint has accepted it and sent nothing.
-    pub fn record_if_unanswered(&mut self, host: &mut (impl Stream + SharedData)) {
+    /// Records what an open connection has done since the last look, once its endpoint has accepted it.
+    pub fn look_at(&mut self, followed: &mut Followed, host: &mut (impl Stream + SharedData)) {
         if !self.table.is_full()
             && !host.read(Field::Connected).is_empty()
-            && is_refused(true, host)
+            && let Some(state) = followed.judge(
+                read_number(Field::SentBytes, host) as u32,
+                read_number(Field::NothingReceived, host) as u32,
+            )
         {
-            self.count(true, host);
+            self.count(state, host);
         }
     }
 
-    fn count(&mut self, is_open: bool, host: &mut (impl Stream + SharedData)) {
+    fn count(&mut self, state: State, host: &mut (impl Stream + SharedData)) {
         let details = host.read(Field::Details);
         let is_whole = details == VIA_UPSTREAM.as_bytes();
         if is_whole && self.failures_only {
@@ -115,7 +119,8 @@ impl Recorder {
         let is_tcp = !is_whole && !is_direct && host.is_tcp();
         let may_have_failed = if is_tcp {
             self.table.mark(Field::Tcp, true);
-            self.table.mark(Field::StillOpen, is_open);
+            self.table.mark(Field::StillOpen, state != State::Ended);
+            self.table.mark(Field::Refused, state == State::Unanswered);
             self.copy(Field::TerminationDetails, host) | self.copy_flags(host)
         } else {
             let route = host.read(Field::Route);
@@ -147,6 +152,10 @@ impl Recorder {
             if is_refused(is_tcp, host) {
                 self.table.distrust(&key);
                 self.table.mark(Field::Refused, true);
+                self.table.mark(
+                    Field::NothingReceived,
+                    is_tcp && read_number(Field::NothingReceived, host) == 0,
+                );
             }
         }
         let Some(key) = self.table.count_if_known(false) else { return };
@@ -178,7 +187,7 @@ impl Recorder {
             for field in &[Field::Attempted, Field::Connected, Field::SentBytes] {
                 self.mark_if_present(*field, stream);
             }
-            let nanos = number(stream.read(Field::LastedHalfASecond));
+            let nanos = read_number(Field::LastedHalfASecond, stream);
             self.table.mark(Field::LastedHalfASecond, nanos >= HALF_A_SECOND_NANOS);
         }
         has_flags
@@ -217,11 +226,15 @@ impl Recorder {
     }
 }
 
+fn read_number(field: Field, stream: &mut impl Stream) -> u64 {
+    number(stream.read(field))
+}
+
 /// A server's sidecar refuses a call with an error that looks like any other answer to the caller.
 fn is_refused(is_tcp: bool, stream: &mut impl Stream) -> bool {
     if is_tcp {
-        return number(stream.read(Field::SentBytes)) == 0;
+        return read_number(Field::SentBytes, stream) == 0;
     }
-    number(stream.read(Field::Status)) >= 400
+    read_number(Field::Status, stream) >= 400
         || !matches!(stream.read(Field::GrpcStatus), [] | [b'0'])
 }

@@ -56,6 +56,12 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         traffic.calls(&edge, CART, "ok", &[(ALWAYS, 9_000)]);
         traffic.pages("GatewayLostListener", "cluster=lost,namespace=shop,workload=edge");
 
+        let waypoint = gateway(traffic, "port", "waypoint-0.shop", false);
+        let removals = |time| Some((time > ONSET).into());
+        traffic.timeline.add(&waypoint, "xdscope_port_removals_total", removals);
+        traffic.calls(&waypoint, PAY, "ok", &interrupted);
+        traffic.pages("GatewayLostListener", "cluster=port,namespace=shop,workload=waypoint");
+
         let edge = gateway(traffic, "another-listener", "edge-0.shop", true);
         traffic.calls(&edge, PAY, "ok", &[(ALWAYS, 30)]);
         let edge = gateway(traffic, "another-gateway", "edge-0.shop", true);

@@ -1,5 +1,6 @@
 //! Counts get from the recorders to the watcher exactly, whatever happens to either.
 
+use std::io::Write as _;
 use std::net::TcpListener;
 use std::time::Duration;
 
@@ -118,6 +119,7 @@ fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> 
 
         let mut answered = sidecar.outbound(DB)?;
         answered.echo()?;
+        let idle = sidecar.outbound("127.96.0.5:6379")?;
         let mut patient = sidecar.outbound("127.96.0.5:6379")?;
         patient.send(b"PING")?;
         let mut impatient = sidecar.outbound("127.96.0.5:6379")?;
@@ -126,13 +128,38 @@ fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> 
         drop(impatient);
         let waiting = [
             "service_calls_total{name=hung.shop.svc.cluster.local,outcome=no_answer} = 2",
-            "service_calls_total = 2",
+            "service_calls_total{outcome=ok} = 1",
+            "service_calls_total = 3",
             "connections_total is absent",
         ];
         sidecar.expect(30, &waiting)?;
         sidecar.expect_throughout(3, &waiting)?;
-        drop((hung, patient, answered));
-        sidecar.expect(30, &["connections_total = 3"])?;
+        drop((hung, patient, answered, idle));
+        sidecar.expect(30, &["connections_total = 4"])?;
     }
+    Ok(())
+}
+
+#[test]
+fn a_hang_behind_a_connection_that_stays_open_takes_the_place_of_its_successes() -> Result<()> {
+    let mut control = new_control(Options::default())?;
+    let server = TcpListener::bind("127.0.0.1:0")?;
+    control.mesh.add_service("cache", &[server.local_addr()?]);
+    let proxy = tcp_proxy(&cluster_name(80, "", "cache"));
+    put(&mut control.mesh.listeners, unbound_listener("127.96.0.5", 6379, proxy));
+    let sidecar = Watched::launch(control, FAST)?;
+
+    let mut pooled = sidecar.outbound("127.96.0.5:6379")?;
+    let (mut accepted, _) = server.accept()?;
+    let mut ask_until = |is_answered: bool, series: &str| {
+        sidecar.expect_while(40, &[series], || {
+            pooled.send(b"PING")?;
+            Ok(accepted.write_all(if is_answered { b"PONG" } else { b"" })?)
+        })
+    };
+    let working = ask_until(true, "service_calls_total{outcome=ok} > 2")?;
+    assert_eq!(working.sum("service_calls_total{outcome=no_answer}"), None);
+    let hung = ask_until(false, "service_calls_total{outcome=no_answer} > 0")?;
+    assert_eq!(hung.sum("connections_total"), None);
     Ok(())
 }

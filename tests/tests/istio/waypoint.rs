@@ -179,3 +179,22 @@ fn a_waypoints_faults_page_and_are_put_down_to_the_route_that_the_user_wrote() -
         "metadata": {"name": "bad", "namespace": "shop"}, "spec": {"targetRefs": [target], "configPatches": [patch]}}).to_string())?;
     waypoint.expect(SOON, &["config_rejections_total{type=cds} > 0"]).map(drop)
 }
+
+#[test]
+fn a_port_that_a_waypoint_loses_is_counted_and_a_service_that_leaves_it_is_not() -> Result<()> {
+    let ambient = Ambient::start("waypoint-ports")?;
+    let Ambient { mesh, waypoint, .. } = &ambient;
+    mesh.install(ATTACHED)?;
+    let other = json!({"apiVersion": "v1", "kind": "Service", "spec": {"ports": [{"port": 70}]},
+        "metadata": {"name": "other", "namespace": "shop", "labels": {"istio.io/use-waypoint": "waypoint"}}});
+    mesh.apply(&other.to_string())?;
+    shop::await_config(waypoint, "inbound-vip|70|", true)?;
+    waypoint.expect(SOON, &["port_removals_total = 0"])?;
+    waypoint.expect_throughout(5, &["port_removals_total = 0"])?;
+    mesh.kubernetes.kubectl("label service other -n shop istio.io/use-waypoint-")?;
+    shop::await_config(waypoint, "inbound-vip|70|", false)?;
+    waypoint.expect_throughout(5, &["port_removals_total = 0"])?;
+    let patch = json!([{"op": "replace", "path": "/spec/ports/1/port", "value": 9001}]);
+    mesh.kubernetes.kubectl(&format!("patch service orders -n shop --type json -p {patch}"))?;
+    waypoint.expect(SOON, &["port_removals_total = 1"]).map(drop)
+}

@@ -15,11 +15,14 @@ use crate::watch::documents::held::Documents;
 use crate::watch::documents::source::Source;
 use crate::watch::tracking::channels::Channels;
 use crate::watch::tracking::memory::{History, Memory};
+use crate::watch::tracking::served_ports::ServedPorts;
 
 #[derive(Debug, Default)]
 pub struct Publication {
     pub writes: Vec<Write>,
     pub series_dropped: u64,
+    /// Present on a waypoint whose config has changed.
+    pub ports_lost: Option<u64>,
     pub warnings: Vec<String>,
     pub history_changed: bool,
     /// Present when it changed.
@@ -34,6 +37,7 @@ pub struct Publisher {
     pub any_cluster_lost: bool,
     pub findings: Findings,
     fingerprints: Fingerprints,
+    served_ports: ServedPorts,
     listener_table: Option<ListenerTable>,
 }
 
@@ -82,6 +86,7 @@ impl Publisher {
         if config_changed {
             inventory::report(&mut report, snapshot);
             self.fingerprints.report(&mut report, snapshot);
+            publication.ports_lost = self.served_ports.count_lost(snapshot);
         }
         self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 

@@ -140,9 +140,9 @@ extern "C" fn proxy_on_tick(_: u32) {
     recorder().tick(&mut Envoy);
     // Each root context has a tick of its own.
     if Envoy.is_tcp() {
-        open_connections().age(|context| {
-            if proxy_set_effective_context(context) == OK {
-                recorder().record_if_unanswered(&mut Envoy);
+        open_connections().age(|followed| {
+            if proxy_set_effective_context(followed.context) == OK {
+                recorder().look_at(followed, &mut Envoy);
             }
         });
     }
