@@ -18,22 +18,33 @@ const MAX_DIGITS_ALONE: usize = 5;
 const MAX_ABBREVIATION: usize = 6;
 
 patterns! {
-    // Where a value follows bare, and may well be made of ordinary words.
+    // Where Envoy repeats a field that can hold a secret, with nothing to mark it as a value.
     BARE_VALUE = r"(?xs)
-        (?<before>Incorrect\ configuration:\ ) .*? (?<after>\.\ Couldn't\ find\ valid\ command|\z)";
+        (?<before>Incorrect\ configuration:\ |\bpath_template(?:_rewrite)?\ ) .*?
+        (?<after>\.\ Couldn't\ find\ valid\ command|\ is\ invalid|\z)";
+    BARE_HEAD = r"(?<before>\A|: )[^:]*(?<after> is not supported type of metadata)";
     BARE_TAIL = r"(?xs)(?<before>
         (?:missing\ [)\]]|unexpected\ \)|escape\ sequence|(?:repetition|perl)\ operator
-          |repetition\ size|character\ class(?:\ range)?|capture\ group|\bvalue):\ 
+          |repetition\ size|character\ class(?:\ range)?|capture\ group|\bvalue|inline\ bytes|as\ JSON
+          |JSON\ as\ proto\ \(.*?\)|custom\ response|in\ token|subcommand|duration\ (?:configuration|precision)):\ 
+        |SHA-256\ |path_redirect\ is\ |in\ path_match_policy\ |,\ token\ 
         |\]:[0-9]+:\ .*?\ near\ ) .*";
     // Lua's own messages stay. Any other is what the script itself gave to `error`.
-    SCRIPTS_ERROR = r"(?s)(?<before>\[string \(hidden\)\]:[0-9]+: )(?<message>.*)";
-    LUAS_MESSAGE = r"\A(?:\S+ expected|attempt to|unexpected symbol|unfinished|malformed number|bad argument|invalid escape|module \S+ not found)";
+    SCRIPTS_ERROR = r"(?sx)
+        (?<before>\[string\ \(hidden\)\]:[0-9]+:\ |(?:script\ load\ error:\ |Lua\ StringMatcher:)(?:\[string\ \(hidden\)\]:[0-9]+:\ )?)
+        (?<message>.*)";
+    LUAS_MESSAGE = r"\A(?:\[string |\S+ expected|attempt to|unexpected symbol|unfinished|malformed number|bad argument|invalid escape|module \S+ not found)";
     // A password may hold spaces, so the words of a URL are not enough to go by.
     USER = r"(?<before>://)[^/@]+(?<after>@)";
     CREDENTIAL = r"(?<before>\b(?:Bearer|Basic)\ )\S+";
     // Lua names a script by its first line, and escapes nothing in it.
     SCRIPT = r#"(?s)(?<before>\[string )".*?(?:"(?<after>\]:[0-9]+:)|\z)"#;
     QUOTATION = r#"(?s)"(?:[^"\\]|\\.)*"?|\B'.*?(?:'\B|\z)|`[^`]*`?|\{.*\}|\{.*"#;
+    // Envoy does not escape an apostrophe in what it quotes.
+    QUOTATION_MARK = r"\B'|'\B";
+    ALL_QUOTED = r"(?s)\B'.*'";
+    // A value may hold spaces, so it runs to the end of the clause. A URL stays as far as its query.
+    ASSIGNMENT = r"(?s)(?<before>\?|\A| )[\w.-]+=(?<value>[^\s=].*?)(?<after>: |\z)";
     // What comes just before a name.
     INTRODUCTION = r"(?ix)(?:
         \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain|backendRef|in\ namespace
@@ -49,7 +60,7 @@ patterns! {
         |duplicate|conflict[a-z]*|requires?|termination|illegal|forbidden|already|down|stale|panic|trap
         )(?:\b|_)) | [a-z](?:Error|Not|Fail|Mismatch) | \A[A-Z]+_[A-Z_]+\z";
     // Such as `x-team`, `non-empty` and `xds-grpc`.
-    HYPHENATED_TERM = r"(?i)\A(?:x|non|per|pre|re|un|self|sub|multi|grpc|istio|kube|envoy|content)-|-(?:grpc|based|specific|only|level)\z";
+    HYPHENATED_TERM = r"(?i)\A(?:x|non|per|pre|re|un|self|sub|multi|grpc|istio|kube|envoy|content)-|-(?:grpc|encoded|based|specific|only|level)\z";
     NAME = r"\A(?-u:[\w.:/|~*\[\]-])+\z";
     ADDRESS = r"(?x)\A(?:
         (?:in|out)bound(?:-vip)?\|[0-9]*\|(?-u:[\w./|*-])*
@@ -65,7 +76,7 @@ patterns! {
 /// Cutting the result again changes nothing.
 pub fn without_values(text: &str, resource: &str) -> String {
     let mut text = text.to_owned();
-    for value in [&SCRIPT, &BARE_VALUE, &BARE_TAIL, &USER, &CREDENTIAL] {
+    for value in [&SCRIPT, &BARE_VALUE, &BARE_HEAD, &BARE_TAIL, &USER, &CREDENTIAL] {
         text = value.replace_all(&text, format!("${{before}}{MARK}${{after}}")).into_owned();
     }
     let text = SCRIPTS_ERROR.replace(&text, |found: &Captures<'_>| {
@@ -74,18 +85,31 @@ pub fn without_values(text: &str, resource: &str) -> String {
             false => format!("{}{MARK}", &found["before"]),
         }
     });
+    let is_paired = QUOTATION_MARK.find_iter(&text).count().is_multiple_of(2);
+    let text = if is_paired { text.as_ref().into() } else { ALL_QUOTED.replace(&text, MARK) };
     let text = QUOTATION.replace_all(&text, |found: &Captures<'_>| {
         let quotation = found.get_match();
         let is_kept = is_no_value(quotation.as_str(), &text[..quotation.start()]);
         if is_kept { quotation.as_str() } else { MARK }.to_owned()
+    });
+    let text = ASSIGNMENT.replace_all(&text, |found: &Captures<'_>| {
+        let mut first = found["value"].split([' ', ',']).take(1);
+        match first.all(|word| word == MARK || word.parse::<u16>().is_ok())
+            && !found["value"].contains('=')
+        {
+            true => found[0].to_owned(),
+            false => [&found["before"], MARK, &found["after"]].concat(),
+        }
     });
     let (mut kept, mut at) = (String::new(), 0);
     for piece in text.split_inclusive(char::is_whitespace) {
         let is_edge = |c: char| c.is_whitespace() || "\"'`(),;:".contains(c);
         let from_word = piece.trim_start_matches(is_edge);
         let word = from_word.trim_end_matches(|c| is_edge(c) || c == '.');
-        let is_bound = ["equal to ", " than "].iter().any(|words| text[..at].ends_with(words))
-            && is_plain(word);
+        let is_bound =
+            (["equal to ", " than ", " vs. "].iter().any(|words| text[..at].ends_with(words))
+                || text[at + piece.len()..].starts_with("vs. "))
+                && is_plain(word);
         let is_name =
             word == resource || is_bound || (is_introduced(&text[..at]) && NAME.is_match(word));
         kept.push_str(&piece[..piece.len() - from_word.len()]);

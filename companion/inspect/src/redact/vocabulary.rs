@@ -24,10 +24,10 @@ const ISTIO_FIELDS: &str = "additional_labels alpn_override dimensions disable_h
 /// Words of errors from Envoy, Go, the system and Istio that Envoy's API has no use for.
 const ERROR_WORDS: &str = "abnormally addr ago archive authorizer backtrace bug chars citadel
     compilation congestion corrupt couldn creds csr decrypt denied desc deserialize dial doesn eof
-    errno expired failover forbidden goroutine grpc halted handshake hidden immutable impersonation
+    errno expired extraneous failover forbidden goroutine grpc halted handshake hidden immutable impersonation
     initialised insufficient integrity ioctl isn istio istiod jwks kube kubelet kubernetes letter
     lookup malformed marshal memory misbehaving mismatch near nil oci octal openssl owner panic pem
-    perl permitted pilot prime recoverable refused routines scrape segmentation serviceaccount symbol
+    perl permitted pilot prime recognition recoverable refused routines scrape segmentation serviceaccount symbol
     talk trap unauthenticated unauthorized unexpected unmarshal unreachable unrecognized
     unresponsive violation warm writable x509 xdscope";
 

@@ -46,6 +46,43 @@ fn an_error_loses_the_value_that_it_repeats() {
 }
 
 #[test]
+fn a_passphrase_is_lost_wherever_envoy_puts_it_and_the_reason_stays() {
+    for (error, reason) in [
+        (
+            "duplicate descriptor in the local rate descriptor: key=@, user=@",
+            "duplicate descriptor",
+        ),
+        ("a new kind of error with key=@ in it: must be short", "must be short"),
+        ("invalid URI https://idp/keys?sig=@", "https://idp/keys?"),
+        (
+            "path_match_policy.path_template /@ is invalid: Invalid literal",
+            "is invalid: Invalid literal",
+        ),
+        ("path_rewrite_policy.path_template_rewrite @ is invalid", "is invalid"),
+        (
+            "mismatch between variables in path_match_policy /@ and path_rewrite_policy /@",
+            "mismatch",
+        ),
+        ("Specified path_redirect is @", "path_redirect"),
+        ("Invalid uri specified for redirection for custom response: @", "Invalid uri"),
+        ("Invalid hex-encoded SHA-256 @", "hex-encoded SHA-256"),
+        (r#"Error(line 1, column 9, token "@): syntax error; last read: '"@'"#, "column 9"),
+        ("Failed to load Lua code in Lua StringMatcher:@", "Failed to load Lua"),
+        ("script load error: @", "script load error"),
+        ("Unable to convert YAML as JSON: @", "Unable to convert"),
+        ("Unable to parse JSON as proto (INVALID_ARGUMENT: bad): @", "Unable to parse"),
+        ("More than 1 alternative header specified in token: @", "alternative header"),
+        ("@ is not supported type of metadata", "is not supported"),
+        ("regex '['] @' RE2 program size of 200 > max program size of 100", "max program size"),
+        ("Duplicated credential key: 'x' @'", "Duplicated credential"),
+    ] {
+        let cut = summarise(&error.replace('@', "gate not closed")).text;
+        assert!(!cut.contains("gate") && !cut.contains("closed") && cut.contains(reason), "{cut}");
+        assert_eq!(redact::error(&cut, ""), cut);
+    }
+}
+
+#[test]
 fn an_error_that_repeats_no_value_stays_whole() {
     for error in [
         "Error adding/updating listener(s) 0.0.0.0_8080: Provider 'origins-0' in jwt_authn config has invalid local jwks: [n] field is missing for a RSA key",
@@ -61,6 +98,9 @@ fn an_error_that_repeats_no_value_stays_whole() {
         "filter chain 'zebra' has the same matching rules defined as 'okapi'",
         "Didn't find a registered implementation for 'zebra.auth' with type URL: ''",
         "dial tcp [fd00::1]:15012: connect: connection refused",
+        "grpc: received message larger than max (5242880 vs. 4194304)",
+        "rpc error: code = Unavailable desc = connection refused",
+        "stream closed with status=14 after 3 attempts",
         "Invalid path: /etc/zebra-certs/tls.crt",
         r#""transport: Error while dialing: dial tcp: lookup istiod.istio-system.svc on 10.96.0.10:53: no such host""#,
         "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z is after 2027-01-14T08:00:00Z",
