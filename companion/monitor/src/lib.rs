@@ -6,6 +6,7 @@ pub mod alertmanager;
 pub mod api;
 mod conditions;
 pub mod dashboard;
+mod gateway_reference;
 pub mod labels;
 pub mod operator;
 pub mod promql;

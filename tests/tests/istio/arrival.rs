@@ -165,13 +165,30 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
         json!({"selector": {"app": "api"}, "servers": [server]}),
     ))?;
     for (gateways, host, status, words) in [
-        (json!(["fornt"]), "a.example.com", 1, "Gateway fornt.shop does not exist"),
+        (json!(["fornt"]), "a.example.com", 1, "Gateway fornt.shop, which does not exist"),
         (json!(["front"]), "a.example.org", 1, "has no server for"),
-        (json!(["fornt", "shop/front"]), "a.example.com", 1, "no proxy has any of its routes"),
-        (json!(["fornt", "mesh"]), "a.example.com", 0, "current on 3 of 3"),
+        (json!(["mesh", "fornt"]), "a.example.com", 1, "Gateway fornt.shop, which does not exist"),
+        (json!(["mesh", "shop/front"]), "a.example.com", 1, "no gateway has any of its routes"),
+        (json!(["mesh"]), "a.example.com", 0, "current on 3 of 3"),
     ] {
         let spec =
             json!({"hosts": [host], "gateways": gateways, "http": [route_to(BILLING.host, None)]});
+        mesh.apply(&resource("VirtualService", "bound", spec))?;
+        expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
+    }
+
+    let under = |prefix: &str, timeout: &str| {
+        let mut rule = route_to(BILLING.host, None);
+        (rule["match"], rule["timeout"]) = (json!([{"uri": {"prefix": prefix}}]), timeout.into());
+        rule
+    };
+    for (rules, status, words) in [
+        ([under("/a", "1s"), under("/a/b", "2s")], 1, "is never reached: route #1"),
+        ([under("/", "1s"), under("/a", "2s")], 1, "rule #1 takes every request"),
+        ([under("/a", "1s"), under("/a/b", "1s")], 0, "current on 3 of 3"),
+        ([under("/a/b", "2s"), under("/a", "1s")], 0, "current on 3 of 3"),
+    ] {
+        let spec = json!({"hosts": ["a.example.com"], "http": rules});
         mesh.apply(&resource("VirtualService", "bound", spec))?;
         expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
     }

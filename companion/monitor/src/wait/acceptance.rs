@@ -17,7 +17,7 @@ pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
     for edit @ Edit { object, .. } in edits {
         let stored = || edit::get(object.kind, &object.name, Some(&object.namespace), context);
         let why = match object.kind.title {
-            "VirtualService" => binding::refusal(&stored()?, context),
+            "VirtualService" => binding::refusal(&edit.stored, context),
             "Gateway" if object.kind.group == GATEWAY_API => {
                 broken_listener(&stored()?).or_else(|| dropped_route(edit, context))
             }

@@ -9,6 +9,7 @@ use xdscope_console::names;
 use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::formats::parse_timestamp;
 
+use super::binding;
 use super::kinds::Kind;
 use super::object::{Named, Object};
 use crate::wording::moment;
@@ -29,9 +30,8 @@ pub struct Edit {
     pub resource_version: u64,
     /// Every text in its spec, and its name.
     pub texts: BTreeSet<String>,
-    /// Whether it is a VirtualService whose routes bear its name in a proxy that has them. Those of a
-    /// delegate and those for TCP may not.
-    pub must_leave_routes: bool,
+    /// The object as the edit left it. It is null where the API server was not asked.
+    pub stored: Value,
 }
 
 /// The time of an edit, as `--since` gives it.
@@ -81,7 +81,7 @@ impl Edit {
             may_be_later: false,
             resource_version: 0,
             texts: BTreeSet::new(),
-            must_leave_routes: false,
+            stored: Value::Null,
         }
     }
 
@@ -126,10 +126,22 @@ impl Edit {
                 .parse()
                 .context("it has no resource version")?,
             texts,
-            must_leave_routes: kind.title == "VirtualService"
-                && ["hosts", "http"].iter().all(|key| stored["spec"][key].get(0).is_some())
-                && ["tcp", "tls"].iter().all(|key| stored["spec"][key].get(0).is_none()),
+            stored: stored.clone(),
         })
+    }
+
+    /// Whether it is a VirtualService whose routes bear its name in a proxy that has them. Those of a
+    /// delegate and those for TCP may not.
+    pub fn must_leave_routes(&self) -> bool {
+        let has = |key: &&str| self.stored["spec"][key].get(0).is_some();
+        self.object.kind.title == "VirtualService"
+            && ["hosts", "http"].iter().all(has)
+            && !["tcp", "tls"].iter().any(has)
+    }
+
+    /// Whether it names a Gateway, so that its routes on sidecars are not enough.
+    pub fn is_bound(&self) -> bool {
+        binding::gateways_of(&self.stored).next().is_some()
     }
 }
 

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
 use crate::judge::Facts;
-use crate::judge::routes::{shadow, tables};
+use crate::judge::routes::shadow;
 use crate::proxy::index::ResourceState;
-use crate::redact::hidden::OBSTACLE;
 use crate::wording::hints;
 use crate::wording::verdict::Verdict;
 
@@ -28,37 +27,15 @@ pub static CHECK: Check = Check {
 };
 
 fn judge(facts: &Facts<'_>, answer: &mut Answer) {
-    // Most of a mesh's virtual hosts have one route, and the snapshot already knows which.
-    let snapshot = &facts.proxy.snapshot;
-    let tables = snapshot.route_configs.iter().chain(&snapshot.static_route_configs).flatten();
-    let crowded =
-        tables.filter(|table| table.virtual_hosts.iter().any(|host| host.routes.len() > 1));
-    let crowded: HashSet<&str> = crowded.map(|table| table.name.as_str()).collect();
     let mut reported = HashSet::new();
-    for (table, host) in
-        tables::virtual_hosts(facts.proxy.index(), |table| crowded.contains(table.name))
-    {
-        for hidden in shadow::hidden(host).iter().filter(|hidden| !hidden.is_harmless()) {
-            let name = host.get("name").text();
-            let later = tables::describe(hidden.position, &hidden.route);
-            let earlier = tables::describe(hidden.by_position, &hidden.by);
-            let (verdict, finding) = match hidden.is_certain {
-                true => (
-                    Verdict::Warn,
-                    format!(
-                        "is never reached: {earlier} comes first, and matches all that it does"
-                    ),
-                ),
-                false => (Verdict::Unknown, format!("may lie behind {earlier}, by {OBSTACLE}")),
-            };
-            if hidden.is_certain && table.state == ResourceState::Static {
-                answer.advise("put the narrower route first".to_owned());
-            }
-            let message = format!("{later} of {name} {finding}");
-            // Istio puts one virtual host into several tables.
-            if reported.insert(message.clone()) {
-                answer.add(verdict, &name, message);
-            }
+    for (state, hidden) in shadow::all(facts.proxy).filter(|(_, hidden)| !hidden.is_harmless()) {
+        if hidden.is_certain && state == ResourceState::Static {
+            answer.advise("put the narrower route first".to_owned());
+        }
+        // Istio puts one virtual host into several tables.
+        if reported.insert(hidden.account()) {
+            let verdict = if hidden.is_certain { Verdict::Warn } else { Verdict::Unknown };
+            answer.add(verdict, &hidden.virtual_host, hidden.account());
         }
     }
 }

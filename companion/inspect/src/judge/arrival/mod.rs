@@ -12,6 +12,8 @@ use xdscope_core::settings::Settings;
 pub use self::blind_spots::BlindSpot;
 use super::Facts;
 use super::restart::{Unapplied, UnappliedState, Versions};
+use super::routes::owner::{self, Owner};
+use super::routes::shadow;
 use crate::diagnose::checks::{route_empty_subset, route_missing_cluster};
 use crate::diff::digest;
 use crate::fetch::Pod;
@@ -35,6 +37,8 @@ pub struct Comparison {
     pub unapplied: Vec<Unapplied>,
     pub blind_spots: Vec<BlindSpot>,
     pub dead_ends: Vec<DeadEnd>,
+    /// Each route that no request reaches, as its owner and an account.
+    pub hidden_routes: Vec<(Owner, String)>,
     /// The clusters that it has, and a new pod would not.
     pub spare_clusters: BTreeSet<String>,
 }
@@ -91,7 +95,13 @@ impl Running {
             index.all(ResourceKind::Cluster).map(|one| one.name.to_owned()).collect()
         };
         let spare_clusters = &clusters(running) - &clusters(wanted);
-        Ok(Comparison { unapplied, blind_spots, dead_ends: self.dead_ends(), spare_clusters })
+        let hidden = shadow::all(proxy)
+            .map(|(_, one)| one)
+            .filter(|one| one.is_certain && !one.acts_alike());
+        let hidden_routes =
+            hidden.filter_map(|one| Some((owner::of(&one.route)?, one.account()))).collect();
+        let dead_ends = self.dead_ends();
+        Ok(Comparison { unapplied, blind_spots, dead_ends, hidden_routes, spare_clusters })
     }
 
     /// Whether it has an HTTP route that istiod made of this VirtualService.

@@ -3,11 +3,16 @@
 //! A route counts as hidden only where that is certain: one earlier route must match every
 //! request that it does.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
+use super::tables;
 use crate::formats::json::{Json, Object};
 use crate::judge::matchers::{fold, literal_start, regex_matches, text_matches};
-use crate::redact::hidden;
+use crate::proxy::Proxy;
+use crate::proxy::index::ResourceState;
+use crate::redact::hidden::{self, OBSTACLE};
 
 /// Each route is held against those before it, so only this many of them are tried.
 const MAX_EARLIER_ROUTES: usize = 1_000;
@@ -15,17 +20,37 @@ const PATH_RULES: [&str; 5] = ["prefix", "path", "path_separated_prefix", "safe_
 const CONDITION_LISTS: [&str; 2] = ["headers", "query_parameters"];
 
 pub struct Hidden<'a> {
+    pub virtual_host: String,
     /// Counted from 1, as reports show it.
     pub position: usize,
     pub route: Object<'a>,
     pub by_position: usize,
-    pub by: Object<'a>,
+    by: Object<'a>,
     /// False where it depends on a part of a path that a snapshot hides.
     pub is_certain: bool,
 }
 
 impl Hidden<'_> {
-    /// Whether the request would have been handled the same way by the hidden route.
+    pub fn account(&self) -> String {
+        let later = tables::describe(self.position, &self.route);
+        let earlier = tables::describe(self.by_position, &self.by);
+        let finding = match self.is_certain {
+            true => {
+                format!("is never reached: {earlier} comes first, and matches all that it does")
+            }
+            false => format!("may lie behind {earlier}, by {OBSTACLE}"),
+        };
+        format!("{later} of {} {finding}", self.virtual_host)
+    }
+
+    /// Whether the two routes differ only in their names and in what they match.
+    pub fn acts_alike(&self) -> bool {
+        let is_action = |key: &str| !["name", "match", "metadata", "decorator"].contains(&key);
+        let mut keys = self.route.members().chain(self.by.members()).map(|(key, _)| key);
+        keys.all(|key| !is_action(key) || value(self.route.get(key)) == value(self.by.get(key)))
+    }
+
+    /// Whether the hidden route would have sent the request to the same place.
     pub fn is_harmless(&self) -> bool {
         let same = |key| value(self.route.get(key)) == value(self.by.get(key));
         let [ours, theirs] = [&self.route, &self.by].map(|route| route.get("route").object());
@@ -50,6 +75,18 @@ struct Rule<'a> {
     has_other_conditions: bool,
 }
 
+/// Every hidden route of a proxy, after its table's state.
+pub fn all(proxy: &Proxy) -> impl Iterator<Item = (ResourceState, Hidden<'_>)> {
+    // Most of a mesh's virtual hosts have one route, and the snapshot already knows which.
+    let snapshot = &proxy.snapshot;
+    let tables = snapshot.route_configs.iter().chain(&snapshot.static_route_configs).flatten();
+    let crowded =
+        tables.filter(|table| table.virtual_hosts.iter().any(|host| host.routes.len() > 1));
+    let crowded: HashSet<&str> = crowded.map(|table| table.name.as_str()).collect();
+    tables::virtual_hosts(proxy.index(), move |table| crowded.contains(table.name))
+        .flat_map(|(table, host)| hidden(host).into_iter().map(move |one| (table.state, one)))
+}
+
 /// Every hidden route of a virtual host, with the first route that hides it.
 pub fn hidden(virtual_host: Json<'_>) -> Vec<Hidden<'_>> {
     let routes: Vec<Json<'_>> = virtual_host.get("routes").items().collect();
@@ -69,6 +106,7 @@ pub fn hidden(virtual_host: Json<'_>) -> Vec<Hidden<'_>> {
         let certain = first(|rule, later| rule.covers_path_of(later));
         let by = certain.or_else(|| first(|rule, later| rule.may_cover_path_of(later)))?;
         Some(Hidden {
+            virtual_host: virtual_host.get("name").text().into_owned(),
             position: position + 1,
             route: routes[position].object(),
             by_position: by + 1,

@@ -108,9 +108,10 @@ impl<'a> ByIstiod<'a> {
         let is_routed =
             |position| self.workloads.values().any(|one| one.routed.contains(&position));
         let edits = self.goal.edits.iter().enumerate();
-        edits.filter(move |(position, edit)| edit.must_leave_routes && !is_routed(*position)).map(|(_, edit)| {
+        edits.filter(move |(position, edit)| edit.must_leave_routes() && !is_routed(*position)).map(|(_, edit)| {
+            let proxy = if edit.is_bound() { "gateway" } else { "proxy" };
             format!(
-                "{} is in force nowhere: no proxy has any of its routes; check its hosts, gateways, exportTo \
+                "{} is not in force: no {proxy} has any of its routes; check its hosts, gateways, exportTo \
                  and matches, and whether an older one has the same host",
                 edit.object
             )

@@ -11,6 +11,7 @@ use xdscope_core::label_values::ConfigType;
 use xdscope_inspect::fetch::istiod::{Extras, Istiods, ProxyStatus, Pushes};
 use xdscope_inspect::judge::arrival::{Comparison, Running};
 use xdscope_inspect::judge::restart::{Unapplied, UnappliedState, config_type};
+use xdscope_inspect::judge::routes::owner::Owner;
 use xdscope_inspect::proxy::index::ResourceKind;
 use xdscope_inspect::wording::listing;
 
@@ -18,7 +19,6 @@ use super::dead_ends;
 use crate::api::ProxyName;
 use crate::wait::edit::Edit;
 use crate::wait::kinds::Role;
-use crate::wait::object::Object;
 use crate::wait::standing::Standing;
 
 /// A pod that was behind is read again when istiod has heard from it, or else after this long.
@@ -162,13 +162,12 @@ impl Workload {
                 one.kind != ResourceKind::Cluster || !spare_clusters.contains(&one.name)
             });
         }
-        let has_routes = |object: &Object| running.has_route_of(&object.name, &object.namespace);
-        self.routed.extend(
-            (0..)
-                .zip(goal.edits)
-                .filter(|(_, edit)| edit.must_leave_routes && has_routes(&edit.object))
-                .map(|(position, _)| position),
-        );
+        let has_routes = |edit: &Edit| {
+            edit.must_leave_routes()
+                && !(edit.is_bound() && ["sidecar", "waypoint"].contains(&status.role.as_str()))
+                && running.has_route_of(&edit.object.name, &edit.object.namespace)
+        };
+        self.routed.extend((0..goal.edits.len()).filter(|at| has_routes(&goal.edits[*at])));
         if comparison.unapplied.is_empty() && comparison.dead_ends.is_empty() {
             self.confirmed.insert(digest, comparison.clone());
         }
@@ -193,7 +192,7 @@ fn has_accepted(goal: &Goal<'_>, status: &ProxyStatus, example: &PushesByType) -
 
 fn judge(
     goal: &Goal<'_>,
-    Comparison { mut unapplied, blind_spots, dead_ends, .. }: Comparison,
+    Comparison { mut unapplied, blind_spots, dead_ends, hidden_routes, .. }: Comparison,
     status: &ProxyStatus,
     outstanding: &mut Option<BTreeSet<(ResourceKind, String)>>,
 ) -> Standing {
@@ -228,6 +227,12 @@ fn judge(
                 "has the edit, and a route leads nowhere: {}",
                 dead_end.account
             ));
+        }
+        let own = Owner::named(edit.object.kind.title, &edit.object.name, &edit.object.namespace);
+        let is_own =
+            |owner: &Owner| edit.object.kind.role == Role::Routing && owner.name == own.name;
+        if let Some((_, account)) = hidden_routes.iter().find(|(owner, _)| is_own(owner)) {
+            return Standing::Straggler(format!("has the edit, but {account}"));
         }
     }
     Standing::Current
