@@ -3,7 +3,6 @@
 //! Two proxies are real, and have the whole mesh's config. The others are pods in the API server,
 //! with their workloads, Services and routes, and series in Prometheus.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
@@ -138,18 +137,7 @@ fn main() -> Result<()> {
         };
         (0..RUNS).map(timed).collect()
     };
-    let is_done = AtomicBool::new(false);
-    let mut times = std::thread::scope(|threads| {
-        threads.spawn(|| {
-            while !is_done.load(Ordering::Relaxed) {
-                let _ = API.get(&web, "/", 200);
-                std::thread::sleep(Duration::from_millis(250));
-            }
-        });
-        let times = measure();
-        is_done.store(true, Ordering::Relaxed);
-        times
-    })?;
+    let mut times = API.keep_calling(&web, measure)?;
     times.sort_by(f64::total_cmp);
     let (median, slowest) = (times[RUNS / 2], times[RUNS - 1]);
     println!("why: {median:.1} s at the median of {RUNS} runs, and {slowest:.1} s at most");

@@ -3,6 +3,7 @@
 use std::io::Read as _;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::RecvTimeoutError;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -22,6 +23,22 @@ impl Target {
     /// Sends one request, requires this status, and returns the response's head in lower case.
     pub fn get(self, from: &Proxy, path: &str, status: u16) -> Result<String> {
         self.exchange(&mut from.connect(self.address)?, path, status)
+    }
+
+    /// Runs `work` while four requests a second go on, whatever becomes of them.
+    pub fn keep_calling<T>(self, from: &Proxy, work: impl FnOnce() -> T) -> T {
+        let (running, ended) = std::sync::mpsc::channel::<()>();
+        std::thread::scope(|threads| {
+            threads.spawn(move || {
+                while ended.recv_timeout(Duration::from_millis(250))
+                    == Err(RecvTimeoutError::Timeout)
+                {
+                    let _ = self.get(from, "/", 200);
+                }
+            });
+            let _running = running;
+            work()
+        })
     }
 
     fn exchange(self, connection: &mut Connection, path: &str, status: u16) -> Result<String> {

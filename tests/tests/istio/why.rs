@@ -1,8 +1,5 @@
 //! `xdscope why` after real edits, each with a harmless edit of another object beside it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use serde_json::json;
 use xdscope_sandbox::wait;
@@ -120,16 +117,5 @@ fn each_outage_is_traced_to_its_edit_and_not_to_the_one_beside_it() -> Result<()
         }
         Ok(())
     };
-    let is_done = AtomicBool::new(false);
-    std::thread::scope(|threads| {
-        threads.spawn(|| {
-            while !is_done.load(Ordering::Relaxed) {
-                let _ = API.get(&web, "/", 200);
-                std::thread::sleep(Duration::from_millis(250));
-            }
-        });
-        let checked = check();
-        is_done.store(true, Ordering::Relaxed);
-        checked
-    })
+    API.keep_calling(&web, check)
 }

@@ -180,7 +180,9 @@ impl Evidence<'_> {
                 self.read(self.likeliest(&draft.path.servers));
             }
             let all = self.failures();
-            let finding = Finding::of(failure, &all, &self.proxies, &self.store);
+            let is_shared = self.flows.is_shared(&failure);
+            let finding =
+                Finding { is_shared, ..Finding::of(failure, &all, &self.proxies, &self.store) };
             let onward = finding.onward(&all).filter(|_| findings.len() + 1 < MAX_HOPS).cloned();
             findings.push(finding);
             match onward {

@@ -18,6 +18,8 @@ pub struct Finding {
     /// The link that explains the failure, and the pod whose config has it.
     pub broken: Option<(Link, String)>,
     pub aspects: Vec<Aspect>,
+    /// Whether another workload's calls to the same service have begun to fail too.
+    pub is_shared: bool,
 }
 
 impl Finding {
@@ -31,6 +33,7 @@ impl Finding {
                 && other.seen.reason.is_some()
                 && other.standing >= failure.standing.min(Standing::Recorded)
                 && could_show_as(other, &failure)
+                && !is_a_bystanders(other, &failure, &path)
                 && serves(other, &failure, &path, &replay)
         };
         let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
@@ -65,7 +68,7 @@ impl Finding {
         {
             aspects.push(Aspect::Transport);
         }
-        Self { failure, at_server, path, broken, aspects }
+        Self { failure, at_server, path, broken, aspects, is_shared: false }
     }
 
     /// The failure that is nearest to the cause.
@@ -186,6 +189,13 @@ fn could_show_as(inbound: &Failure, failure: &Failure) -> bool {
     // The two may then not speak the same protocol.
     let may_be_garbled = inbound.seen.reason == Some(Reason::BadRequest);
     failure.is_error_answer() || !has_answered || may_be_garbled
+}
+
+/// What the server has always refused another caller does not explain a failure that is new.
+fn is_a_bystanders(inbound: &Failure, failure: &Failure, path: &Path) -> bool {
+    inbound.is_usual
+        && !failure.is_usual
+        && path.caller.as_ref().is_some_and(|pod| !pod.is_at(&inbound.seen.source))
 }
 
 /// Whether `inbound` happened at a server of the path, and on a port of the failure's service.

@@ -57,7 +57,8 @@ impl ApiServer {
         metadata["generation"] =
             (metadata["generation"].as_u64().unwrap() + u64::from(is_spec)).into();
         if let Some(age) = age {
-            let fields = if is_spec { json!({"f:spec": {}}) } else { json!({"f:metadata": {}}) };
+            let labels = json!({"f:metadata": {"f:labels": {}}});
+            let fields = if is_spec { json!({"f:spec": {}}) } else { labels };
             let managers = metadata["managedFields"].as_array_mut().unwrap();
             managers.truncate(1);
             managers.push(json!({"manager": "argocd", "time": ago(age), "fieldsV1": fields}));

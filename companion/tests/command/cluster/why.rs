@@ -107,6 +107,30 @@ fn a_server_that_is_down_is_named_and_an_edit_that_was_undone_is_not() -> Result
 }
 
 #[test]
+fn a_label_of_a_pod_or_a_namespace_is_named_only_if_something_reads_it() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.api.create("namespaces", "shop.", DAY, json!({"metadata": {"labels": {"mesh": "on"}}}));
+    let settings = json!({"data": {"mesh": "discoverySelectors:\n- matchLabels:\n    mesh: on"}});
+    shop.api.create("configmaps", "istio.istio-system", DAY, settings);
+    let healthy = shop.api.clone();
+    let relabel = |shop: &mut Shop, plural, id, key: &str| {
+        shop.api = healthy.clone();
+        shop.api.edit(plural, id, JUST_BEFORE, |one| one["metadata"]["labels"][key] = "x".into());
+        anyhow::Ok(changes(&shop.why("deploy/web")?))
+    };
+    let words = format!("count=9 direction=outbound host=cart method=GET path=/ cluster={CART}");
+    shop.log("web-1", ONSET, &format!("reason=no_healthy_upstream {words} status=503 flags=UH"))?;
+    assert_eq!(relabel(&mut shop, "pods", "cart-1.shop", "version")?, ["edited Pod cart-1"]);
+    assert_eq!(relabel(&mut shop, "pods", "cart-1.shop", "debug")?, [""; 0]);
+
+    shop.run_proxy("web-1")?;
+    shop.lose_subset()?;
+    assert_eq!(relabel(&mut shop, "namespaces", "shop.", "mesh")?, ["edited Namespace shop"]);
+    assert_eq!(relabel(&mut shop, "namespaces", "shop.", "team")?, [""; 0]);
+    Ok(())
+}
+
+#[test]
 fn an_edit_after_a_rollback_is_named_though_the_log_joins_the_two_outages() -> Result<()> {
     let mut shop = Shop::open()?;
     shop.lose_subset()?;

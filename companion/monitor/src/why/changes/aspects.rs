@@ -74,7 +74,7 @@ impl Aspect {
     }
 
     /// What decides it directly, and what can have a hand in it. Each entry is a family of kinds,
-    /// and then the fields that count, or none if all do.
+    /// and then the fields or modes that count, or none if all do.
     fn deciders(self) -> [&'static str; 2] {
         match self {
             Self::Listening => [
@@ -85,13 +85,14 @@ impl Aspect {
                 "VirtualService hosts gateways exportTo match destination delegate directResponse \
                  redirect, Gateway, Sidecar, Service ports exportTo clusterIP, ServiceEntry, \
                  Route matches hostnames parentRefs backendRefs requestRedirect, \
-                 ReferenceGrant, ConfigMap",
+                 ReferenceGrant, ConfigMap, Namespace",
                 "Workload labels, DestinationRule host subsets, VirtualService rewrite, Service, \
                  Secret",
             ],
             Self::Cluster => [
                 "VirtualService destination, DestinationRule host name exportTo workloadSelector, \
-                 Service port exportTo, Sidecar, ServiceEntry, Route backendRefs, ReferenceGrant",
+                 Service port exportTo, Sidecar, ServiceEntry, Route backendRefs, ReferenceGrant, \
+                 Namespace",
                 "VirtualService match hosts gateways, Route, Service, ConfigMap, Workload labels",
             ],
             Self::Endpoints => [
@@ -101,20 +102,21 @@ impl Aspect {
             ],
             Self::Connecting => [
                 "Service targetPort selector, Sidecar ingress, VirtualService destination, \
-                 DestinationRule connectTimeout, Workload containers, ServiceEntry, WorkloadEntry, \
-                 NetworkPolicy",
+                 DestinationRule connectTimeout PASSTHROUGH, Workload containers, ServiceEntry, \
+                 WorkloadEntry, NetworkPolicy",
                 "Workload template, DestinationRule tls labels, Service ports, Sidecar, Route",
             ],
             Self::Transport => [
-                "DestinationRule tls h2UpgradePolicy useClientProtocol proxyProtocol, \
+                "DestinationRule tls h2UpgradePolicy useClientProtocol proxyProtocol PASSTHROUGH, \
                  PeerAuthentication, Service ports selector, ServiceEntry, WorkloadEntry, \
                  Gateway tls protocol, Sidecar ingress, Workload labels serviceAccountName, \
                  VirtualService destination, BackendTLSPolicy, Secret",
                 "AuthorizationPolicy, DestinationRule, Workload template, Sidecar, ConfigMap, \
-                 VirtualService hosts match headers, Route",
+                 VirtualService hosts match headers, Route, Namespace",
             ],
             Self::Authorization => [
-                "AuthorizationPolicy, Workload serviceAccountName labels",
+                "AuthorizationPolicy, Workload serviceAccountName labels, \
+                 Service name appProtocol targetPort use-waypoint, Namespace use-waypoint",
                 "PeerAuthentication, RequestAuthentication, DestinationRule tls, Sidecar, \
                  VirtualService rewrite destination match, Service ports selector, Route, ConfigMap",
             ],
@@ -148,7 +150,7 @@ impl Aspect {
     pub fn fit(self, kind: &Kind, difference: Option<&Difference>) -> Fit {
         let lists = |entries: &str| {
             entries.split(',').map(str::split_whitespace).any(|mut words| {
-                words.next() == Some(kind.family())
+                words.next() == Some(kind.acts_as())
                     && (words.clone().next().is_none()
                         || words.any(|key| difference.is_none_or(|fields| fields.touches(key))))
             })

@@ -58,9 +58,12 @@ impl Difference {
         Some(Self(fields.collect()))
     }
 
-    pub fn touches(&self, key: &str) -> bool {
-        let is_key = |part: &String| part.rsplit('/').next() == Some(key);
-        self.0.iter().any(|field| !field.relaxes() && field.path.iter().any(is_key))
+    /// Whether it changes a field that has this key, or sets one to a mode of this name.
+    pub fn touches(&self, word: &str) -> bool {
+        let is_key = |part: &String| part.rsplit('/').next() == Some(word);
+        let is_mode = |value: &Value| value == word && word == word.to_ascii_uppercase();
+        let has = |field: &Field| field.path.iter().any(is_key) || field.added.iter().any(is_mode);
+        self.0.iter().any(|field| !field.relaxes() && has(field))
     }
 
     pub fn only_adds(&self) -> bool {

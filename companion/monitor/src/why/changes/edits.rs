@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use xdscope_inspect::fetch::parallel;
 
-use crate::why::objects::kinds::Role;
+use super::labels;
 use crate::why::objects::{Object, Shelf, Store};
 
 /// How many objects' earlier versions are asked for, one request each.
@@ -46,8 +46,9 @@ impl Edit {
 
 /// `is_wanted` picks the objects whose earlier version is worth a request.
 pub fn all(store: &Store, is_wanted: impl Fn(&Object) -> bool) -> Vec<Edit> {
-    let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);
+    let shelves = store.shelves.iter().filter(|shelf| shelf.kind.title != "EndpointSlice");
     let mut edits: Vec<Edit> = shelves.flat_map(of_shelf).collect();
+    edits.retain(|edit| !edit.object.kind.is_only_labelled() || labels::may_have_changed(edit));
     let lacks_past = |edit: &&mut Edit| edit.action == Action::Edited && edit.before.is_none();
     let mut unknown: Vec<&mut Edit> =
         edits.iter_mut().filter(lacks_past).filter(|edit| is_wanted(&edit.object)).collect();
@@ -61,6 +62,7 @@ pub fn all(store: &Store, is_wanted: impl Fn(&Object) -> bool) -> Vec<Edit> {
             older => edit.before = older,
         }
     });
+    labels::drop_idle(&mut edits, store);
     edits
 }
 
@@ -107,7 +109,9 @@ fn of_object(writes: &[(&str, &Object)]) -> Vec<Edit> {
 /// The generation counts the changes of the spec, though a Service has none.
 fn is_as_created(object: &Object) -> bool {
     let has_only_spec = object.content().as_object().is_some_and(|parts| parts.len() <= 1);
-    object.metadata()["generation"] == 1 && (has_only_spec || object.written() == object.created())
+    object.metadata()["generation"] == 1
+        && !object.kind.is_only_labelled()
+        && (has_only_spec || object.written() == object.created())
 }
 
 /// Drops each edit that a later one undid, and marks that later one.

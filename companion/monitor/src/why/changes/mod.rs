@@ -4,6 +4,7 @@ mod aspects;
 mod dating;
 mod difference;
 mod edits;
+mod labels;
 mod lost;
 mod onset;
 mod path;

@@ -6,10 +6,11 @@ use serde_json::Value;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_inspect::proxy::Proxy;
 
+use crate::gateway_reference;
 use crate::why::objects::kinds::{GATEWAY_API, GATEWAY_LABEL, Role};
 use crate::why::objects::{Object, Store, items, selects, text, values_at};
 use crate::why::target::{covers, host_id};
-use crate::why::traffic::{Failure, Replay, name_of};
+use crate::why::traffic::{Failure, Replay, is_waypoint, name_of};
 
 pub struct Path {
     /// The ids of the hosts that the request named, or was sent to.
@@ -43,8 +44,10 @@ impl Path {
         hosts.extend(
             clusters.filter(|name| !name.host.is_empty()).map(|name| host_id(name.host, "")),
         );
-        // A request that no listener took was for no host in particular.
-        if failure.result().is_empty() {
+        // A request that no listener took was for no host in particular, but a waypoint has a filter
+        // chain for each.
+        if failure.result().is_empty() && !failure.proxy.is_some_and(|at| is_waypoint(&proxies[at]))
+        {
             hosts.clear();
         }
         let (caller, mut servers) = match failure.is_inbound() {
@@ -120,7 +123,8 @@ impl Path {
         match (object.kind.family(), object.kind.role) {
             ("VirtualService", _) => {
                 let bound: Vec<String> = items(&object.spec()["gateways"])
-                    .map(|name| gateway_id(name, object))
+                    .map(|name| gateway_reference::parse(text(name), object.namespace()))
+                    .map(|one| one.map_or("mesh".into(), |(home, name)| format!("{name}.{home}")))
                     .collect();
                 let is_delegate = object.spec().get("hosts").is_none();
                 match gateway {
@@ -146,8 +150,9 @@ impl Path {
             ("ReferenceGrant", _) => {
                 gateway.is_some() && self.namespaces.contains(object.namespace())
             }
+            ("Namespace", _) => self.namespaces.contains(object.namespace()),
             (_, Role::Mesh) => true,
-            ("WorkloadEntry", _) | (_, Role::Workload) => {
+            ("WorkloadEntry" | "Pod", _) | (_, Role::Workload) => {
                 let owns = |pod: &Object| {
                     pod.namespace() == object.namespace() && pod.belongs_to(object.name())
                 };
@@ -208,14 +213,4 @@ fn is_run_by(gateway: &Object, pod: &Object, store: &Store) -> bool {
 /// Istio's Gateway picks pods in every namespace, and all of them if it has no selector.
 fn picks(gateway: &Object, pod: &Object) -> bool {
     selects(gateway.selector(), pod.labels())
-}
-
-/// Out of `NAME` or `NAMESPACE/NAME`.
-fn gateway_id(name: &Value, route: &Object) -> String {
-    match text(name).split_once('/') {
-        _ if name == "mesh" => "mesh".to_owned(),
-        Some((".", name)) => format!("{name}.{}", route.namespace()),
-        Some((namespace, name)) => format!("{name}.{namespace}"),
-        None => host_id(text(name), route.namespace()),
-    }
 }

@@ -173,9 +173,10 @@ fn weigh(
 fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     let (path, object) = (&finding.path, &edit.object);
     let on_path: Vec<bool> = edit.versions().map(|version| path.has(version, store)).collect();
-    // A gateway serves the routes of every namespace that binds to it.
-    let is_bound =
-        path.is_from_gateway && ["Route", "VirtualService"].contains(&object.kind.family());
+    // A gateway serves the routes of every namespace that binds to it, so any can have lost a request.
+    let is_bound = path.is_from_gateway
+        && ["Route", "VirtualService"].contains(&object.kind.family())
+        && finding.aspects.iter().any(|one| [Aspect::Listening, Aspect::Routing].contains(one));
     let is_abroad =
         !path.namespaces.contains(object.namespace()) && !path.names(object) && !is_bound;
     // Another Service on the same pods bears only on how those take connections.
@@ -187,7 +188,14 @@ fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
         && is_at_caller
         && !path.hosts.contains(&object.id())
         && path.servers.iter().any(|pod| object.is_served_by(pod));
-    let is_foreign = is_abroad || is_neighbour;
+    // One caller's own pods cannot be why the others fail.
+    let is_own =
+        |pod: &Object| pod.namespace() == object.namespace() && pod.belongs_to(object.name());
+    let is_one_callers = finding.is_shared
+        && object.kind.acts_as() == "Workload"
+        && path.caller.iter().any(is_own)
+        && !path.servers.iter().any(is_own);
+    let is_foreign = is_abroad || is_neighbour || is_one_callers;
     let signs = match (edit.action, on_path.as_slice()) {
         // All that is known of it is that the traffic went by it.
         _ if object.version() == 0 => 1.0,

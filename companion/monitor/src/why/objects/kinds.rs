@@ -26,7 +26,7 @@ pub enum Role {
     Local,
     /// The mesh's own settings.
     Mesh,
-    /// It is evidence, and nobody's edit.
+    /// It is evidence. Only a pod's labels are anybody's edit.
     State,
 }
 
@@ -52,9 +52,10 @@ const fn kind(
 /// Only for naming one in a report.
 pub static SECRET: Kind = kind("Secret", "secrets", "", &[], Role::Local);
 
-pub static ALL: [Kind; 28] = [
+pub static ALL: [Kind; 29] = [
     kind("Pod", "pods", "", &["v1"], Role::State),
     kind("EndpointSlice", "endpointslices", "discovery.k8s.io", &["v1"], Role::State),
+    kind("Namespace", "namespaces", "", &["v1"], Role::Local),
     kind("Service", "services", "", &["v1"], Role::Local),
     kind("ConfigMap", "configmaps", "", &["v1"], Role::Mesh),
     kind("Deployment", "deployments", "apps", &["v1"], Role::Workload),
@@ -88,8 +89,8 @@ impl Kind {
     pub fn path(&self, version: &str, namespace: &str) -> String {
         let group =
             if self.group.is_empty() { "api".into() } else { format!("apis/{}", self.group) };
-        let place =
-            if namespace.is_empty() { "".into() } else { format!("/namespaces/{namespace}") };
+        let is_everywhere = namespace.is_empty() || self.title == "Namespace";
+        let place = if is_everywhere { "".into() } else { format!("/namespaces/{namespace}") };
         format!("/{group}/{version}{place}/{}", self.plural)
     }
 
@@ -97,6 +98,16 @@ impl Kind {
     pub fn resource(&self) -> String {
         let name = self.title.to_ascii_lowercase();
         if self.title == "Gateway" { format!("{name}.{}", self.group) } else { name }
+    }
+
+    /// Whether only its labels can change traffic.
+    pub fn is_only_labelled(&self) -> bool {
+        ["Pod", "Namespace"].contains(&self.title)
+    }
+
+    /// The family whose edits have the same effects.
+    pub fn acts_as(&self) -> &'static str {
+        if self.title == "Pod" { "Workload" } else { self.family() }
     }
 
     /// One name for the kinds that act alike.

@@ -72,8 +72,9 @@ impl Object {
         text(&self.metadata()["name"])
     }
 
+    /// A Namespace is in itself.
     pub fn namespace(&self) -> &str {
-        text(&self.metadata()["namespace"])
+        text(&self.metadata()[if self.kind.title == "Namespace" { "name" } else { "namespace" }])
     }
 
     /// `NAME.NAMESPACE`
@@ -115,6 +116,9 @@ impl Object {
 
     /// What can change traffic: the spec, and the labels and annotations that Istio reads.
     pub fn content(&self) -> Value {
+        if self.kind.is_only_labelled() {
+            return json!({"labels": self.labels()});
+        }
         let mut content = Map::new();
         for key in ["spec", "data"] {
             content.extend(self.json.get(key).map(|part| (key.to_owned(), part.clone())));
@@ -158,8 +162,13 @@ impl Object {
         };
         let owns_content = |entry: &Value| {
             let fields = &entry["fieldsV1"];
-            fields.get("f:spec").or(fields.get("f:data")).is_some()
-                || fields["f:metadata"].to_string().contains("istio.io/")
+            match self.kind.is_only_labelled() {
+                true => fields["f:metadata"].get("f:labels").is_some(),
+                false => {
+                    fields.get("f:spec").or(fields.get("f:data")).is_some()
+                        || fields["f:metadata"].to_string().contains("istio.io/")
+                }
+            }
         };
         items(&self.metadata()["managedFields"])
             .filter(|entry| is_new(entry) && owns_content(entry))

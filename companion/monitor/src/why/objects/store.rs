@@ -166,14 +166,18 @@ fn read(
     kind: &'static Kind,
     namespace: String,
 ) -> Result<Option<(Shelf, Option<String>)>> {
-    // Other ConfigMaps are none of the mesh's business, and may hold secrets.
-    let only: Query<'_> =
-        if kind.role == Role::Mesh { &[("fieldSelector", "metadata.name=istio")] } else { &[] };
+    let own = format!("metadata.name={namespace}");
+    let only: Query<'_> = match kind.title {
+        // Other ConfigMaps are none of the mesh's business, and may hold secrets.
+        "ConfigMap" => &[("fieldSelector", "metadata.name=istio")],
+        "Namespace" => &[("fieldSelector", &own)],
+        _ => &[],
+    };
     for &api_version in kind.versions {
         let path = kind.path(api_version, &namespace);
         let Some(list) = api.list(&path, only)? else { continue };
         let current = list.items.into_iter().map(|json| Object::new(kind, json)).collect();
-        let events = (kind.role != Role::State).then(|| api.history(&path, only));
+        let events = (kind.title != "EndpointSlice").then(|| api.history(&path, only));
         let why = events.as_ref().and_then(|read| Some(format!("{:#}", read.as_ref().err()?)));
         let history = events.and_then(Result::ok).map(|events| {
             events.into_iter().map(|event| (event.verb, Object::new(kind, event.object))).collect()

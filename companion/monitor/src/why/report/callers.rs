@@ -36,9 +36,8 @@ pub fn of(scope: &Scope, failures: &[Failure], evidence: &Evidence<'_>) -> Vec<C
     };
     let mut flows: Vec<&Flow> = evidence.flows.all.iter().filter(is_own).collect();
     // The server's side counts the same requests again.
-    let is_inbound = |flow: &Flow| flow.service.starts_with("inbound:");
-    let has_outbound = flows.iter().any(|flow| flow.is_failing() && !is_inbound(flow));
-    flows.retain(|flow| !is_inbound(flow) || (flow.is_failing() && !has_outbound));
+    let has_outbound = flows.iter().any(|flow| flow.is_failing() && !flow.is_inbound());
+    flows.retain(|flow| !flow.is_inbound() || (flow.is_failing() && !has_outbound));
     // A workload's failures for want of a route are counted under their service and under none.
     let named: Vec<&Flow> =
         flows.iter().copied().filter(|one| one.rate() > 0.0 && !one.service.is_empty()).collect();

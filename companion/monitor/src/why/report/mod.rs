@@ -173,7 +173,7 @@ impl Report {
 
     fn find_nothing(&mut self, scope: &Scope, failures: &[Failure], evidence: &Evidence<'_>) {
         let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
-        let outbound = flows.filter(|flow| !flow.service.starts_with("inbound:"));
+        let outbound = flows.filter(|flow| !flow.is_inbound());
         let succeeding: f64 = outbound.filter_map(|flow| flow.succeeding).sum();
         let calling = evidence.proxies.iter().filter(|proxy| scope.is_called_by(proxy));
         let (watched, unwatched): (Vec<_>, Vec<_>) =

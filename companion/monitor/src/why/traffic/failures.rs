@@ -1,6 +1,6 @@
 //! The failures that one proxy shows, and whether each is still happening.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS, SERVICE_CALLS};
@@ -49,6 +49,8 @@ pub struct Failure {
     pub standing: Standing,
     /// Whether its flow's calls went on without it while the proxy was read.
     pub has_paused: bool,
+    /// Whether its flow has had as many of them all along, as with a caller that was always denied.
+    pub is_usual: bool,
 }
 
 /// A direction, a cluster and a reason.
@@ -74,7 +76,7 @@ impl Failure {
             })
             .collect();
         // An inbound failure waits for its listener's name before it is counted, and its call does not.
-        let calls = rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome]);
+        let calls = rising_calls(proxy);
         let own = Self { pod, namespace, proxy: Some(position), ..Self::default() };
         let mut all = Vec::new();
         for seen in proxy.logged_failures() {
@@ -126,8 +128,11 @@ impl Failure {
         for failure in &mut all {
             let own =
                 flows.all.iter().filter(|flow| !flow.service.is_empty() && failure.is_in(flow));
-            failure.has_paused =
-                own.map(|flow| flow.paused.contains(failure.result())).min() == Some(true);
+            let in_all = |results: fn(&Flow) -> &BTreeSet<String>| {
+                own.clone().map(|flow| results(flow).contains(failure.result())).min() == Some(true)
+            };
+            (failure.has_paused, failure.is_usual) =
+                (in_all(|flow| &flow.paused), in_all(|flow| &flow.usual));
         }
         all
     }
@@ -153,6 +158,7 @@ impl Failure {
             result: flow.main_result().to_owned(),
             standing: Standing::Recorded,
             has_paused: flow.paused.contains(flow.main_result()),
+            is_usual: flow.usual.contains(flow.main_result()),
         }
     }
 
@@ -194,7 +200,7 @@ impl Failure {
     pub fn is_in(&self, flow: &Flow) -> bool {
         let host = ClusterName::parse(&self.seen.cluster).map_or("", |name| name.host);
         flow.is_of(&self.pod, &self.namespace)
-            && flow.service.starts_with("inbound:") == self.is_inbound()
+            && flow.is_inbound() == self.is_inbound()
             && (host.is_empty() || flow.service == host || flow.service.contains(':'))
             && flow.failing.contains_key(self.result())
     }
@@ -223,8 +229,13 @@ pub fn watches_traffic(proxy: &Proxy) -> bool {
         .any(|metric| !proxy.own_series.of(metric).is_empty())
 }
 
+/// By service and result.
+pub fn rising_calls(proxy: &Proxy) -> BTreeMap<[String; 2], u64> {
+    rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome])
+}
+
 /// How much each series of one of the filter's counters rose between the two readings, if at all.
-pub fn rises<const N: usize>(
+fn rises<const N: usize>(
     proxy: &Proxy,
     metric: &Metric,
     labels: [Label; N],

@@ -9,6 +9,7 @@ use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::metrics::encoding::unescape;
 use xdscope_core::traffic::calls::INBOUND;
 
+use super::failures::Failure;
 use super::timing::LastSuccess;
 use crate::api::Sample;
 use crate::promql::{equals, workload_of};
@@ -38,6 +39,8 @@ pub struct Flow {
     pub since: Option<f64>,
     /// A one-way TCP stream never gets an answer, and has not failed for that.
     pub is_usually_unanswered: bool,
+    /// The results that are no more frequent than they were before.
+    pub usual: BTreeSet<String>,
     /// The results that its latest calls no longer had.
     pub paused: BTreeSet<String>,
     /// By a pod's own counters, just now.
@@ -64,6 +67,11 @@ pub struct Flows {
 impl Flow {
     pub fn rate(&self) -> f64 {
         self.failing.values().sum()
+    }
+
+    /// Whether it is what a workload is sent, and not what it sends.
+    pub fn is_inbound(&self) -> bool {
+        self.service.starts_with("inbound:")
     }
 
     pub fn is_failing(&self) -> bool {
@@ -100,6 +108,9 @@ impl Flows {
             let flow = flows.entry(key(&one)).or_default();
             *flow.failing.entry(one.label("result").to_owned()).or_default() += one.value;
             flow.succeeding = Some(0.0);
+        }
+        for one in ask(&format!(r#"{CALLS}{{result!="ok"}} unless xdscope:added"#))? {
+            flows.entry(key(&one)).or_default().usual.insert(one.label("result").to_owned());
         }
         let flow = format!("{}, {}, workload, service", labels.cluster, labels.namespace);
         let usual = format!(
@@ -172,6 +183,18 @@ impl Flows {
             b.since.is_some().cmp(&a.since.is_some()).then(b.rate().total_cmp(&a.rate()))
         });
         Ok(Self { all, rising, last_success: None })
+    }
+
+    /// Whether the rules have seen another workload's calls to the failure's service begin to fail.
+    pub fn is_shared(&self, failure: &Failure) -> bool {
+        let own = self.all.iter().find(|flow| !flow.service.is_empty() && failure.is_in(flow));
+        let mut others =
+            self.all.iter().filter(|flow| !flow.is_of(&failure.pod, &failure.namespace));
+        others.any(|flow| {
+            own.is_some_and(|own| own.service == flow.service)
+                && flow.since.is_some()
+                && flow.failing.keys().any(|result| !flow.usual.contains(result))
+        })
     }
 }
 

@@ -6,7 +6,7 @@ mod replay;
 mod scope;
 mod timing;
 
-pub use failures::{Failure, Standing, name_of, watches_traffic};
+pub use failures::{Failure, Standing, is_waypoint, name_of, watches_traffic};
 pub use flows::{Flow, Flows};
 pub use replay::{Link, Replay};
 pub use scope::Scope;

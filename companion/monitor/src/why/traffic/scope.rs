@@ -81,10 +81,9 @@ impl Scope {
     /// A pod's inbound side counts all its ports together. Where a service's callers are seen and are
     /// well, what fails there is another service's.
     pub fn drop_other_ports(&self, flows: &mut Vec<Flow>) {
-        let is_inbound = |flow: &Flow| flow.service.starts_with("inbound:");
-        let callers = flows.iter().filter(|flow| self.has_flow(flow) && !is_inbound(flow));
+        let callers = flows.iter().filter(|flow| self.has_flow(flow) && !flow.is_inbound());
         if !self.target.is_workload() && callers.map(Flow::is_failing).max() == Some(false) {
-            flows.retain(|flow| !is_inbound(flow));
+            flows.retain(|flow| !flow.is_inbound());
         }
     }
 
@@ -126,10 +125,13 @@ impl Scope {
             })
     }
 
-    /// The pods of the waypoints that its Services name. Those see every caller's requests.
+    /// The pods of the waypoints that its Services or their namespace name. Those see every caller's
+    /// requests.
     pub fn waypoints(&self, store: &Store) -> Vec<Object> {
         let services = store.current("Service").filter(|one| self.hosts.contains(&one.id()));
+        let home = store.current("Namespace").filter(|one| one.name() == self.target.namespace);
         let named: Vec<_> = services
+            .chain(home)
             .filter_map(|one| Some((one.labels().get("istio.io/use-waypoint")?, one.namespace())))
             .collect();
         let is_named =

@@ -11,7 +11,7 @@ use xdscope_core::traffic::calls::{INBOUND, OK};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::proxy::Proxy;
 
-use super::failures::{name_of, rises};
+use super::failures::{name_of, rising_calls};
 use super::flows::{Flow, Flows};
 use crate::api::Sample;
 use crate::promql::equals;
@@ -31,7 +31,7 @@ pub struct LastSuccess {
 impl Flow {
     /// The service as the filter's own series name it.
     fn counted_as(&self) -> &str {
-        if self.service.starts_with("inbound:") { INBOUND } else { &self.service }
+        if self.is_inbound() { INBOUND } else { &self.service }
     }
 
     /// `seen` are its calls between two readings of one of its pods, by their result.
@@ -56,7 +56,7 @@ impl Flows {
     /// Brings the flows of this proxy's workload up to date with its own counters.
     pub fn refresh(&mut self, proxy: &Proxy) {
         let (pod, namespace) = name_of(proxy);
-        let calls = rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome]);
+        let calls = rising_calls(proxy);
         for flow in self.all.iter_mut().filter(|flow| flow.is_of(&pod, &namespace)) {
             let own = calls.iter().filter(|([service, _], _)| service == flow.counted_as());
             let seen: BTreeMap<_, _> =
