@@ -49,7 +49,9 @@ impl Evidence<'_> {
             // A user who may not list pods can still read one that Prometheus names.
             let rising =
                 self.flows.rising.iter().filter(|one| flow.is_of(&one.pod, &one.namespace));
-            let named = rising.map(|one| (one.pod.clone(), one.namespace.clone()));
+            let is_listed = self.store.whole_shelf("Pod", &flow.namespace).is_some();
+            let named =
+                rising.filter(|_| !is_listed).map(|one| (one.pod.clone(), one.namespace.clone()));
             wanted.extend(self.likeliest(&pods).into_iter().chain(named).take(1));
         }
         wanted.extend(self.likeliest(&scope.waypoints(&self.store)));

@@ -34,7 +34,7 @@ impl Finding {
                 && other.standing >= failure.standing.min(Standing::Recorded)
                 && could_show_as(other, &failure)
                 && !is_a_bystanders(other, &failure, &path)
-                && serves(other, &failure, &path, &replay)
+                && serves(other, &failure, &path, &replay, store)
         };
         let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
         let at_server = echoes
@@ -199,15 +199,23 @@ fn is_a_bystanders(inbound: &Failure, failure: &Failure, path: &Path) -> bool {
 }
 
 /// Whether `inbound` happened at a server of the path, and on a port of the failure's service.
-fn serves(inbound: &Failure, failure: &Failure, path: &Path, replay: &Replay) -> bool {
+fn serves(
+    inbound: &Failure,
+    failure: &Failure,
+    path: &Path,
+    replay: &Replay,
+    store: &Store,
+) -> bool {
     let port = |address: &str| Some(address.rsplit_once(':')?.1.to_owned());
     let own = ClusterName::parse(&inbound.seen.cluster).map(|name| name.port.to_owned());
-    let ports = own.or(port(&inbound.seen.destination)).zip(port(&failure.seen.upstream));
+    let own = own.or(port(&inbound.seen.destination));
+    let wanted = port(&failure.seen.upstream).map(|one| vec![one]);
+    let wanted = wanted.or_else(|| store.target_ports(&path.hosts));
     let mut servers =
         path.servers.iter().map(Object::id).chain(replay.names("server").map(str::to_owned));
     !inbound.is_for_none_of(&path.hosts)
         && servers.any(|id| id == inbound.place())
-        && ports.is_none_or(|(a, b)| a == b)
+        && own.zip(wanted).is_none_or(|(own, wanted)| wanted.contains(&own))
 }
 
 /// The replay's broken link, unless what really happened speaks against it.

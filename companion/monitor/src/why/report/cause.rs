@@ -5,7 +5,9 @@ use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::proxy::Proxy;
 
 use crate::why::changes::Aspect;
+use crate::why::evidence::Evidence;
 use crate::why::finding::Finding;
+use crate::why::objects::Store;
 use crate::why::traffic::Failure;
 
 #[derive(Serialize)]
@@ -34,7 +36,7 @@ pub struct BrokenLink {
 }
 
 impl Cause {
-    pub fn of(first: &Finding, last: &Finding, proxies: &[Proxy]) -> Self {
+    pub fn of(first: &Finding, last: &Finding, evidence: &Evidence<'_>) -> Self {
         let (failure, server) = (last.deciding(), last.server().map(|(name, _)| name));
         let link = last.broken.as_ref().map(|(link, _)| BrokenLink {
             kind: link.kind.clone(),
@@ -55,7 +57,10 @@ impl Cause {
                 None => "its selector selects no pod".to_owned(),
             },
             (None, Some(server)) => format!("{server} {}", symptom(failure)),
-            (None, None) => without_link(failure, proxies),
+            (None, None) if has_no_pod(failure, &evidence.store) => {
+                format!("{proxy} has no ready pod, so requests no longer reach it")
+            }
+            (None, None) => without_link(failure, &evidence.proxies),
         };
         let is_onward = !std::ptr::eq(first, last);
         let onward =
@@ -101,6 +106,13 @@ fn symptom(failure: &Failure) -> String {
     }
 }
 
+fn has_no_pod(failure: &Failure, store: &Store) -> bool {
+    let mut pods = store.current("Pod").filter(|pod| pod.namespace() == failure.namespace);
+    failure.result().is_empty()
+        && store.whole_shelf("Pod", &failure.namespace).is_some()
+        && !pods.any(|pod| pod.belongs_to(&failure.pod) && pod.is_ready())
+}
+
 fn without_link(failure: &Failure, proxies: &[Proxy]) -> String {
     let meaning = match failure.seen.reason {
         _ if failure.fell_through() => {
@@ -109,7 +121,7 @@ fn without_link(failure: &Failure, proxies: &[Proxy]) -> String {
         Some(reason) => reason.meaning(),
         None if failure.is_error_answer() => "The upstream answered with an error",
         None if failure.result() == "direct_response" => "A route answers with an error of its own",
-        None => "It has lost a listener or its routes, so requests no longer reach it",
+        None => "It has lost a listener, a port or its routes, so requests no longer reach it",
     };
     let is_read = failure.proxy.is_some_and(|at| !proxies[at].config_texts.is_empty());
     let unread = if is_read { "" } else { "; its config was not read" };

@@ -237,6 +237,14 @@ impl Store {
             .collect()
     }
 
+    /// The ports on which pods serve these hosts, or did. `None` unless all are given as numbers.
+    pub fn target_ports(&self, hosts: &BTreeSet<String>) -> Option<Vec<String>> {
+        let own = self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host)));
+        let ports = own.flat_map(|service| items(&service.spec()["ports"]));
+        let numbers = ports.map(|port| Some(port["targetPort"].as_u64()?.to_string()));
+        numbers.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+    }
+
     /// The pods that serve these hosts, or did before an edit.
     pub fn servers_of(&self, hosts: &BTreeSet<String>) -> Vec<Object> {
         let services: Vec<&Object> =
