@@ -5,6 +5,7 @@ use crate::collections::Map;
 use crate::coverage::Extent::{Partial, Unseen, Whole};
 use crate::coverage::{Coverage, Document, Extent};
 use crate::istio::{self, NodeId};
+use crate::label_values::ConfigType;
 use crate::label_values::ListenerKind;
 use crate::stats::Stats;
 use crate::time::Millis;
@@ -122,6 +123,20 @@ pub struct Bootstrap {
     pub ads: Option<ConfigSource>,
     pub cds: Option<ConfigSource>,
     pub lds: Option<ConfigSource>,
+}
+
+impl Bootstrap {
+    /// Envoy counts a file that it cannot parse as a failure, as it does a broken stream.
+    pub fn reads_from_file(&self, config_type: ConfigType) -> bool {
+        let source = match config_type {
+            ConfigType::Lds => &self.lds,
+            ConfigType::Cds => &self.cds,
+            _ => &None,
+        };
+        source.as_ref().is_some_and(|source| {
+            !source.over_ads && source.api_type.is_empty() && source.cluster.is_empty()
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

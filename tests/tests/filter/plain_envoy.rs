@@ -83,6 +83,22 @@ fn serve_prints_a_nack_with_its_reason() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_file_of_clusters_that_cannot_be_parsed_is_a_rejection_until_it_is_mended() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let file = folder.path().join("clusters.yaml");
+    let write = |text: &str| xdscope_console::output::write_file(&file, text.as_bytes());
+    write("resources: []")?;
+    let mut bootstrap = plain::bootstrap("--module-file xdscope.wasm --poll-interval 1s")?;
+    bootstrap["dynamic_resources"] = json!({"cds_config": {"path_config_source": {"path": file}}});
+    let (envoy, _folder) = plain::start(&bootstrap)?;
+    envoy.expect(40, &["config_rejected{type=cds} = 0"])?;
+    write("resources: [")?;
+    envoy.expect(20, &["config_rejected{type=cds} = 1"])?;
+    write("resources: []")?;
+    envoy.expect(20, &["config_rejected{type=cds} = 0"]).map(drop)
+}
+
 /// What Envoy holds after loading the three resources from files in this format.
 fn loaded_from(format: &str, suffix: &str) -> Result<Vec<String>> {
     let folder = tempfile::tempdir()?;

@@ -78,20 +78,13 @@ pub fn of(proxy: &Proxy, config_type: ConfigType) -> Option<Rejection> {
     Some(Rejection { state, explanation })
 }
 
-/// Envoy counts a file that it cannot parse as a failure, as it does a broken stream.
 fn unreadable_file(
     config_type: ConfigType,
     subscriptions: &Subscriptions<'_>,
     proxy: &Proxy,
 ) -> Option<Rejection> {
-    let bootstrap = proxy.snapshot.bootstrap.as_ref()?;
-    let source = match config_type {
-        ConfigType::Lds => bootstrap.lds.as_ref()?,
-        ConfigType::Cds => bootstrap.cds.as_ref()?,
-        _ => return None,
-    };
+    let is_file = proxy.snapshot.bootstrap.as_ref()?.reads_from_file(config_type);
     let (scope, counts) = subscriptions.iter().next()?;
-    let is_file = !source.over_ads && source.api_type.is_empty() && source.cluster.is_empty();
     let failures = proxy.stat(&format!("{scope}.update_failure")).filter(|n| is_file && *n > 0)?;
     let state = if counts.accepted == 0 { RejectionState::Stands } else { RejectionState::Unclear };
     let explanation =

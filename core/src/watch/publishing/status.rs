@@ -68,7 +68,7 @@ pub fn config(
         let subscriptions = stats.as_ref().map(|stats| stats.subscriptions(config_type));
         // Where the stats once showed a type, no subscription means that the last one has gone.
         let visible = |all: &Map<_, _>| !all.is_empty() || tracked.contains_key(r#type);
-        let Some((subscriptions, held)) =
+        let Some((mut subscriptions, held)) =
             subscriptions.filter(visible).zip(documents.freshness(source))
         else {
             let unused = snapshot.bootstrap.as_ref().is_some_and(|bootstrap| match config_type {
@@ -80,7 +80,11 @@ pub fn config(
             continue;
         };
         let rejections = tracked.entry(r#type.to_owned()).or_default();
-        for (scope, subscription) in &subscriptions {
+        let is_file = snapshot.bootstrap.as_ref().is_some_and(|it| it.reads_from_file(config_type));
+        for (scope, subscription) in subscriptions.iter_mut() {
+            if is_file {
+                subscription.rejected = subscription.rejected.saturating_add(subscription.failed);
+            }
             if was_reset_since_last_update(*subscription, snapshot) {
                 rejections.note_reset(scope, *subscription);
             }
