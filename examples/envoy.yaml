@@ -214,6 +214,8 @@ stats_config:
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?state=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: kind
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?kind=([^,;]*)[^;]*;\.)xdscope_
+  - tag_name: name
+    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?name=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: listener
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?listener=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: route_config
@@ -232,8 +234,6 @@ stats_config:
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?subset=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: destination_rule
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?destination_rule=([^,;]*)[^;]*;\.)xdscope_
-  - tag_name: name
-    regex: ^wasmcustom\.(tag\.(?:[^;]*,)?name=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: reason
     regex: ^wasmcustom\.(tag\.(?:[^;]*,)?reason=([^,;]*)[^;]*;\.)xdscope_
   - tag_name: secret

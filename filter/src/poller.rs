@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use xdscope_core::lease::{Candidate, Lease};
 use xdscope_core::metrics::MetricKind;
-use xdscope_core::metrics::catalog::{PORT_REMOVALS, SERIES_DROPPED, SETTINGS_VALID};
+use xdscope_core::metrics::catalog::{SERIES_DROPPED, SETTINGS_VALID};
 use xdscope_core::plugin::Install;
 use xdscope_core::settings::Settings;
 use xdscope_core::time::{Millis, Now};
@@ -189,9 +189,7 @@ impl Poller {
             host::set_metric(&write.series, write.kind, write.value);
         }
         host::add_to_counter(&SERIES_DROPPED.series(&[]), publication.series_dropped);
-        if let Some(lost) = publication.ports_lost {
-            host::add_to_counter(&PORT_REMOVALS.series(&[]), lost);
-        }
+        publication.events.iter().for_each(|series| host::add_to_counter(series, 1));
         for warning in publication.warnings {
             log::warn!("xdscope: {warning}");
         }

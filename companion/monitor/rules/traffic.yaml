@@ -191,10 +191,16 @@
   # if a service's successes through it fall, and do not move to another listener or gateway.
   - record: xdscope:removal
     expr: |
-      group by (<workload>) (xdscope:gateways and on (<proxy>) (
-        increase(xdscope_listener_removals_total[<short_window>]) > 0 or increase(xdscope_port_removals_total[<short_window>]) > 0))
+      group by (<workload>) (xdscope:gateways and on (<proxy>) increase(xdscope_listener_removals_total[<short_window>]) > 0)
       or max by (<workload>) (max_over_time(xdscope:gateways[<short_window>])) > 0
         unless max by (<workload>) (xdscope:gateways) >= max by (<workload>) (max_over_time(xdscope:gateways[<short_window>]))
+  - record: xdscope:raw
+    labels: {input: port}
+    expr: max by (<proxy_and_kept>, <holders name>) (xdscope_port_removals_total unless xdscope_port_removals_total == xdscope_port_removals_total offset <short_window>)
+  - record: xdscope:cut
+    expr: |
+      group by (<flow>) (xdscope:usual and on (<workload>) xdscope:removal
+        or label_join(xdscope:reading{input="port"}, "service", "", "resource") * on (<proxy>) group_left (workload) xdscope:proxy)
   - record: xdscope:gateway:lost
     expr: |
       sum by (<service>) (
@@ -205,12 +211,12 @@
   - record: xdscope:listener_lost
     expr: |
       (xdscope:lost:share{service!=""} >= 0.35
-        and on (<workload>) last_over_time(xdscope:removal[<short_window>])
+        and on (<flow>) last_over_time(xdscope:cut[<short_window>])
         and xdscope:lost / 2 <= on (<service>) group_left () xdscope:gateway:lost
         unless on (<flow>) xdscope:failing
       or xdscope:lost:share and xdscope:listener_lost
         and on (<workload>) ALERTS{alertname="XdscopeGatewayLostListener", alertstate="firing"}
-      ) and on (<workload>) last_over_time(xdscope:removal[<shrink_window>])
+      ) and on (<flow>) last_over_time(xdscope:cut[<shrink_window>])
   - alert: XdscopeGatewayLostListener
     expr: max by (<workload_and_kept>) (xdscope:listener_lost)
     for: <for>

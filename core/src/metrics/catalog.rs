@@ -85,8 +85,8 @@ catalog! {
         "Times that an existing listener was changed, which drains some or all of its connections.";
     LISTENER_REMOVALS: ListenerRemovals = "listener_removals_total", Counter, Exempt, [],
         "Times that a listener was removed.";
-    PORT_REMOVALS: PortRemovals = "port_removals_total", Counter, Exempt, [],
-        "Times that a waypoint lost a port of a service that it still serves. Other proxies lack it.";
+    PORT_REMOVALS: PortRemovals = "port_removals_total", Counter, Exempt, [name],
+        "Times that a waypoint lost a port of a service that it still serves, for up to 256 services.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
     ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service, route_object],

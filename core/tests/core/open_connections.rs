@@ -29,14 +29,14 @@ fn counted(traffic: &str) -> String {
 }
 
 #[check]
-fn a_conversation_fails_once_its_client_goes_on_asking_in_vain() {
-    assert_eq!(counted("bbbccc.cb"), "+++..-.-+");
-    assert_eq!(counted("cccc"), "-...");
+fn each_answer_is_a_success_and_only_a_first_silence_is_a_failure() {
+    assert_eq!(counted("bb.sb"), "++.++");
+    assert_eq!(counted("cccs"), "-..+");
 }
 
 #[check]
-fn a_pause_a_blocking_read_heartbeats_and_a_one_way_stream_do_not_fail() {
-    for traffic in ["bbb......", "bbbc.....", "bbbc.s.c.c.s.c", "bscccccccc"] {
+fn a_pause_a_blocking_read_heartbeats_and_an_upload_do_not_fail() {
+    for traffic in ["bbb......", "bbbc.....", "bbbc.s.c.c.s.c", "bbbbcccccc"] {
         assert!(!counted(traffic).contains('-'), "{traffic}");
     }
 }

@@ -9,9 +9,6 @@ use core::mem::replace;
 /// place is given up after one look, so that old connections cannot keep all the new ones out.
 const PAIRS: usize = 256;
 const SECONDS_BETWEEN_LOOKS: u32 = 5;
-/// A one-way stream has answers only in its handshake, and heartbeats cross in both directions. So
-/// it takes this many looks with an answer, and then as many with only requests, to show a hang.
-const TELLING_LOOKS: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct Followed {
@@ -19,34 +16,15 @@ pub struct Followed {
     pub context: u32,
     seconds: u32,
     sent: u32,
-    received: u32,
-    answers: u32,
-    silences: u32,
-}
-
-/// What a connection counts as.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum State {
-    Ended,
-    Answered,
-    Unanswered,
 }
 
 impl Followed {
-    const NONE: Self =
-        Self { context: 0, seconds: 0, sent: 0, received: 0, answers: 0, silences: 0 };
+    const NONE: Self = Self { context: 0, seconds: 0, sent: 0 };
 
-    /// Takes the bytes that have gone to the client and come from it. `None` if they tell nothing.
-    pub(crate) fn judge(&mut self, sent: u32, received: u32) -> Option<State> {
-        let has_asked = replace(&mut self.received, received) != received;
-        if replace(&mut self.sent, sent) != sent {
-            (self.answers, self.silences) = (self.answers.wrapping_add(1), 0);
-            return Some(State::Answered);
-        }
-        self.silences = self.silences.wrapping_add(has_asked.into());
-        let has_fallen_silent =
-            has_asked & (self.answers >= TELLING_LOOKS) & (self.silences >= TELLING_LOOKS);
-        (has_fallen_silent | (self.seconds == SECONDS_BETWEEN_LOOKS)).then_some(State::Unanswered)
+    /// Takes the bytes that have gone to the client. A connection that falls silent later tells
+    /// nothing, because an upload or a subscription looks the same as a hang.
+    pub(crate) fn is_a_call(&mut self, sent: u32) -> bool {
+        replace(&mut self.sent, sent) != sent || self.seconds == SECONDS_BETWEEN_LOOKS
     }
 }
 

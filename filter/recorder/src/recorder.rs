@@ -5,7 +5,7 @@
 
 use crate::field::Field;
 use crate::mailbox::{Mailbox, SharedData};
-use crate::open::{Followed, State};
+use crate::open::Followed;
 use crate::row::number;
 use crate::table::{Table, hash};
 
@@ -90,23 +90,21 @@ impl Recorder {
     }
 
     pub fn record(&mut self, host: &mut (impl Stream + SharedData)) {
-        self.count(State::Ended, host);
+        self.count(false, host);
     }
 
     /// Records what an open connection has done since the last look, once its endpoint has accepted it.
     pub fn look_at(&mut self, followed: &mut Followed, host: &mut (impl Stream + SharedData)) {
-        if !self.table.is_full()
+        if !self.failures_only
+            && !self.table.is_full()
             && !host.read(Field::Connected).is_empty()
-            && let Some(state) = followed.judge(
-                read_number(Field::SentBytes, host) as u32,
-                read_number(Field::NothingReceived, host) as u32,
-            )
+            && followed.is_a_call(read_number(Field::SentBytes, host) as u32)
         {
-            self.count(state, host);
+            self.count(true, host);
         }
     }
 
-    fn count(&mut self, state: State, host: &mut (impl Stream + SharedData)) {
+    fn count(&mut self, is_open: bool, host: &mut (impl Stream + SharedData)) {
         let details = host.read(Field::Details);
         let is_whole = details == VIA_UPSTREAM.as_bytes();
         if is_whole && self.failures_only {
@@ -119,8 +117,7 @@ impl Recorder {
         let is_tcp = !is_whole && !is_direct && host.is_tcp();
         let may_have_failed = if is_tcp {
             self.table.mark(Field::Tcp, true);
-            self.table.mark(Field::StillOpen, state != State::Ended);
-            self.table.mark(Field::Refused, state == State::Unanswered);
+            self.table.mark(Field::StillOpen, is_open);
             self.copy(Field::TerminationDetails, host) | self.copy_flags(host)
         } else {
             let route = host.read(Field::Route);

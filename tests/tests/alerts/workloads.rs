@@ -57,10 +57,13 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         traffic.pages("GatewayLostListener", "cluster=lost,namespace=shop,workload=edge");
 
         let waypoint = gateway(traffic, "port", "waypoint-0.shop", false);
-        let removals = |time| Some((time > ONSET).into());
-        traffic.timeline.add(&waypoint, "xdscope_port_removals_total", removals);
+        let port_of_pay = format!("xdscope_port_removals_total{{name={PAY}}}");
+        traffic.timeline.add(&waypoint, &port_of_pay, |time| (time > ONSET).then_some(1));
         traffic.calls(&waypoint, PAY, "ok", &interrupted);
         traffic.pages("GatewayLostListener", "cluster=port,namespace=shop,workload=waypoint");
+        let waypoint = gateway(traffic, "another-services-port", "waypoint-0.shop", false);
+        traffic.timeline.add(&waypoint, &port_of_pay, |time| (time > ONSET).then_some(1));
+        traffic.calls(&waypoint, CART, "ok", &interrupted);
 
         let edge = gateway(traffic, "another-listener", "edge-0.shop", true);
         traffic.calls(&edge, PAY, "ok", &[(ALWAYS, 30)]);

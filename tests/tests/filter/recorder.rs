@@ -141,7 +141,7 @@ fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> 
 }
 
 #[test]
-fn a_hang_behind_a_connection_that_stays_open_takes_the_place_of_its_successes() -> Result<()> {
+fn a_pooled_connection_has_successes_that_a_hang_can_take_the_place_of() -> Result<()> {
     let mut control = new_control(Options::default())?;
     let server = TcpListener::bind("127.0.0.1:0")?;
     control.mesh.add_service("cache", &[server.local_addr()?]);
@@ -151,15 +151,14 @@ fn a_hang_behind_a_connection_that_stays_open_takes_the_place_of_its_successes()
 
     let mut pooled = sidecar.outbound("127.96.0.5:6379")?;
     let (mut accepted, _) = server.accept()?;
-    let mut ask_until = |is_answered: bool, series: &str| {
-        sidecar.expect_while(40, &[series], || {
-            pooled.send(b"PING")?;
-            Ok(accepted.write_all(if is_answered { b"PONG" } else { b"" })?)
-        })
-    };
-    let working = ask_until(true, "service_calls_total{outcome=ok} > 2")?;
-    assert_eq!(working.sum("service_calls_total{outcome=no_answer}"), None);
-    let hung = ask_until(false, "service_calls_total{outcome=no_answer} > 0")?;
-    assert_eq!(hung.sum("connections_total"), None);
-    Ok(())
+    sidecar.expect_while(40, &["service_calls_total{outcome=ok} > 1"], || {
+        pooled.send(b"PING")?;
+        Ok(accepted.write_all(b"PONG")?)
+    })?;
+    // The client times out on the old connection, and tries a new one.
+    pooled.send(b"PING")?;
+    let mut retried = sidecar.outbound("127.96.0.5:6379")?;
+    retried.send(b"PING")?;
+    let hung = ["service_calls_total{outcome=no_answer} = 1", "connections_total is absent"];
+    sidecar.expect(30, &hung).map(drop)
 }

@@ -184,7 +184,7 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
     };
     for (rules, status, words) in [
         ([under("/a", "1s"), under("/a/b", "2s")], 1, "is never reached: route #1"),
-        ([under("/", "1s"), under("/a", "2s")], 1, "rule #1 takes every request"),
+        ([under("/", "1s"), under("/a", "2s")], 1, "no proxy has a route for its rule #2"),
         ([under("/a", "1s"), under("/a/b", "1s")], 0, "current on 3 of 3"),
         ([under("/a/b", "2s"), under("/a", "1s")], 0, "current on 3 of 3"),
     ] {

@@ -189,12 +189,13 @@ fn a_port_that_a_waypoint_loses_is_counted_and_a_service_that_leaves_it_is_not()
         "metadata": {"name": "other", "namespace": "shop", "labels": {"istio.io/use-waypoint": "waypoint"}}});
     mesh.apply(&other.to_string())?;
     shop::await_config(waypoint, "inbound-vip|70|", true)?;
-    waypoint.expect(SOON, &["port_removals_total = 0"])?;
-    waypoint.expect_throughout(5, &["port_removals_total = 0"])?;
+    waypoint.expect(SOON, &WATCHING)?;
+    waypoint.expect_throughout(5, &["port_removals_total is absent"])?;
     mesh.kubernetes.kubectl("label service other -n shop istio.io/use-waypoint-")?;
     shop::await_config(waypoint, "inbound-vip|70|", false)?;
-    waypoint.expect_throughout(5, &["port_removals_total = 0"])?;
+    waypoint.expect_throughout(5, &["port_removals_total is absent"])?;
     let patch = json!([{"op": "replace", "path": "/spec/ports/1/port", "value": 9001}]);
     mesh.kubernetes.kubectl(&format!("patch service orders -n shop --type json -p {patch}"))?;
-    waypoint.expect(SOON, &["port_removals_total = 1"]).map(drop)
+    let counted = format!("port_removals_total{{name={}}} = 1", ORDERS.host);
+    waypoint.expect(SOON, &[&counted, "port_removals_total = 1"]).map(drop)
 }

@@ -47,7 +47,7 @@ patterns! {
     ASSIGNMENT = r"(?s)(?<before>\?|\A| )[\w.-]+=(?<value>[^\s=].*?)(?<after>: |\z)";
     // What comes just before a name.
     INTRODUCTION = r"(?ix)(?:
-        \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain|backendRef|in\ namespace
+        \b(?:cluster|listener|provider|filter|route|route\ config(?:uration)?|virtual\ host|domain|backendRef|namespace
             |static\ secret|secrets|resource|stream\ to|lookup|valid\ for|type\ URL|for\ name|named
             |filter\ chain|defined\ as|implementation\ for|cipher\ suites)
         (?:\(s\))?:?\ )\z";

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 use xdscope_inspect::fetch::Kubectl;
 
-use super::binding;
+use super::binding::{self, items};
 use super::edit::{self, ANSWER_WITHIN, Edit};
 use super::kinds::GATEWAY_API;
 use crate::conditions;
@@ -27,10 +27,6 @@ pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
         refusals.extend(why.map(|why| format!("{object} {why}")));
     }
     Ok(refusals)
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn broken_listener(gateway: &Value) -> Option<String> {

@@ -1,8 +1,8 @@
-//! The parts of a VirtualService of which istiod makes no config.
+//! Whether each of the Gateways that a VirtualService is bound to takes it.
 //!
-//! Istio writes no status for those, and every proxy would seem current.
+//! Istio writes no status for that, and every proxy would seem current.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use xdscope_console::names;
 use xdscope_inspect::fetch::Kubectl;
 
@@ -10,10 +10,7 @@ use super::edit::ANSWER_WITHIN;
 use crate::gateway_reference;
 
 pub fn refusal(route: &Value, context: Option<&str>) -> Option<String> {
-    let mut gateways = gateways_of(route);
-    let unbound =
-        gateways.find_map(|(namespace, name)| refusal_by(namespace, name, route, context));
-    unbound.or_else(|| rule_behind_catch_all(route))
+    gateways_of(route).find_map(|(namespace, name)| refusal_by(namespace, name, route, context))
 }
 
 /// The namespace and name of each Gateway that it is bound to.
@@ -38,35 +35,19 @@ fn refusal_by(namespace: &str, name: &str, route: &Value, context: Option<&str>)
     Some(format!("is not in force on Gateway {name}.{place}, which {why}; correct its gateways"))
 }
 
-/// istiod leaves out every rule after one that takes all requests.
-fn rule_behind_catch_all(route: &Value) -> Option<String> {
-    let takes_all = |rule: &Value| {
-        let is_unconditional = |one: &Value| {
-            one.as_object().into_iter().flatten().all(|(key, value)| match key.as_str() {
-                "uri" => [json!({"prefix": "/"}), json!({"regex": ".*"})].contains(value),
-                key => ["name", "ignoreUriCase", "statPrefix"].contains(&key),
-            })
-        };
-        let matches = rule["match"].as_array().filter(|all| !all.is_empty());
-        // A delegate's own rules decide what it takes.
-        rule["delegate"].is_null() && matches.is_none_or(|all| all.iter().any(is_unconditional))
-    };
-    let (_, earlier) = route["spec"]["http"].as_array()?.split_last()?;
-    let position = earlier.iter().position(takes_all)? + 1;
-    Some(format!(
-        "has HTTP rules that are never reached, as rule #{position} takes every request; put that one last"
-    ))
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
+    list.as_array().into_iter().flatten()
 }
 
 fn texts(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+    items(list).filter_map(Value::as_str)
 }
 
 fn serves(gateway: &Value, route: &Value) -> bool {
     let [own_home, home] = [gateway, route].map(|object| &object["metadata"]["namespace"]);
     let covers =
         |wide: &str, host: &str| wide.strip_prefix('*').is_some_and(|end| host.ends_with(end));
-    let servers = gateway["spec"]["servers"].as_array().into_iter().flatten();
+    let servers = items(&gateway["spec"]["servers"]);
     let has_routes_for = |server: &&Value| match server["port"]["protocol"].as_str() {
         Some("HTTP" | "HTTP2" | "GRPC") => route["spec"]["http"].is_array(),
         Some("TCP") => route["spec"]["tcp"].is_array(),
@@ -86,21 +67,9 @@ fn serves(gateway: &Value, route: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use serde_json::json;
 
-    #[test]
-    fn only_a_rule_with_no_condition_hides_those_after_it() {
-        for (first, hides) in [
-            (json!({}), true),
-            (json!({"match": [{"port": 80}, {"name": "all", "uri": {"prefix": "/"}}]}), true),
-            (json!({"match": [{"uri": {"prefix": "/"}, "gateways": ["mesh"]}]}), false),
-            (json!({"match": [{"uri": {"exact": "/"}}]}), false),
-            (json!({"delegate": {"name": "cart"}}), false),
-        ] {
-            let route = json!({"spec": {"http": [first, {}]}});
-            assert_eq!(rule_behind_catch_all(&route).is_some(), hides, "{first}");
-        }
-    }
+    use super::*;
 
     #[test]
     fn a_server_takes_a_route_whose_host_and_namespace_it_lists() {

@@ -9,7 +9,6 @@ use xdscope_console::names;
 use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::formats::parse_timestamp;
 
-use super::binding;
 use super::kinds::Kind;
 use super::object::{Named, Object};
 use crate::wording::moment;
@@ -128,20 +127,6 @@ impl Edit {
             texts,
             stored: stored.clone(),
         })
-    }
-
-    /// Whether it is a VirtualService whose routes bear its name in a proxy that has them. Those of a
-    /// delegate and those for TCP may not.
-    pub fn must_leave_routes(&self) -> bool {
-        let has = |key: &&str| self.stored["spec"][key].get(0).is_some();
-        self.object.kind.title == "VirtualService"
-            && ["hosts", "http"].iter().all(has)
-            && !["tcp", "tls"].iter().any(has)
-    }
-
-    /// Whether it names a Gateway, so that its routes on sidecars are not enough.
-    pub fn is_bound(&self) -> bool {
-        binding::gateways_of(&self.stored).next().is_some()
     }
 }
 

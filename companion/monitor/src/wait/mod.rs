@@ -7,6 +7,7 @@ mod acceptance;
 mod binding;
 mod by_istiod;
 mod by_series;
+mod claims;
 mod edit;
 mod kinds;
 mod object;

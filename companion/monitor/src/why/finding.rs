@@ -18,6 +18,8 @@ pub struct Finding {
     /// The link that explains the failure, and the pod whose config has it.
     pub broken: Option<(Link, String)>,
     pub aspects: Vec<Aspect>,
+    /// The id of the Service, if the failure is for want of endpoints and that selects no pod at all.
+    pub emptied: Option<String>,
     /// Whether another workload's calls to the same service have begun to fail too.
     pub is_shared: bool,
 }
@@ -68,7 +70,16 @@ impl Finding {
         {
             aspects.push(Aspect::Transport);
         }
-        Self { failure, at_server, path, broken, aspects, is_shared: false }
+        let is_empty = |service: &&Object| {
+            let mut members = store.current("Pod").chain(store.current("WorkloadEntry"));
+            aspects.contains(&Aspect::Endpoints)
+                && path.hosts.contains(&service.id())
+                && service.selector().is_object()
+                && store.whole_shelf("Pod", service.namespace()).is_some()
+                && !members.any(|member| service.is_served_by(member))
+        };
+        let emptied = store.current("Service").find(is_empty).map(Object::id);
+        Self { failure, at_server, path, broken, aspects, emptied, is_shared: false }
     }
 
     /// The failure that is nearest to the cause.
@@ -81,8 +92,10 @@ impl Finding {
         let route = Some(&self.failure.seen.virtual_service).filter(|id| {
             !id.is_empty() && !istio::is_made_up(id) && self.aspects.contains(&Aspect::Fault)
         });
-        let own = self.broken.iter().flat_map(|(link, _)| link.objects());
-        own.chain(route.map(|id| ("VirtualService", id.as_str())))
+        let own = self.broken.iter().filter(|_| self.emptied.is_none());
+        let own = own.flat_map(|(link, _)| link.objects());
+        let service = self.emptied.as_deref().map(|id| ("Service", id));
+        own.chain(service).chain(route.map(|id| ("VirtualService", id.as_str())))
     }
 
     /// The names and numbers of the request. An edit that has one of them was about this request.

@@ -151,6 +151,14 @@ spec:
       - __name__
       - tag
       separator: ;
+      regex: xdscope_[^;]*;(?:.*,)?name=([^,]*).*
+      targetLabel: name
+      replacement: ${1}
+      action: replace
+    - sourceLabels:
+      - __name__
+      - tag
+      separator: ;
       regex: xdscope_[^;]*;(?:.*,)?listener=([^,]*).*
       targetLabel: listener
       replacement: ${1}
@@ -217,14 +225,6 @@ spec:
       separator: ;
       regex: xdscope_[^;]*;(?:.*,)?destination_rule=([^,]*).*
       targetLabel: destination_rule
-      replacement: ${1}
-      action: replace
-    - sourceLabels:
-      - __name__
-      - tag
-      separator: ;
-      regex: xdscope_[^;]*;(?:.*,)?name=([^,]*).*
-      targetLabel: name
       replacement: ${1}
       action: replace
     - sourceLabels:

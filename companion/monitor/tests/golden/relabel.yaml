@@ -114,6 +114,14 @@
   - __name__
   - tag
   separator: ;
+  regex: xdscope_[^;]*;(?:.*,)?name=([^,]*).*
+  target_label: name
+  replacement: ${1}
+  action: replace
+- source_labels:
+  - __name__
+  - tag
+  separator: ;
   regex: xdscope_[^;]*;(?:.*,)?listener=([^,]*).*
   target_label: listener
   replacement: ${1}
@@ -180,14 +188,6 @@
   separator: ;
   regex: xdscope_[^;]*;(?:.*,)?destination_rule=([^,]*).*
   target_label: destination_rule
-  replacement: ${1}
-  action: replace
-- source_labels:
-  - __name__
-  - tag
-  separator: ;
-  regex: xdscope_[^;]*;(?:.*,)?name=([^,]*).*
-  target_label: name
   replacement: ${1}
   action: replace
 - source_labels:

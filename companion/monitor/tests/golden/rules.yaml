@@ -774,10 +774,16 @@ groups:
   # if a service's successes through it fall, and do not move to another listener or gateway.
   - record: xdscope:removal
     expr: |
-      group by (cluster, namespace, workload) (xdscope:gateways and on (cluster, namespace, pod) (
-        increase(xdscope_listener_removals_total[2m]) > 0 or increase(xdscope_port_removals_total[2m]) > 0))
+      group by (cluster, namespace, workload) (xdscope:gateways and on (cluster, namespace, pod) increase(xdscope_listener_removals_total[2m]) > 0)
       or max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m])) > 0
         unless max by (cluster, namespace, workload) (xdscope:gateways) >= max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m]))
+  - record: xdscope:raw
+    labels: {input: port}
+    expr: max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (xdscope_port_removals_total unless xdscope_port_removals_total == xdscope_port_removals_total offset 2m)
+  - record: xdscope:cut
+    expr: |
+      group by (cluster, namespace, workload, service) (xdscope:usual and on (cluster, namespace, workload) xdscope:removal
+        or label_join(xdscope:reading{input="port"}, "service", "", "resource") * on (cluster, namespace, pod) group_left (workload) xdscope:proxy)
   - record: xdscope:gateway:lost
     expr: |
       sum by (cluster, service) (
@@ -788,12 +794,12 @@ groups:
   - record: xdscope:listener_lost
     expr: |
       (xdscope:lost:share{service!=""} >= 0.35
-        and on (cluster, namespace, workload) last_over_time(xdscope:removal[2m])
+        and on (cluster, namespace, workload, service) last_over_time(xdscope:cut[2m])
         and xdscope:lost / 2 <= on (cluster, service) group_left () xdscope:gateway:lost
         unless on (cluster, namespace, workload, service) xdscope:failing
       or xdscope:lost:share and xdscope:listener_lost
         and on (cluster, namespace, workload) ALERTS{alertname="XdscopeGatewayLostListener", alertstate="firing"}
-      ) and on (cluster, namespace, workload) last_over_time(xdscope:removal[1h])
+      ) and on (cluster, namespace, workload, service) last_over_time(xdscope:cut[1h])
   - alert: XdscopeGatewayLostListener
     expr: max by (cluster, namespace, workload) (xdscope:listener_lost)
     for: 2m

@@ -112,6 +112,8 @@ fn a_label_of_a_pod_or_a_namespace_is_named_only_if_something_reads_it() -> Resu
     shop.api.create("namespaces", "shop.", DAY, json!({"metadata": {"labels": {"mesh": "on"}}}));
     let settings = json!({"data": {"mesh": "discoverySelectors:\n- matchLabels:\n    mesh: on"}});
     shop.api.create("configmaps", "istio.istio-system", DAY, settings);
+    let narrow = json!({"spec": {"workloadSelector": {"labels": {"egress": "x"}}}});
+    shop.api.create("sidecars", "narrow.shop", DAY, narrow);
     let healthy = shop.api.clone();
     let relabel = |shop: &mut Shop, plural, id, key: &str| {
         shop.api = healthy.clone();
@@ -123,8 +125,18 @@ fn a_label_of_a_pod_or_a_namespace_is_named_only_if_something_reads_it() -> Resu
     assert_eq!(relabel(&mut shop, "pods", "cart-1.shop", "version")?, ["edited Pod cart-1"]);
     assert_eq!(relabel(&mut shop, "pods", "cart-1.shop", "debug")?, [""; 0]);
 
+    shop.api = healthy.clone();
+    shop.api.delete("pods", "cart-1.shop");
+    shop.api.edit("destinationrules", "cart.shop", JUST_BEFORE, |rule| {
+        rule["spec"]["trafficPolicy"] = json!({"loadBalancer": {"simple": "RANDOM"}})
+    });
+    let report = shop.why("deploy/web")?;
+    assert_eq!(changes(&report), ["deleted Pod cart-1"]);
+    assert_eq!(report.json["cause"]["summary"], "Service cart.shop selects no pod");
+
     shop.run_proxy("web-1")?;
     shop.lose_subset()?;
+    assert_eq!(relabel(&mut shop, "pods", "web-1.shop", "egress")?, ["edited Pod web-1"]);
     assert_eq!(relabel(&mut shop, "namespaces", "shop.", "mesh")?, ["edited Namespace shop"]);
     assert_eq!(relabel(&mut shop, "namespaces", "shop.", "team")?, [""; 0]);
     Ok(())

@@ -21,8 +21,8 @@ use crate::watch::tracking::served_ports::ServedPorts;
 pub struct Publication {
     pub writes: Vec<Write>,
     pub series_dropped: u64,
-    /// Present on a waypoint whose config has changed.
-    pub ports_lost: Option<u64>,
+    /// Counters to raise by one.
+    pub events: Vec<String>,
     pub warnings: Vec<String>,
     pub history_changed: bool,
     /// Present when it changed.
@@ -86,7 +86,7 @@ impl Publisher {
         if config_changed {
             inventory::report(&mut report, snapshot);
             self.fingerprints.report(&mut report, snapshot);
-            publication.ports_lost = self.served_ports.count_lost(snapshot);
+            publication.events = self.served_ports.lost(snapshot);
         }
         self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 

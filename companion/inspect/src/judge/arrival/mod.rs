@@ -5,25 +5,31 @@ mod endpoints;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash as _, Hasher as _};
+use std::rc::Rc;
 
 use anyhow::Result;
+use xdscope_core::istio;
 use xdscope_core::settings::Settings;
 
 pub use self::blind_spots::BlindSpot;
 use super::Facts;
 use super::restart::{Unapplied, UnappliedState, Versions};
 use super::routes::owner::{self, Owner};
-use super::routes::shadow;
+use super::routes::{shadow, tables};
 use crate::diagnose::checks::{route_empty_subset, route_missing_cluster};
 use crate::diff::digest;
 use crate::fetch::Pod;
 use crate::fetch::istiod::{Extras, Istiods, ProxyStatus, as_dump};
+use crate::formats::json::Json;
 use crate::proxy::Proxy;
-use crate::proxy::index::{Index, ResourceKind, ResourceState};
+use crate::proxy::index::{Index, ResourceKind, ResourceState, istio_source};
 use crate::wording::verdict::Verdict;
 
 const WITH_VERSIONS: [ResourceKind; 3] =
     [ResourceKind::Listener, ResourceKind::RouteConfig, ResourceKind::Cluster];
+
+/// The mark of a route that istiod made of an object.
+const WRITTEN: &str = "/virtual-service/";
 
 /// What one pod runs.
 pub struct Running {
@@ -41,6 +47,16 @@ pub struct Comparison {
     pub hidden_routes: Vec<(Owner, String)>,
     /// The clusters that it has, and a new pod would not.
     pub spare_clusters: BTreeSet<String>,
+}
+
+/// An HTTP route of a host for which someone wrote one.
+pub struct ServedRoute {
+    /// As `NAME.NAMESPACE`.
+    pub virtual_service: String,
+    pub name: String,
+    /// Its prefix, path or regex.
+    pub path: String,
+    pub domains: Rc<[String]>,
 }
 
 /// A route whose every request fails.
@@ -104,13 +120,20 @@ impl Running {
         Ok(Comparison { unapplied, blind_spots, dead_ends, hidden_routes, spare_clusters })
     }
 
-    /// Whether it has an HTTP route that istiod made of this VirtualService.
-    pub fn has_route_of(&self, name: &str, namespace: &str) -> bool {
-        let mark = format!("/namespaces/{namespace}/virtual-service/{name}\"");
-        let kinds = [ResourceKind::RouteConfig, ResourceKind::Listener].into_iter();
-        kinds
-            .flat_map(|kind| self.proxy.index().active(kind))
-            .any(|one| one.body.source().contains(&mark))
+    pub fn served_routes(&self) -> Vec<ServedRoute> {
+        let mut served = Vec::new();
+        let hosts = tables::virtual_hosts(self.proxy.index(), |table| table.mentions(WRITTEN));
+        for (_, host) in hosts.filter(|(_, host)| host.mentions(WRITTEN)) {
+            let domains: Rc<[String]> =
+                host.get("domains").items().map(|one| one.text().into()).collect();
+            served.extend(host.get("routes").items().map(Json::object).map(|route| ServedRoute {
+                virtual_service: istio::virtual_service(&istio_source(&route)),
+                name: route.get("name").text().into(),
+                path: tables::path_of(&route).unwrap_or_default().1,
+                domains: Rc::clone(&domains),
+            }));
+        }
+        served
     }
 
     fn dead_ends(&self) -> Vec<DeadEnd> {

@@ -17,6 +17,7 @@ use self::intake::Intake;
 use self::roster::Roster;
 use self::workload::{Goal, Workload};
 use super::acceptance;
+use super::claims::Claim;
 use super::edit::{ANSWER_WITHIN, Edit};
 use super::kinds::Role;
 use super::scraped::Scraped;
@@ -64,7 +65,12 @@ impl<'a> ByIstiod<'a> {
             scraped.map(|scraped| scraped.missing_clusters(latest)).transpose()?.flatten();
         let extras = Role::extras(edits.iter().map(|edit| edit.object.kind.role));
         Ok(Self {
-            goal: Goal { edits, extras, missing_before },
+            goal: Goal {
+                edits,
+                claims: edits.iter().map(Claim::all_of).collect(),
+                extras,
+                missing_before,
+            },
             context,
             istio_namespace,
             scraped,
@@ -98,23 +104,17 @@ impl<'a> ByIstiod<'a> {
             !matches!(standing, Standing::Straggler(_) | Standing::Unknown(_))
         };
         if round.refusals.is_empty() && round.standings.values().all(is_settled) {
-            round.refusals.extend(self.without_routes());
+            round.refusals.extend(self.unmet_claims());
         }
         Ok(round)
     }
 
-    /// A VirtualService can miss every proxy in many ways, and they all leave no route behind.
-    fn without_routes(&self) -> impl Iterator<Item = String> {
-        let is_routed =
-            |position| self.workloads.values().any(|one| one.routed.contains(&position));
-        let edits = self.goal.edits.iter().enumerate();
-        edits.filter(move |(position, edit)| edit.must_leave_routes() && !is_routed(*position)).map(|(_, edit)| {
-            let proxy = if edit.is_bound() { "gateway" } else { "proxy" };
-            format!(
-                "{} is not in force: no {proxy} has any of its routes; check its hosts, gateways, exportTo \
-                 and matches, and whether an older one has the same host",
-                edit.object
-            )
+    /// The first claim of each edit that no proxy meets.
+    fn unmet_claims(&self) -> impl Iterator<Item = String> {
+        (0..).zip(&self.goal.claims).filter_map(|(edit, claims)| {
+            let is_met = |at| self.workloads.values().any(|one| one.met.contains(&(edit, at)));
+            let (_, unmet) = claims.iter().enumerate().find(|(at, _)| !is_met(*at))?;
+            Some(unmet.complaint.clone())
         })
     }
 

@@ -17,6 +17,7 @@ use xdscope_inspect::wording::listing;
 
 use super::dead_ends;
 use crate::api::ProxyName;
+use crate::wait::claims::Claim;
 use crate::wait::edit::Edit;
 use crate::wait::kinds::Role;
 use crate::wait::standing::Standing;
@@ -31,6 +32,8 @@ type PushesByType = BTreeMap<ConfigType, Pushes>;
 /// What every workload is held to.
 pub struct Goal<'a> {
     pub edits: &'a [Edit],
+    /// Those of each edit.
+    pub claims: Vec<Vec<Claim>>,
     pub extras: Extras,
     /// The clusters that routes lacked before the edits, where that is known.
     pub missing_before: Option<BTreeSet<String>>,
@@ -43,8 +46,8 @@ pub struct Workload {
     confirmed: HashMap<u64, Comparison>,
     /// For each istiod, the pushes that had been sent to a pod which was found current.
     enough: BTreeMap<String, Vec<PushesByType>>,
-    /// The positions of the edits whose HTTP routes were found in the latest pods that were read.
-    pub routed: BTreeSet<usize>,
+    /// The positions of each edit and claim that the latest pod to be read met.
+    pub met: BTreeSet<(usize, usize)>,
 }
 
 struct Reading {
@@ -146,7 +149,7 @@ impl Workload {
     ) -> Result<Comparison> {
         let running = Running::read(istiods, &name.pod, &name.namespace, goal.extras)?;
         let digest = running.digest();
-        self.routed.clear();
+        self.met.clear();
         let mut comparison = match compared.remove(&digest) {
             Some(known) => known,
             None => running.compare(istiods, status)?,
@@ -162,12 +165,13 @@ impl Workload {
                 one.kind != ResourceKind::Cluster || !spare_clusters.contains(&one.name)
             });
         }
-        let has_routes = |edit: &Edit| {
-            edit.must_leave_routes()
-                && !(edit.is_bound() && ["sidecar", "waypoint"].contains(&status.role.as_str()))
-                && running.has_route_of(&edit.object.name, &edit.object.namespace)
-        };
-        self.routed.extend((0..goal.edits.len()).filter(|at| has_routes(&goal.edits[*at])));
+        let has_claims = goal.claims.iter().any(|claims| !claims.is_empty());
+        let routes = if has_claims { running.served_routes() } else { Vec::new() };
+        for (edit, claims) in goal.claims.iter().enumerate() {
+            let is_met =
+                |at: &usize| routes.iter().any(|one| claims[*at].is_met_by(one, &status.role));
+            self.met.extend((0..claims.len()).filter(is_met).map(|at| (edit, at)));
+        }
         if comparison.unapplied.is_empty() && comparison.dead_ends.is_empty() {
             self.confirmed.insert(digest, comparison.clone());
         }

@@ -44,10 +44,11 @@ impl Edit {
     }
 }
 
-/// `is_wanted` picks the objects whose earlier version is worth a request.
-pub fn all(store: &Store, is_wanted: impl Fn(&Object) -> bool) -> Vec<Edit> {
+/// `is_wanted` picks the objects whose earlier version is worth a request. An object that was made
+/// before `settled` has stood for so long that to delete it is no rollback.
+pub fn all(store: &Store, settled: f64, is_wanted: impl Fn(&Object) -> bool) -> Vec<Edit> {
     let shelves = store.shelves.iter().filter(|shelf| shelf.kind.title != "EndpointSlice");
-    let mut edits: Vec<Edit> = shelves.flat_map(of_shelf).collect();
+    let mut edits: Vec<Edit> = shelves.flat_map(|shelf| of_shelf(shelf, settled)).collect();
     edits.retain(|edit| !edit.object.kind.is_only_labelled() || labels::may_have_changed(edit));
     let lacks_past = |edit: &&mut Edit| edit.action == Action::Edited && edit.before.is_none();
     let mut unknown: Vec<&mut Edit> =
@@ -66,7 +67,7 @@ pub fn all(store: &Store, is_wanted: impl Fn(&Object) -> bool) -> Vec<Edit> {
     edits
 }
 
-fn of_shelf(shelf: &Shelf) -> Vec<Edit> {
+fn of_shelf(shelf: &Shelf, settled: f64) -> Vec<Edit> {
     let mut writes = BTreeMap::<String, Vec<(&str, &Object)>>::new();
     for (verb, object) in shelf.history.iter().flatten() {
         writes.entry(object.id()).or_default().push((verb, object));
@@ -77,7 +78,7 @@ fn of_shelf(shelf: &Shelf) -> Vec<Edit> {
             known.push(("MODIFIED", object));
         }
     }
-    writes.into_values().flat_map(|writes| in_force(of_object(&writes))).collect()
+    writes.into_values().flat_map(|writes| in_force(of_object(&writes), settled)).collect()
 }
 
 fn of_object(writes: &[(&str, &Object)]) -> Vec<Edit> {
@@ -115,7 +116,7 @@ fn is_as_created(object: &Object) -> bool {
 }
 
 /// Drops each edit that a later one undid, and marks that later one.
-fn in_force(edits: Vec<Edit>) -> Vec<Edit> {
+fn in_force(edits: Vec<Edit>, settled: f64) -> Vec<Edit> {
     // The outer `None` is a state that is not known, and the inner one an absent object.
     let before = |edit: &Edit| match edit.action {
         Action::Created => Some(None),
@@ -128,7 +129,10 @@ fn in_force(edits: Vec<Edit>) -> Vec<Edit> {
         // A mistake that is made again after its repair puts back a state too, but is no rollback.
         let undone = kept.iter().position(|earlier| !earlier.restores && before(earlier) == after);
         // To delete an object that has been edited since it was made is no rollback.
-        edit.restores = undone.is_some() && (edit.action != Action::Deleted || kept.len() == 1);
+        let is_settled =
+            |one: &Edit| one.action == Action::Created && one.object.created() < Some(settled);
+        edit.restores = undone.is_some_and(|at| !is_settled(&kept[at]))
+            && (edit.action != Action::Deleted || kept.len() == 1);
         // A rollback is kept even so, since it marks the end of an earlier failure.
         let from = if edit.action == Action::Deleted { 0 } else { undone.unwrap_or(kept.len()) };
         let rollbacks: Vec<Edit> = kept.drain(from..).filter(|earlier| earlier.restores).collect();

@@ -5,13 +5,32 @@ use std::collections::HashSet;
 
 use super::difference::Difference;
 use super::edits::{Action, Edit};
-use crate::why::objects::Store;
 use crate::why::objects::kinds::Role;
+use crate::why::objects::{Object, Store, selects};
 
-/// Whether the labels may have been written since the object was made.
+/// Whether the labels may have been written since the object was made, or have gone with a pod that
+/// nothing will replace.
 pub fn may_have_changed(edit: &Edit) -> bool {
     let written = edit.object.content_write(None).map(|(time, _)| time);
-    edit.action == Action::Edited && (edit.before.is_some() || written > edit.object.created())
+    match edit.action {
+        Action::Edited => edit.before.is_some() || written > edit.object.created(),
+        Action::Deleted => edit.object.metadata().get("ownerReferences").is_none(),
+        Action::Created => false,
+    }
+}
+
+/// The objects that select a pod, or a workload's pods, only before the edit or only after it.
+pub fn switched<'a>(edit: &Edit, store: &'a Store) -> Vec<&'a Object> {
+    let (after, roles) = (&edit.object, [Role::Proxies, Role::Receivers]);
+    let Some(before) = edit.before.as_ref().filter(|one| one.kind.acts_as() == "Workload") else {
+        return Vec::new();
+    };
+    let shelves = store.shelves.iter().filter(|shelf| roles.contains(&shelf.kind.role));
+    let is_switched = |one: &&Object| {
+        [after.namespace(), &store.root_namespace].contains(&one.namespace())
+            && selects(one.selector(), before.labels()) != selects(one.selector(), after.labels())
+    };
+    shelves.flat_map(|shelf| &shelf.current).filter(is_switched).collect()
 }
 
 /// Keeps those that changed a label which Istio reads, or which some other object mentions.

@@ -9,10 +9,11 @@ use super::aspects::{Aspect, Fit};
 use super::dating::{Calendar, When};
 use super::difference::{Difference, Field};
 use super::edits::{self, Action, Edit};
-use super::lost;
 use super::onset::Onset;
+use super::{labels, lost};
 use crate::why::finding::Finding;
-use crate::why::objects::{Object, Store, complaint};
+use crate::why::objects::kinds::Role;
+use crate::why::objects::{Object, Store, complaint, selects};
 use crate::why::target::host_id;
 
 pub const LOOKS_BACK_SECONDS: f64 = 3_600.0;
@@ -71,7 +72,7 @@ pub fn rank(
     let calendar = Calendar::new(store, path, proxies, now);
     let is_near =
         |object: &Object| path.namespaces.contains(object.namespace()) || path.has(object, store);
-    let all = edits::all(store, is_near).into_iter();
+    let all = edits::all(store, onset - LOOKS_BACK_SECONDS, is_near).into_iter();
     let all =
         all.chain(lost::deletions(path, proxies, store)).chain(lost::secrets(path, proxies, store));
     let complaints: Vec<Complaint> =
@@ -144,8 +145,22 @@ fn weigh(
     let when = Some(calendar.date(&edit, onset))
         .filter(|when| when.latest >= onset - LOOKS_BACK_SECONDS)?;
     let difference = Difference::of(&edit);
-    let fit =
-        finding.aspects.iter().map(|one| one.fit(edit.object.kind, difference.as_ref())).max()?;
+    let fit_of = |kind, fields| finding.aspects.iter().map(|one| one.fit(kind, fields)).max();
+    let mut fit = fit_of(edit.object.kind, difference.as_ref())?;
+    // No policy makes a difference to a Service that has no pod.
+    if finding.emptied.is_some() && edit.object.kind.title == "DestinationRule" {
+        fit = Fit::None;
+    }
+    // A label that brings a pod under an object, or out from under it, does all that the object does.
+    let is_server = finding.path.servers.iter().any(|pod| is_of(pod, &edit.object));
+    let mut switched = labels::switched(&edit, store);
+    switched.retain(|one| {
+        fit_of(one.kind, None) == Some(Fit::Direct)
+            && (one.kind.role == Role::Proxies || is_server || finding.path.is_from_gateway)
+    });
+    if !switched.is_empty() {
+        (fit, signs) = (Fit::Direct, signs + 2.0);
+    }
     signs += other_signs(&edit, difference.as_ref(), finding, complaints);
     // With no result, the failure is that a listener has gone, which leaves no time behind.
     if !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when) {
@@ -157,16 +172,24 @@ fn weigh(
         Fit::None => -SIGN,
     };
     let fields = difference.filter(|_| edit.action == Action::Edited).unwrap_or_default();
+    let account = |one: &&Object| {
+        let verb = if selects(one.selector(), edit.object.labels()) { "now" } else { "no longer" };
+        format!("{} {} {verb} selects it", one.kind.title, one.id())
+    };
     let change = Change {
         action: edit.action,
-        object: edit.object,
+        object: edit.object.clone(),
         when,
-        fields: fields.0.iter().map(Field::describe).collect(),
+        fields: fields.0.iter().map(Field::describe).chain(switched.iter().map(account)).collect(),
         is_likely: false,
         began_anew: false,
         score: base + SIGN * signs,
     };
     Some(Candidate { change, fit, restores: edit.restores })
+}
+
+fn is_of(pod: &Object, owner: &Object) -> bool {
+    pod.namespace() == owner.namespace() && pod.belongs_to(owner.name())
 }
 
 /// Counts signs for the edit, less those against it. `None` if the object is not on the path.
@@ -180,23 +203,24 @@ fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     let is_abroad =
         !path.namespaces.contains(object.namespace()) && !path.names(object) && !is_bound;
     // Another Service on the same pods bears only on how those take connections.
-    let is_at_caller = finding
-        .aspects
-        .iter()
-        .all(|one| [Aspect::Routing, Aspect::Cluster, Aspect::Endpoints].contains(one));
+    let is_at_caller = finding.aspects.iter().all(|one| {
+        [Aspect::Listening, Aspect::Routing, Aspect::Cluster, Aspect::Endpoints].contains(one)
+    });
     let is_neighbour = object.kind.title == "Service"
         && is_at_caller
         && !path.hosts.contains(&object.id())
         && path.servers.iter().any(|pod| object.is_served_by(pod));
     // One caller's own pods cannot be why the others fail.
-    let is_own =
-        |pod: &Object| pod.namespace() == object.namespace() && pod.belongs_to(object.name());
+    let is_own = |pod: &Object| is_of(pod, object);
     let is_one_callers = finding.is_shared
         && object.kind.acts_as() == "Workload"
         && path.caller.iter().any(is_own)
         && !path.servers.iter().any(is_own);
     let is_foreign = is_abroad || is_neighbour || is_one_callers;
     let signs = match (edit.action, on_path.as_slice()) {
+        (Action::Deleted, _) if object.kind.is_only_labelled() && finding.emptied.is_none() => {
+            return None;
+        }
         // All that is known of it is that the traffic went by it.
         _ if object.version() == 0 => 1.0,
         (Action::Created | Action::Deleted, [true]) | (_, [true, false] | [false, true]) => 1.0,

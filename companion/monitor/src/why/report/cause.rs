@@ -52,16 +52,17 @@ impl Cause {
                 let what = format!("{} {name}", link.kind.replace('_', " "));
                 format!("{} of {proxy}: {}", what.trim_end(), link.detail)
             }
-            (None, _) if failure.pod.is_empty() => match &server {
-                Some(_) => format!("none of its {} pods is ready", last.path.servers.len()),
-                None => "its selector selects no pod".to_owned(),
-            },
+            (None, _) if failure.pod.is_empty() => {
+                format!("none of its {} pods is ready", last.path.servers.len())
+            }
             (None, Some(server)) => format!("{server} {}", symptom(failure)),
             (None, None) if has_no_pod(failure, &evidence.store) => {
                 format!("{proxy} has no ready pod, so requests no longer reach it")
             }
             (None, None) => without_link(failure, &evidence.proxies),
         };
+        let summary =
+            last.emptied.as_ref().map_or(summary, |id| format!("Service {id} selects no pod"));
         let is_onward = !std::ptr::eq(first, last);
         let onward =
             || format!("the calls that {} makes in turn are failing", last.failure.place());

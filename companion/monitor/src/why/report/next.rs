@@ -36,6 +36,9 @@ pub fn after(finding: &Finding, change: Option<&Change>, evidence: &Evidence<'_>
     let mut culprits =
         finding.culprits().filter_map(|(kind, id)| Some((kind, id.rsplit_once('.')?)));
     match (finding.server(), culprits.next()) {
+        _ if finding.emptied.is_some() => {
+            "start its pods, or correct the Service's selector".to_owned()
+        }
         (Some((_, Some(pod))), _) if !pod.is_ready() => format!("kubectl describe {}", on(pod)),
         (Some((_, Some(pod))), _) => {
             let own = pod.containers().find(|name| *name != evidence.options.pod.container);
@@ -54,9 +57,6 @@ pub fn after(finding: &Finding, change: Option<&Change>, evidence: &Evidence<'_>
                 kind.to_ascii_lowercase(),
                 at(name, namespace)
             )
-        }
-        (None, None) if failure.pod.is_empty() => {
-            "start its pods, or correct the Service's selector".to_owned()
         }
         (None, None) if failure.proxy.is_none() => {
             "give a failing caller's saved dump and log with --from".to_owned()
