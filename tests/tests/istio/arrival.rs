@@ -193,6 +193,10 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
         expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
     }
 
+    let delegate = json!({"http": [route_to(BILLING.host, None)]});
+    mesh.apply(&resource("VirtualService", "bound", delegate))?;
+    expect_once(wait(&mesh, "vs/bound --timeout 0s")?, 1, &["no VirtualService delegates to it"])?;
+
     mesh.kubernetes.kubectl("annotate virtualservice billing -n shop note=no-push")?;
     expect_once(wait(&mesh, "vs/billing")?, 0, &["current on 3 of 3"])?;
     let mut without_rights = wait(&mesh, "vs/billing --timeout 0s --allow-unknown")?;

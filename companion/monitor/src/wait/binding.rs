@@ -1,4 +1,4 @@
-//! Whether each of the Gateways that a VirtualService is bound to takes it.
+//! Whether each of the Gateways that a VirtualService is bound to takes it, or else some root does.
 //!
 //! Istio writes no status for that, and every proxy would seem current.
 
@@ -10,7 +10,28 @@ use super::edit::ANSWER_WITHIN;
 use crate::gateway_reference;
 
 pub fn refusal(route: &Value, context: Option<&str>) -> Option<String> {
-    gateways_of(route).find_map(|(namespace, name)| refusal_by(namespace, name, route, context))
+    match route["spec"]["hosts"].get(0) {
+        Some(_) => {
+            gateways_of(route).find_map(|(home, name)| refusal_by(home, name, route, context))
+        }
+        None => lack_of_root(route, context),
+    }
+}
+
+/// A VirtualService with no hosts is a delegate. Roots that cannot be listed are taken to exist.
+fn lack_of_root(delegate: &Value, context: Option<&str>) -> Option<String> {
+    let kubectl = Kubectl { namespace: None, context, timeout: ANSWER_WITHIN, advice: "" };
+    let printed =
+        kubectl.run(&["get", "-ojson", "-A", "virtualservices.networking.istio.io"]).ok()?;
+    let (all, own): (Value, _) = (serde_json::from_slice(&printed).ok()?, &delegate["metadata"]);
+    let is_root = |root: &Value| {
+        items(&root["spec"]["http"]).map(|rule| &rule["delegate"]).any(|named| {
+            let home = named.get("namespace").unwrap_or(&root["metadata"]["namespace"]);
+            named["name"] == own["name"] && *home == own["namespace"]
+        })
+    };
+    let complaint = "is not in force: it has no hosts, and no VirtualService delegates to it";
+    (!items(&all["items"]).any(is_root)).then(|| complaint.to_owned())
 }
 
 /// The namespace and name of each Gateway that it is bound to.

@@ -143,6 +143,50 @@ fn a_label_of_a_pod_or_a_namespace_is_named_only_if_something_reads_it() -> Resu
 }
 
 #[test]
+fn a_mode_that_sends_calls_elsewhere_is_named_and_another_way_to_balance_is_not() -> Result<()> {
+    for (mode, named) in [("PASSTHROUGH", vec!["edited DestinationRule cart"]), ("RANDOM", vec![])]
+    {
+        let mut shop = Shop::open()?;
+        shop.api.edit("destinationrules", "cart.shop", JUST_BEFORE, |rule| {
+            rule["spec"]["trafficPolicy"] = json!({"loadBalancer": {"simple": mode}})
+        });
+        shop.log(
+            "web-1",
+            ONSET,
+            &format!(
+                "reason=connect_failed count=9 direction=outbound host=cart \
+            method=GET path=/ cluster={CART} upstream=10.96.0.1:80 status=503 flags=UF"
+            ),
+        )?;
+        assert_eq!(changes(&shop.why("deploy/web")?), named);
+    }
+    Ok(())
+}
+
+#[test]
+fn to_take_back_an_edit_is_no_repair_if_a_status_says_that_the_config_is_broken() -> Result<()> {
+    let mut shop = Shop::open()?;
+    std::fs::remove_file(shop.cluster.path("web-1/config_dump?include_eds"))?;
+    shop.log(
+        "web-1",
+        ONSET,
+        "reason=no_route count=9 direction=outbound host=cart status=404 flags=NR",
+    )?;
+    let export = |to: Value| move |service: &mut Value| service["spec"]["exportTo"] = to.clone();
+    shop.api.edit("virtualservices", "cart.shop", Some(DAY / 2), export(json!(["."])));
+    shop.api.edit("virtualservices", "cart.shop", Some(900), export(json!(["*"])));
+    shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, export(json!(["."])));
+    let is_likely =
+        |shop: &Shop| anyhow::Ok(shop.why("deploy/web")?.json["changes"][0]["likely"] == true);
+    assert!(!is_likely(&shop)?);
+    shop.api.edit("virtualservices", "cart.shop", None, |route| {
+        route["status"] = json!({"conditions": [{"type": "Accepted", "status": "False"}]})
+    });
+    assert!(is_likely(&shop)?);
+    Ok(())
+}
+
+#[test]
 fn an_edit_after_a_rollback_is_named_though_the_log_joins_the_two_outages() -> Result<()> {
     let mut shop = Shop::open()?;
     shop.lose_subset()?;

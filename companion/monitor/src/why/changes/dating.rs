@@ -12,6 +12,7 @@ use super::edits::{Action, Edit};
 use super::path::Path;
 use crate::why::objects::kinds::Role;
 use crate::why::objects::{Object, Store};
+use crate::why::traffic::name_of;
 
 /// The API server rounds its times down to the second, and has more than one clock.
 const ROUNDING: f64 = 2.0;
@@ -37,6 +38,7 @@ pub struct Calendar {
     updates: Vec<(ResourceKind, f64)>,
     /// When the endpoints of the path's Services last changed.
     endpoints: Vec<f64>,
+    has_caller: bool,
     has_both_ends: bool,
     now: f64,
 }
@@ -75,14 +77,17 @@ impl Calendar {
                 })
             })
         });
+        let listed = || read.iter().filter(|proxy| proxy.lists(ResourceKind::Listener));
+        let is_server =
+            |proxy: &Proxy| path.servers.iter().any(|pod| pod.name() == name_of(proxy).0);
         let slices = store.current("EndpointSlice").filter(|slice| path.has_slice(slice));
         Self {
             floors,
             exact,
             updates: updates.collect(),
             endpoints: slices.filter_map(Object::written).collect(),
-            has_both_ends: read.iter().filter(|proxy| proxy.lists(ResourceKind::Listener)).count()
-                > 1,
+            has_caller: listed().any(|proxy| !is_server(proxy)),
+            has_both_ends: listed().count() > 1,
             now,
         }
     }
@@ -131,7 +136,9 @@ impl Calendar {
     /// always end up in a resource that is dated; the others may change nothing but endpoints.
     pub fn had_no_effect(&self, edit: &Edit, when: &When) -> bool {
         let fed: &[ResourceKind] = match edit.object.kind.family() {
-            "VirtualService" | "Route" => &[ResourceKind::Listener, ResourceKind::RouteConfig],
+            "VirtualService" | "Route" if self.has_caller => {
+                &[ResourceKind::Listener, ResourceKind::RouteConfig]
+            }
             "AuthorizationPolicy" | "RequestAuthentication" | "Telemetry" if self.has_both_ends => {
                 &[ResourceKind::Listener]
             }

@@ -9,6 +9,7 @@ mod lost;
 mod onset;
 mod path;
 mod ranking;
+mod signs;
 
 pub use aspects::Aspect;
 pub use edits::Action;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
 use xdscope_inspect::proxy::Proxy;
 
 use super::aspects::{Aspect, Fit};
@@ -10,11 +9,11 @@ use super::dating::{Calendar, When};
 use super::difference::{Difference, Field};
 use super::edits::{self, Action, Edit};
 use super::onset::Onset;
+use super::signs::{self, Complaint, is_of};
 use super::{labels, lost};
 use crate::why::finding::Finding;
 use crate::why::objects::kinds::Role;
 use crate::why::objects::{Object, Store, complaint, selects};
-use crate::why::target::host_id;
 
 pub const LOOKS_BACK_SECONDS: f64 = 3_600.0;
 /// An edit that is dated this long after the first failure may still have come before it.
@@ -48,9 +47,6 @@ pub struct Change {
     pub began_anew: bool,
     score: f64,
 }
-
-/// The kind of an object on the path, and what its status says is wrong.
-type Complaint = (&'static str, String);
 
 /// An edit on the path, with all that speaks for it but its time.
 struct Candidate {
@@ -90,6 +86,10 @@ pub fn rank(
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
     let direct = candidates.iter().filter(|one| one.fit == Fit::Direct);
     let last_direct = direct.map(|one| one.change.object.version()).max();
+    // With no request to replay, a status or Envoy's own refusal of every call shows it as well.
+    let is_refusal = |one| [Aspect::Routing, Aspect::Cluster, Aspect::Authorization].contains(one);
+    let is_config_broken = finding.broken.is_some()
+        || (finding.aspects.iter().all(is_refusal) && (times.is_total || !complaints.is_empty()));
     let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
         change.began_anew =
             !restores && rollback.is_some_and(|version| change.object.version() > version);
@@ -102,7 +102,7 @@ pub fn rank(
         let began_with =
             |onset: &f64| (onset - AT_ONCE..=onset + 1.0).contains(&change.when.latest);
         let is_repair = restores
-            && (finding.broken.is_none()
+            && (!is_config_broken
                 || !onsets.iter().any(began_with)
                 || last_direct > Some(change.object.version()));
         if is_repair {
@@ -141,7 +141,7 @@ fn weigh(
     if edit.action == Action::Edited && edit.before.is_none() {
         edit.before = edit.object.as_applied();
     }
-    let mut signs = place_on_path(&edit, finding, store)?;
+    let mut signs = signs::by_place(&edit, finding, store)?;
     let when = Some(calendar.date(&edit, onset))
         .filter(|when| when.latest >= onset - LOOKS_BACK_SECONDS)?;
     let difference = Difference::of(&edit);
@@ -161,7 +161,7 @@ fn weigh(
     if !switched.is_empty() {
         (fit, signs) = (Fit::Direct, signs + 2.0);
     }
-    signs += other_signs(&edit, difference.as_ref(), finding, complaints);
+    signs += signs::by_content(&edit, difference.as_ref(), finding, complaints);
     // With no result, the failure is that a listener has gone, which leaves no time behind.
     if !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when) {
         signs -= 2.0;
@@ -186,77 +186,6 @@ fn weigh(
         score: base + SIGN * signs,
     };
     Some(Candidate { change, fit, restores: edit.restores })
-}
-
-fn is_of(pod: &Object, owner: &Object) -> bool {
-    pod.namespace() == owner.namespace() && pod.belongs_to(owner.name())
-}
-
-/// Counts signs for the edit, less those against it. `None` if the object is not on the path.
-fn place_on_path(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
-    let (path, object) = (&finding.path, &edit.object);
-    let on_path: Vec<bool> = edit.versions().map(|version| path.has(version, store)).collect();
-    // A gateway serves the routes of every namespace that binds to it, so any can have lost a request.
-    let is_bound = path.is_from_gateway
-        && ["Route", "VirtualService"].contains(&object.kind.family())
-        && finding.aspects.iter().any(|one| [Aspect::Listening, Aspect::Routing].contains(one));
-    let is_abroad =
-        !path.namespaces.contains(object.namespace()) && !path.names(object) && !is_bound;
-    // Another Service on the same pods bears only on how those take connections.
-    let is_at_caller = finding.aspects.iter().all(|one| {
-        [Aspect::Listening, Aspect::Routing, Aspect::Cluster, Aspect::Endpoints].contains(one)
-    });
-    let is_neighbour = object.kind.title == "Service"
-        && is_at_caller
-        && !path.hosts.contains(&object.id())
-        && path.servers.iter().any(|pod| object.is_served_by(pod));
-    // One caller's own pods cannot be why the others fail.
-    let is_own = |pod: &Object| is_of(pod, object);
-    let is_one_callers = finding.is_shared
-        && object.kind.acts_as() == "Workload"
-        && path.caller.iter().any(is_own)
-        && !path.servers.iter().any(is_own);
-    let is_foreign = is_abroad || is_neighbour || is_one_callers;
-    let signs = match (edit.action, on_path.as_slice()) {
-        (Action::Deleted, _) if object.kind.is_only_labelled() && finding.emptied.is_none() => {
-            return None;
-        }
-        // All that is known of it is that the traffic went by it.
-        _ if object.version() == 0 => 1.0,
-        (Action::Created | Action::Deleted, [true]) | (_, [true, false] | [false, true]) => 1.0,
-        _ if on_path.contains(&true) || path.names(object) => 0.0,
-        (Action::Edited, [false]) if path.may_have_lost(object, store) => 0.0,
-        _ => return None,
-    };
-    Some(if is_foreign { signs - 2.0 } else { signs })
-}
-
-fn other_signs(
-    edit: &Edit,
-    difference: Option<&Difference>,
-    finding: &Finding,
-    complaints: &[Complaint],
-) -> f64 {
-    let (object, kind) = (&edit.object, edit.object.kind.title);
-    // A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
-    let is_blamed = complaints.iter().any(|(of, complaint)| {
-        *of != kind && complaint.split(|c: char| !c.is_alphanumeric()).any(|word| word == kind)
-    });
-    let mut at_the_break = finding.culprits();
-    let is_at_the_break = at_the_break.any(|(title, id)| title == kind && id == object.id());
-    let edited = difference.filter(|_| edit.action == Action::Edited);
-    let words = finding.words();
-    let is_mentioned = |value: &Value| {
-        let text = value.as_str().map_or(value.to_string(), str::to_owned);
-        words.contains(&text)
-            || (text.contains('.') && words.contains(&host_id(&text, object.namespace())))
-    };
-    let mut values =
-        edited.iter().flat_map(|fields| &fields.0).flat_map(|f| f.removed.iter().chain(&f.added));
-    let only_adds = edited.is_some_and(Difference::only_adds);
-    let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
-    count(&[is_at_the_break, is_blamed, !only_adds && values.any(is_mentioned)])
-        - count(&[only_adds, difference.is_none()])
 }
 
 /// An edit of a workload takes effect only as its pods come and go.

@@ -234,7 +234,7 @@ impl Changed {
         Self {
             kind: object.kind.title,
             name: object.name().to_owned(),
-            namespace: object.namespace().to_owned(),
+            namespace: object.metadata()["namespace"].as_str().unwrap_or_default().to_owned(),
             action: change.action,
             time: time.map(moment),
             between: (time.is_none() && when.earliest > 0.0)

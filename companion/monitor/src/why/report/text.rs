@@ -107,8 +107,11 @@ impl Changed {
         };
         let by = self.by.as_ref().map(|manager| format!(", by {manager}")).unwrap_or_default();
         let doubt = if self.likely { "" } else { " (a weak fit)" };
-        let first =
-            format!("{} {}.{}, {action} {when}{by}{doubt}", self.kind, self.name, self.namespace);
+        let first = format!(
+            "{} {}, {action} {when}{by}{doubt}",
+            self.kind,
+            [&*self.name, &self.namespace].join(".").trim_end_matches('.')
+        );
         let mut fields: Vec<String> =
             self.fields.iter().take(FIELDS).map(|field| format!("  {field}")).collect();
         if let Some((last, more @ 1..)) =
