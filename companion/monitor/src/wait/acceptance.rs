@@ -29,6 +29,16 @@ pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
     Ok(refusals)
 }
 
+/// Whether it is a route that only other controllers have taken, for proxies that are not Istio's.
+pub fn is_anothers(Edit { object, .. }: &Edit, context: Option<&str>) -> bool {
+    let stored = || edit::get(object.kind, &object.name, Some(&object.namespace), context);
+    let is_istios = |parent: &Value| {
+        parent["controllerName"].as_str().is_some_and(|one| one.starts_with("istio.io/"))
+    };
+    object.kind.group == GATEWAY_API
+        && stored().is_ok_and(|route| !items(&route["status"]["parents"]).any(is_istios))
+}
+
 fn broken_listener(gateway: &Value) -> Option<String> {
     items(&gateway["status"]["listeners"]).find_map(|listener| {
         let is_current =

@@ -110,14 +110,7 @@ fn of_virtual_service(edit: &Edit) -> Vec<Claim> {
     claims
 }
 
-/// Other controllers have routes of this API too, for proxies that are not Istio's.
 fn of_gateway_route(edit: &Edit) -> Vec<Claim> {
-    let is_istios = |parent: &Value| {
-        parent["controllerName"].as_str().is_some_and(|one| one.starts_with("istio.io/"))
-    };
-    if !items(&edit.stored["status"]["parents"]).any(is_istios) {
-        return Vec::new();
-    }
     let claim = |(position, rule): (usize, &Value)| {
         let numbered = format!("{}.{}.{position}", edit.object.namespace, edit.object.name);
         let names =

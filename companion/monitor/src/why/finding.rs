@@ -8,6 +8,7 @@ use xdscope_inspect::proxy::Proxy;
 
 use super::changes::{Aspect, Path};
 use super::objects::{Object, Store};
+use super::target::host_id;
 use super::traffic::{Failure, Link, Replay, Standing};
 
 pub struct Finding {
@@ -70,10 +71,13 @@ impl Finding {
         {
             aspects.push(Aspect::Transport);
         }
+        // The host that was asked for may be only a name, whose routes lead to another.
+        let reached = ClusterName::parse(&failure.seen.cluster).map(|name| host_id(name.host, ""));
         let is_empty = |service: &&Object| {
             let mut members = store.current("Pod").chain(store.current("WorkloadEntry"));
             aspects.contains(&Aspect::Endpoints)
                 && path.hosts.contains(&service.id())
+                && reached.as_ref().is_none_or(|id| *id == service.id())
                 && service.selector().is_object()
                 && store.whole_shelf("Pod", service.namespace()).is_some()
                 && !members.any(|member| service.is_served_by(member))

@@ -114,7 +114,8 @@ impl<'a> ByIstiod<'a> {
         (0..).zip(&self.goal.claims).filter_map(|(edit, claims)| {
             let is_met = |at| self.workloads.values().any(|one| one.met.contains(&(edit, at)));
             let (_, unmet) = claims.iter().enumerate().find(|(at, _)| !is_met(*at))?;
-            Some(unmet.complaint.clone())
+            let is_anothers = acceptance::is_anothers(&self.goal.edits[edit], self.context);
+            (!is_anothers).then(|| unmet.complaint.clone())
         })
     }
 

@@ -53,7 +53,9 @@ pub fn all(store: &Store, settled: f64, is_wanted: impl Fn(&Object) -> bool) -> 
     let lacks_past = |edit: &&mut Edit| edit.action == Action::Edited && edit.before.is_none();
     let mut unknown: Vec<&mut Edit> =
         edits.iter_mut().filter(lacks_past).filter(|edit| is_wanted(&edit.object)).collect();
-    unknown.sort_by_key(|edit| std::cmp::Reverse(edit.object.version()));
+    unknown.sort_by_key(|edit| {
+        (edit.object.kind.is_only_labelled(), std::cmp::Reverse(edit.object.version()))
+    });
     unknown.truncate(MAX_LOOK_UPS);
     parallel::map(unknown, "reading earlier versions", parallel::AT_ONCE, |edit| {
         // If the last write left the content alone, the edit is an older one, as its metadata says.
