@@ -83,6 +83,8 @@ fn an_upgrade_from_the_last_release_closes_no_connection_and_loses_no_count() ->
     let mut sidecar = Watched(control.launch()?);
     let old = format!("install_info{{module={}}} = 1", released::MODULE_ID);
     sidecar.expect(40, &["channel_up = 2", &old, "successes_counted = 1"])?;
+    // A watcher that is replaced before it has read the listeners cannot name this request's.
+    sidecar.expect(40, &["check_known{check=inventory} = 1", "listeners > 0"])?;
     assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/")?, 200);
     let mut open = sidecar.outbound(DB)?;
     open.echo()?;
