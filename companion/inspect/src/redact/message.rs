@@ -5,7 +5,7 @@
 //! goes an ending that does not read as a reason.
 
 use heck::ToSnakeCase as _;
-use regex::Captures;
+use regex::{Captures, Regex};
 
 use super::place::Text;
 use super::{MARK, parts, vocabulary};
@@ -29,10 +29,17 @@ patterns! {
           |JSON\ as\ proto\ \(.*?\)|custom\ response|in\ token|subcommand|duration\ (?:configuration|precision)):\ 
         |SHA-256\ |path_redirect\ is\ |in\ path_match_policy\ |,\ token\ 
         |\]:[0-9]+:\ .*?\ near\ ) .*";
+    // Where Envoy repeats a file's name or an address, which may be a secret in the wrong field.
+    LOCATION = r"(?xs)(?<before>
+        Invalid\ (?:HTTP\ )?path:\ |unable\ to\ read\ file:\ |invalid\ (?:file|watch)\ path\ |malformed\ IP\ address:\ 
+        |(?:watch\ for|size\ of)\ file\ |Failed\ to\ load\ (?:dynamic\ module:|[\w\ ]+?\ from(?:\ path:)?)\ )
+        (?<value>.*)(?<after>)";
+    FILE_AT_FAULT = r"(?s)(?<before>(?:\A|: )file )(?<value>.*)(?<after> does not exist| is empty)";
+    READS_AS_LOCATION = r"\A(?:<inline>|\S*[/.:][\w.\]/-]*[\w\]/])(?:[,;:] | without trusted|\z)";
     // Lua's own messages stay. Any other is what the script itself gave to `error`.
     SCRIPTS_ERROR = r"(?sx)
         (?<before>\[string\ \(hidden\)\]:[0-9]+:\ |(?:script\ load\ error:\ |Lua\ StringMatcher:)(?:\[string\ \(hidden\)\]:[0-9]+:\ )?)
-        (?<message>.*)";
+        (?<value>.*)(?<after>)";
     LUAS_MESSAGE = r"\A(?:\[string |\S+ expected|attempt to|unexpected symbol|unfinished|malformed number|bad argument|invalid escape|module \S+ not found)";
     // A password may hold spaces, so the words of a URL are not enough to go by.
     USER = r"(?<before>://)[^/@]+(?<after>@)";
@@ -79,28 +86,19 @@ pub fn without_values(text: &str, resource: &str) -> String {
     for value in [&SCRIPT, &BARE_VALUE, &BARE_HEAD, &BARE_TAIL, &USER, &CREDENTIAL] {
         text = value.replace_all(&text, format!("${{before}}{MARK}${{after}}")).into_owned();
     }
-    let text = SCRIPTS_ERROR.replace(&text, |found: &Captures<'_>| {
-        match LUAS_MESSAGE.is_match(&found["message"]) {
-            true => found[0].to_owned(),
-            false => format!("{}{MARK}", &found["before"]),
-        }
-    });
+    for location in [&LOCATION, &FILE_AT_FAULT] {
+        text = hide_values(&text, location, |value| READS_AS_LOCATION.is_match(value));
+    }
+    let text = hide_values(&text, &SCRIPTS_ERROR, |message| LUAS_MESSAGE.is_match(message));
     let is_paired = QUOTATION_MARK.find_iter(&text).count().is_multiple_of(2);
-    let text = if is_paired { text.as_ref().into() } else { ALL_QUOTED.replace(&text, MARK) };
+    let text = if is_paired { text.as_str().into() } else { ALL_QUOTED.replace(&text, MARK) };
     let text = QUOTATION.replace_all(&text, |found: &Captures<'_>| {
         let quotation = found.get_match();
         let is_kept = is_no_value(quotation.as_str(), &text[..quotation.start()]);
         if is_kept { quotation.as_str() } else { MARK }.to_owned()
     });
-    let text = ASSIGNMENT.replace_all(&text, |found: &Captures<'_>| {
-        let mut first = found["value"].split([' ', ',']).take(1);
-        match first.all(|word| word == MARK || word.parse::<u16>().is_ok())
-            && !found["value"].contains('=')
-        {
-            true => found[0].to_owned(),
-            false => [&found["before"], MARK, &found["after"]].concat(),
-        }
-    });
+    let text =
+        hide_values(&text, &ASSIGNMENT, |value| value.starts_with(MARK) && !value.contains('='));
     let (mut kept, mut at) = (String::new(), 0);
     for piece in text.split_inclusive(char::is_whitespace) {
         let is_edge = |c: char| c.is_whitespace() || "\"'`(),;:".contains(c);
@@ -118,6 +116,15 @@ pub fn without_values(text: &str, resource: &str) -> String {
         at += piece.len();
     }
     without_bare_ending(kept, resource)
+}
+
+/// Leaves of each match only its groups `before` and `after`, unless its `value` may stay.
+fn hide_values(text: &str, pattern: &Regex, may_stay: impl Fn(&str) -> bool) -> String {
+    let cut = |found: &Captures<'_>| match may_stay(&found["value"]) {
+        true => found[0].to_owned(),
+        false => [&found["before"], MARK, &found["after"]].concat(),
+    };
+    pattern.replace_all(text, cut).into_owned()
 }
 
 /// Most errors that repeat a value end with it, and it may be made of ordinary words.
