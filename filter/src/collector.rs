@@ -82,7 +82,7 @@ impl Collector {
         failing::report(&self.tally);
         self.tally.recent().for_each(|exchange| self.sampler.note(exchange));
         let calls =
-            self.calls.count(&mut self.tally.recent(), self.settings.max_series, &|change| {
+            self.calls.count(&mut self.tally.recent(), self.settings.max_series, now, &|change| {
                 shared::update_bytes(shared::ADMITTED_CALLS, change)
             });
         let (verified, version): (Millis, Option<u32>) = shared::load(shared::LISTENERS_VERIFIED);

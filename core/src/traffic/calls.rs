@@ -15,6 +15,7 @@ use crate::collections::Map;
 use crate::metrics::OVERFLOW;
 use crate::metrics::catalog::SERVICE_CALLS;
 use crate::snapshot::{Direction, RouteConfig};
+use crate::time::{Millis, Now};
 use crate::{hash, istio};
 
 /// The `name` of the proxy's own application, and of failures that belong to no service.
@@ -35,6 +36,9 @@ const WORKED: u8 = 10;
 /// than a third of the calls fail.
 const STRAINED: i64 = 6;
 const MAX_STRAIN: i64 = 20;
+
+/// A pool replaces an idle connection at once, and the new one is looked at 5 s later.
+const KNOWN_ALIVE_FOR: Millis = 20_000;
 
 /// Hashes of what an exchange asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,6 +70,8 @@ struct Destination {
     /// These two stand in for a series, where it has none.
     successes: u8,
     strain: i64,
+    /// Until when its having closed an idle connection shows that it does not hang.
+    alive_until: Millis,
 }
 
 #[derive(Debug, Default)]
@@ -93,10 +99,14 @@ impl Calls {
         &mut self,
         exchanges: &mut dyn Iterator<Item = &Exchange>,
         max_series: usize,
+        now: Now,
         update_shared: &dyn Fn(Change<'_>) -> bool,
     ) -> Vec<(String, u64)> {
         let (mut increments, mut nameless) = (Vec::new(), Vec::new());
-        for exchange in exchanges.filter(|exchange| !exchange.is_idle) {
+        for exchange in exchanges {
+            if exchange.is_idle && !self.shows_a_hang(exchange, now) {
+                continue;
+            }
             let call = self.name(exchange);
             match self.series(&call, max_series, update_shared) {
                 Some(series) => increments.push((series, call.count)),
@@ -108,6 +118,16 @@ impl Calls {
             increments.extend(self.nameless_series(call).map(|series| (series, call.count)));
         }
         increments
+    }
+
+    /// Bytes cannot tell a client that awaits a greeting from one that has nothing to ask. But a
+    /// server that is alive closes a connection that its client has left, and one that hangs does not.
+    fn shows_a_hang(&mut self, idle: &Exchange, now: Now) -> bool {
+        let destination = self.destination(idle.asked.address);
+        if !idle.is_still_open {
+            destination.alive_until = now.after(KNOWN_ALIVE_FOR);
+        }
+        destination.alive_until <= now.steady
     }
 
     fn destination(&mut self, key: u64) -> &mut Destination {

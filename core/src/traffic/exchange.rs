@@ -38,7 +38,7 @@ pub struct Exchange {
     pub(super) is_refused: bool,
     /// Such a connection counts only as a call, because the other series count it when it ends.
     pub(super) is_still_open: bool,
-    /// Neither end of such a connection sent anything, so it is no call.
+    /// Neither end of such a connection sent anything, and its port does not say which should have.
     pub(super) is_idle: bool,
     pub(super) asked: Asked,
     /// The absent cluster that their route names, where that can be told.
@@ -64,8 +64,7 @@ fn metric_and_values<'a, const N: usize, Labels: LabelSet<'a, N>>(
     (Labels::METRIC, labels.values().to_vec())
 }
 
-/// Bytes cannot tell a client that waits for a greeting from one that has nothing to ask, so the
-/// ports of FTP, SSH, SMTP, POP3, IMAP, MySQL and NATS have to.
+/// On the ports of FTP, SSH, SMTP, POP3, IMAP, MySQL and NATS, a silent client awaits a greeting.
 fn server_speaks_first(row: Row<'_>) -> bool {
     let port = row.bytes(Field::Destination).rsplit(|byte| *byte == b':').next();
     matches!(port, Some(b"21" | b"22" | b"25" | b"110" | b"143" | b"587" | b"3306" | b"4222"))
@@ -100,7 +99,10 @@ impl Exchange {
             reason,
             is_refused: row.has(Field::Refused),
             is_still_open: row.has(Field::StillOpen),
-            is_idle: row.has(Field::NothingReceived) && !server_speaks_first(row),
+            is_idle: row.has(Field::Tcp)
+                && row.has(Field::Refused)
+                && !row.has(Field::ReceivedBytes)
+                && !server_speaks_first(row),
             asked: Asked::of(row),
             missing_cluster: None,
             count: row.count,

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use xdscope_core::time::Now;
 use xdscope_core::traffic::calls::Calls;
-use xdscope_recorder::Field;
+use xdscope_recorder::{Field, OpenConnections, Recorder};
 
 use crate::check;
 use crate::envoy::{Logged, Store, grpc, http, routed, tcp};
@@ -16,18 +17,37 @@ const PAY: &str = "outbound|80|v1|pay.bank";
 struct Watcher {
     calls: Calls,
     admitted: RefCell<Vec<u8>>,
+    now: Now,
 }
 
 impl Watcher {
     /// What one second's exchanges add, as in `pay.bank ok 3`.
     fn count(&mut self, exchanges: &[(&Logged, usize)]) -> Vec<String> {
+        self.count_recorded(|recorder, store| {
+            for (logged, times) in exchanges {
+                (0..*times).for_each(|_| _ = logged.record(recorder, store));
+            }
+        })
+    }
+
+    /// What a connection adds that is still open at the recorder's first look.
+    fn open(&mut self, logged: &Logged) -> String {
+        let (logged, mut open) =
+            (logged.clone().with(Field::Connected, "10.0.0.1:4"), Box::new(OpenConnections::NONE));
+        open.opened(7);
+        let counted = self.count_recorded(|recorder, store| {
+            (0..5).for_each(|_| open.age(|followed| logged.look_at(followed, recorder, store)));
+        });
+        counted.join(", ")
+    }
+
+    fn count_recorded(&mut self, record: impl FnOnce(&mut Recorder, &Store)) -> Vec<String> {
         let store = Store::default();
         let mut recorder = store.recorder(false);
-        for (logged, times) in exchanges {
-            (0..*times).for_each(|_| _ = logged.record(&mut recorder, &store));
-        }
+        record(&mut recorder, &store);
         recorder.hand_over(&mut store.vm());
-        let increments = self.calls.count(&mut store.collect().iter(), 8, &|change| {
+        let tally = store.vm().tally();
+        let increments = self.calls.count(&mut tally.recent(), 8, self.now, &|change| {
             let mut admitted = self.admitted.borrow_mut();
             change(&admitted).into_iter().for_each(|changed| *admitted = changed);
             true
@@ -60,7 +80,7 @@ fn a_caller_tells_an_error_answer_from_a_success() {
         (grpc("0", "", "via_upstream"), PAY, "pay.bank ok 1"),
         (http(503, "UF", "upstream_reset"), PAY, "pay.bank connect_failed 1"),
         (answered, PAY, "pay.bank ok 1"),
-        (tcp("").number(Field::NothingReceived, 5), PAY, "pay.bank no_answer 1"),
+        (tcp("").number(Field::ReceivedBytes, 5), PAY, "pay.bank no_answer 1"),
         (tcp(""), PAY, ""),
         (http(500, "", "via_upstream"), "inbound|80||", "__inbound__ ok 1"),
         (http(403, "", "rbac_access_denied"), "inbound|80||", "__inbound__ denied_rbac 1"),
@@ -72,9 +92,23 @@ fn a_caller_tells_an_error_answer_from_a_success() {
 }
 
 #[check]
-fn a_client_that_sent_nothing_has_failed_only_where_the_server_speaks_first() {
+fn a_client_that_sent_nothing_has_failed_where_the_server_is_known_to_speak_first() {
     let greeted = asking(tcp(""), PAY, "").with(Field::Destination, "10.0.0.9:3306");
     assert_eq!(Watcher::default().one(greeted), "pay.bank no_answer 1");
+}
+
+#[check]
+fn idle_connections_fail_on_any_port_if_they_pile_up_and_not_while_the_server_closes_them() {
+    let (mut watcher, idle) = (Watcher::default(), asking(tcp(""), PAY, ""));
+    for _ in 0..30 {
+        assert_eq!(watcher.one(idle.clone()), "");
+        watcher.now.steady += 6_000;
+        assert_eq!(watcher.open(&idle), "", "a pool has replaced it");
+        watcher.now.steady += 60_000;
+    }
+    assert_eq!(watcher.open(&idle), "pay.bank no_answer 1");
+    watcher.one(idle.clone().with(Field::Destination, "10.0.0.9:81"));
+    assert_eq!(watcher.open(&idle), "pay.bank no_answer 1", "another port is no sign of life");
 }
 
 #[check]

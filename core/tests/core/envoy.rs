@@ -47,11 +47,15 @@ pub struct Vm<'a> {
 }
 
 impl Vm<'_> {
-    /// Does the watcher's part.
-    pub fn collect(&mut self) -> Vec<Exchange> {
+    pub fn tally(&mut self) -> Tally {
         let mut tally = Tally::default();
         Mailbox::of(b"shop").empty(self, |batch: Vec<u8>| tally.add(&batch, &[]));
-        tally.flush(&ListenerTable::default(), 0, 0, at(0))
+        tally
+    }
+
+    /// Does the watcher's part.
+    pub fn collect(&mut self) -> Vec<Exchange> {
+        self.tally().flush(&ListenerTable::default(), 0, 0, at(0))
     }
 }
 

@@ -15,7 +15,7 @@ fn counted(traffic: &str) -> String {
         sent += u64::from("sb".contains(letter));
         received += u64::from("cb".contains(letter));
         let logged = tcp("").with(Field::Connected, "10.0.0.1:40000");
-        let logged = logged.number(Field::SentBytes, sent).number(Field::NothingReceived, received);
+        let logged = logged.number(Field::SentBytes, sent).number(Field::ReceivedBytes, received);
         (0..5).for_each(|_| open.age(|followed| logged.look_at(followed, &mut recorder, &store)));
         recorder.hand_over(&mut store.vm());
         let mut sign = '.';

@@ -37,8 +37,8 @@ pub enum Field {
     Connected = 23,
     SentBytes = 24,
     LastedHalfASecond = 25,
-    /// The client of a connection that got no answer had sent nothing either.
-    NothingReceived = 33,
+    /// It is read only of a connection that got no answer.
+    ReceivedBytes = 33,
 
     // These marks come from no attribute.
     Tcp = 26,
@@ -85,7 +85,7 @@ static ATTRIBUTES: [&str; 34] = {
     all[Field::Connected as usize] = "upstream\0local_address";
     all[Field::SentBytes as usize] = "response\0size";
     all[Field::LastedHalfASecond as usize] = "request\0duration";
-    all[Field::NothingReceived as usize] = "request\0size";
+    all[Field::ReceivedBytes as usize] = "request\0size";
     all
 };
 

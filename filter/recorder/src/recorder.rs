@@ -149,10 +149,9 @@ impl Recorder {
             if is_refused(is_tcp, host) {
                 self.table.distrust(&key);
                 self.table.mark(Field::Refused, true);
-                self.table.mark(
-                    Field::NothingReceived,
-                    is_tcp && read_number(Field::NothingReceived, host) == 0,
-                );
+                if is_tcp {
+                    self.mark_if_present(Field::ReceivedBytes, host);
+                }
             }
         }
         let Some(key) = self.table.count_if_known(false) else { return };

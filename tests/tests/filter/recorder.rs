@@ -119,25 +119,34 @@ fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> 
 
         let mut answered = sidecar.outbound(DB)?;
         answered.echo()?;
-        let idle = sidecar.outbound("127.96.0.5:6379")?;
+        let awaits_greeting = sidecar.outbound("127.96.0.5:6379")?;
         let mut patient = sidecar.outbound("127.96.0.5:6379")?;
         patient.send(b"PING")?;
         let mut impatient = sidecar.outbound("127.96.0.5:6379")?;
         impatient.send(b"PING")?;
         std::thread::sleep(Duration::from_secs(1));
-        drop(impatient);
+        drop((impatient, awaits_greeting));
         let waiting = [
-            "service_calls_total{name=hung.shop.svc.cluster.local,outcome=no_answer} = 2",
+            "service_calls_total{name=hung.shop.svc.cluster.local,outcome=no_answer} = 3",
             "service_calls_total{outcome=ok} = 1",
-            "service_calls_total = 3",
+            "service_calls_total = 4",
             "connections_total is absent",
         ];
         sidecar.expect(30, &waiting)?;
         sidecar.expect_throughout(3, &waiting)?;
-        drop((hung, patient, answered, idle));
+        drop((hung, patient, answered));
         sidecar.expect(30, &["connections_total = 4"])?;
     }
     Ok(())
+}
+
+#[test]
+fn idle_connections_to_a_server_that_closes_them_are_no_calls() -> Result<()> {
+    let sidecar = Watched::launch(new_control(Options::default())?, FAST)?;
+    drop(sidecar.outbound(DB)?);
+    sidecar.expect(30, &["connections_total = 1"])?;
+    let _spare = sidecar.outbound(DB)?;
+    sidecar.expect_throughout(8, &["service_calls_total is absent"]).map(drop)
 }
 
 #[test]
