@@ -81,6 +81,10 @@ fn each_format_and_wrapping_gives_the_same_failure() {
         assert_eq!(it.last, parse_timestamp("2026-12-26T09:02:10.003Z"));
         assert_eq!(it.cluster, if text.contains(PAY) { PAY } else { "" });
     }
+    let list = json!([entry, entry, entry]);
+    for text in [format!("{list}"), format!("{list:#}\n")] {
+        assert_eq!(only(&text).count, 3, "{text}");
+    }
 }
 
 #[test]
