@@ -5,8 +5,9 @@
 use anyhow::Result;
 use serde_json::Value;
 use xdscope_inspect::fetch::Kubectl;
+use xdscope_inspect::formats::json::tree::items;
 
-use super::binding::{self, items};
+use super::binding;
 use super::edit::{self, ANSWER_WITHIN, Edit};
 use super::kinds::GATEWAY_API;
 use crate::conditions;

@@ -5,6 +5,7 @@
 use serde_json::Value;
 use xdscope_console::names;
 use xdscope_inspect::fetch::Kubectl;
+use xdscope_inspect::formats::json::tree::items;
 
 use super::edit::ANSWER_WITHIN;
 use crate::gateway_reference;
@@ -54,10 +55,6 @@ fn refusal_by(namespace: &str, name: &str, route: &Value, context: Option<&str>)
         _ => "has no server for its hosts, namespace and protocol",
     };
     Some(format!("is not in force on Gateway {name}.{place}, which {why}; correct its gateways"))
-}
-
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
-    list.as_array().into_iter().flatten()
 }
 
 fn texts(list: &Value) -> impl Iterator<Item = &str> {

@@ -4,9 +4,10 @@
 //! catch-all, a port or a parent is wrong. All of them leave no route behind, so that is the test.
 
 use serde_json::Value;
+use xdscope_inspect::formats::json::tree::items;
 use xdscope_inspect::judge::arrival::ServedRoute;
 
-use super::binding::{self, items};
+use super::binding;
 use super::edit::Edit;
 
 /// One route that must exist. Each part that is `None` fits any.

@@ -136,7 +136,9 @@ impl Evidence<'_> {
             let is_lost = |flow: &Flow| {
                 flow.has_no_success && flow.succeeding > Some(0.0) && failure.is_in(flow)
             };
-            let is_paged = !has_outage || flows().any(|flow| is_outage(flow) || is_lost(flow));
+            let is_paged = !has_outage
+                || (flows().any(|flow| is_outage(flow) || is_lost(flow))
+                    && !self.is_from_a_well_caller(failure, scope));
             let is_nearest = failure.is_inbound() == (scope.target.form == Form::Inbound);
             let is_current = failure.standing > Standing::Over;
             // Without Envoy's details, a failed handshake looks like a refused connection.
@@ -158,6 +160,15 @@ impl Evidence<'_> {
             ))
         });
         all
+    }
+
+    /// A server counts all its callers together, so its sample of an outage may be of one that has none.
+    fn is_from_a_well_caller(&self, failure: &Failure, scope: &Scope) -> bool {
+        let source = self.store.current("Pod").find(|pod| pod.is_at(&failure.seen.source));
+        source.filter(|_| failure.is_inbound()).is_some_and(|pod| {
+            let own = self.flows.all.iter().filter(|flow| scope.has_flow(flow));
+            Flow::only_others_are_out(own, pod.name(), pod.namespace())
+        })
     }
 
     /// Reads the failure's servers too. The first finding is the failure's own, and any others are

@@ -1,13 +1,16 @@
 //! One failure, with all that the proxies on its way say about it.
 
 use std::collections::BTreeSet;
+use std::net::SocketAddr;
 
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::traffic::failure::{Class, Reason};
+use xdscope_inspect::formats::LoggedFailure;
+use xdscope_inspect::judge::routes::authors::Authors;
 use xdscope_inspect::proxy::Proxy;
 
 use super::changes::{Aspect, Path};
-use super::objects::{Object, Store};
+use super::objects::{Object, Store, text};
 use super::target::host_id;
 use super::traffic::{Failure, Link, Replay, Standing};
 
@@ -36,8 +39,9 @@ impl Finding {
                 && other.seen.reason.is_some()
                 && other.standing >= failure.standing.min(Standing::Recorded)
                 && could_show_as(other, &failure)
-                && !is_a_bystanders(other, &failure, &path)
                 && serves(other, &failure, &path, &replay, store)
+                && !is_a_bystanders(other, &failure, &path)
+                && !lets_caller_in(other, &path, proxies, &authors)
         };
         let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
         let at_server = echoes
@@ -215,6 +219,26 @@ fn is_a_bystanders(inbound: &Failure, failure: &Failure, path: &Path) -> bool {
         && path.caller.as_ref().is_some_and(|pod| !pod.is_at(&inbound.seen.source))
 }
 
+/// Whether the policy that refused another identity's connection admits the caller's. A request
+/// cannot be judged in this way, because its sample lacks the headers and most of the path.
+fn lets_caller_in(inbound: &Failure, path: &Path, proxies: &[Proxy], authors: &Authors) -> bool {
+    let seen = &inbound.seen;
+    let (Some(pod), Some((domain, _))) = (&path.caller, seen.peer.split_once("/ns/")) else {
+        return false;
+    };
+    let account = pod.spec()["serviceAccountName"].as_str().unwrap_or("default");
+    let peer = format!("{domain}/ns/{}/sa/{account}", pod.namespace());
+    if seen.reason != Some(Reason::DeniedRbac) || !seen.method.is_empty() || peer == seen.peer {
+        return false;
+    }
+    let ip = text(&pod.json["status"]["podIP"]).parse();
+    let source = ip.map(|ip| SocketAddr::new(ip, 0).to_string()).unwrap_or_default();
+    let own = Failure { seen: LoggedFailure { peer, source, ..seen.clone() }, ..inbound.clone() };
+    let links = Replay::of(&own, proxies, authors).links;
+    let policies = links.iter().filter(|link| link.kind == "authorization");
+    policies.map(|link| link.verdict == "pass").min() == Some(true)
+}
+
 /// Whether `inbound` happened at a server of the path, and on a port of the failure's service.
 fn serves(
     inbound: &Failure,
@@ -223,16 +247,12 @@ fn serves(
     replay: &Replay,
     store: &Store,
 ) -> bool {
-    let port = |address: &str| Some(address.rsplit_once(':')?.1.to_owned());
-    let own = ClusterName::parse(&inbound.seen.cluster).map(|name| name.port.to_owned());
-    let own = own.or(port(&inbound.seen.destination));
-    let wanted = port(&failure.seen.upstream).map(|one| vec![one]);
-    let wanted = wanted.or_else(|| store.target_ports(&path.hosts));
+    let ports = failure.seen.upstream.parse::<SocketAddr>().ok().map(|at| vec![at.port()]);
+    let ports = ports.or_else(|| store.target_ports(&path.hosts));
     let mut servers =
         path.servers.iter().map(Object::id).chain(replay.names("server").map(str::to_owned));
-    !inbound.is_for_none_of(&path.hosts)
+    !inbound.is_for_none_of(&path.hosts, ports.as_deref())
         && servers.any(|id| id == inbound.place())
-        && own.zip(wanted).is_none_or(|(own, wanted)| wanted.contains(&own))
 }
 
 /// The replay's broken link, unless what really happened speaks against it.

@@ -107,6 +107,51 @@ fn a_server_that_is_down_is_named_and_an_edit_that_was_undone_is_not() -> Result
 }
 
 #[test]
+fn another_callers_denial_explains_a_connection_only_if_its_own_caller_is_denied_too() -> Result<()>
+{
+    let shop = Shop::open()?;
+    shop.log(
+        "web-1",
+        ONSET,
+        &format!("reason=reset count=9 direction=outbound cluster={CART} upstream=10.0.0.2:8080"),
+    )?;
+    shop.log(
+        "cart-1",
+        ONSET,
+        "reason=denied_rbac count=9 direction=inbound destination=10.0.0.2:8080 \
+         source=10.0.0.7:40000 peer=spiffe://cluster.local/ns/shop/sa/stranger",
+    )?;
+    for (admitted, reason) in [("web", "reset"), ("nobody", "denied_rbac")] {
+        shop.admit_only(admitted)?;
+        let report = shop.why("deploy/web")?;
+        assert_eq!(report.json["cause"]["reason"], reason, "{}", report.json);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_failure_on_another_port_of_the_pod_is_not_the_services() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let mut server = pod("cart", "10.0.0.2");
+    server["spec"]["containers"][0]["ports"] = json!([{"name": "web", "containerPort": 8080}]);
+    shop.api.edit("pods", "cart-1.shop", None, |pod| pod["spec"] = server["spec"].clone());
+    for target in [json!(8080), json!("web")] {
+        shop.api.edit("services", "cart.shop", Some(DAY), |service| {
+            service["spec"]["ports"][0]["targetPort"] = target.clone()
+        });
+        shop.api.forget();
+        for (port, verdict) in [(9090, "unknown"), (8080, "failing")] {
+            shop.run_proxy("cart-1")?;
+            shop.log("cart-1", ONSET, &format!("reason=connect_failed count=9 direction=inbound host=admin \
+                 method=GET path=/ destination=10.0.0.2:{port} cluster=inbound|{port}|| status=503 flags=UF"))?;
+            let report = shop.why(FROM_WEB)?;
+            assert_eq!(report.json["verdict"], verdict, "{target}, {port}: {}", report.json);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_label_of_a_pod_or_a_namespace_is_named_only_if_something_reads_it() -> Result<()> {
     let mut shop = Shop::open()?;
     shop.api.create("namespaces", "shop.", DAY, json!({"metadata": {"labels": {"mesh": "on"}}}));
@@ -335,7 +380,7 @@ fn of_two_thousand_pods_a_few_are_read_and_the_report_keeps_to_thirty_lines() ->
             ONSET,
             &format!(
                 "reason=denied_rbac count=9 direction=inbound \
-             cluster=inbound|80{number}|| peer=spiffe://cluster.local/ns/shop/sa/caller-{number}"
+             cluster=inbound|8080|| host=name-{number} peer=spiffe://cluster.local/ns/shop/sa/caller-{number}"
             ),
         )?;
     }

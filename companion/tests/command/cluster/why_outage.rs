@@ -28,7 +28,7 @@ fn saved(file: &str) -> String {
 pub fn pod(app: &str, ip: &str) -> Value {
     json!({
         "metadata": {"labels": {"app": app, "version": "v1"}},
-        "spec": {"containers": [{"name": "app"}, {"name": "istio-proxy"}]},
+        "spec": {"serviceAccountName": app, "containers": [{"name": "app"}, {"name": "istio-proxy"}]},
         "status": {"phase": "Running", "podIP": ip, "conditions": [{"type": "Ready", "status": "True"}]},
     })
 }
@@ -88,6 +88,35 @@ impl Shop {
             "reason=no_cluster count=9 direction=outbound host=cart method=GET path=/ \
              destination=10.96.0.1:80 route=cart-v1 virtual_service=cart.shop status=503 flags=NC",
         )
+    }
+
+    /// `cart-1` takes TCP connections on its port, from the service account `admitted` alone.
+    pub fn admit_only(&self, admitted: &str) -> Result<()> {
+        let mut dump: Value = serde_json::from_str(&saved("dump.json").replace("web-1", "cart-1"))?;
+        let listeners = dump["configs"][3]["dynamic_listeners"].as_array_mut().expect("a list");
+        let position = |name| listeners.iter().position(|one| one["name"] == name).expect("saved");
+        let (mutual, inbound) = (position("mtls"), position("virtualInbound"));
+        let mut chains = listeners[mutual]["active_state"]["listener"]["filter_chains"].clone();
+        // The saved secrets have expired, and files are not judged.
+        let file = json!({"filename": "/etc/certs/all.pem"});
+        chains[0]["transport_socket"]["typed_config"]["common_tls_context"] = json!({
+            "tls_certificates": [{"certificate_chain": file, "private_key": file}],
+            "validation_context": {"trusted_ca": file},
+        });
+        let name = json!({"exact": format!("spiffe://cluster.local/ns/shop/sa/{admitted}")});
+        let principals = json!([{"authenticated": {"principal_name": name}}]);
+        let rule = json!({"permissions": [{"any": true}], "principals": principals});
+        let policy = json!({"name": "envoy.filters.network.rbac", "typed_config": {
+            "@type": "type.googleapis.com/envoy.extensions.filters.network.rbac.v3.RBAC",
+            "rules": {"policies": {"ns[shop]-policy[cart]-rule[0]": rule}},
+        }});
+        chains[0]["filters"].as_array_mut().expect("a list").insert(0, policy);
+        let listener = &mut listeners[inbound]["active_state"]["listener"];
+        listener["address"] =
+            json!({"socket_address": {"address": "0.0.0.0", "port_value": 15006}});
+        listener["listener_filters"] = json!([{"name": "envoy.filters.listener.original_dst"}]);
+        listener["filter_chains"] = chains;
+        self.cluster.write("cart-1/config_dump?include_eds", &dump.to_string())
     }
 
     /// The words of one failure sample.

@@ -3,6 +3,7 @@
 mod cursor;
 mod data_source;
 mod spelling;
+pub mod tree;
 mod value;
 
 pub use cursor::Cursor;

@@ -129,7 +129,7 @@ impl Running {
             served.extend(host.get("routes").items().map(Json::object).map(|route| ServedRoute {
                 virtual_service: istio::virtual_service(&istio_source(&route)),
                 name: route.get("name").text().into(),
-                path: tables::path_of(&route).unwrap_or_default().1,
+                path: tables::path_of(&route.get("match").object()).unwrap_or_default().1,
                 domains: Rc::clone(&domains),
             }));
         }

@@ -9,18 +9,11 @@ use serde_json::Value;
 use xdscope_core::istio::{self, ClusterName};
 
 use super::owner::{DESTINATION_RULE, Owner, VIRTUAL_SERVICE};
+use crate::formats::json::tree::{items, text};
 
 /// Objects as the API server has them, each with its kind.
 #[derive(Default)]
 pub struct Authors(pub Vec<(&'static str, Arc<Value>)>);
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn items(value: &Value) -> impl Iterator<Item = &Value> + Clone {
-    value.as_array().into_iter().flatten()
-}
 
 fn name_and_namespace(object: &Value) -> (&str, &str) {
     (text(&object["metadata"]["name"]), text(&object["metadata"]["namespace"]))

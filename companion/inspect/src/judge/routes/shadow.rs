@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::tables;
+use super::tables::{self, PATH_RULES};
 use crate::formats::json::{Json, Object};
 use crate::judge::matchers::{fold, literal_start, regex_matches, text_matches};
 use crate::proxy::Proxy;
@@ -16,7 +16,6 @@ use crate::redact::hidden::{self, OBSTACLE};
 
 /// Each route is held against those before it, so only this many of them are tried.
 const MAX_EARLIER_ROUTES: usize = 1_000;
-const PATH_RULES: [&str; 5] = ["prefix", "path", "path_separated_prefix", "safe_regex", "regex"];
 const CONDITION_LISTS: [&str; 2] = ["headers", "query_parameters"];
 
 pub struct Hidden<'a> {
@@ -124,14 +123,14 @@ fn value(json: Json<'_>) -> Value {
 impl<'a> Rule<'a> {
     fn new(rule: Json<'a>) -> Option<Self> {
         let rule = rule.object();
-        let kind = PATH_RULES.into_iter().find(|key| rule.has(key))?;
+        let (kind, path) = tables::path_of(&rule)?;
         let conditions = CONDITION_LISTS
             .into_iter()
             .flat_map(|list| rule.get(list).items().map(move |matcher| (list, value(matcher))));
         let known = [&PATH_RULES[..], &CONDITION_LISTS, &["case_sensitive"]].concat();
         Some(Self {
             kind,
-            path: rule.get(kind).get("regex").or(rule.get(kind)).text().into(),
+            path,
             has_hidden_part: hidden::is_within(rule.get(kind).source()),
             regex: rule.get(kind),
             ignores_case: rule.get("case_sensitive").flag() == Some(false),

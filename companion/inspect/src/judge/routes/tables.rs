@@ -17,17 +17,18 @@ pub fn virtual_hosts<'a>(
     tables.flat_map(|table| table.body.get("virtual_hosts").items().map(move |h| (table, h)))
 }
 
-/// The kind of a route's rule for paths, and its text.
-pub fn path_of(route: &Object<'_>) -> Option<(&'static str, String)> {
-    let rule = route.get("match").object();
-    let kinds = ["prefix", "path", "path_separated_prefix", "safe_regex", "regex"];
-    let kind = kinds.into_iter().find(|kind| rule.has(kind))?;
+pub const PATH_RULES: [&str; 5] =
+    ["prefix", "path", "path_separated_prefix", "safe_regex", "regex"];
+
+/// The kind of the rule for paths in a route's `match`, and its text.
+pub fn path_of(rule: &Object<'_>) -> Option<(&'static str, String)> {
+    let kind = PATH_RULES.into_iter().find(|kind| rule.has(kind))?;
     Some((kind, rule.get(kind).get("regex").or(rule.get(kind)).text().into()))
 }
 
 /// A route as in "route #2 (prefix /api; VirtualService pay.shop)". `position` counts from 1.
 pub fn describe(position: usize, route: &Object<'_>) -> String {
-    let path = path_of(route).map(|(kind, text)| format!("{kind} {text}"));
+    let path = path_of(&route.get("match").object()).map(|(kind, text)| format!("{kind} {text}"));
     let name = Some(route.get("name").text().into_owned()).filter(|name| !name.is_empty());
     let owner = owner::of(route).map(|owner| owner.to_string()).or(name);
     format!("route #{position} ({})", path.into_iter().chain(owner).collect::<Vec<_>>().join("; "))

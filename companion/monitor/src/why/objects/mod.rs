@@ -5,6 +5,7 @@ mod object;
 mod status;
 mod store;
 
-pub use object::{Object, items, selects, text, values_at};
+pub use object::{Object, selects, values_at};
 pub use status::complaint;
 pub use store::{Shelf, Store};
+pub use xdscope_inspect::formats::json::tree::{items, text};

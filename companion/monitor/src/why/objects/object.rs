@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
+use xdscope_inspect::formats::json::tree::{items, text};
 use xdscope_inspect::formats::parse_timestamp;
 
 use super::kinds::{Kind, Role};
@@ -14,15 +15,6 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub struct Object {
     pub kind: &'static Kind,
     pub json: Arc<Value>,
-}
-
-/// The string, or an empty one.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 /// Every value that has this key, at any depth.

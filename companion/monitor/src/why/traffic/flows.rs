@@ -8,6 +8,7 @@ use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::FAILURES;
 use xdscope_core::metrics::encoding::unescape;
 use xdscope_core::traffic::calls::INBOUND;
+use xdscope_core::traffic::failure::Reason;
 
 use super::failures::Failure;
 use super::timing::LastSuccess;
@@ -37,8 +38,6 @@ pub struct Flow {
     pub succeeding: Option<f64>,
     /// When the rules saw it begin to fail.
     pub since: Option<f64>,
-    /// A one-way TCP stream never gets an answer, and has not failed for that.
-    pub is_usually_unanswered: bool,
     /// The results that are no more frequent than they were before.
     pub usual: BTreeSet<String>,
     /// The results that its latest calls no longer had.
@@ -66,7 +65,13 @@ pub struct Flows {
 
 impl Flow {
     pub fn rate(&self) -> f64 {
-        self.failing.values().sum()
+        // The sum of no numbers is -0, which JSON would show.
+        self.failing.values().sum::<f64>().abs()
+    }
+
+    /// A one-way TCP stream never gets an answer, and has not failed for that.
+    pub fn is_usually_unanswered(&self) -> bool {
+        self.since.is_none() && self.usual.contains(Reason::NoAnswer.name())
     }
 
     /// Whether it is what a workload is sent, and not what it sends.
@@ -86,6 +91,16 @@ impl Flow {
 
     pub fn is_of(&self, pod: &str, namespace: &str) -> bool {
         self.namespace == namespace && [pod, workload_of(pod)].contains(&self.workload.as_str())
+    }
+
+    /// Whether the rules see an outage of some caller among `flows`, and none of this pod.
+    pub fn only_others_are_out<'a>(
+        flows: impl Iterator<Item = &'a Self>,
+        pod: &str,
+        namespace: &str,
+    ) -> bool {
+        let outages = flows.filter(|flow| flow.since.is_some() && !flow.is_inbound());
+        outages.map(|flow| flow.is_of(pod, namespace)).max() == Some(false)
     }
 }
 
@@ -112,13 +127,14 @@ impl Flows {
         for one in ask(&format!(r#"{CALLS}{{result!="ok"}} unless xdscope:added"#))? {
             flows.entry(key(&one)).or_default().usual.insert(one.label("result").to_owned());
         }
-        let flow = format!("{}, {}, workload, service", labels.cluster, labels.namespace);
-        let usual = format!(
-            r#"{CALLS}{{result="no_answer"}} unless xdscope:added unless on ({flow}) {SINCE}"#
-        );
-        for one in ask(&usual)? {
-            let flow = flows.entry(key(&one)).or_default();
-            flow.is_usually_unanswered = flow.failing.remove(one.label("result")).is_some();
+        // An outage of a whole service names no workload, and is given to its callers further down.
+        let (shared, own): (Vec<_>, _) =
+            ask(SINCE)?.into_iter().partition(|one| one.label("workload").is_empty());
+        for one in own {
+            flows.entry(key(&one)).or_default().since = Some(one.value);
+        }
+        for flow in flows.values_mut().filter(|flow| flow.is_usually_unanswered()) {
+            flow.failing.remove(Reason::NoAnswer.name());
         }
         let mut latest = BTreeMap::<[String; 3], BTreeSet<String>>::new();
         for one in ask(LATEST_FAILURES)? {
@@ -147,12 +163,8 @@ impl Flows {
             let flow = flows.entry([namespace, workload, service]).or_default();
             *flow.succeeding.get_or_insert_default() += one.value;
         }
-        for one in ask(SINCE)? {
-            let [namespace, workload, service] = key(&one);
-            if !workload.is_empty() {
-                flows.entry([namespace, workload, service]).or_default().since = Some(one.value);
-                continue;
-            }
+        for one in shared {
+            let service = one.label("service");
             let callers =
                 flows.iter_mut().filter(|(key, flow)| key[2] == service && flow.rate() > 0.0);
             callers.for_each(|(_, flow)| _ = flow.since.get_or_insert(one.value));
@@ -212,5 +224,27 @@ impl Rising {
             None => self.cluster.clone(),
         };
         [namespace.clone(), workload.to_owned(), service]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_caller_is_a_bystander_only_beside_another_callers_outage() {
+        let flow = |workload: &str, service: &str, since| {
+            let [namespace, workload, service] = ["shop", workload, service].map(str::to_owned);
+            Flow { namespace, workload, service, since, ..Flow::default() }
+        };
+        let flows = [
+            flow("db", "inbound:db.shop", Some(1.0)),
+            flow("web", "db", None),
+            flow("api", "db", Some(1.0)),
+        ];
+        let is_bystander =
+            |flows: &[Flow], pod| Flow::only_others_are_out(flows.iter(), pod, "shop");
+        assert!(is_bystander(&flows, "web") && !is_bystander(&flows, "api"));
+        assert!(!is_bystander(&flows[..2], "web"), "only the server sees this outage");
     }
 }

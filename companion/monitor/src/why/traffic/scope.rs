@@ -15,12 +15,17 @@ use crate::why::objects::kinds::GATEWAY_LABEL;
 use crate::why::objects::{Object, Store, items, text, values_at};
 use crate::why::target::{Form, Target, covers, host_id};
 
+/// The proxy's own ports, such as a tunnel's, carry the traffic of any service.
+const ISTIO_PORTS: std::ops::Range<u16> = 15_000..15_100;
+
 pub struct Scope {
     pub target: Target,
     /// The ids of the hosts under which it is called.
     pub hosts: BTreeSet<String>,
     /// The pods that serve those hosts or, for a workload, its own.
     pub pods: Vec<Object>,
+    /// The ports on which those hosts are served, where that is known.
+    ports: Option<Vec<u16>>,
     /// The VirtualServices and Gateway API routes that lead to it, as `NAME.NAMESPACE`.
     routes: BTreeSet<String>,
 }
@@ -48,7 +53,7 @@ impl Scope {
         let leading = store.ever("VirtualService").chain(store.ever("Route"));
         let leading = leading.filter(|route| route.hosts().any(|host| hosts.contains(&host)));
         routes.extend(leading.map(Object::id));
-        Self { target, hosts, pods, routes }
+        Self { target, ports: store.target_ports(&hosts), hosts, pods, routes }
     }
 
     fn has_host(&self, id: &str) -> bool {
@@ -98,7 +103,8 @@ impl Scope {
         let (pod, namespace, seen) = (&failure.pod, &failure.namespace, &failure.seen);
         let is_named = || failure.hosts(store).iter().any(|id| self.has_host(id));
         if failure.is_inbound() {
-            let is_for_another = !self.target.is_workload() && failure.is_for_none_of(&self.hosts);
+            let is_for_another = !self.target.is_workload()
+                && failure.is_for_none_of(&self.hosts, self.ports.as_deref());
             return (self.has_pod(pod, namespace) && !is_for_another)
                 || (self.pods.is_empty() && is_named());
         }
@@ -173,10 +179,15 @@ impl Scope {
 }
 
 impl Failure {
-    /// One pod may serve several services. A caller's proxy names the one it wants in its handshake.
-    pub fn is_for_none_of(&self, hosts: &BTreeSet<String>) -> bool {
-        ClusterName::parse(&self.seen.host)
-            .is_some_and(|name| !hosts.contains(&host_id(name.host, "")))
+    /// One pod may serve several services. The port tells which an inbound failure was for, and so
+    /// does the name that a caller's proxy gives in its handshake.
+    pub fn is_for_none_of(&self, hosts: &BTreeSet<String>, ports: Option<&[u16]>) -> bool {
+        let port = ClusterName::parse(&self.seen.cluster).and_then(|name| name.port.parse().ok());
+        let port = port.or_else(|| Some(self.seen.destination.parse::<SocketAddr>().ok()?.port()));
+        let port = port.filter(|port| !ISTIO_PORTS.contains(port));
+        let named = ClusterName::parse(&self.seen.host).map(|name| host_id(name.host, ""));
+        named.is_some_and(|id| !hosts.contains(&id))
+            || port.zip(ports).is_some_and(|(own, all)| !all.contains(&own))
     }
 
     /// The ids of the hosts that it was meant for.
@@ -237,12 +248,23 @@ impl Store {
             .collect()
     }
 
-    /// The ports on which pods serve these hosts, or did. `None` unless all are given as numbers.
-    pub fn target_ports(&self, hosts: &BTreeSet<String>) -> Option<Vec<String>> {
+    /// The ports on which pods serve these hosts, or did. `None` unless all of them are known.
+    pub fn target_ports(&self, hosts: &BTreeSet<String>) -> Option<Vec<u16>> {
         let own = self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host)));
         let ports = own.flat_map(|service| items(&service.spec()["ports"]));
-        let numbers = ports.map(|port| Some(port["targetPort"].as_u64()?.to_string()));
-        numbers.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+        let servers = self.servers_of(hosts);
+        let declared: Vec<_> =
+            servers.iter().flat_map(|pod| values_at(pod.spec(), "ports")).collect();
+        let mut numbers = Vec::new();
+        for target in ports.map(|port| &port["targetPort"]) {
+            let named =
+                declared.iter().filter(|port| target.is_string() && port["name"] == *target);
+            let own = named.map(|port| &port["containerPort"]).chain([target]);
+            let mut own = own.filter_map(|port| u16::try_from(port.as_u64()?).ok()).peekable();
+            own.peek()?;
+            numbers.extend(own);
+        }
+        Some(numbers).filter(|all| !all.is_empty())
     }
 
     /// The pods that serve these hosts, or did before an edit.

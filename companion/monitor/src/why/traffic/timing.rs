@@ -44,7 +44,7 @@ impl Flow {
             |result: &&String| self.failing[*result] * seconds >= 1.0 || self.has_no_success;
         self.paused = self.failing.keys().filter(is_absent).filter(is_due).cloned().collect();
         for (&result, &count) in seen {
-            let is_usual = self.is_usually_unanswered && result == Reason::NoAnswer.name();
+            let is_usual = self.is_usually_unanswered() && result == Reason::NoAnswer.name();
             if result != OK && !is_usual && !self.failing.is_empty() {
                 self.failing.entry(result.to_owned()).or_insert(count as f64 / seconds);
             }
