@@ -1,6 +1,7 @@
 //! The names that tie an install's resources to the module's root contexts.
 
 use serde::{Deserialize, Serialize};
+pub use xdscope_recorder::FAILURES_ONLY;
 
 /// What a root context does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

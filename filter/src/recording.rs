@@ -114,7 +114,7 @@ impl StreamContext for Stream {
         if let Some(mut recording) = self.recording() {
             let Recording { recorder, open, envoy, .. } = &mut *recording;
             open.closed(self.context);
-            recorder.record(envoy);
+            recorder.record(None, envoy);
         }
     }
 }

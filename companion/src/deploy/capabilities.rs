@@ -37,15 +37,16 @@ pub const CALLBACKS: [&str; 8] = [
     "proxy_on_tick",
 ];
 
-/// The same two lists for the recorder, which can neither call out nor write a metric or a log line.
+/// The same two lists for the recorder, which cannot call out, read a buffer, or write a metric or
+/// a log line.
 pub const RECORDER: [&str; 11] = [
-    "proxy_get_buffer_bytes",
     "proxy_get_property",
     "proxy_get_shared_data",
     "proxy_on_delete",
     "proxy_on_log",
     "proxy_on_new_connection",
     "proxy_on_tick",
+    "proxy_on_upstream_data",
     "proxy_on_vm_start",
     "proxy_set_effective_context",
     "proxy_set_shared_data",

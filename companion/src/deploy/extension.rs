@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value, json};
-use xdscope_core::plugin::{Install, Role, RootId};
+use xdscope_core::plugin::{FAILURES_ONLY, Install, Role, RootId};
 use xdscope_core::settings::{Settings, Traffic};
 
 use super::capabilities::{self, CALLBACKS, HOST_CALLS};
@@ -56,7 +56,11 @@ impl Extension {
         // Envoy gives each VM configuration its own VMs, and that is how the recorder keeps installs
         // apart. No other setting is here, so no other makes Envoy build each filter chain's copy again.
         let configuration = format!("{} {}", self.settings.traffic.name(), self.install.scope);
-        resource["typed_config"]["config"]["vm_config"]["configuration"] = text(configuration);
+        let plugin = &mut resource["typed_config"]["config"];
+        plugin["vm_config"]["configuration"] = text(configuration);
+        if self.settings.traffic == Traffic::Failures {
+            plugin["name"] = format!("{FAILURES_ONLY}{}", self.install.extension_name(role)).into();
+        }
         resource
     }
 

@@ -40,16 +40,17 @@ fn each_capability_list_is_its_modules_imports_and_callbacks() -> Result<()> {
         let allowed = config["capability_restriction_config"]["allowed_capabilities"].as_object();
         let interface = interface_of(code)?;
         assert_eq!(allowed.unwrap().keys().map(String::as_str).collect::<BTreeSet<_>>(), interface);
-        // That one is given no data, and the scenarios show that it holds no connection up.
-        let mut others = interface.iter().filter(|name| **name != "proxy_on_new_connection");
+        // The recorder can read no data, and the scenarios show that it holds no connection up.
+        let told = ["proxy_on_new_connection", "proxy_on_upstream_data"];
+        let mut others = interface.iter().filter(|name| index == 0 || !told.contains(name));
         assert_eq!(others.find(|name| touches_traffic.is_match(name)), None);
     }
     Ok(())
 }
 
 #[test]
-fn the_recorder_cannot_call_out_log_or_write_a_metric() -> Result<()> {
-    let reaches_out = regex::Regex::new("_call$|metric|proxy_log|fd_write")?;
+fn the_recorder_cannot_call_out_read_data_log_or_write_a_metric() -> Result<()> {
+    let reaches_out = regex::Regex::new("_call$|buffer|metric|proxy_log|fd_write")?;
     assert_eq!(interface_of(module::RECORDER)?.iter().find(|it| reaches_out.is_match(it)), None);
     Ok(())
 }

@@ -37,6 +37,8 @@ const WORKED: u8 = 10;
 const STRAINED: i64 = 6;
 const MAX_STRAIN: i64 = 20;
 
+/// One odd connection must not outweigh what the others have shown.
+const MAX_GREETINGS: i8 = 4;
 /// A pool replaces an idle connection at once, and the new one is looked at 5 s later.
 const KNOWN_ALIVE_FOR: Millis = 20_000;
 
@@ -70,7 +72,9 @@ struct Destination {
     /// These two stand in for a series, where it has none.
     successes: u8,
     strain: i64,
-    /// Until when its having closed an idle connection shows that it does not hang.
+    /// How much more often its server has lately spoken first than its clients have.
+    greetings: i8,
+    /// Until when its having closed a connection shows that it does not hang.
     alive_until: Millis,
 }
 
@@ -104,7 +108,7 @@ impl Calls {
     ) -> Vec<(String, u64)> {
         let (mut increments, mut nameless) = (Vec::new(), Vec::new());
         for exchange in exchanges {
-            if exchange.is_idle && !self.shows_a_hang(exchange, now) {
+            if !self.is_a_call(exchange, now) {
                 continue;
             }
             let call = self.name(exchange);
@@ -120,14 +124,18 @@ impl Calls {
         increments
     }
 
-    /// Bytes cannot tell a client that awaits a greeting from one that has nothing to ask. But a
-    /// server that is alive closes a connection that its client has left, and one that hangs does not.
-    fn shows_a_hang(&mut self, idle: &Exchange, now: Now) -> bool {
-        let destination = self.destination(idle.asked.address);
-        if !idle.is_still_open {
-            destination.alive_until = now.after(KNOWN_ALIVE_FOR);
+    /// An idle connection has failed if its server usually speaks first. Where that is not known,
+    /// a server that is alive still closes what its clients have left, and one that hangs does not.
+    fn is_a_call(&mut self, exchange: &Exchange, now: Now) -> bool {
+        if !exchange.is_idle && exchange.greeting == 0 {
+            return true;
         }
-        destination.alive_until <= now.steady
+        let Destination { greetings, alive_until, .. } = self.destination(exchange.asked.address);
+        *greetings = (*greetings + exchange.greeting).clamp(-MAX_GREETINGS, MAX_GREETINGS);
+        if !exchange.is_still_open {
+            *alive_until = now.after(KNOWN_ALIVE_FOR);
+        }
+        !exchange.is_idle || *greetings > 0 || (*greetings == 0 && *alive_until <= now.steady)
     }
 
     fn destination(&mut self, key: u64) -> &mut Destination {

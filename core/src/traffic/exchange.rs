@@ -40,6 +40,8 @@ pub struct Exchange {
     pub(super) is_still_open: bool,
     /// Neither end of such a connection sent anything, and its port does not say which should have.
     pub(super) is_idle: bool,
+    /// 1 if the server spoke first, -1 if the client did, and 0 where that was not seen.
+    pub(super) greeting: i8,
     pub(super) asked: Asked,
     /// The absent cluster that their route names, where that can be told.
     pub(super) missing_cluster: Option<String>,
@@ -65,6 +67,7 @@ fn metric_and_values<'a, const N: usize, Labels: LabelSet<'a, N>>(
 }
 
 /// On the ports of FTP, SSH, SMTP, POP3, IMAP, MySQL and NATS, a silent client awaits a greeting.
+/// That is known even to a pod that has not seen a connection work.
 fn server_speaks_first(row: Row<'_>) -> bool {
     let port = row.bytes(Field::Destination).rsplit(|byte| *byte == b':').next();
     matches!(port, Some(b"21" | b"22" | b"25" | b"110" | b"143" | b"587" | b"3306" | b"4222"))
@@ -103,6 +106,8 @@ impl Exchange {
                 && row.has(Field::Refused)
                 && !row.has(Field::ReceivedBytes)
                 && !server_speaks_first(row),
+            greeting: i8::from(row.has(Field::ServerSpokeFirst) || row.has(Field::OnlyGreeted))
+                - i8::from(row.has(Field::ClientSpokeFirst)),
             asked: Asked::of(row),
             missing_cluster: None,
             count: row.count,

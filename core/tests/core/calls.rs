@@ -98,7 +98,23 @@ fn a_client_that_sent_nothing_has_failed_where_the_server_is_known_to_speak_firs
 }
 
 #[check]
-fn idle_connections_fail_on_any_port_if_they_pile_up_and_not_while_the_server_closes_them() {
+fn working_connections_teach_whether_an_idle_one_has_failed() {
+    let idle = asking(tcp(""), PAY, "");
+    let (server, client) = (Field::ServerSpokeFirst, Field::ClientSpokeFirst);
+    for (usual, odd, counted) in [(server, client, "pay.bank no_answer 1"), (client, server, "")] {
+        let mut watcher = Watcher::default();
+        for opening in [usual, usual, odd] {
+            let mut working = idle.clone().number(Field::SentBytes, 5);
+            working.opening = Some(opening);
+            assert_eq!(watcher.one(working), "pay.bank ok 1");
+        }
+        watcher.now.steady += 60_000;
+        assert_eq!([watcher.open(&idle), watcher.one(idle.clone())], [counted; 2]);
+    }
+}
+
+#[check]
+fn until_then_idle_connections_fail_if_they_pile_up_and_not_while_the_server_closes_them() {
     let (mut watcher, idle) = (Watcher::default(), asking(tcp(""), PAY, ""));
     for _ in 0..30 {
         assert_eq!(watcher.one(idle.clone()), "");

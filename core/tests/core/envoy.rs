@@ -93,6 +93,7 @@ impl Stream for Vm<'_> {
 /// An exchange as its access log line shows it.
 #[derive(Clone, Debug, Default)]
 pub struct Logged {
+    pub opening: Option<Field>,
     is_tcp: bool,
     attributes: Vec<(Field, Vec<u8>)>,
 }
@@ -132,7 +133,7 @@ impl Logged {
     /// Returns how many attributes that read.
     pub fn record(&self, recorder: &mut Recorder, store: &Store) -> usize {
         let mut vm = Vm { logged: self.clone(), ..store.vm() };
-        recorder.record(&mut vm);
+        recorder.record(self.opening, &mut vm);
         vm.reads
     }
 

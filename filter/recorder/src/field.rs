@@ -37,7 +37,7 @@ pub enum Field {
     Connected = 23,
     SentBytes = 24,
     LastedHalfASecond = 25,
-    /// It is read only of a connection that got no answer.
+    /// Only a connection that got no answer has it.
     ReceivedBytes = 33,
 
     // These marks come from no attribute.
@@ -52,6 +52,12 @@ pub enum Field {
     PathGroup = 30,
     /// The connection has not ended, and will have a row of its own when it does.
     StillOpen = 31,
+    /// Which end of a connection sent first. A row has none of these three if the server has sent
+    /// nothing, or if the connection was not followed.
+    ServerSpokeFirst = 34,
+    ClientSpokeFirst = 35,
+    /// The server spoke first, and has sent nothing since its client did.
+    OnlyGreeted = 36,
 }
 
 /// By each field's number. A table takes half the bytes of a `match`.

@@ -16,5 +16,7 @@ mod table;
 pub use field::Field;
 pub use mailbox::{Mailbox, SharedData};
 pub use open::{Followed, OpenConnections};
-pub use recorder::{BLACK_HOLE_ROUTE, DIRECT_RESPONSE, Recorder, Stream, VIA_UPSTREAM};
+pub use recorder::{
+    BLACK_HOLE_ROUTE, DIRECT_RESPONSE, FAILURES_ONLY, Recorder, Stream, VIA_UPSTREAM,
+};
 pub use row::Row;

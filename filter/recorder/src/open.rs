@@ -5,6 +5,9 @@
 
 use core::mem::replace;
 
+use crate::field::Field;
+use crate::recorder::{Stream, read_number};
+
 /// A connection can take either place of one pair, and is left out if both are taken. The second
 /// place is given up after one look, so that old connections cannot keep all the new ones out.
 const PAIRS: usize = 256;
@@ -16,10 +19,23 @@ pub struct Followed {
     pub context: u32,
     seconds: u32,
     sent: u32,
+    /// The mark that says which end spoke first.
+    pub opening: Option<Field>,
 }
 
 impl Followed {
-    const NONE: Self = Self { context: 0, seconds: 0, sent: 0 };
+    const NONE: Self = Self { context: 0, seconds: 0, sent: 0, opening: None };
+
+    /// Call it whenever bytes come from the server.
+    pub fn hear_server(&mut self, stream: &mut impl Stream) {
+        let if_asked = match self.opening {
+            None => Field::ClientSpokeFirst,
+            Some(Field::OnlyGreeted) => Field::ServerSpokeFirst,
+            Some(_) => return,
+        };
+        let was_asked = read_number(Field::ReceivedBytes, stream) != 0;
+        self.opening = Some(if was_asked { if_asked } else { Field::OnlyGreeted });
+    }
 
     /// Takes the bytes that have gone to the client. A connection that falls silent later tells
     /// nothing, because an upload or a subscription looks the same as a hang.
@@ -33,10 +49,17 @@ pub struct OpenConnections([[Followed; 2]; PAIRS]);
 impl OpenConnections {
     pub const NONE: Self = Self([[Followed::NONE; 2]; _]);
 
+    /// Of the two places that `context` can take, the one that `holder` has.
+    fn place(&mut self, context: u32, holder: u32) -> Option<&mut Followed> {
+        self.0.get_mut(context as usize % PAIRS)?.iter_mut().find(|place| place.context == holder)
+    }
+
+    pub fn get(&mut self, context: u32) -> Option<&mut Followed> {
+        self.place(context, context)
+    }
+
     fn replace(&mut self, context: u32, old: u32, new: u32) {
-        if let Some(pair) = self.0.get_mut(context as usize % PAIRS)
-            && let Some(place) = pair.iter_mut().find(|place| place.context == old)
-        {
+        if let Some(place) = self.place(context, old) {
             *place = Followed { context: new, ..Followed::NONE };
         }
     }

@@ -14,6 +14,8 @@ pub const VIA_UPSTREAM: &str = "via_upstream";
 /// The details of a route's own answer, which is a failure only on Istio's black hole route.
 pub const DIRECT_RESPONSE: &str = "direct_response";
 pub const BLACK_HOLE_ROUTE: &str = "block_all";
+/// How the name of a recorder's plugin begins, if it is to count nothing else.
+pub const FAILURES_ONLY: &str = "failures.";
 
 const HALF_A_SECOND_NANOS: u64 = 500_000_000;
 /// Few enough that a scanner cannot fill the table with its paths.
@@ -89,8 +91,9 @@ impl Recorder {
         }
     }
 
-    pub fn record(&mut self, host: &mut (impl Stream + SharedData)) {
-        self.count(false, host);
+    /// `opening` is that of a connection which was followed.
+    pub fn record(&mut self, opening: Option<Field>, host: &mut (impl Stream + SharedData)) {
+        self.count(false, opening, host);
     }
 
     /// Records what an open connection has done since the last look, once its endpoint has accepted it.
@@ -100,11 +103,16 @@ impl Recorder {
             && !host.read(Field::Connected).is_empty()
             && followed.is_a_call(read_number(Field::SentBytes, host) as u32)
         {
-            self.count(true, host);
+            self.count(true, followed.opening, host);
         }
     }
 
-    fn count(&mut self, is_open: bool, host: &mut (impl Stream + SharedData)) {
+    fn count(
+        &mut self,
+        is_open: bool,
+        opening: Option<Field>,
+        host: &mut (impl Stream + SharedData),
+    ) {
         let details = host.read(Field::Details);
         let is_whole = details == VIA_UPSTREAM.as_bytes();
         if is_whole && self.failures_only {
@@ -118,6 +126,9 @@ impl Recorder {
         let may_have_failed = if is_tcp {
             self.table.mark(Field::Tcp, true);
             self.table.mark(Field::StillOpen, is_open);
+            if let Some(mark) = opening {
+                self.table.mark(mark, true);
+            }
             self.copy(Field::TerminationDetails, host) | self.copy_flags(host)
         } else {
             let route = host.read(Field::Route);
@@ -146,7 +157,7 @@ impl Recorder {
 
         if !may_have_failed {
             let Some(key) = self.table.count_if_known(true) else { return };
-            if is_refused(is_tcp, host) {
+            if is_refused(is_tcp, opening, host) {
                 self.table.distrust(&key);
                 self.table.mark(Field::Refused, true);
                 if is_tcp {
@@ -222,14 +233,18 @@ impl Recorder {
     }
 }
 
-fn read_number(field: Field, stream: &mut impl Stream) -> u64 {
+pub(crate) fn read_number(field: Field, stream: &mut impl Stream) -> u64 {
     number(stream.read(field))
 }
 
 /// A server's sidecar refuses a call with an error that looks like any other answer to the caller.
-fn is_refused(is_tcp: bool, stream: &mut impl Stream) -> bool {
+/// It judges a connection at the client's first byte, so a greeting gets through and is no answer.
+fn is_refused(is_tcp: bool, opening: Option<Field>, stream: &mut impl Stream) -> bool {
     if is_tcp {
-        return read_number(Field::SentBytes, stream) == 0;
+        return match opening {
+            Some(Field::OnlyGreeted) => read_number(Field::ReceivedBytes, stream) != 0,
+            _ => read_number(Field::SentBytes, stream) == 0,
+        };
     }
     read_number(Field::Status, stream) >= 400
         || !matches!(stream.read(Field::GrpcStatus), [] | [b'0'])

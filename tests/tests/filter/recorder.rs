@@ -1,6 +1,6 @@
 //! Counts get from the recorders to the watcher exactly, whatever happens to either.
 
-use std::io::Write as _;
+use std::io::{Read as _, Write as _};
 use std::net::TcpListener;
 use std::time::Duration;
 
@@ -141,12 +141,37 @@ fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> 
 }
 
 #[test]
-fn idle_connections_to_a_server_that_closes_them_are_no_calls() -> Result<()> {
-    let sidecar = Watched::launch(new_control(Options::default())?, FAST)?;
-    drop(sidecar.outbound(DB)?);
-    sidecar.expect(30, &["connections_total = 1"])?;
+fn where_the_server_speaks_first_silence_or_a_greeting_alone_is_no_answer() -> Result<()> {
+    let mut control = new_control(Options::default())?;
+    let server = TcpListener::bind("127.0.0.1:0")?;
+    control.mesh.add_service("mail", &[server.local_addr()?]);
+    let proxy = tcp_proxy(&cluster_name(80, "", "mail"));
+    put(&mut control.mesh.listeners, unbound_listener("127.96.0.5", 2525, proxy));
+    let sidecar = Watched::launch(control, FAST)?;
+
+    sidecar.outbound(DB)?.echo()?;
+    let mut greeted = sidecar.outbound("127.96.0.5:2525")?;
+    server.accept()?.0.write_all(b"220 hello\r\n\r\n")?;
+    greeted.read_head()?;
+    drop(greeted);
+    sidecar.expect(30, &["service_calls_total{outcome=ok} = 2"])?;
+
+    let crashed = sidecar.outbound("127.96.0.5:2525")?;
+    drop((server.accept()?, crashed, sidecar.outbound(DB)?));
+    let mut denied = sidecar.outbound("127.96.0.5:2525")?;
+    let (mut accepted, _) = server.accept()?;
+    accepted.write_all(b"220 hello\r\n\r\n")?;
+    denied.read_head()?;
+    denied.send(b"EHLO")?;
+    accepted.read_exact(&mut [0; 4])?;
+    drop((accepted, denied));
     let _spare = sidecar.outbound(DB)?;
-    sidecar.expect_throughout(8, &["service_calls_total is absent"]).map(drop)
+    let counted = [
+        "service_calls_total{name=mail.shop.svc.cluster.local,outcome=no_answer} = 2",
+        "service_calls_total = 4",
+    ];
+    sidecar.expect(30, &counted)?;
+    sidecar.expect_throughout(8, &counted).map(drop)
 }
 
 #[test]

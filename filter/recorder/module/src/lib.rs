@@ -2,16 +2,17 @@
 //!
 //! It is not told when a request begins, because that call would cost every request, so it cannot
 //! tell one root context's streams from another's. Instead each install and `traffic` setting gets
-//! VMs of its own, through the VM's configuration, which reads `all SCOPE` or `failures SCOPE`.
+//! VMs of its own, through the VM's configuration. It cannot read that or any other buffer, so
+//! that it cannot read a connection's data. Its root id ends with the scope, and its name gives
+//! the setting.
 #![cfg(target_arch = "wasm32")]
 // A VM has one thread, and while a callback runs Envoy calls back only to allocate.
 #![allow(static_mut_refs)]
 
-use xdscope_recorder::{Field, OpenConnections, Recorder, SharedData, Stream};
+use xdscope_recorder::{FAILURES_ONLY, Field, OpenConnections, Recorder, SharedData, Stream};
 
 const OK: u32 = 0;
 const CONTINUE: u32 = 0;
-const VM_CONFIGURATION: u32 = 6;
 const TICK_MILLIS: u32 = 1_000;
 
 static mut RECORDER: Recorder = Recorder::IDLE;
@@ -37,13 +38,6 @@ unsafe extern "C" {
         value: *const u8,
         value_size: usize,
         version: u32,
-    ) -> u32;
-    safe fn proxy_get_buffer_bytes(
-        buffer: u32,
-        start: usize,
-        size: usize,
-        at: &mut usize,
-        length: &mut usize,
     ) -> u32;
     safe fn proxy_set_effective_context(context: u32) -> u32;
     safe fn proxy_set_tick_period_milliseconds(period: u32) -> u32;
@@ -123,13 +117,12 @@ extern "C" fn proxy_on_memory_allocate(size: usize) -> *mut u8 {
 
 /// Envoy calls this for each root context, and false would make it reject the whole update.
 #[unsafe(no_mangle)]
-extern "C" fn proxy_on_vm_start(root: u32, size: usize) -> bool {
+extern "C" fn proxy_on_vm_start(root: u32, _: usize) -> bool {
     replace_root(0, root);
-    let (mut envoy, mut length) = (Envoy, 0);
-    proxy_get_buffer_bytes(VM_CONFIGURATION, 0, size, &mut 0, &mut length);
-    let configuration = envoy.returned(length);
-    let scope = configuration.split(|byte| *byte == b' ').next_back().unwrap_or_default();
-    recorder().start(scope, configuration.starts_with(b"failures"));
+    let mut envoy = Envoy;
+    let failures_only = envoy.property("plugin_name").starts_with(FAILURES_ONLY.as_bytes());
+    let scope = envoy.property("plugin_root_id").split(|byte| *byte == b':').next_back();
+    recorder().start(scope.unwrap_or_default(), failures_only);
     recorder().announce(&mut envoy);
     proxy_set_tick_period_milliseconds(TICK_MILLIS);
     true
@@ -155,9 +148,20 @@ extern "C" fn proxy_on_new_connection(context: u32) -> u32 {
     CONTINUE
 }
 
+/// It is told only how many bytes have come. Any other answer would hold them up.
 #[unsafe(no_mangle)]
-extern "C" fn proxy_on_log(_: u32) {
-    recorder().record(&mut Envoy);
+extern "C" fn proxy_on_upstream_data(context: u32, size: usize, _: u32) -> u32 {
+    if size > 0
+        && let Some(followed) = open_connections().get(context)
+    {
+        followed.hear_server(&mut Envoy);
+    }
+    CONTINUE
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn proxy_on_log(context: u32) {
+    recorder().record(open_connections().get(context).and_then(|it| it.opening), &mut Envoy);
 }
 
 /// Envoy calls this for streams too, but it is the only sign that the VM may be about to end.
