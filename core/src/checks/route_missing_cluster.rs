@@ -6,7 +6,7 @@ use crate::collections::Set;
 use crate::coverage::Document;
 use crate::istio;
 use crate::metrics::catalog::{ROUTE_MISSING_CLUSTER, series};
-use crate::snapshot::{Route, Snapshot};
+use crate::snapshot::{Route, Snapshot, VirtualHost};
 
 pub static CHECK: Check = Check {
     id: CheckId::new("route_missing_cluster"),
@@ -32,13 +32,26 @@ pub fn find(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
     present.extend(snapshot.active_clusters()?.map(|cluster| cluster.name.as_str()));
     present.extend(snapshot.warming_clusters.iter().flatten().map(|c| c.name.as_str()));
 
+    // Istio gives each host of a VirtualService a virtual host on port 80, even one that is a service
+    // with no such port. No request that could have worked goes there.
+    let [on_port_80, elsewhere] = [true, false].map(|is_80| {
+        let services = present.iter().filter_map(|name| istio::ClusterName::parse(name));
+        Set::from_iter(services.filter(|it| (it.port == "80") == is_80).map(|it| it.host))
+    });
+    let is_called = |host: &&VirtualHost| {
+        host.name
+            .strip_suffix(":80")
+            .is_none_or(|it| on_port_80.contains(it) || !elsewhere.contains(it))
+    };
+
     let listeners = || snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
     let inline = listeners().flat_map(|listener| &listener.inline_route_configs);
     let http = snapshot.route_configs.iter().flatten().chain(inline).flat_map(|table| {
-        let routes = table.virtual_hosts.iter().flat_map(|host| &host.routes);
+        let routes = table.virtual_hosts.iter().filter(is_called).flat_map(|host| &host.routes);
         routes.map(|route| (table.name.as_str(), route))
     });
-    let tcp = listeners().flat_map(|listener| {
+    // A proxy that may open no tunnels still has the listener for them, with no cluster behind it.
+    let tcp = listeners().filter(|it| it.name != "connect_originate").flat_map(|listener| {
         listener.tcp_routes.iter().map(|route| (listener.name.as_str(), route))
     });
     let mut missing = Set::new();

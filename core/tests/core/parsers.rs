@@ -77,6 +77,30 @@ fn every_way_to_name_a_cluster_is_checked_in_either_case_style() {
 }
 
 #[check]
+fn what_istio_adds_for_a_port_or_a_tunnel_that_is_not_used_lacks_no_cluster() {
+    let host = |name: &str, cluster: &str| json!({"name": name, "routes": [{"route": {"cluster": cluster}}]});
+    let hosts = [
+        host("pay:80", "outbound|80||pay"),
+        host("pay:8080", "outbound|81||pay"),
+        host("gone:80", "outbound|80||gone"),
+        host("web:80", "outbound|80|v2|web"),
+    ];
+    let tunnel = json!({"@type": ".TcpProxy", "cluster": "connect_originate"});
+    let listener = json!({"name": "connect_originate", "filter_chains": [{"filters": [{"typed_config": tunnel}]}]});
+    let clusters = ["outbound|8080||pay", "outbound|80||web", "outbound|8080||web"]
+        .map(|name| json!({"cluster": {"name": name}}));
+    let dump = json!({"configs": [
+        {"@type": ".ClustersConfigDump", "dynamic_active_clusters": clusters},
+        {"@type": ".ListenersConfigDump", "dynamic_listeners": [{"active_state": {"listener": listener}}]},
+        {"@type": ".RoutesConfigDump", "dynamic_route_configs": [{"route_config": {"virtual_hosts": hosts}}]},
+    ]});
+    let mut snapshot = Snapshot::default();
+    dump::read_sections(dump.to_string().as_bytes(), &mut snapshot).unwrap();
+    let missing: Vec<_> = find(&snapshot).unwrap().iter().map(|route| route.cluster).collect();
+    assert_eq!(missing, ["outbound|80|v2|web", "outbound|80||gone", "outbound|81||pay"]);
+}
+
+#[check]
 fn a_rejection_that_quotes_a_key_is_cut_before_it() {
     let details = "invalid: private_key { inline_string: \"SECRET\" }";
     let answer =
