@@ -147,11 +147,13 @@
         4 * sum by (<cluster>, service_namespace) (xdscope:failing{service!~"|inbound:.*"}
           or last_over_time(xdscope:failing{service!~"inbound:.*"}[<short_window>]) and on (<service>) last_over_time(xdscope:paging[<short_window>]))
       )
+  # No label ties a server to its service, so its reason is used only if its namespace has no other.
   - record: xdscope:could_page
     expr: |
       group by (<service>, <namespace>, reason) (label_replace(label_replace(
-        xdscope:cause{result=~"error_answer|no_answer"} * on (<cluster>, service_namespace) group_left (result)
-          topk by (<cluster>, service_namespace) (1, xdscope:added{service=~"inbound:.*"})
+        xdscope:cause{result=~"error_answer|no_answer"} * on (<cluster>, service_namespace) group_left (result) (
+          sum by (<cluster>, service_namespace, result) (xdscope:added{service=~"inbound:.*"})
+          > on (<cluster>, service_namespace) group_left () 0.95 * sum by (<cluster>, service_namespace) (xdscope:added{service=~"inbound:.*"}))
         or on (<service>) xdscope:cause,
         "reason", "$1", "result", "(.*)"), "<namespace>", "$1", "service_namespace", "(.*)"))
 

@@ -53,6 +53,13 @@ fn a_servers_sidecar_pages_under_its_callers_name_for_it_and_its_application_doe
         traffic.calls(&pay, INBOUND, "denied_rbac", &[(DURING, 30)]);
         traffic.pay_pages("one", "denied_rbac");
 
+        let [web, pay, ledger] =
+            ["web-0.shop", "pay-0.bank", "ledger-0.bank"].map(|it| traffic.pod("two", it));
+        traffic.outage(&web, PAY, "error_answer", 30);
+        traffic.outage(&pay, INBOUND, "denied_rbac", 30);
+        traffic.outage(&ledger, INBOUND, "rate_limited", 60);
+        traffic.pay_pages("two", "error_answer");
+
         let pay = traffic.pod("unseen-callers", "pay-0.bank");
         traffic.outage(&pay, INBOUND, "denied_rbac", 30);
         let labels =
