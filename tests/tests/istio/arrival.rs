@@ -158,12 +158,35 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
     mesh.apply(&second_rule(json!({"app": "api"})))?;
     expect_once(wait(&mesh, "dr/more-versions")?, 0, &["current on 3 of 3"])?;
 
-    let server = json!({"hosts": ["*.example.com"], "port": {"name": "http", "number": 81, "protocol": "HTTP"}});
-    mesh.apply(&resource(
-        "Gateway",
-        "front",
-        json!({"selector": {"app": "api"}, "servers": [server]}),
-    ))?;
+    let front = |hosts: &str| {
+        let port = json!({"name": "http", "number": 81, "protocol": "HTTP"});
+        let servers = json!([{"hosts": [hosts], "port": port}]);
+        resource("Gateway", "front", json!({"selector": {"app": "api"}, "servers": servers}))
+    };
+    mesh.apply(&front("*.example.com"))?;
+    let rules = [route_to(BILLING.host, None)];
+    let bound = json!({"hosts": ["a.example.com"], "gateways": ["front"], "http": rules});
+    mesh.apply(&resource("VirtualService", "bound", bound))?;
+    let select = |app: &str| {
+        let patch = json!({"spec": {"selector": {"app": app}}});
+        mesh.kubernetes.kubectl(&format!("patch service billing -n shop -p {patch}"))
+    };
+    select("api")?;
+    // The second pair of edits finds the route and the pods already gone.
+    for (hosts, app, status) in
+        [("*.exmaple.com", "apj", 1), ("*.example.org", "other", 0), ("*.example.com", "api", 0)]
+    {
+        select(app)?;
+        mesh.apply(&front(hosts))?;
+        for (object, complaint) in [
+            ("service/billing", "selects no pod"),
+            ("gateways.networking.istio.io/front", "no server left for VirtualService bound.shop"),
+        ] {
+            let (timeout, words) =
+                if status == 1 { ("0s", complaint) } else { ("60s", "current on") };
+            expect_once(wait(&mesh, &format!("{object} --timeout {timeout}"))?, status, &[words])?;
+        }
+    }
     for (gateways, host, status, words) in [
         (json!(["fornt"]), "a.example.com", 1, "Gateway fornt.shop, which does not exist"),
         (json!(["front"]), "a.example.org", 1, "has no server for"),

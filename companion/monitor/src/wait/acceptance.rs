@@ -7,9 +7,9 @@ use serde_json::Value;
 use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::formats::json::tree::items;
 
-use super::binding;
 use super::edit::{self, ANSWER_WITHIN, Edit};
 use super::kinds::GATEWAY_API;
+use super::{binding, stranded};
 use crate::conditions;
 
 /// Why each of the edited objects is not in force, or has put a route out of force.
@@ -22,6 +22,8 @@ pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
             "Gateway" if object.kind.group == GATEWAY_API => {
                 broken_listener(&stored()?).or_else(|| dropped_route(edit, context))
             }
+            "Gateway" => stranded::routes(edit, context),
+            "Service" => stranded::pods(edit, context),
             title if title.ends_with("Route") => refusal(&stored()?),
             _ => None,
         };

@@ -61,7 +61,7 @@ fn texts(list: &Value) -> impl Iterator<Item = &str> {
     items(list).filter_map(Value::as_str)
 }
 
-fn serves(gateway: &Value, route: &Value) -> bool {
+pub fn serves(gateway: &Value, route: &Value) -> bool {
     let [own_home, home] = [gateway, route].map(|object| &object["metadata"]["namespace"]);
     let covers =
         |wide: &str, host: &str| wide.strip_prefix('*').is_some_and(|end| host.ends_with(end));

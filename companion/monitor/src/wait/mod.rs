@@ -14,6 +14,7 @@ mod object;
 mod outcome;
 mod scraped;
 mod standing;
+mod stranded;
 
 use std::time::{Duration, Instant};
 
