@@ -35,7 +35,7 @@ patterns! {
         |(?:watch\ for|size\ of)\ file\ |Failed\ to\ load\ (?:dynamic\ module:|[\w\ ]+?\ from(?:\ path:)?)\ )
         (?<value>.*)(?<after>)";
     FILE_AT_FAULT = r"(?s)(?<before>(?:\A|: )file )(?<value>.*)(?<after> does not exist| is empty)";
-    READS_AS_LOCATION = r"\A(?:<inline>|\S*[/.:][\w.\]/-]*[\w\]/])(?:[,;:] | without trusted|\z)";
+    READS_AS_LOCATION = r"\A(?:<inline>|\(hidden\)|\S*[/.:]\S*[^\s,;:])(?:[,;:] | without trusted|\z)";
     // Lua's own messages stay. Any other is what the script itself gave to `error`.
     SCRIPTS_ERROR = r"(?sx)
         (?<before>\[string\ \(hidden\)\]:[0-9]+:\ |(?:script\ load\ error:\ |Lua\ StringMatcher:)(?:\[string\ \(hidden\)\]:[0-9]+:\ )?)

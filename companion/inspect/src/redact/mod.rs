@@ -53,6 +53,11 @@ pub fn error(text: &str, resource: &str) -> String {
     if shows_values() { text.to_owned() } else { message::without_values(text, resource) }
 }
 
+/// A key that a user chose, such as a header's name.
+pub fn name(text: &str) -> String {
+    if shows_values() { text.to_owned() } else { parts::name(text, &mut |_| MARK.to_owned()) }
+}
+
 /// One of xdscope's own errors, which may repeat a URL that kubectl was given.
 pub fn own_error(text: &str) -> String {
     let words = text.split(' ').map(|word| parts::name(word, &mut |_| MARK.to_owned()));

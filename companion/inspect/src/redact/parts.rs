@@ -16,6 +16,8 @@ const LONG_SEGMENT: usize = 16;
 patterns! {
     // A password may hold a slash or an `@`, so the user's part runs to the last `@`.
     USER = r"(?s)\A(?:[^@]*?://(?<url>[^/@]*|[^/@]*:.*)|(?<bare>[^/@]*:[^/]*))@";
+    // A whole header, which someone has put where only its name belongs.
+    HEADER_VALUE = r"(?s)(?:: |\b(?:Bearer|Basic) )(?<value>.+)";
     HOST = r"\A[^/]*://[^/]*";
     SEGMENT = r"(?-u:[\w+=%~:.-])+";
     // Digits that belong to a word, as in `v1beta1`, `oauth2` and `k8s`.
@@ -33,8 +35,13 @@ pub fn of(kind: Text, text: &str, hide: Hide<'_>) -> String {
     }
 }
 
-/// A name is kept whole, hashes and all, unless it is a URL with a user or a query.
+/// A name is kept whole, hashes and all, unless it is a URL with a user or a query, or a header
+/// with its value.
 pub fn name(text: &str, hide: Hide<'_>) -> String {
+    let header = text.contains(' ').then(|| HEADER_VALUE.captures(text)?.name("value")).flatten();
+    if let Some(value) = header {
+        return name(text[..value.start()].trim_end(), hide) + " " + &hide(value.as_str());
+    }
     if !text.contains(['@', '?']) {
         return text.to_owned();
     }

@@ -22,6 +22,7 @@ fn an_error_loses_the_value_that_it_repeats() {
         ("bad value Bearer door here", "bad value Bearer (hidden) here"),
         ("duplicate descriptor: pin=1234", "duplicate descriptor: (hidden)"),
         ("duplicate descriptor: key=7 open the gate", "duplicate descriptor: (hidden)"),
+        ("Invalid path: /keys/9f86d081884c7d659a2f", "Invalid path: /keys/(hidden)"),
         ("missing ): ^(door", "missing ): (hidden)"),
         ("invalid header value 'it's open' for x-team", "invalid header value (hidden) for x-team"),
         (

@@ -25,6 +25,7 @@ fn a_secret_is_hidden_in_each_shape_that_config_gives_it() {
         json!({"route": {"prefix_rewrite": "/v1?api_key=door"}}),
         json!({"regex_rewrite": {"pattern": {"regex": r"/a\?k=door"}, "substitution": "/?k=door"}}),
         json!({"http_health_check": {"path": "/ready?api_key=door"}}),
+        json!({"request_headers_to_add": [{"header": {"key": "Authorization: Bearer door"}}]}),
         json!({"http_uri": {"uri": "http://door@host/"}}),
         json!({"socket_address": {"address": "redis://:do/or@door@host"}}),
         json!({"header": {"name": "x-origin-verify", "string_match": {"exact": "door"}}}),
