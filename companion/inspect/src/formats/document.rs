@@ -53,13 +53,15 @@ pub fn read(label: &str, bytes: Vec<u8>) -> Result<Vec<Proxy>> {
         for range in pieces.json {
             let json = ConfigText { text: text.clone(), range };
             // People paste an access log's entries as jq has indented them, or gathered in a list.
-            let listed = Json::new(json.as_str()).items().map(Json::source);
-            let mut entries = listed.chain([json.as_str()]).peekable();
-            if entries.peek().is_some_and(|first| access_log::parse(first).is_some()) {
-                entries.filter(|entry| entry.starts_with('{')).for_each(|one| logs.read_line(one));
+            let entries = || Json::new(json.as_str()).items().map(Json::source);
+            if entries().next().is_some_and(|first| access_log::parse(first).is_some()) {
+                entries().for_each(|entry| logs.read_line(entry));
                 continue;
             }
-            drop(entries);
+            if access_log::parse(json.as_str()).is_some() {
+                logs.read_line(json.as_str());
+                continue;
+            }
             split::check_density(json.as_str())?;
             for (pod, json) in by_pod(json) {
                 documents.extend(of_pod(read_json(label, json)?, pod));

@@ -84,7 +84,12 @@ impl LoggedFailure {
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
         let says_little = matches!(self.reason, None | Some(Reason::BadRequest | Reason::Other));
-        self.reason == other.reason && (!says_little || self.status == other.status)
+        // One caller may always have been denied, and another only since an edit.
+        let is_anothers = self.reason == Some(Reason::DeniedRbac)
+            && !self.peer.is_empty()
+            && !other.peer.is_empty()
+            && self.peer != other.peer;
+        self.reason == other.reason && (!says_little || self.status == other.status) && !is_anothers
     }
 
     pub(super) fn redact(&mut self) {

@@ -127,6 +127,19 @@ fn a_client_cannot_forge_a_sample_or_an_entry() {
 }
 
 #[test]
+fn the_denials_of_two_callers_keep_their_own_times() {
+    let denied = |time, account| {
+        let peer = format!("spiffe://cluster.local/ns/shop/sa/{account}");
+        sample(time, &format!("reason=denied_rbac count=1 direction=inbound host=pay peer={peer}"))
+    };
+    let all = failures(
+        &[denied("00:00", "scan"), denied("01:00", "scan"), denied("02:00", "web")].concat(),
+    );
+    assert_eq!(Vec::from_iter(all.iter().map(|it| it.count)), [2, 1]);
+    assert_eq!(all[1].first, parse_timestamp("2026-12-26T09:02:00Z"));
+}
+
+#[test]
 fn samples_add_up_and_are_not_counted_again_beside_an_access_log() {
     let words =
         |count| format!("reason=connect_failed count={count} cluster={PAY} peer=spiffe://a/b");

@@ -120,6 +120,9 @@ impl Evidence<'_> {
             unshown.map(|flow| Failure::of_flow(flow, &self.proxies)).collect();
         all.extend(unshown);
         let has_outage = flows().any(|flow| flow.since.is_some());
+        // A server counts all its callers and ports together, so a caller's outage is the better start.
+        let starts_at_caller = scope.target.form != Form::Inbound
+            && flows().any(|flow| flow.since.is_some() && !flow.is_inbound());
         // A flow that fails with no failure of its own has lost either its routes or its listener.
         let is_unrouted = flows().any(|flow| {
             let falls_through = ["passthrough", "blackhole"].contains(&flow.main_result());
@@ -138,7 +141,7 @@ impl Evidence<'_> {
             };
             let is_paged = !has_outage
                 || (flows().any(|flow| is_outage(flow) || is_lost(flow))
-                    && !self.is_from_a_well_caller(failure, scope));
+                    && !(failure.is_inbound() && starts_at_caller));
             let is_nearest = failure.is_inbound() == (scope.target.form == Form::Inbound);
             let is_current = failure.standing > Standing::Over;
             // Without Envoy's details, a failed handshake looks like a refused connection.
@@ -160,15 +163,6 @@ impl Evidence<'_> {
             ))
         });
         all
-    }
-
-    /// A server counts all its callers together, so its sample of an outage may be of one that has none.
-    fn is_from_a_well_caller(&self, failure: &Failure, scope: &Scope) -> bool {
-        let source = self.store.current("Pod").find(|pod| pod.is_at(&failure.seen.source));
-        source.filter(|_| failure.is_inbound()).is_some_and(|pod| {
-            let own = self.flows.all.iter().filter(|flow| scope.has_flow(flow));
-            Flow::only_others_are_out(own, pod.name(), pod.namespace())
-        })
     }
 
     /// Reads the failure's servers too. The first finding is the failure's own, and any others are

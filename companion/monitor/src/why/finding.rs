@@ -40,15 +40,19 @@ impl Finding {
                 && other.standing >= failure.standing.min(Standing::Recorded)
                 && could_show_as(other, &failure)
                 && serves(other, &failure, &path, &replay, store)
-                && !is_a_bystanders(other, &failure, &path)
-                && !lets_caller_in(other, &path, proxies, &authors)
         };
         let echoes = all.iter().filter(is_echo).filter(|_| may_come_from_server(&failure));
         let at_server = echoes
+            .filter_map(|other| as_the_callers(other, &failure, &path, proxies, &authors))
             .max_by_key(|other| {
-                (!other.has_paused, other.standing, other.is_logged, other.seen.last)
-            })
-            .cloned();
+                (
+                    !other.has_paused,
+                    other.standing,
+                    other.is_logged,
+                    !other.is_supposed,
+                    other.seen.last,
+                )
+            });
 
         let inner = at_server.as_ref().map(|echo| (echo, Replay::of(echo, proxies, &authors)));
         let explained = inner.as_ref().and_then(|(echo, replay)| explain(echo, echo, replay));
@@ -212,31 +216,42 @@ fn could_show_as(inbound: &Failure, failure: &Failure) -> bool {
     failure.is_error_answer() || !has_answered || may_be_garbled
 }
 
-/// What the server has always refused another caller does not explain a failure that is new.
-fn is_a_bystanders(inbound: &Failure, failure: &Failure, path: &Path) -> bool {
-    inbound.is_usual
-        && !failure.is_usual
-        && path.caller.as_ref().is_some_and(|pod| !pod.is_at(&inbound.seen.source))
-}
-
-/// Whether the policy that refused another identity's connection admits the caller's. A request
-/// cannot be judged in this way, because its sample lacks the headers and most of the path.
-fn lets_caller_in(inbound: &Failure, path: &Path, proxies: &[Proxy], authors: &Authors) -> bool {
+/// `inbound` as it bears on `failure`, or `None` if it is only some other caller's.
+///
+/// A server logs one sample for all the callers that it denies, so that is replayed with this
+/// caller's identity. A pass is certain only for a connection, since a request's sample lacks the
+/// headers and most of the path.
+fn as_the_callers(
+    inbound: &Failure,
+    failure: &Failure,
+    path: &Path,
+    proxies: &[Proxy],
+    authors: &Authors,
+) -> Option<Failure> {
     let seen = &inbound.seen;
-    let (Some(pod), Some((domain, _))) = (&path.caller, seen.peer.split_once("/ns/")) else {
-        return false;
+    let Some(pod) = path.caller.as_ref().filter(|pod| !pod.is_at(&seen.source)) else {
+        return Some(inbound.clone());
     };
+    // What the server has always refused others does not explain a failure that is new.
+    let may_be_own = !inbound.is_usual || failure.is_usual;
+    let identity = seen.peer.split_once("/ns/").filter(|_| seen.reason == Some(Reason::DeniedRbac));
+    let Some((domain, _)) = identity else { return may_be_own.then(|| inbound.clone()) };
+
     let account = pod.spec()["serviceAccountName"].as_str().unwrap_or("default");
     let peer = format!("{domain}/ns/{}/sa/{account}", pod.namespace());
-    if seen.reason != Some(Reason::DeniedRbac) || !seen.method.is_empty() || peer == seen.peer {
-        return false;
-    }
     let ip = text(&pod.json["status"]["podIP"]).parse();
     let source = ip.map(|ip| SocketAddr::new(ip, 0).to_string()).unwrap_or_default();
-    let own = Failure { seen: LoggedFailure { peer, source, ..seen.clone() }, ..inbound.clone() };
+    // Another identity's denials may have begun long before.
+    let is_supposed = peer != seen.peer;
+    let seen =
+        LoggedFailure { peer, source, first: seen.first.filter(|_| !is_supposed), ..seen.clone() };
+    let own = Failure { seen, is_supposed, ..inbound.clone() };
     let links = Replay::of(&own, proxies, authors).links;
-    let policies = links.iter().filter(|link| link.kind == "authorization");
-    policies.map(|link| link.verdict == "pass").min() == Some(true)
+    let verdicts =
+        links.iter().filter(|link| link.kind == "authorization").map(|link| &*link.verdict);
+    let is_denied = verdicts.clone().any(|verdict| verdict == "fail");
+    let is_admitted = verdicts.map(|verdict| verdict == "pass").min() == Some(true);
+    (is_denied || (may_be_own && !(is_admitted && own.seen.method.is_empty()))).then_some(own)
 }
 
 /// Whether `inbound` happened at a server of the path, and on a port of the failure's service.

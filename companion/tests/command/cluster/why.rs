@@ -125,7 +125,28 @@ fn another_callers_denial_explains_a_connection_only_if_its_own_caller_is_denied
         shop.admit_only(admitted)?;
         let report = shop.why("deploy/web")?;
         assert_eq!(report.json["cause"]["reason"], reason, "{}", report.json);
+        assert!(!report.json.to_string().contains("stranger"), "{}", report.json);
     }
+    Ok(())
+}
+
+#[test]
+fn a_deleted_allowance_comes_before_a_later_one_that_was_widened() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let allows = |from: &[&str]| json!({"rules": [{"from": [{"source": {"namespaces": from}}]}]});
+    for (id, from) in [("callers.shop", "shop"), ("others.shop", "bank")] {
+        shop.api.create("authorizationpolicies", id, DAY, json!({"spec": allows(&[from])}));
+    }
+    shop.api.delete("authorizationpolicies", "callers.shop");
+    shop.api.edit("authorizationpolicies", "others.shop", JUST_BEFORE, |policy| {
+        policy["spec"] = allows(&["bank", "ops"])
+    });
+    shop.log(
+        "cart-1",
+        ONSET,
+        "reason=denied_rbac count=9 direction=inbound destination=10.0.0.2:8080",
+    )?;
+    assert_eq!(changes(&shop.why("svc/cart")?)[0], "deleted AuthorizationPolicy callers");
     Ok(())
 }
 
@@ -148,6 +169,33 @@ fn a_failure_on_another_port_of_the_pod_is_not_the_services() -> Result<()> {
             assert_eq!(report.json["verdict"], verdict, "{target}, {port}: {}", report.json);
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_services_traffic_includes_its_routes_backends_and_not_its_neighbours() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let service = json!({"selector": {"app": "cart"}, "ports": [{"port": 80, "targetPort": 8080}]});
+    shop.api.create("services", "basket.shop", DAY, json!({"spec": service}));
+    shop.log(
+        "cart-1",
+        ONSET,
+        "reason=no_answer count=9 direction=inbound host=basket.shop:80 \
+         method=GET path=/ destination=10.0.0.2:8080 cluster=inbound|8080||",
+    )?;
+    let backend = CART.replace("cart", "search");
+    shop.log(
+        "web-1",
+        ONSET,
+        &format!("reason=timeout count=9 direction=outbound cluster={backend}"),
+    )?;
+    assert_eq!(shop.why(FROM_WEB)?.json["verdict"], "fine");
+
+    shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, |route| {
+        route["spec"]["http"][0]["route"][0]["destination"]["host"] = "search".into()
+    });
+    let report = shop.why(FROM_WEB)?;
+    assert_eq!(report.json["cause"]["reason"], "timeout", "{}", report.json);
     Ok(())
 }
 

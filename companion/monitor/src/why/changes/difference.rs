@@ -15,7 +15,7 @@ const OPAQUE: [&str; 6] = ["patch", "pluginConfig", "vmConfig", "env", "data", "
 const SHOWN: &str = "host hosts hostnames subset name namespace gateways exportTo mode action \
     protocol appProtocol targetPort principals notPrincipals namespaces notNamespaces \
     serviceAccounts serviceAccount serviceAccountName ports notPorts methods notMethods timeout \
-    perTryTimeout connectTimeout idleTimeout fixedDelay resolution location address addresses \
+    request backendRequest perTryTimeout connectTimeout idleTimeout fixedDelay resolution location address addresses \
     credentialName defaultEndpoint sni subjectAltNames simple h2UpgradePolicy image \
     hostname sectionName from kind type service method";
 /// The same for every member of these maps.
@@ -29,6 +29,8 @@ pub struct Field {
     pub path: Vec<String>,
     pub removed: Vec<Value>,
     pub added: Vec<Value>,
+    /// Whether it had values, and has kept them all.
+    is_extended: bool,
 }
 
 #[derive(Debug, Default)]
@@ -70,6 +72,13 @@ impl Difference {
         self.0.iter().all(|field| field.removed.is_empty())
     }
 
+    /// Whether it only adds alternatives to a policy's conditions, so that they match more.
+    pub fn only_widens(&self) -> bool {
+        let is_negated =
+            |field: &Field| field.path.last().is_some_and(|key| key.starts_with("not"));
+        self.0.iter().all(|field| field.is_extended && !is_negated(field))
+    }
+
     pub fn only_relaxes(&self) -> bool {
         !self.0.is_empty() && self.0.iter().all(Field::relaxes)
     }
@@ -85,7 +94,10 @@ impl Field {
                 None => removed.push(value.clone()),
             }
         }
-        if removed.is_empty() && added.is_empty() { self } else { Self { removed, added, ..self } }
+        if removed.is_empty() && added.is_empty() {
+            return self;
+        }
+        Self { is_extended: removed.is_empty() && !self.removed.is_empty(), removed, added, ..self }
     }
 
     /// Whether a limit was raised, which fails nothing that passed before.
@@ -117,7 +129,8 @@ impl Field {
                 listing::first(&Vec::from_iter(values.iter().map(|v| self.shown(v))), VALUES_SHOWN)
             }
         };
-        format!("{}: {} → {}", self.path.join("."), list(&self.removed), list(&self.added))
+        let keys: Vec<String> = self.path.iter().map(|key| redact::name(key)).collect();
+        format!("{}: {} → {}", keys.join("."), list(&self.removed), list(&self.added))
     }
 
     fn shown(&self, value: &Value) -> String {

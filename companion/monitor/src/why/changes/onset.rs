@@ -28,6 +28,14 @@ impl Onset {
         self.last_success.filter(|last| self.is_total || Some(last.by) < self.recorded)
     }
 
+    /// When its successes stopped, if that may be what the rules went on to notice.
+    pub fn stopped(&self) -> Option<f64> {
+        let stopped = self.end_of_successes()?.by + 1.0;
+        self.noticed()
+            .is_some_and(|at| at - RULES_LAG < stopped && !self.follows_another)
+            .then_some(stopped)
+    }
+
     /// A time by which this failure had begun, as far as Prometheus knows of it.
     pub fn noticed(&self) -> Option<f64> {
         let stopped = self.end_of_successes().map(|last| last.by);
@@ -47,7 +55,7 @@ impl Onset {
     pub fn candidates(&self) -> Vec<f64> {
         let earlier = self.exact().or(self.noticed().map(|at| at - USUAL_RULES_LAG));
         let later = self.logged.filter(|first| Some(*first) > self.noticed());
-        [self.noticed(), earlier, later].into_iter().flatten().collect()
+        [self.noticed(), earlier, later, self.stopped()].into_iter().flatten().collect()
     }
 
     /// A time until which the traffic is known to have been well.
@@ -72,6 +80,14 @@ mod tests {
         assert_eq!((partial.noticed(), partial.worked_until()), (Some(1_000.0), None));
         let total = Onset { is_total: true, ..partial };
         assert_eq!((total.noticed(), total.worked_until()), (Some(1_301.0), Some(1_290.0)));
+    }
+
+    #[test]
+    fn the_end_of_successes_dates_a_failure_that_the_rules_noticed_late() {
+        let last_success = Some(LastSuccess { after: 910.0, by: 919.0 });
+        let late = Onset { recorded: Some(1_000.0), last_success, ..Onset::default() };
+        assert!(late.candidates().contains(&920.0));
+        assert_eq!(Onset { recorded: Some(2_000.0), ..late }.stopped(), None, "it had only paused");
     }
 
     #[test]

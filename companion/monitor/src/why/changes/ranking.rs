@@ -103,7 +103,7 @@ pub fn rank(
             |onset: &f64| (onset - AT_ONCE..=onset + 1.0).contains(&change.when.latest);
         let is_repair = restores
             && (!is_config_broken
-                || !onsets.iter().any(began_with)
+                || onsets.iter().map(began_with).max() == Some(false)
                 || last_direct > Some(change.object.version()));
         if is_repair {
             change.score -= 4.0 * SIGN;
@@ -150,6 +150,13 @@ fn weigh(
     // No policy makes a difference to a Service that has no pod.
     if finding.emptied.is_some() && edit.object.kind.title == "DestinationRule" {
         fit = Fit::None;
+    }
+    // To allow more denies nothing.
+    let action = edit.object.spec()["action"].as_str().unwrap_or("ALLOW");
+    if (edit.object.kind.title, action) == ("AuthorizationPolicy", "ALLOW")
+        && difference.as_ref().is_some_and(Difference::only_widens)
+    {
+        fit = fit.min(Fit::Indirect);
     }
     // A label that brings a pod under an object, or out from under it, does all that the object does.
     let is_server = finding.path.servers.iter().any(|pod| is_of(pod, &edit.object));

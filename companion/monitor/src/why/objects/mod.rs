@@ -1,5 +1,6 @@
 //! What the API server holds, and held a while ago.
 
+mod hosts;
 pub mod kinds;
 mod object;
 mod status;

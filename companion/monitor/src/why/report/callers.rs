@@ -63,7 +63,9 @@ pub fn of(scope: &Scope, failures: &[Failure], evidence: &Evidence<'_>) -> Vec<C
             }
         }
         callers.retain(|well| {
-            logged.iter().all(|one| (&one.caller, &one.service) != (&well.caller, &well.service))
+            let is_other_service =
+                |one: &Caller| scope.target.is_workload() && one.service != well.service;
+            logged.iter().all(|one| one.caller != well.caller || is_other_service(one))
         });
         callers.splice(..0, logged);
     }

@@ -55,6 +55,13 @@ impl Cause {
             (None, _) if failure.pod.is_empty() => {
                 format!("none of its {} pods is ready", last.path.servers.len())
             }
+            // To the server, a route's timeout looks like a caller that gives up.
+            (None, Some(server))
+                if last.failure.seen.reason == Some(Reason::Timeout)
+                    && failure.seen.reason == Some(Reason::NoAnswer) =>
+            {
+                format!("{server} {}", symptom(&last.failure))
+            }
             (None, Some(server)) => format!("{server} {}", symptom(failure)),
             (None, None) if has_no_pod(failure, &evidence.store) => {
                 format!("{proxy} has no ready pod, so requests no longer reach it")
@@ -69,7 +76,10 @@ impl Cause {
         Self {
             summary,
             reason: failure.result().to_owned(),
-            request: [&last.failure, failure].into_iter().find(|one| one.is_logged).map(request),
+            request: [&last.failure, failure]
+                .into_iter()
+                .find(|one| one.is_logged && !one.is_supposed)
+                .map(request),
             through: is_onward.then(onward),
             proxy,
             link,
@@ -100,6 +110,10 @@ fn symptom(failure: &Failure) -> String {
         }
         Some(Reason::ConnectFailed) => format!("takes no connection{port}"),
         Some(Reason::Timeout) => "does not answer within the route's timeout".to_owned(),
+        // A connection that gets no answer is counted, and not logged.
+        Some(Reason::NoAnswer) if !failure.is_logged => {
+            "gives no answer: it hangs, or closes each connection first".to_owned()
+        }
         Some(Reason::NoAnswer) => "does not answer before its callers give up".to_owned(),
         Some(Reason::Reset) => format!("closes the connection{port} before it has answered"),
         Some(_) => "is not healthy, and neither is any other endpoint".to_owned(),

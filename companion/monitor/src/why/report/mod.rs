@@ -124,7 +124,7 @@ impl Report {
             recorded: recorded.or_else(|| flows.filter_map(|flow| flow.since).reduce(f64::max)),
             logged: logged.map(|millis| millis as f64 / 1_000.0),
             last_success: evidence.flows.last_success,
-            is_total: own.clone().any(|flow| flow.has_no_success),
+            is_total: own.clone().any(|flow| flow.is_all_failing()),
             follows_another: own.clone().any(|flow| flow.failing.len() > 1),
         };
         let mut ranked = changes::rank(last, &evidence.proxies, &evidence.store, &times, now);
@@ -132,12 +132,14 @@ impl Report {
             let cause = ranked.first().filter(|change| change.is_likely);
             cause.is_none_or(|change| change.when.earliest <= first + 2.0)
         };
-        let onset = times.exact().filter(follows_cause).or(times.noticed()).or(times.logged);
+        let known = times.exact().into_iter().chain(times.stopped()).find(follows_cause);
+        let onset = known.or(times.noticed()).or(times.logged);
 
         let anew = ranked.first().filter(|change| change.is_likely && change.began_anew);
         let onset = anew.map(|change| change.when.earliest).or(onset);
 
-        let server = last.server();
+        // A server that answers with errors may only be getting the wrong requests.
+        let server = last.server().filter(|_| !last.deciding().is_error_answer());
         // Beside a server that is down, or an edit that explains it all, other edits are noise.
         let is_explained =
             server.is_some() || ranked.first().is_some_and(|change| change.is_likely);
@@ -215,6 +217,7 @@ impl Report {
         }
         self.next = (self.verdict == Verdict::Unknown).then(|| {
             match unwatched.is_empty() {
+                true if !evidence.flows.all.is_empty() => "name a caller with --from deploy/NAME",
                 true => "name a caller with --from deploy/NAME, or let --prometheus URL find them all",
                 false => "install xdscope there or turn on access logs, or follow one request with xdscope trace",
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS, SERVICE_CALLS};
 use xdscope_core::metrics::{Label, Metric};
-use xdscope_core::traffic::calls::INBOUND;
+use xdscope_core::traffic::calls::{ERROR_ANSWER, INBOUND, OK};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::fetch::Origin;
 use xdscope_inspect::formats::LoggedFailure;
@@ -44,6 +44,8 @@ pub struct Failure {
     /// All of it for a logged failure. A counter gives little more than a cluster and a reason.
     pub seen: LoggedFailure,
     pub is_logged: bool,
+    /// Whether it was logged of another caller, and has been given the identity of the one in question.
+    pub is_supposed: bool,
     /// The rules' word for it, where it has no reason.
     pub result: String,
     pub standing: Standing,
@@ -125,6 +127,15 @@ impl Failure {
                 _ => all.push(Self { seen, standing, ..own.clone() }),
             }
         }
+        for (seen, result) in lost_calls(proxy, &calls).filter(|_| flows.all.is_empty()) {
+            let mut rising = all.iter().filter(|one| one.standing == Standing::Rising);
+            let is_of_host = |one: &Self| {
+                ClusterName::parse(&one.seen.cluster).is_some_and(|it| it.host == seen.host)
+            };
+            if !rising.any(|one| is_of_host(one) && one.result() == result) {
+                all.push(Self { seen, result, standing: Standing::Rising, ..own.clone() });
+            }
+        }
         for failure in &mut all {
             let own =
                 flows.all.iter().filter(|flow| !flow.service.is_empty() && failure.is_in(flow));
@@ -155,6 +166,7 @@ impl Failure {
             namespace: flow.namespace.clone(),
             seen,
             is_logged: false,
+            is_supposed: false,
             result: flow.main_result().to_owned(),
             standing: Standing::Recorded,
             has_paused: flow.paused.contains(flow.main_result()),
@@ -232,6 +244,26 @@ pub fn watches_traffic(proxy: &Proxy) -> bool {
 /// By service and result.
 pub fn rising_calls(proxy: &Proxy) -> BTreeMap<[String; 2], u64> {
     rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome])
+}
+
+/// The services that used to answer, and now give only errors or nothing. Envoy has failed none of
+/// these calls, so without Prometheus nothing else shows them.
+fn lost_calls(
+    proxy: &Proxy,
+    rising: &BTreeMap<[String; 2], u64>,
+) -> impl Iterator<Item = (LoggedFailure, String)> {
+    let all = proxy.own_series.of(&SERVICE_CALLS).iter();
+    let worked =
+        all.filter(|one| one.label(Label::Outcome) == OK).map(|one| one.label(Label::Name));
+    let count = |host: &str, result: &str| rising.get(&[host, result].map(str::to_owned)).copied();
+    let lost = worked.filter(move |host| *host != INBOUND && count(host, OK).is_none());
+    lost.flat_map(move |host| {
+        [ERROR_ANSWER, Reason::NoAnswer.name()].into_iter().filter_map(move |result| {
+            let count = count(host, result).filter(|count| *count > 1)?;
+            let (host, reason) = (host.to_owned(), Reason::named(result));
+            Some((LoggedFailure { host, reason, count, ..Default::default() }, result.to_owned()))
+        })
+    })
 }
 
 /// How much each series of one of the filter's counters rose between the two readings, if at all.

@@ -83,6 +83,15 @@ impl Flow {
         self.since.is_some() || !self.failing.is_empty()
     }
 
+    fn has_new_failures(&self) -> bool {
+        self.failing.keys().any(|result| !self.usual.contains(result))
+    }
+
+    /// Whether its successes have stopped. The rules' window may still hold the last few.
+    pub fn is_all_failing(&self) -> bool {
+        self.has_no_success || self.succeeding.is_some_and(|ok| ok < 0.05 * self.rate())
+    }
+
     pub fn main_result(&self) -> &str {
         let weight =
             |(result, rate): (&String, &f64)| (!self.paused.contains(result), rate.to_bits());
@@ -91,16 +100,6 @@ impl Flow {
 
     pub fn is_of(&self, pod: &str, namespace: &str) -> bool {
         self.namespace == namespace && [pod, workload_of(pod)].contains(&self.workload.as_str())
-    }
-
-    /// Whether the rules see an outage of some caller among `flows`, and none of this pod.
-    pub fn only_others_are_out<'a>(
-        flows: impl Iterator<Item = &'a Self>,
-        pod: &str,
-        namespace: &str,
-    ) -> bool {
-        let outages = flows.filter(|flow| flow.since.is_some() && !flow.is_inbound());
-        outages.map(|flow| flow.is_of(pod, namespace)).max() == Some(false)
     }
 }
 
@@ -166,7 +165,7 @@ impl Flows {
         for one in shared {
             let service = one.label("service");
             let callers =
-                flows.iter_mut().filter(|(key, flow)| key[2] == service && flow.rate() > 0.0);
+                flows.iter_mut().filter(|(key, flow)| key[2] == service && flow.has_new_failures());
             callers.for_each(|(_, flow)| _ = flow.since.get_or_insert(one.value));
         }
 
@@ -205,7 +204,7 @@ impl Flows {
         others.any(|flow| {
             own.is_some_and(|own| own.service == flow.service)
                 && flow.since.is_some()
-                && flow.failing.keys().any(|result| !flow.usual.contains(result))
+                && flow.has_new_failures()
         })
     }
 }
@@ -224,27 +223,5 @@ impl Rising {
             None => self.cluster.clone(),
         };
         [namespace.clone(), workload.to_owned(), service]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_caller_is_a_bystander_only_beside_another_callers_outage() {
-        let flow = |workload: &str, service: &str, since| {
-            let [namespace, workload, service] = ["shop", workload, service].map(str::to_owned);
-            Flow { namespace, workload, service, since, ..Flow::default() }
-        };
-        let flows = [
-            flow("db", "inbound:db.shop", Some(1.0)),
-            flow("web", "db", None),
-            flow("api", "db", Some(1.0)),
-        ];
-        let is_bystander =
-            |flows: &[Flow], pod| Flow::only_others_are_out(flows.iter(), pod, "shop");
-        assert!(is_bystander(&flows, "web") && !is_bystander(&flows, "api"));
-        assert!(!is_bystander(&flows[..2], "web"), "only the server sees this outage");
     }
 }

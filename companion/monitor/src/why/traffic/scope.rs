@@ -12,7 +12,7 @@ use super::failures::{Failure, Standing, name_of};
 use super::flows::Flow;
 use crate::promql::workload_of;
 use crate::why::objects::kinds::GATEWAY_LABEL;
-use crate::why::objects::{Object, Store, items, text, values_at};
+use crate::why::objects::{Object, Store, items};
 use crate::why::target::{Form, Target, covers, host_id};
 
 /// The proxy's own ports, such as a tunnel's, carry the traffic of any service.
@@ -22,6 +22,8 @@ pub struct Scope {
     pub target: Target,
     /// The ids of the hosts under which it is called.
     pub hosts: BTreeSet<String>,
+    /// The other hosts that its pods serve.
+    neighbours: BTreeSet<String>,
     /// The pods that serve those hosts or, for a workload, its own.
     pub pods: Vec<Object>,
     /// The ports on which those hosts are served, where that is known.
@@ -48,12 +50,18 @@ impl Scope {
             }
         }
         if !target.is_workload() {
+            let own = store.current("VirtualService").chain(store.current("Route"));
+            let own = own.filter(|route| route.takes_mesh_calls_to(&target.id()));
+            hosts.extend(own.flat_map(Object::destinations));
             pods = store.servers_of(&hosts);
         }
+        let mut neighbours: BTreeSet<_> =
+            pods.first().map(|pod| store.hosts_served_by(pod)).unwrap_or_default();
+        neighbours.retain(|id| !target.is_workload() && !hosts.contains(id));
         let leading = store.ever("VirtualService").chain(store.ever("Route"));
         let leading = leading.filter(|route| route.hosts().any(|host| hosts.contains(&host)));
         routes.extend(leading.map(Object::id));
-        Self { target, ports: store.target_ports(&hosts), hosts, pods, routes }
+        Self { target, ports: store.target_ports(&hosts), hosts, neighbours, pods, routes }
     }
 
     fn has_host(&self, id: &str) -> bool {
@@ -84,10 +92,15 @@ impl Scope {
     }
 
     /// A pod's inbound side counts all its ports together. Where a service's callers are seen and are
-    /// well, what fails there is another service's.
+    /// well, or only a neighbour's are seen to fail, what fails there is another service's.
     pub fn drop_other_ports(&self, flows: &mut Vec<Flow>) {
         let callers = flows.iter().filter(|flow| self.has_flow(flow) && !flow.is_inbound());
-        if !self.target.is_workload() && callers.map(Flow::is_failing).max() == Some(false) {
+        let mut failing = flows.iter().filter(|flow| flow.is_failing());
+        let is_anothers = match callers.map(Flow::is_failing).max() {
+            Some(is_failing) => !is_failing,
+            None => failing.any(|flow| self.neighbours.contains(&host_id(&flow.service, ""))),
+        };
+        if !self.target.is_workload() && is_anothers {
             flows.retain(|flow| !flow.is_inbound());
         }
     }
@@ -105,7 +118,8 @@ impl Scope {
         if failure.is_inbound() {
             let is_for_another = !self.target.is_workload()
                 && failure.is_for_none_of(&self.hosts, self.ports.as_deref());
-            return (self.has_pod(pod, namespace) && !is_for_another)
+            let is_for_neighbour = self.neighbours.contains(&host_id(&seen.host, namespace));
+            return (self.has_pod(pod, namespace) && !is_for_another && !is_for_neighbour)
                 || (self.pods.is_empty() && is_named());
         }
         let route = istio::gateway_route(&seen.virtual_service, &seen.route);
@@ -209,69 +223,5 @@ impl Failure {
         }
         hosts.remove("");
         hosts
-    }
-}
-
-impl Object {
-    /// The ids of the hosts that it defines, configures or leads to.
-    pub fn hosts(&self) -> impl Iterator<Item = String> {
-        let (spec, home) = (self.spec(), self.namespace());
-        let mut all: Vec<String> = Vec::new();
-        match self.kind.family() {
-            "Service" => all.push(self.id()),
-            "VirtualService" | "DestinationRule" | "ServiceEntry" | "Route" => {
-                let names =
-                    ["hosts", "hostnames", "host"].iter().flat_map(|key| values_at(spec, key));
-                all.extend(names.filter_map(|name| Some(host_id(name.as_str()?, home))));
-            }
-            _ => {}
-        }
-        let references = ["backendRefs", "parentRefs", "targetRefs", "targetRef"];
-        for reference in references.iter().flat_map(|key| values_at(spec, key)) {
-            let namespace = reference["namespace"].as_str().unwrap_or(home);
-            all.push(format!("{}.{namespace}", text(&reference["name"])));
-        }
-        all.into_iter()
-    }
-}
-
-impl Store {
-    /// Every version of every Service and ServiceEntry.
-    pub fn services(&self) -> impl Iterator<Item = &Object> {
-        self.ever("Service").chain(self.ever("ServiceEntry"))
-    }
-
-    pub fn hosts_served_by(&self, pod: &Object) -> BTreeSet<String> {
-        self.services()
-            .filter(|service| service.is_served_by(pod))
-            .flat_map(Object::hosts)
-            .collect()
-    }
-
-    /// The ports on which pods serve these hosts, or did. `None` unless all of them are known.
-    pub fn target_ports(&self, hosts: &BTreeSet<String>) -> Option<Vec<u16>> {
-        let own = self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host)));
-        let ports = own.flat_map(|service| items(&service.spec()["ports"]));
-        let servers = self.servers_of(hosts);
-        let declared: Vec<_> =
-            servers.iter().flat_map(|pod| values_at(pod.spec(), "ports")).collect();
-        let mut numbers = Vec::new();
-        for target in ports.map(|port| &port["targetPort"]) {
-            let named =
-                declared.iter().filter(|port| target.is_string() && port["name"] == *target);
-            let own = named.map(|port| &port["containerPort"]).chain([target]);
-            let mut own = own.filter_map(|port| u16::try_from(port.as_u64()?).ok()).peekable();
-            own.peek()?;
-            numbers.extend(own);
-        }
-        Some(numbers).filter(|all| !all.is_empty())
-    }
-
-    /// The pods that serve these hosts, or did before an edit.
-    pub fn servers_of(&self, hosts: &BTreeSet<String>) -> Vec<Object> {
-        let services: Vec<&Object> =
-            self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host))).collect();
-        let serves = |pod: &&Object| services.iter().any(|service| service.is_served_by(pod));
-        self.current("Pod").filter(serves).cloned().collect()
     }
 }

@@ -1,0 +1,96 @@
+//! The hosts that objects name, and the pods and ports that serve them.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::{Object, Store, items, text, values_at};
+use crate::why::target::host_id;
+
+impl Object {
+    /// Whether this route decides where calls to the host go, from inside the mesh.
+    pub fn takes_mesh_calls_to(&self, id: &str) -> bool {
+        let (spec, home) = (self.spec(), self.namespace());
+        let is_parent =
+            |parent: &Value| parent["kind"] == "Service" && referred_to(parent, home) == id;
+        let is_in_mesh =
+            spec["gateways"][0].is_null() || items(&spec["gateways"]).any(|it| it == "mesh");
+        items(&spec["parentRefs"]).any(is_parent)
+            || (is_in_mesh && items(&spec["hosts"]).any(|host| host_id(text(host), home) == id))
+    }
+
+    /// The ids of the hosts that this route sends requests to.
+    pub fn destinations(&self) -> impl Iterator<Item = String> {
+        let (spec, home) = (self.spec(), self.namespace());
+        let hosts = values_at(spec, "destination").into_iter();
+        let backends = values_at(spec, "backendRefs").into_iter();
+        let hosts = hosts.map(move |one| host_id(text(&one["host"]), home));
+        hosts.chain(backends.map(move |one| referred_to(one, home)))
+    }
+
+    /// The ids of the hosts that it defines, configures or leads to.
+    pub fn hosts(&self) -> impl Iterator<Item = String> {
+        let (spec, home) = (self.spec(), self.namespace());
+        let mut all: Vec<String> = Vec::new();
+        match self.kind.family() {
+            "Service" => all.push(self.id()),
+            "VirtualService" | "DestinationRule" | "ServiceEntry" | "Route" => {
+                let names =
+                    ["hosts", "hostnames", "host"].iter().flat_map(|key| values_at(spec, key));
+                all.extend(names.filter_map(|name| Some(host_id(name.as_str()?, home))));
+            }
+            _ => {}
+        }
+        let references = ["backendRefs", "parentRefs", "targetRefs", "targetRef"];
+        for reference in references.iter().flat_map(|key| values_at(spec, key)) {
+            all.push(referred_to(reference, home));
+        }
+        all.into_iter()
+    }
+}
+
+/// The id of the object that a reference of the Gateway API names.
+fn referred_to(reference: &Value, home: &str) -> String {
+    format!("{}.{}", text(&reference["name"]), reference["namespace"].as_str().unwrap_or(home))
+}
+
+impl Store {
+    /// Every version of every Service and ServiceEntry.
+    pub fn services(&self) -> impl Iterator<Item = &Object> {
+        self.ever("Service").chain(self.ever("ServiceEntry"))
+    }
+
+    pub fn hosts_served_by(&self, pod: &Object) -> BTreeSet<String> {
+        self.services()
+            .filter(|service| service.is_served_by(pod))
+            .flat_map(Object::hosts)
+            .collect()
+    }
+
+    /// The ports on which pods serve these hosts, or did. `None` unless all of them are known.
+    pub fn target_ports(&self, hosts: &BTreeSet<String>) -> Option<Vec<u16>> {
+        let own = self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host)));
+        let ports = own.flat_map(|service| items(&service.spec()["ports"]));
+        let servers = self.servers_of(hosts);
+        let declared: Vec<_> =
+            servers.iter().flat_map(|pod| values_at(pod.spec(), "ports")).collect();
+        let mut numbers = Vec::new();
+        for target in ports.map(|port| &port["targetPort"]) {
+            let named =
+                declared.iter().filter(|port| target.is_string() && port["name"] == *target);
+            let own = named.map(|port| &port["containerPort"]).chain([target]);
+            let mut own = own.filter_map(|port| u16::try_from(port.as_u64()?).ok()).peekable();
+            own.peek()?;
+            numbers.extend(own);
+        }
+        Some(numbers).filter(|all| !all.is_empty())
+    }
+
+    /// The pods that serve these hosts, or did before an edit.
+    pub fn servers_of(&self, hosts: &BTreeSet<String>) -> Vec<Object> {
+        let services: Vec<&Object> =
+            self.services().filter(|one| one.hosts().any(|host| hosts.contains(&host))).collect();
+        let serves = |pod: &&Object| services.iter().any(|service| service.is_served_by(pod));
+        self.current("Pod").filter(serves).cloned().collect()
+    }
+}
