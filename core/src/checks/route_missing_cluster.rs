@@ -6,7 +6,7 @@ use crate::collections::Set;
 use crate::coverage::Document;
 use crate::istio;
 use crate::metrics::catalog::{ROUTE_MISSING_CLUSTER, series};
-use crate::snapshot::{Route, Snapshot, VirtualHost};
+use crate::snapshot::{Route, Snapshot};
 
 pub static CHECK: Check = Check {
     id: CheckId::new("route_missing_cluster"),
@@ -32,31 +32,34 @@ pub fn find(snapshot: &Snapshot) -> Option<Set<MissingCluster<'_>>> {
     present.extend(snapshot.active_clusters()?.map(|cluster| cluster.name.as_str()));
     present.extend(snapshot.warming_clusters.iter().flatten().map(|c| c.name.as_str()));
 
-    // Istio gives each host of a VirtualService a virtual host on port 80, even one that is a service
-    // with no such port. No request that could have worked goes there.
+    // A sidecar gets a virtual host on port 80 for each host of a VirtualService, even for a service
+    // with no such port. Istio gives that port to its destinations too, unless they name another.
     let [on_port_80, elsewhere] = [true, false].map(|is_80| {
         let services = present.iter().filter_map(|name| istio::ClusterName::parse(name));
         Set::from_iter(services.filter(|it| (it.port == "80") == is_80).map(|it| it.host))
     });
-    let is_called = |host: &&VirtualHost| {
-        host.name
-            .strip_suffix(":80")
-            .is_none_or(|it| on_port_80.contains(it) || !elsewhere.contains(it))
+    let is_spare = |table: &str, host: &str| {
+        let host = host.strip_suffix(":80").filter(|_| table == "80");
+        host.is_some_and(|it| elsewhere.contains(it) && !on_port_80.contains(it))
     };
 
     let listeners = || snapshot.static_listeners.iter().chain(&snapshot.listeners).flatten();
     let inline = listeners().flat_map(|listener| &listener.inline_route_configs);
     let http = snapshot.route_configs.iter().flatten().chain(inline).flat_map(|table| {
-        let routes = table.virtual_hosts.iter().filter(is_called).flat_map(|host| &host.routes);
-        routes.map(|route| (table.name.as_str(), route))
+        table.virtual_hosts.iter().flat_map(|host| {
+            host.routes.iter().map(|route| (table.name.as_str(), host.name.as_str(), route))
+        })
     });
     // A proxy that may open no tunnels still has the listener for them, with no cluster behind it.
     let tcp = listeners().filter(|it| it.name != "connect_originate").flat_map(|listener| {
-        listener.tcp_routes.iter().map(|route| (listener.name.as_str(), route))
+        listener.tcp_routes.iter().map(|route| (listener.name.as_str(), "", route))
     });
     let mut missing = Set::new();
-    for (route_config, Route { name, clusters, virtual_service, .. }) in http.chain(tcp) {
+    for (route_config, host, Route { name, clusters, virtual_service, .. }) in http.chain(tcp) {
         for cluster in clusters.iter().filter(|name| !present.contains(name.as_str())) {
+            if cluster.starts_with("outbound|80|") && is_spare(route_config, host) {
+                continue;
+            }
             let route = if istio::is_made_up(virtual_service) { name.as_str() } else { "" };
             missing.insert(MissingCluster { route_config, cluster, virtual_service, route });
         }

@@ -131,7 +131,8 @@ impl Calls {
             return true;
         }
         let Destination { greetings, alive_until, .. } = self.destination(exchange.asked.address);
-        *greetings = (*greetings + exchange.greeting).clamp(-MAX_GREETINGS, MAX_GREETINGS);
+        *greetings =
+            greetings.saturating_add(exchange.greeting).clamp(-MAX_GREETINGS, MAX_GREETINGS);
         if !exchange.is_still_open {
             *alive_until = now.after(KNOWN_ALIVE_FOR);
         }

@@ -106,8 +106,10 @@ impl Exchange {
                 && row.has(Field::Refused)
                 && !row.has(Field::ReceivedBytes)
                 && !server_speaks_first(row),
-            greeting: i8::from(row.has(Field::ServerSpokeFirst) || row.has(Field::OnlyGreeted))
-                - i8::from(row.has(Field::ClientSpokeFirst)),
+            greeting: match row.has(Field::ClientSpokeFirst) {
+                true => -1,
+                false => (row.has(Field::ServerSpokeFirst) || row.has(Field::OnlyGreeted)).into(),
+            },
             asked: Asked::of(row),
             missing_cluster: None,
             count: row.count,

@@ -81,7 +81,8 @@ fn what_istio_adds_for_a_port_or_a_tunnel_that_is_not_used_lacks_no_cluster() {
     let host = |name: &str, cluster: &str| json!({"name": name, "routes": [{"route": {"cluster": cluster}}]});
     let hosts = [
         host("pay:80", "outbound|80||pay"),
-        host("pay:8080", "outbound|81||pay"),
+        host("pay:80", "outbound|81||pay"),
+        host("pay:8080", "outbound|80|v1|pay"),
         host("gone:80", "outbound|80||gone"),
         host("web:80", "outbound|80|v2|web"),
     ];
@@ -92,12 +93,15 @@ fn what_istio_adds_for_a_port_or_a_tunnel_that_is_not_used_lacks_no_cluster() {
     let dump = json!({"configs": [
         {"@type": ".ClustersConfigDump", "dynamic_active_clusters": clusters},
         {"@type": ".ListenersConfigDump", "dynamic_listeners": [{"active_state": {"listener": listener}}]},
-        {"@type": ".RoutesConfigDump", "dynamic_route_configs": [{"route_config": {"virtual_hosts": hosts}}]},
+        {"@type": ".RoutesConfigDump", "dynamic_route_configs": [{"route_config": {"name": "80", "virtual_hosts": hosts}}]},
     ]});
     let mut snapshot = Snapshot::default();
     dump::read_sections(dump.to_string().as_bytes(), &mut snapshot).unwrap();
     let missing: Vec<_> = find(&snapshot).unwrap().iter().map(|route| route.cluster).collect();
-    assert_eq!(missing, ["outbound|80|v2|web", "outbound|80||gone", "outbound|81||pay"]);
+    assert_eq!(
+        missing,
+        ["outbound|80|v1|pay", "outbound|80|v2|web", "outbound|80||gone", "outbound|81||pay"]
+    );
 }
 
 #[check]

@@ -4,6 +4,7 @@
 //! knows, and `changes` weighs the edits on that request's path. `report` puts it into words.
 
 mod changes;
+mod echo;
 mod evidence;
 mod finding;
 mod objects;

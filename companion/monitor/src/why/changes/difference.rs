@@ -15,9 +15,9 @@ const OPAQUE: [&str; 6] = ["patch", "pluginConfig", "vmConfig", "env", "data", "
 const SHOWN: &str = "host hosts hostnames subset name namespace gateways exportTo mode action \
     protocol appProtocol targetPort principals notPrincipals namespaces notNamespaces \
     serviceAccounts serviceAccount serviceAccountName ports notPorts methods notMethods timeout \
-    request backendRequest perTryTimeout connectTimeout idleTimeout fixedDelay resolution location address addresses \
-    credentialName defaultEndpoint sni subjectAltNames simple h2UpgradePolicy image \
-    hostname sectionName from kind type service method";
+    request backendRequest perTryTimeout connectTimeout idleTimeout fixedDelay resolution location \
+    address addresses credentialName defaultEndpoint sni subjectAltNames simple h2UpgradePolicy \
+    image hostname sectionName from kind type service method";
 /// The same for every member of these maps.
 const LABEL_MAPS: [&str; 4] = ["labels", "matchLabels", "selector", "sourceLabels"];
 const PATHS: [&str; 4] = ["uri", "path", "paths", "notPaths"];

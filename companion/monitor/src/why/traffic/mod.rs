@@ -1,5 +1,6 @@
 //! What fails: by Prometheus's figures, and by the proxies' own logs and counters.
 
+mod counters;
 mod failures;
 mod flows;
 mod replay;

@@ -11,7 +11,8 @@ use xdscope_core::traffic::calls::{INBOUND, OK};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::proxy::Proxy;
 
-use super::failures::{name_of, rising_calls};
+use super::counters::rising_calls;
+use super::failures::name_of;
 use super::flows::{Flow, Flows};
 use crate::api::Sample;
 use crate::promql::equals;
