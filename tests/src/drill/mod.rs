@@ -95,6 +95,18 @@ struct Stage {
 }
 
 impl Stage {
+    /// Under an istiod that has crashed or stalled, every edit would be scored as harmless.
+    fn ensure_istiod_pushes(&self, seed: u64) -> Result<()> {
+        let ports = json!([{"name": "tcp", "number": 1, "protocol": "TCP"}]);
+        let unseen = json!({
+            "apiVersion": "networking.istio.io/v1",
+            "kind": "ServiceEntry",
+            "metadata": {"name": "pulse", "namespace": "shop"},
+            "spec": {"hosts": [format!("pulse-{seed}.invalid")], "exportTo": ["."], "ports": ports},
+        });
+        self.mesh.istiod.await_push(|| Api::new()?.apply(&unseen).map(drop))
+    }
+
     fn start(plan: &Plan) -> Result<Self> {
         let mesh = Mesh::start_with(&plan.name, |kubernetes, istiod| {
             ambient::enable(kubernetes, istiod)?;

@@ -72,6 +72,7 @@ pub fn run(site: &mut Site<'_>, seed: u64, healthy_since: &mut Instant) -> Resul
         site.undo(&change.effect)?;
     }
     site.undo(&decoy)?;
+    site.stage.ensure_istiod_pushes(seed)?;
     let repaired = site.await_health()?;
     if truth == Truth::Outage || truth == Truth::Partial || !record.pages.is_empty() {
         site.run_until(repaired + pace.seconds(WATCHED_AFTER_REPAIR))?;
