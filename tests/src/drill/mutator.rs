@@ -5,6 +5,7 @@ use fastrand::Rng;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use xdscope_console::yaml;
+use xdscope_inspect::formats::json::tree::items;
 
 use super::Pace;
 use super::api::{text, title};
@@ -91,12 +92,19 @@ pub fn draw(
                 None => return Ok(None),
             },
         };
-        let is_possible = after.as_ref().is_none_or(&is_accepted);
+        let is_possible = after.as_ref().is_none_or(|it| !crashes_istiod(it) && is_accepted(it));
         Ok(is_possible.then_some((description, Effect::Edit { before, after })))
     };
     let drawn = (0..1_000).find_map(|_| attempt(rng).transpose());
     let (description, effect) = drawn.context("the API server accepts no such change")??;
     Ok(Change { kind, description, effect })
+}
+
+/// istiod panics on an empty entry in a policy's `from` or `to`, and no edit has any effect after that.
+fn crashes_istiod(object: &Value) -> bool {
+    let rules = items(&object["spec"]["rules"]);
+    let mut entries = rules.flat_map(|rule| items(&rule["from"]).chain(items(&rule["to"])));
+    object["kind"] == "AuthorizationPolicy" && entries.any(|entry| *entry == json!({}))
 }
 
 fn pick<'a, T>(rng: &mut Rng, choices: &'a [T]) -> &'a T {
