@@ -140,14 +140,19 @@ fn a_tcp_server_that_hangs_fails_its_calls_before_any_connection_has_ended() -> 
     Ok(())
 }
 
-#[test]
-fn where_the_server_speaks_first_silence_or_a_greeting_alone_is_no_answer() -> Result<()> {
+/// A sidecar that sends this port of 127.96.0.5 to a server which the test itself plays.
+fn with_tcp_service(name: &str, port: u16) -> Result<(Watched, TcpListener)> {
     let mut control = new_control(Options::default())?;
     let server = TcpListener::bind("127.0.0.1:0")?;
-    control.mesh.add_service("mail", &[server.local_addr()?]);
-    let proxy = tcp_proxy(&cluster_name(80, "", "mail"));
-    put(&mut control.mesh.listeners, unbound_listener("127.96.0.5", 2525, proxy));
-    let sidecar = Watched::launch(control, FAST)?;
+    control.mesh.add_service(name, &[server.local_addr()?]);
+    let proxy = tcp_proxy(&cluster_name(80, "", name));
+    put(&mut control.mesh.listeners, unbound_listener("127.96.0.5", port, proxy));
+    Ok((Watched::launch(control, FAST)?, server))
+}
+
+#[test]
+fn where_the_server_speaks_first_silence_or_a_greeting_alone_is_no_answer() -> Result<()> {
+    let (sidecar, server) = with_tcp_service("mail", 2525)?;
 
     sidecar.outbound(DB)?.echo()?;
     let mut greeted = sidecar.outbound("127.96.0.5:2525")?;
@@ -176,12 +181,7 @@ fn where_the_server_speaks_first_silence_or_a_greeting_alone_is_no_answer() -> R
 
 #[test]
 fn a_pooled_connection_has_successes_that_a_hang_can_take_the_place_of() -> Result<()> {
-    let mut control = new_control(Options::default())?;
-    let server = TcpListener::bind("127.0.0.1:0")?;
-    control.mesh.add_service("cache", &[server.local_addr()?]);
-    let proxy = tcp_proxy(&cluster_name(80, "", "cache"));
-    put(&mut control.mesh.listeners, unbound_listener("127.96.0.5", 6379, proxy));
-    let sidecar = Watched::launch(control, FAST)?;
+    let (sidecar, server) = with_tcp_service("cache", 6379)?;
 
     let mut pooled = sidecar.outbound("127.96.0.5:6379")?;
     let (mut accepted, _) = server.accept()?;

@@ -8,4 +8,5 @@ mod real_answers;
 mod saved_answers;
 mod stand_in;
 mod why;
+mod why_edits;
 mod why_outage;

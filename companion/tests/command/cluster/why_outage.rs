@@ -14,6 +14,7 @@ pub const CART: &str = "outbound|80|v1|cart.shop.svc.cluster.local";
 pub const DAY: u64 = 86_400;
 /// How many seconds ago the first request failed.
 pub const ONSET: u64 = 30;
+pub const JUST_BEFORE: Option<u64> = Some(ONSET + 2);
 
 pub struct Shop {
     pub cluster: Cluster,
@@ -152,4 +153,20 @@ pub fn changes(report: &Report) -> Vec<String> {
         ["action", "kind", "name"].map(|key| change[key].as_str().unwrap()).join(" ")
     };
     report.json["changes"].as_array().into_iter().flatten().map(words).collect()
+}
+
+pub fn rename_subset(rule: &mut Value) {
+    rule["spec"]["subsets"][0]["name"] = "v11".into();
+}
+
+/// Edits that cannot have caused it, each later than the one that did.
+pub fn add_decoys(shop: &mut Shop) {
+    let (api, age) = (&mut shop.api, Some(ONSET + 1));
+    api.edit("destinationrules", "search.shop", age, rename_subset);
+    api.edit("virtualservices", "cart.shop", age, |route| {
+        route["spec"]["http"][0]["timeout"] = "9s".into()
+    });
+    api.edit("services", "cart.shop", age, |service| {
+        service["metadata"]["annotations"] = json!({"team": "a"})
+    });
 }

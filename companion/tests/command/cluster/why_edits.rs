@@ -1,0 +1,220 @@
+//! Which edit `why` names, with a stand-in for kubectl and for the API server.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::why_outage::{CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, rename_subset};
+
+#[test]
+fn the_edit_behind_the_broken_link_is_named_and_others_of_the_same_moment_are_not() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    shop.api.edit("destinationrules", "cart.shop", JUST_BEFORE, rename_subset);
+    add_decoys(&mut shop);
+    let report = shop.why("deploy/web")?;
+    assert_eq!((report.status, changes(&report)), (1, vec!["edited DestinationRule cart".into()]));
+    let (change, link) = (&report.json["changes"][0], &report.json["cause"]["link"]);
+    assert_eq!(change["fields"], json!(["spec.subsets.name: v1 → v11"]));
+    assert_eq!((&change["by"], &change["namespace"]), (&json!("argocd"), &json!("shop")));
+    assert_eq!(
+        (&link["name"], &link["objects"]),
+        (&json!(CART), &json!(["VirtualService cart.shop"]))
+    );
+    assert!(report.json["cause"]["server"].is_null());
+    Ok(())
+}
+
+#[test]
+fn a_deletion_and_a_removed_field_are_found_though_the_api_server_dates_neither() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    let healthy = shop.api.clone();
+    shop.api.delete("destinationrules", "cart.shop");
+    add_decoys(&mut shop);
+    assert_eq!(changes(&shop.why("deploy/web")?), ["deleted DestinationRule cart"]);
+
+    shop.api = healthy;
+    shop.api
+        .edit("destinationrules", "cart.shop", None, |rule| rule["spec"] = json!({"host": "cart"}));
+    add_decoys(&mut shop);
+    let report = shop.why("deploy/web")?;
+    assert_eq!(changes(&report), ["edited DestinationRule cart"]);
+    assert!(report.json["changes"][0]["by"].is_null(), "its earlier writer is not blamed");
+    Ok(())
+}
+
+#[test]
+fn with_no_history_a_slip_in_a_host_and_a_deletion_are_told_from_what_is_left() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    let healthy = shop.api.clone();
+    shop.api.edit("destinationrules", "cart.shop", JUST_BEFORE, |rule| {
+        rule["spec"]["host"] = "crat".into()
+    });
+    shop.api.edit("destinationrules", "search.shop", Some(ONSET), rename_subset);
+    shop.api.forget();
+    assert_eq!(changes(&shop.why("deploy/web")?), ["edited DestinationRule cart"]);
+
+    shop.api = healthy;
+    shop.api.delete("destinationrules", "cart.shop");
+    shop.api.forget();
+    let labels =
+        format!("direction=outbound,cluster_name={CART},destination_rule=cart.shop,outcome=routed");
+    shop.cluster.write(
+        "web-1/stats",
+        &format!("server.live: 1\nwasmcustom.tag.{labels};.xdscope_requests_total: 90\n"),
+    )?;
+    assert_eq!(changes(&shop.why("deploy/web")?), ["deleted DestinationRule cart"]);
+    Ok(())
+}
+
+#[test]
+fn a_server_that_is_down_is_named_and_an_edit_that_was_undone_is_not() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let port = |number: u16| {
+        move |service: &mut Value| service["spec"]["ports"][0]["targetPort"] = number.into()
+    };
+    shop.api.edit("services", "cart.shop", Some(ONSET + 60), port(8081));
+    shop.api.edit("services", "cart.shop", Some(ONSET + 30), port(8080));
+    add_decoys(&mut shop);
+    shop.log("cart-1", ONSET, "reason=connect_failed count=9 direction=inbound host=cart method=GET path=/ \
+         destination=10.0.0.2:8080 cluster=inbound|8080|| status=503 flags=UF source=10.0.0.1:40000")?;
+    let report = shop.why("svc/cart")?;
+    assert_eq!((&report.json["cause"]["server"], changes(&report)), (&json!("cart-1"), vec![]));
+    assert_eq!(report.json["callers"][0]["caller"], "web.shop");
+    assert_eq!(report.json["next"], "ask the application: kubectl logs cart-1 -n shop -c app");
+    Ok(())
+}
+
+#[test]
+fn a_deleted_allowance_comes_before_a_later_one_that_was_widened() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let allows = |from: &[&str]| json!({"rules": [{"from": [{"source": {"namespaces": from}}]}]});
+    for (id, from) in [("callers.shop", "shop"), ("others.shop", "bank")] {
+        shop.api.create("authorizationpolicies", id, DAY, json!({"spec": allows(&[from])}));
+    }
+    shop.api.delete("authorizationpolicies", "callers.shop");
+    shop.api.edit("authorizationpolicies", "others.shop", JUST_BEFORE, |policy| {
+        policy["spec"] = allows(&["bank", "ops"])
+    });
+    shop.log(
+        "cart-1",
+        ONSET,
+        "reason=denied_rbac count=9 direction=inbound destination=10.0.0.2:8080",
+    )?;
+    assert_eq!(changes(&shop.why("svc/cart")?)[0], "deleted AuthorizationPolicy callers");
+    Ok(())
+}
+
+#[test]
+fn a_label_of_a_pod_or_a_namespace_is_named_only_if_something_reads_it() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.api.create("namespaces", "shop.", DAY, json!({"metadata": {"labels": {"mesh": "on"}}}));
+    let settings = json!({"data": {"mesh": "discoverySelectors:\n- matchLabels:\n    mesh: on"}});
+    shop.api.create("configmaps", "istio.istio-system", DAY, settings);
+    let narrow = json!({"spec": {"workloadSelector": {"labels": {"egress": "x"}}}});
+    shop.api.create("sidecars", "narrow.shop", DAY, narrow);
+    let healthy = shop.api.clone();
+    let relabel = |shop: &mut Shop, plural, id, key: &str| {
+        shop.api = healthy.clone();
+        shop.api.edit(plural, id, JUST_BEFORE, |one| one["metadata"]["labels"][key] = "x".into());
+        anyhow::Ok(changes(&shop.why("deploy/web")?))
+    };
+    let words = format!("count=9 direction=outbound host=cart method=GET path=/ cluster={CART}");
+    shop.log("web-1", ONSET, &format!("reason=no_healthy_upstream {words} status=503 flags=UH"))?;
+    assert_eq!(relabel(&mut shop, "pods", "cart-1.shop", "version")?, ["edited Pod cart-1"]);
+    assert_eq!(relabel(&mut shop, "pods", "cart-1.shop", "debug")?, [""; 0]);
+
+    shop.api = healthy.clone();
+    shop.api.delete("pods", "cart-1.shop");
+    shop.api.edit("destinationrules", "cart.shop", JUST_BEFORE, |rule| {
+        rule["spec"]["trafficPolicy"] = json!({"loadBalancer": {"simple": "RANDOM"}})
+    });
+    let report = shop.why("deploy/web")?;
+    assert_eq!(changes(&report), ["deleted Pod cart-1"]);
+    assert_eq!(report.json["cause"]["summary"], "Service cart.shop selects no pod");
+
+    shop.run_proxy("web-1")?;
+    shop.lose_subset()?;
+    assert_eq!(relabel(&mut shop, "pods", "web-1.shop", "egress")?, ["edited Pod web-1"]);
+    assert_eq!(relabel(&mut shop, "namespaces", "shop.", "mesh")?, ["edited Namespace shop"]);
+    assert_eq!(relabel(&mut shop, "namespaces", "shop.", "team")?, [""; 0]);
+    Ok(())
+}
+
+#[test]
+fn a_mode_that_sends_calls_elsewhere_is_named_and_another_way_to_balance_is_not() -> Result<()> {
+    for (mode, named) in [("PASSTHROUGH", vec!["edited DestinationRule cart"]), ("RANDOM", vec![])]
+    {
+        let mut shop = Shop::open()?;
+        shop.api.edit("destinationrules", "cart.shop", JUST_BEFORE, |rule| {
+            rule["spec"]["trafficPolicy"] = json!({"loadBalancer": {"simple": mode}})
+        });
+        shop.log(
+            "web-1",
+            ONSET,
+            &format!(
+                "reason=connect_failed count=9 direction=outbound host=cart \
+            method=GET path=/ cluster={CART} upstream=10.96.0.1:80 status=503 flags=UF"
+            ),
+        )?;
+        assert_eq!(changes(&shop.why("deploy/web")?), named);
+    }
+    Ok(())
+}
+
+#[test]
+fn to_take_back_an_edit_is_no_repair_if_a_status_says_that_the_config_is_broken() -> Result<()> {
+    let mut shop = Shop::open()?;
+    std::fs::remove_file(shop.cluster.path("web-1/config_dump?include_eds"))?;
+    shop.log(
+        "web-1",
+        ONSET,
+        "reason=no_route count=9 direction=outbound host=cart status=404 flags=NR",
+    )?;
+    let export = |to: Value| move |service: &mut Value| service["spec"]["exportTo"] = to.clone();
+    shop.api.edit("virtualservices", "cart.shop", Some(DAY / 2), export(json!(["."])));
+    shop.api.edit("virtualservices", "cart.shop", Some(900), export(json!(["*"])));
+    shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, export(json!(["."])));
+    let is_likely =
+        |shop: &Shop| anyhow::Ok(shop.why("deploy/web")?.json["changes"][0]["likely"] == true);
+    assert!(!is_likely(&shop)?);
+    shop.api.edit("virtualservices", "cart.shop", None, |route| {
+        route["status"] = json!({"conditions": [{"type": "Accepted", "status": "False"}]})
+    });
+    assert!(is_likely(&shop)?);
+    Ok(())
+}
+
+#[test]
+fn an_edit_after_a_rollback_is_named_though_the_log_joins_the_two_outages() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    let subset = |name: &'static str| {
+        move |route: &mut Value| {
+            route["spec"]["http"][0]["route"][0]["destination"]["subset"] = name.into()
+        }
+    };
+    shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, subset("v2"));
+    shop.api.edit("virtualservices", "cart.shop", Some(ONSET - 8), subset("v1"));
+    shop.api.edit("destinationrules", "cart.shop", Some(5), rename_subset);
+    let report = shop.why("deploy/web")?;
+    assert_eq!(changes(&report), ["edited DestinationRule cart"]);
+    assert_eq!(report.json["since"], report.json["changes"][0]["time"]);
+    Ok(())
+}
+
+#[test]
+fn a_repair_is_not_blamed_for_the_failure_that_it_has_just_ended() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let port = |number: u16| {
+        move |service: &mut Value| service["spec"]["ports"][0]["targetPort"] = number.into()
+    };
+    shop.api.edit("services", "cart.shop", JUST_BEFORE, port(8081));
+    shop.api.edit("services", "cart.shop", Some(ONSET - 1), port(8080));
+    shop.log("cart-1", ONSET, "reason=connect_failed count=9 direction=inbound host=cart method=GET path=/ \
+         destination=10.0.0.2:8081 cluster=inbound|8081|| status=503 flags=UF source=10.0.0.1:40000")?;
+    let report = shop.why("svc/cart")?;
+    assert_eq!(changes(&report), Vec::<String>::new(), "{:#}", report.json);
+    Ok(())
+}
