@@ -187,6 +187,21 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
             expect_once(wait(&mesh, &format!("{object} --timeout {timeout}"))?, status, &[words])?;
         }
     }
+    let without_right = |arguments: &str, paths: &str| {
+        let mut command = wait(&mesh, &format!("{arguments} --timeout 0s"))?;
+        command.env("FORBIDDEN_PATHS", paths);
+        anyhow::Ok(command)
+    };
+    for (object, kind) in [
+        ("service/billing", "pods"),
+        ("gateways.networking.istio.io/front", "virtualservices"),
+        ("vs/bound", "gateways"),
+    ] {
+        let words = ["Could not check whether", &format!("cannot list {kind} in")];
+        expect_once(without_right(object, kind)?, 1, &words)?;
+    }
+    expect_once(without_right("service/billing --allow-unknown", "pods")?, 0, &["Could not"])?;
+    expect_once(without_right("service/billing", "workloadentries")?, 0, &["current on 3 of 3"])?;
     for (gateways, host, status, words) in [
         (json!(["fornt"]), "a.example.com", 1, "Gateway fornt.shop, which does not exist"),
         (json!(["front"]), "a.example.org", 1, "has no server for"),

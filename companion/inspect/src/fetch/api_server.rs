@@ -90,7 +90,8 @@ impl ApiServer {
         bail!("its objects change too fast")
     }
 
-    /// An object as it was at a resource version. etcd forgets that after 5 to 10 minutes.
+    /// An object as it was at a resource version, or null if it did not exist then. etcd forgets
+    /// that after 5 to 10 minutes.
     pub fn as_it_was(&self, path: &str, name: &str, version: u64) -> Option<Value> {
         let (only, version) = (format!("metadata.name={name}"), version.to_string());
         let query = [
@@ -98,7 +99,7 @@ impl ApiServer {
             ("resourceVersion", &version),
             ("resourceVersionMatch", "Exact"),
         ];
-        self.list(path, &query).ok()??.items.pop()
+        Some(self.list(path, &query).ok()??.items.pop().unwrap_or_default())
     }
 
     /// `None` if there is nothing at the path.

@@ -4,32 +4,41 @@
 
 use anyhow::Result;
 use serde_json::Value;
-use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::formats::json::tree::items;
 
-use super::edit::{self, ANSWER_WITHIN, Edit};
+use super::edit::{self, Edit};
 use super::kinds::GATEWAY_API;
+use super::neighbours::{GRPC_ROUTES, HTTP_ROUTES, Neighbours};
+use super::standing::{BlindSpot, Round};
 use super::{binding, stranded};
 use crate::conditions;
 
-/// Why each of the edited objects is not in force, or has put a route out of force.
-pub fn refusals(edits: &[Edit], context: Option<&str>) -> Result<Vec<String>> {
-    let mut refusals = Vec::new();
+/// Notes why each of the edited objects is not in force or has put a route out of force, and of
+/// which that cannot be told.
+pub fn judge(edits: &[Edit], neighbours: &Neighbours<'_>, round: &mut Round) -> Result<()> {
     for edit @ Edit { object, .. } in edits {
-        let stored = || edit::get(object.kind, &object.name, Some(&object.namespace), context);
+        let (place, context) = (Some(object.namespace.as_str()), neighbours.context);
+        let stored = || edit::get(object.kind, &object.name, place, context);
         let why = match object.kind.title {
-            "VirtualService" => binding::refusal(&edit.stored, context),
-            "Gateway" if object.kind.group == GATEWAY_API => {
-                broken_listener(&stored()?).or_else(|| dropped_route(edit, context))
-            }
-            "Gateway" => stranded::routes(edit, context),
-            "Service" => stranded::pods(edit, context),
-            title if title.ends_with("Route") => refusal(&stored()?),
-            _ => None,
+            "VirtualService" => binding::refusal(&edit.stored, neighbours),
+            "Gateway" if object.kind.group == GATEWAY_API => match broken_listener(&stored()?) {
+                None => dropped_route(edit, neighbours),
+                broken => Ok(broken),
+            },
+            "Gateway" => stranded::routes(edit, neighbours),
+            "Service" => stranded::pods(edit, neighbours),
+            title if title.ends_with("Route") => Ok(refusal(&stored()?)),
+            _ => Ok(None),
         };
-        refusals.extend(why.map(|why| format!("{object} {why}")));
+        match why {
+            Ok(why) => round.refusals.extend(why.map(|why| format!("{object} {why}"))),
+            Err(error) => round.blind_spots.push(BlindSpot {
+                what: format!("whether {object} is in force"),
+                why: format!("{error:#}"),
+            }),
+        }
     }
-    Ok(refusals)
+    Ok(())
 }
 
 /// Whether it is a route that only other controllers have taken, for proxies that are not Istio's.
@@ -51,13 +60,11 @@ fn broken_listener(gateway: &Value) -> Option<String> {
     })
 }
 
-/// A route that this Gateway has refused since the edit. Those that cannot be listed are not seen.
-fn dropped_route(edit: &Edit, context: Option<&str>) -> Option<String> {
-    let kubectl = Kubectl { namespace: None, context, timeout: ANSWER_WITHIN, advice: "" };
-    let kinds = format!("httproutes.{GATEWAY_API},grpcroutes.{GATEWAY_API}");
-    let routes: Value =
-        serde_json::from_slice(&kubectl.run(&["get", "-ojson", "-A", &kinds]).ok()?).ok()?;
-    items(&routes["items"]).find_map(|route| {
+/// A route that this Gateway has refused since the edit.
+fn dropped_route(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
+    let mut routes = neighbours.list(HTTP_ROUTES, None, &[])?;
+    routes.extend(neighbours.list(GRPC_ROUTES, None, &[])?);
+    Ok(routes.iter().find_map(|route| {
         let [name, home] =
             ["name", "namespace"].map(|key| route["metadata"][key].as_str().unwrap_or_default());
         let entries = items(&route["status"]["parents"]).filter(|entry| {
@@ -72,7 +79,7 @@ fn dropped_route(edit: &Edit, context: Option<&str>) -> Option<String> {
             entries.flat_map(|entry| items(&entry["conditions"])).filter(is_new),
         )?;
         Some(format!("now refuses {} {name}.{home}: {complaint}", route["kind"].as_str()?))
-    })
+    }))
 }
 
 fn refusal(route: &Value) -> Option<String> {

@@ -10,6 +10,7 @@ mod by_series;
 mod claims;
 mod edit;
 mod kinds;
+mod neighbours;
 mod object;
 mod outcome;
 mod scraped;

@@ -8,7 +8,7 @@ use xdscope_console::output::{json_text, printable};
 
 use super::edit::Edit;
 use super::object::Object;
-use super::standing::{Round, Standing};
+use super::standing::{BlindSpot, Round, Standing};
 use crate::api::ProxyName;
 use crate::wording::{a_few, moment, proxies};
 
@@ -48,7 +48,7 @@ impl Outcome<'_> {
         current > 0
             && straggler == 0
             && self.round.refusals.is_empty()
-            && (self.allow_unknown || unknown == 0 && self.round.unlisted.is_none())
+            && (self.allow_unknown || unknown == 0 && self.round.blind_spots.is_empty())
     }
 
     fn counts(&self) -> Counts {
@@ -76,7 +76,10 @@ impl Outcome<'_> {
             Some((name, Standing::Straggler(reason) | Standing::Unknown(reason))) => {
                 format!("{}; {name}: {reason}", self.headline())
             }
-            _ => self.headline(),
+            _ => match self.round.blind_spots.first() {
+                Some(spot) => format!("{}. {spot}", self.headline()),
+                None => self.headline(),
+            },
         }
     }
 
@@ -103,7 +106,7 @@ impl Outcome<'_> {
     }
 
     pub fn text(&self) -> String {
-        let Round { standings, istiod_failure, unlisted, refusals, unchecked } = &self.round;
+        let Round { standings, istiod_failure, blind_spots, refusals, unchecked } = &self.round;
         let mut alike: BTreeMap<&Standing, Vec<&ProxyName>> = BTreeMap::new();
         for (name, standing) in standings {
             alike.entry(standing).or_default().push(name);
@@ -125,11 +128,7 @@ impl Outcome<'_> {
             });
         }
         lines.extend(istiod_failure.iter().map(|why| format!("Could not ask istiod: {why}")));
-        lines.extend(
-            unlisted
-                .iter()
-                .map(|why| format!("Could not look for proxies that have lost istiod: {why}")),
-        );
+        lines.extend(blind_spots.iter().map(BlindSpot::to_string));
         lines.extend(unchecked.iter().map(|what| format!("Not checked: {what}")));
         lines.extend((!self.has_arrived()).then(|| self.advice()));
         lines.iter().map(|line| format!("{}\n", printable(line))).collect()
@@ -145,6 +144,10 @@ impl Outcome<'_> {
             (Some((ProxyName { pod, namespace, .. }, _)), _) => {
                 let words = ["xdscope", "diagnose", &format!("pod/{pod}"), "-n", namespace];
                 format!("Next: {}", shlex::try_join(words).unwrap_or_default())
+            }
+            (None, Counts { current: 1.., unknown: 0, .. }) => {
+                "Next: get what is lacking, or add --allow-unknown to pass without that check"
+                    .into()
             }
             (None, Counts { current: 1.., .. }) => {
                 "Next: xdscope status, or add --allow-unknown to pass without those proxies".into()
@@ -173,7 +176,7 @@ impl Outcome<'_> {
         let entries: Vec<_> = concerned.map(|(name, standing)| Entry { name, standing }).collect();
         let describe = |Object { kind, name, namespace }: &Object| json!({"kind": kind.name(), "name": name, "namespace": namespace});
         let objects: Vec<_> = self.edits.iter().map(|edit| describe(&edit.object)).collect();
-        let unlisted = self.round.unlisted.as_ref().map(|_| "proxies that have lost istiod");
+        let blind_spots = self.round.blind_spots.iter().map(|spot| spot.what.as_str());
         json_text(&json!({
             "version": 1,
             "object": objects[0],
@@ -184,7 +187,7 @@ impl Outcome<'_> {
             "proxies": entries,
             "refusals": self.round.refusals,
             "istiod_error": self.round.istiod_failure,
-            "unchecked": self.round.unchecked.iter().copied().chain(unlisted).collect::<Vec<_>>(),
+            "unchecked": self.round.unchecked.iter().copied().chain(blind_spots).collect::<Vec<_>>(),
         }))
     }
 }

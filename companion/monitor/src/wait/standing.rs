@@ -1,6 +1,7 @@
 //! Where one proxy stands with an edit.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::Serialize;
 
@@ -26,16 +27,28 @@ pub enum Standing {
     Unwatched,
 }
 
+/// Something that had to be checked and could not be.
+pub struct BlindSpot {
+    pub what: String,
+    pub why: String,
+}
+
 /// What one look at every proxy has found.
 #[derive(Default)]
 pub struct Round {
     pub standings: Standings,
     /// Why istiod could not be asked, about some proxies or all.
     pub istiod_failure: Option<String>,
-    /// Why there may be proxies that the standings lack.
-    pub unlisted: Option<String>,
+    /// Each of these keeps the edit from passing, as an unknown proxy does.
+    pub blind_spots: Vec<BlindSpot>,
     /// Why an edited route is not in force, whatever the proxies run.
     pub refusals: Vec<String>,
     /// What this way of looking cannot check.
     pub unchecked: Vec<&'static str>,
+}
+
+impl fmt::Display for BlindSpot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Could not check {}: {}", self.what, self.why)
+    }
 }

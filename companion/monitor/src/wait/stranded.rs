@@ -4,60 +4,55 @@
 //! cluster on purpose, and a shared Gateway may have had a stray route for months. So only what
 //! the version before the edit still reached counts, unless that version cannot be read.
 
+use anyhow::Result;
 use serde_json::Value;
-use xdscope_inspect::fetch::Kubectl;
-use xdscope_inspect::formats::json::tree::{items, text};
+use xdscope_inspect::formats::json::tree::text;
 
 use super::binding;
-use super::edit::{ANSWER_WITHIN, Edit};
+use super::edit::Edit;
+use super::neighbours::{GATEWAYS, Neighbours, PODS, SERVICES, VIRTUAL_SERVICES, WORKLOAD_ENTRIES};
 
-pub fn pods(edit: &Edit, context: Option<&str>) -> Option<String> {
-    let selects_any = |service: &Value| {
-        let labels = service["spec"]["selector"].as_object()?.iter();
-        let labels: Vec<_> = labels.map(|(key, value)| format!("{key}={}", text(value))).collect();
-        let (selector, place) =
-            (format!("--selector={}", labels.join(",")), &edit.object.namespace);
-        let kinds = "pods,workloadentries.networking.istio.io";
-        Some(!get(&["-oname", "-n", place, &selector, kinds], context)?.trim_ascii().is_empty())
+pub fn pods(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
+    // A Service with no selector gets its endpoints in some other way.
+    let selects_nothing = |service: &Value| {
+        let Some(labels) = service["spec"]["selector"].as_object() else { return Ok(false) };
+        let pairs = labels.iter().map(|(key, value)| format!("{key}={}", text(value)));
+        let (selector, place) = (Vec::from_iter(pairs).join(","), Some(&*edit.object.namespace));
+        // The API server does not select by the labels in a WorkloadEntry's spec.
+        let has_the_labels = |entry: &Value| {
+            labels.iter().all(|(key, value)| {
+                [&entry["spec"], &entry["metadata"]].iter().any(|it| it["labels"][key] == *value)
+            })
+        };
+        anyhow::Ok(
+            neighbours.list(PODS, place, &[("labelSelector", &selector)])?.is_empty()
+                && !neighbours.list(WORKLOAD_ENTRIES, place, &[])?.iter().any(has_the_labels),
+        )
     };
-    if selects_any(&edit.stored)? {
-        return None;
-    }
-    let before = version_before(edit, "/api/v1", "services", context);
-    let complaint = "selects no pod, so every call to it fails; correct its selector";
-    before.is_none_or(|it| selects_any(&it) == Some(true)).then(|| complaint.to_owned())
+    let is_stranded = selects_nothing(&edit.stored)?
+        && match neighbours.version_before(edit, SERVICES) {
+            Some(before) => !before.is_null() && !selects_nothing(&before)?,
+            None => true,
+        };
+    Ok(is_stranded
+        .then(|| "selects no pod, so every call to it fails; correct its selector".into()))
 }
 
-pub fn routes(edit: &Edit, context: Option<&str>) -> Option<String> {
-    let printed = get(&["-ojson", "-A", "virtualservices.networking.istio.io"], context)?;
-    let all: Value = serde_json::from_slice(&printed).ok()?;
+pub fn routes(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
     let own = (edit.object.namespace.as_str(), edit.object.name.as_str());
-    let bound = items(&all["items"]).filter(|it| binding::gateways_of(it).any(|one| one == own));
-    let mut unserved = bound.filter(|route| !binding::serves(&edit.stored, route)).peekable();
-    unserved.peek()?;
-    let api = format!("/apis/{}", text(&edit.stored["apiVersion"]));
-    let before = version_before(edit, &api, "gateways", context);
-    let lost =
-        unserved.find(|route| before.as_ref().is_none_or(|it| binding::serves(it, route)))?;
-    let [name, home] = ["name", "namespace"].map(|key| text(&lost["metadata"][key]));
-    Some(format!(
-        "has no server left for VirtualService {name}.{home}; correct its servers, or unbind that"
-    ))
-}
-
-/// It is null for an object that the edit made, and `None` once etcd has forgotten it.
-fn version_before(edit: &Edit, api: &str, plural: &str, context: Option<&str>) -> Option<Value> {
-    let (name, namespace) = (&edit.object.name, &edit.object.namespace);
-    let version = edit.resource_version.checked_sub(1)?;
-    let path = format!(
-        "{api}/namespaces/{namespace}/{plural}?fieldSelector=metadata.name%3D{name}\
-         &resourceVersion={version}&resourceVersionMatch=Exact"
-    );
-    let list: Value = serde_json::from_slice(&get(&["--raw", &path], context)?).ok()?;
-    Some(list["items"][0].clone())
-}
-
-fn get(arguments: &[&str], context: Option<&str>) -> Option<Vec<u8>> {
-    let kubectl = Kubectl { namespace: None, context, timeout: ANSWER_WITHIN, advice: "" };
-    kubectl.run(&[&["get"], arguments].concat()).ok()
+    let mut unserved = neighbours.list(VIRTUAL_SERVICES, None, &[])?;
+    unserved.retain(|route| {
+        binding::gateways_of(route).any(|one| one == own) && !binding::serves(&edit.stored, route)
+    });
+    if !unserved.is_empty()
+        && let Some(before) = neighbours.version_before(edit, GATEWAYS)
+    {
+        unserved.retain(|route| binding::serves(&before, route));
+    }
+    Ok(unserved.first().map(|lost| {
+        let [name, home] = ["name", "namespace"].map(|key| text(&lost["metadata"][key]));
+        format!(
+            "has no server left for VirtualService {name}.{home}; correct its servers, or unbind that"
+        )
+    }))
 }

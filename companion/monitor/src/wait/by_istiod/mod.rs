@@ -20,8 +20,9 @@ use super::acceptance;
 use super::claims::Claim;
 use super::edit::{ANSWER_WITHIN, Edit};
 use super::kinds::Role;
+use super::neighbours::Neighbours;
 use super::scraped::Scraped;
-use super::standing::{Round, Standing, Standings};
+use super::standing::{BlindSpot, Round, Standing, Standings};
 use crate::api::ProxyName;
 
 /// While some proxy cannot be reached, pods and istiods are listed again this often.
@@ -37,6 +38,7 @@ pub struct ByIstiod<'a> {
     context: Option<&'a str>,
     istio_namespace: Option<&'a str>,
     scraped: Option<&'a Scraped<'a>>,
+    neighbours: Neighbours<'a>,
     began: Instant,
     listing: Option<Listing>,
     /// Once istiod has answered, these are all that is waited for. A later pod starts with the edit.
@@ -74,6 +76,7 @@ impl<'a> ByIstiod<'a> {
             context,
             istio_namespace,
             scraped,
+            neighbours: Neighbours::new(context),
             began: Instant::now(),
             listing: None,
             awaited: None,
@@ -97,9 +100,12 @@ impl<'a> ByIstiod<'a> {
         let is_unknown = |standing: &Standing| matches!(standing, Standing::Unknown(_));
         listing.has_gaps =
             round.istiod_failure.is_some() || round.standings.values().any(is_unknown);
-        round.unlisted.clone_from(&listing.roster.unlisted);
+        let what = "proxies that have lost istiod".to_owned();
+        round
+            .blind_spots
+            .extend(listing.roster.unlisted.clone().map(|why| BlindSpot { what, why }));
         self.listing = Some(listing);
-        round.refusals = acceptance::refusals(self.goal.edits, self.context)?;
+        acceptance::judge(self.goal.edits, &self.neighbours, &mut round)?;
         let is_settled = |standing: &Standing| {
             !matches!(standing, Standing::Straggler(_) | Standing::Unknown(_))
         };

@@ -51,7 +51,7 @@ impl<'a> BySeries<'a> {
             refusals: Vec::new(),
             standings: judge::judge(&evidence, self.edited_at, self.stale_after),
             istiod_failure: Some("--no-istiod was given".to_owned()),
-            unlisted: None,
+            blind_spots: Vec::new(),
             unchecked: UNCHECKED.into_iter().chain(undated).collect(),
         })
     }

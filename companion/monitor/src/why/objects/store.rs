@@ -132,7 +132,8 @@ impl Store {
         let path = object.kind.path(shelf.api_version, &namespace);
         let json =
             self.api.as_ref()?.as_it_was(&path, object.name(), object.version().checked_sub(1)?)?;
-        Some(Object::new(object.kind, json)).filter(|older| older.version() < object.version())
+        let older = Object::new(object.kind, json);
+        (1..object.version()).contains(&older.version()).then_some(older)
     }
 
     pub fn lacks_secret(&self, namespace: &str, name: &str) -> bool {
