@@ -84,10 +84,12 @@ impl LoggedFailure {
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
         let says_little = matches!(self.reason, None | Some(Reason::BadRequest | Reason::Other));
-        // One caller may always have been denied, and another only since an edit.
+        // One caller may always have been denied, and another only since an edit. An access log
+        // gives no identity, while a sample with none is of a caller that had none.
+        let knows_peer = |one: &Self| !one.peer.is_empty() || one.beside.is_none();
         let is_anothers = self.reason == Some(Reason::DeniedRbac)
-            && !self.peer.is_empty()
-            && !other.peer.is_empty()
+            && knows_peer(self)
+            && knows_peer(other)
             && self.peer != other.peer;
         self.reason == other.reason && (!says_little || self.status == other.status) && !is_anothers
     }

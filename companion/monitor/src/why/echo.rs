@@ -80,8 +80,12 @@ fn as_the_callers(
     };
     // What the server has always refused others does not explain a failure that is new.
     let may_be_own = !inbound.is_usual || failure.is_usual;
-    let identity = seen.peer.split_once("/ns/").filter(|_| seen.reason == Some(Reason::DeniedRbac));
-    let Some((domain, _)) = identity else { return may_be_own.then(|| inbound.clone()) };
+    let is_denial = seen.reason == Some(Reason::DeniedRbac);
+    let Some((domain, _)) = seen.peer.split_once("/ns/").filter(|_| is_denial) else {
+        // Nothing shows whose denials these are, so they may have begun long before.
+        let seen = LoggedFailure { first: seen.first.filter(|_| !is_denial), ..seen.clone() };
+        return may_be_own.then(|| Failure { seen, ..inbound.clone() });
+    };
 
     let account = pod.spec()["serviceAccountName"].as_str().unwrap_or("default");
     let peer = format!("{domain}/ns/{}/sa/{account}", pod.namespace());

@@ -50,6 +50,10 @@ impl Finding {
             let own = Aspect::of_link(link, is_at_server);
             aspects.retain(|aspect| !is_vague || own.is_none() || *aspect == Aspect::Waiting);
             aspects.extend(own);
+            // What stands in for a plugin that failed to load refuses requests just as a policy does.
+            if link.kind == "filter" && aspects == [Aspect::Authorization] {
+                aspects = vec![Aspect::Filter];
+            }
         }
         // A policy cannot allow a caller that came with no identity.
         if deciding.is_inbound()

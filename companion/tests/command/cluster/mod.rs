@@ -9,4 +9,5 @@ mod saved_answers;
 mod stand_in;
 mod why;
 mod why_edits;
+mod why_flows;
 mod why_outage;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::why_outage::{
-    CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, pod, rename_subset,
+    CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, denial_of, pod, rename_subset,
 };
 use crate::run::{command, refusal};
 
@@ -19,12 +19,7 @@ fn another_callers_denial_explains_a_connection_only_if_its_own_caller_is_denied
         ONSET,
         &format!("reason=reset count=9 direction=outbound cluster={CART} upstream=10.0.0.2:8080"),
     )?;
-    shop.log(
-        "cart-1",
-        ONSET,
-        "reason=denied_rbac count=9 direction=inbound destination=10.0.0.2:8080 \
-         source=10.0.0.7:40000 peer=spiffe://cluster.local/ns/shop/sa/stranger",
-    )?;
+    shop.log("cart-1", ONSET, &denial_of("10.0.0.7", Some("stranger")))?;
     for (admitted, reason) in [("web", "reset"), ("nobody", "denied_rbac")] {
         shop.admit_only(admitted)?;
         let report = shop.why("deploy/web")?;
@@ -125,6 +120,26 @@ fn fine_needs_a_caller_that_was_seen_and_an_old_failure_is_only_mentioned() -> R
     let servers_only = shop.why("svc/cart")?;
     assert_eq!((servers_only.status, &servers_only.json["verdict"]), (2, &json!("unknown")));
     assert!(shop.text("svc/crat")?.contains("crat.shop is in neither the cluster nor the metrics"));
+    Ok(())
+}
+
+#[test]
+fn errors_that_envoy_only_passes_on_are_seen_without_prometheus_once_successes_stop() -> Result<()>
+{
+    let shop = Shop::open()?;
+    let counts = |ok: u32, errors: u32| {
+        let line = |(outcome, count)| {
+            let labels = format!("name=cart.shop.svc.cluster.local,outcome={outcome}");
+            format!("wasmcustom.tag.{labels};.xdscope_service_calls_total: {count}\n")
+        };
+        format!("server.live: 1\n{}", [("ok", ok), ("error_answer", errors)].map(line).concat())
+    };
+    for (ok, is_failing) in [(90, true), (99, false)] {
+        shop.cluster.write("web-1/stats", &counts(90, 10))?;
+        shop.cluster.write("web-1/stats.later", &counts(ok, 15))?;
+        let report = shop.why(FROM_WEB)?;
+        assert_eq!(report.json["verdict"] == "failing", is_failing, "{:#}", report.json);
+    }
     Ok(())
 }
 

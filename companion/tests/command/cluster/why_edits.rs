@@ -3,7 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::why_outage::{CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, rename_subset};
+use super::why_outage::{
+    CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, denial_of, rename_subset,
+};
 
 #[test]
 fn the_edit_behind_the_broken_link_is_named_and_others_of_the_same_moment_are_not() -> Result<()> {
@@ -216,5 +218,61 @@ fn a_repair_is_not_blamed_for_the_failure_that_it_has_just_ended() -> Result<()>
          destination=10.0.0.2:8081 cluster=inbound|8081|| status=503 flags=UF source=10.0.0.1:40000")?;
     let report = shop.why("svc/cart")?;
     assert_eq!(changes(&report), Vec::<String>::new(), "{:#}", report.json);
+    Ok(())
+}
+
+#[test]
+fn a_selector_that_brought_in_the_refusing_pods_is_named_and_one_that_kept_them_is_not()
+-> Result<()> {
+    for (before, is_likely) in [(json!({"app": "basket"}), true), (json!({"version": "v1"}), false)]
+    {
+        let mut shop = Shop::open()?;
+        let select =
+            |labels: Value| move |one: &mut Value| one["spec"]["selector"] = labels.clone();
+        shop.api.edit("services", "cart.shop", Some(DAY / 2), select(before));
+        shop.api.edit(
+            "services",
+            "cart.shop",
+            JUST_BEFORE,
+            select(json!({"app": "cart", "version": "v1"})),
+        );
+        shop.admit_only("nobody")?;
+        shop.log("cart-1", ONSET, &denial_of("10.0.0.1", Some("web")))?;
+        let report = shop.why("svc/cart")?;
+        assert_eq!(report.json["changes"][0]["likely"] == true, is_likely, "{:#}", report.json);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_plugin_that_fails_closed_is_named_and_a_rollout_that_could_also_deny_is_not() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let template = json!({"spec": {"template": {"spec": {"serviceAccountName": "crat"}}}});
+    shop.api.create("deployments", "cart.shop", DAY, template);
+    shop.api.edit("deployments", "cart.shop", Some(ONSET + 5), |one| {
+        one["spec"]["template"]["spec"]["serviceAccountName"] = "cart".into()
+    });
+    shop.api.create("wasmplugins", "extra.shop", ONSET + 2, json!({"spec": {"url": "oci://a/b"}}));
+    shop.guard_with("extensions.istio.io/wasmplugin/shop.extra", json!({}))?;
+    shop.log("cart-1", ONSET, &denial_of("10.0.0.1", Some("web")))?;
+    let report = shop.why("svc/cart")?;
+    assert_eq!(changes(&report), ["created WasmPlugin extra"], "{:#}", report.json);
+    assert_eq!(report.json["cause"]["link"]["objects"], json!(["WasmPlugin extra.shop"]));
+    Ok(())
+}
+
+#[test]
+fn a_caller_that_was_always_denied_does_not_date_anothers_denial() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.admit_only("web")?;
+    shop.api.create("authorizationpolicies", "cart.shop", 95, json!({"spec": {"rules": []}}));
+    shop.api.create("peerauthentications", "default.shop", DAY, json!({"spec": {}}));
+    shop.api.edit("peerauthentications", "default.shop", JUST_BEFORE, |one| {
+        one["spec"]["mtls"] = json!({"mode": "DISABLE"})
+    });
+    shop.log("cart-1", 90, &denial_of("10.0.0.7", Some("stranger")))?;
+    shop.log("cart-1", ONSET, &denial_of("10.0.0.1", None))?;
+    let report = shop.why("svc/cart")?;
+    assert_eq!(changes(&report)[0], "edited PeerAuthentication default", "{:#}", report.json);
     Ok(())
 }

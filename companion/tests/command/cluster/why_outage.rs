@@ -91,8 +91,17 @@ impl Shop {
         )
     }
 
-    /// `cart-1` takes TCP connections on its port, from the service account `admitted` alone.
+    /// `cart-1` admits this service account alone.
     pub fn admit_only(&self, admitted: &str) -> Result<()> {
+        let name = json!({"exact": format!("spiffe://cluster.local/ns/shop/sa/{admitted}")});
+        let principals = json!([{"authenticated": {"principal_name": name}}]);
+        let rule = json!({"permissions": [{"any": true}], "principals": principals});
+        let rules = json!({"policies": {"ns[shop]-policy[cart]-rule[0]": rule}});
+        self.guard_with("envoy.filters.network.rbac", rules)
+    }
+
+    /// `cart-1` takes TCP connections on its port, through an RBAC filter with this name.
+    pub fn guard_with(&self, filter: &str, rules: Value) -> Result<()> {
         let mut dump: Value = serde_json::from_str(&saved("dump.json").replace("web-1", "cart-1"))?;
         let listeners = dump["configs"][3]["dynamic_listeners"].as_array_mut().expect("a list");
         let position = |name| listeners.iter().position(|one| one["name"] == name).expect("saved");
@@ -104,12 +113,9 @@ impl Shop {
             "tls_certificates": [{"certificate_chain": file, "private_key": file}],
             "validation_context": {"trusted_ca": file},
         });
-        let name = json!({"exact": format!("spiffe://cluster.local/ns/shop/sa/{admitted}")});
-        let principals = json!([{"authenticated": {"principal_name": name}}]);
-        let rule = json!({"permissions": [{"any": true}], "principals": principals});
-        let policy = json!({"name": "envoy.filters.network.rbac", "typed_config": {
+        let policy = json!({"name": filter, "typed_config": {
             "@type": "type.googleapis.com/envoy.extensions.filters.network.rbac.v3.RBAC",
-            "rules": {"policies": {"ns[shop]-policy[cart]-rule[0]": rule}},
+            "rules": rules,
         }});
         chains[0]["filters"].as_array_mut().expect("a list").insert(0, policy);
         let listener = &mut listeners[inbound]["active_state"]["listener"];
@@ -169,4 +175,11 @@ pub fn add_decoys(shop: &mut Shop) {
     api.edit("services", "cart.shop", age, |service| {
         service["metadata"]["annotations"] = json!({"team": "a"})
     });
+}
+
+/// The words of `cart-1`'s sample of a refused connection. Only mutual TLS gives it an `account`.
+pub fn denial_of(source: &str, account: Option<&str>) -> String {
+    let peer = account.map(|name| format!(" peer=spiffe://cluster.local/ns/shop/sa/{name}"));
+    let words = "reason=denied_rbac count=9 direction=inbound destination=10.0.0.2:8080";
+    format!("{words} source={source}:40000{}", peer.unwrap_or_default())
 }

@@ -16,6 +16,24 @@ pub fn is_of(pod: &Object, owner: &Object) -> bool {
     pod.namespace() == owner.namespace() && pod.belongs_to(owner.name())
 }
 
+fn is_at_caller(finding: &Finding) -> bool {
+    let own = [Aspect::Listening, Aspect::Routing, Aspect::Cluster, Aspect::Endpoints];
+    finding.aspects.iter().all(|one| own.contains(one))
+}
+
+/// Whether the edit sent the failing service's requests to pods that did not get them before. It then
+/// explains whatever those pods do with them.
+pub fn brought_servers_in(edit: &Edit, finding: &Finding) -> bool {
+    let (after, path) = (&edit.object, &finding.path);
+    let is_new = |pod| {
+        after.is_served_by(pod) && edit.before.as_ref().is_some_and(|it| !it.is_served_by(pod))
+    };
+    ["Service", "ServiceEntry"].contains(&after.kind.title)
+        && after.hosts().any(|id| path.hosts.contains(&id))
+        && !is_at_caller(finding)
+        && path.servers.iter().any(is_new)
+}
+
 /// Counts signs for the edit, less those against it. `None` if the object is not on the path.
 pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     let (path, object) = (&finding.path, &edit.object);
@@ -27,9 +45,7 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     let is_abroad =
         !path.namespaces.contains(object.namespace()) && !path.names(object) && !is_bound;
     // Another Service on the same pods bears only on how those take connections.
-    let is_at_caller = finding.aspects.iter().all(|one| {
-        [Aspect::Listening, Aspect::Routing, Aspect::Cluster, Aspect::Endpoints].contains(one)
-    });
+    let is_at_caller = is_at_caller(finding);
     let is_neighbour = object.kind.title == "Service"
         && is_at_caller
         && !path.hosts.contains(&object.id())

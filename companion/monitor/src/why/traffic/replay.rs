@@ -33,6 +33,8 @@ pub struct Link {
     pub authorization_policy: String,
     /// `KIND NAME.NAMESPACE`
     pub written_in: String,
+    /// The same, for the object behind a link that does not pass.
+    pub object: String,
 }
 
 #[derive(Default)]
@@ -126,7 +128,10 @@ impl Link {
                 list.split([',', ' ']).filter(|id| id.contains('.') && !istio::is_made_up(id));
             ids.map(move |id| (kind, id))
         });
-        let author = self.written_in.rsplit_once(' ').and_then(|(kind, id)| {
+        // Of any other link, `object` is one of the above or only a near miss.
+        let is_plugin = self.kind == "filter" && self.object.contains(' ');
+        let own = if is_plugin { &self.object } else { &self.written_in };
+        let author = own.rsplit_once(' ').and_then(|(kind, id)| {
             let mut known = kinds::ALL.iter().map(|kind| kind.title).chain([EITHER_ROUTE]);
             Some((known.find(|title| *title == kind)?, id))
         });
