@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use xdscope_console::http::Client;
+use xdscope_inspect::formats::json::tree::text;
 
 pub const PROXY_PORT: u16 = 8001;
 
@@ -57,10 +58,6 @@ impl Api {
 /// An object's kind and name, as in `Service/api`.
 pub fn title(object: &Value) -> String {
     format!("{}/{}", text(&object["kind"]), text(&object["metadata"]["name"]))
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 fn path_of(object: &Value) -> String {

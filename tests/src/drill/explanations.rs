@@ -7,8 +7,8 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use xdscope_inspect::formats::json::tree::text;
 
-use super::api::text;
 use super::application::Protocol;
 use super::callers::{AUTHORIZATION, Flow, OUTSIDE, TUNNELLED};
 use super::kubelet::{GATEWAY, WAYPOINT};
@@ -64,9 +64,10 @@ pub fn ask(
     let scheme = if flow.protocol == Protocol::Tcp { "tcp" } else { "http" };
     let target = format!("{scheme}://{}:{}{}", flow.host, flow.address.port(), flow.path);
     let mut trace = xdscope(&format!("trace pod/{caller}{servers} --proxy {caller} {target}"))?;
-    if flow.caller != OUTSIDE {
-        trace.args(["--ip", &flow.address.ip().to_string()]);
-    }
+    // The callers outside connect to the gateway's pod, and not to its Service.
+    let gateway = *site.kubelet.gateway.lock().expect("no holder panics");
+    let ip = if flow.caller == OUTSIDE { gateway.into() } else { flow.address.ip() };
+    trace.args(["--ip", &ip.to_string()]);
     if flow.caller == TUNNELLED {
         trace.args(["--source-identity", &format!("{namespace}/web")]);
     }
@@ -109,7 +110,7 @@ impl Explanations {
     }
 
     pub fn trace_calls_a_failure_whole(&self) -> bool {
-        self.traced_flow_failed && text(&self.trace["conclusion"]).contains("is whole")
+        self.traced_flow_failed && text(&self.trace["conclusion"]).contains("whole")
     }
 
     /// The objects about which `istioctl analyze` gives a warning or an error.

@@ -8,10 +8,11 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
+use xdscope_inspect::formats::json::tree::text;
 use xdscope_sandbox::http;
 
 use super::Stage;
-use super::api::{Api, text};
+use super::api::Api;
 use super::application::{Protocol, Server};
 use super::callers::Flow;
 use crate::mesh::proxy::Proxy;

@@ -22,11 +22,12 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use serde_json::json;
 use tokio::runtime::Runtime;
+use xdscope_inspect::formats::json::tree::text;
 use xdscope_sandbox::process::Process;
 use xdscope_sandbox::prometheus::Prometheus;
 use xdscope_sandbox::wait;
 
-use self::api::{Api, PROXY_PORT, text};
+use self::api::{Api, PROXY_PORT};
 use self::score::Record;
 use self::site::Site;
 use self::style::Style;

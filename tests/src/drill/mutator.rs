@@ -6,9 +6,10 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use xdscope_console::yaml;
 use xdscope_inspect::formats::json::tree::items;
+use xdscope_inspect::formats::json::tree::text;
 
 use super::Pace;
-use super::api::{text, title};
+use super::api::title;
 use super::application::Health;
 
 /// The kinds of change, with their weights.

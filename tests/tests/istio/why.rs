@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use xdscope_inspect::formats::json::tree::items;
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
@@ -83,9 +84,16 @@ fn each_outage_is_traced_to_its_edit_and_not_to_the_one_beside_it() -> Result<()
     let alerts = alerts::watch(&proxies)?;
     let with_prometheus = format!("{} --prometheus http://{}", API.host, alerts.prometheus.address);
 
+    // The server is not named, so `trace` must find its pod.
+    let trace = || -> Result<serde_json::Value> {
+        let arguments = format!("trace web.shop http://{}/ -o json", API.host);
+        Ok(serde_json::from_slice(&mesh.xdscope(&arguments, &proxies)?.output()?.stdout)?)
+    };
+
     let check = || -> Result<()> {
         let healthy = ask(&mesh, "deploy/web", &proxies)?;
         ensure!(healthy["verdict"] == "fine", "{healthy:#}");
+        ensure!(trace()?["conclusion"] == "The chain is whole.", "{:#}", trace()?);
         for (round, mistake) in MISTAKES.iter().enumerate() {
             mesh.kubernetes.kubectl(&format!("{} -n shop", mistake.made_by))?;
             let timeout = json!([{"op": "add", "path": "/spec/http/0/timeout", "value": format!("2{round}s")}]);
@@ -107,6 +115,9 @@ fn each_outage_is_traced_to_its_edit_and_not_to_the_one_beside_it() -> Result<()
                     "{report:#}"
                 );
             }
+            let chain = trace()?;
+            let broken = items(&chain["chain"]).find(|link| link["verdict"] == "fail");
+            ensure!(broken.is_some_and(|link| link["kind"] == mistake.link), "{chain:#}");
             if round == 0 {
                 let text = mesh.xdscope(&format!("why {with_prometheus}"), &proxies)?.output()?;
                 eprintln!("{}", String::from_utf8_lossy(&text.stdout));

@@ -37,8 +37,9 @@ impl Trace {
         self.chain.iter().filter_map(|link| link["name"].as_str()).collect()
     }
 
-    /// The exit status, and the kind of the last link.
+    /// The exit status, and the kind of the last link. No server is among these tests' sources.
     fn end(&self) -> (i32, &str) {
-        (self.status, self.chain.last().and_then(|link| link["kind"].as_str()).unwrap_or_default())
+        let mut kinds = self.chain.iter().filter_map(|link| link["kind"].as_str());
+        (self.status, kinds.rfind(|kind| *kind != "server").unwrap_or_default())
     }
 }

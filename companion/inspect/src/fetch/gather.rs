@@ -85,6 +85,19 @@ pub fn gather_pods(selected: Selection<'_>, options: &SourceOptions, need: Need)
     gathered
 }
 
+/// Reads the live proxies at these origins, and keeps their order.
+pub fn gather_origins(origins: &[Origin], options: &SourceOptions, need: Need) -> Gathered {
+    let live = origins.iter().filter_map(|origin| match origin {
+        Origin::Pod(pod) => Some(Live::Pod(pod.clone())),
+        Origin::Admin(address) => Some(Live::Admin(address)),
+        Origin::Saved => None,
+    });
+    let mut gathered = Gathered::default();
+    gathered.read_live(live.collect(), options, need);
+    gathered.add_saved(saved::Files::default());
+    gathered
+}
+
 /// Reads bytes as if they were a saved file.
 pub fn from_bytes(bytes: &[u8]) -> Gathered {
     let mut files = saved::Files::default();

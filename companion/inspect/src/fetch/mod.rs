@@ -21,8 +21,11 @@ mod pod;
 pub mod pod_list;
 mod saved;
 mod selection;
+pub mod servers;
 
-pub use gather::{Gathered, SourceOptions, from_bytes, gather, gather_pods, parse_wait};
+pub use gather::{
+    Gathered, SourceOptions, from_bytes, gather, gather_origins, gather_pods, parse_wait,
+};
 pub use kubectl::Kubectl;
 pub use need::Need;
 pub use origin::{ISTIO_CONTAINER, Origin, Pod, PodOptions};

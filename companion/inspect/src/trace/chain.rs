@@ -1,5 +1,7 @@
 //! The links that a request passes through.
 
+use std::net::IpAddr;
+
 use serde::Serialize;
 
 use super::wire::Wire;
@@ -62,6 +64,9 @@ pub struct Link {
     /// The owner of a route that nearly matched.
     #[serde(skip)]
     pub(super) near: Option<Owner>,
+    /// For a server that is not among the sources, the namespace and address of a few of its pods.
+    #[serde(skip)]
+    pub unseen_pods: Option<Vec<(String, IpAddr)>>,
     /// How a cluster reaches its endpoints, or one endpoint where they differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tls: Option<Wire>,
@@ -110,6 +115,7 @@ impl Chain {
             written_in: String::new(),
             object: String::new(),
             near: None,
+            unseen_pods: None,
             tls: None,
         });
         &mut self.links[index]

@@ -36,6 +36,7 @@ mod sockets;
 mod termination;
 mod tunnel;
 mod unevaluated;
+mod unseen;
 mod upstream;
 mod virtual_host;
 mod walk;

@@ -36,7 +36,7 @@ pub fn text(chain: &Chain, style: Style) -> String {
     format!("{text}\n{} {}\n", style.mark(verdict), printable(&conclusion))
 }
 
-/// The last line. It says "whole" only when no warning stands and every filter was evaluated.
+/// The last line. It says "whole" only when no warning stands and every link was seen.
 fn conclusion(chain: &Chain) -> (Verdict, String) {
     let with = |verdict| chain.links.iter().filter(move |link| link.verdict == verdict);
     let places = |verdict| {
@@ -62,8 +62,8 @@ fn conclusion(chain: &Chain) -> (Verdict, String) {
         }
         Outcome::Undecided => {
             let deciding = with(Verdict::Unknown).find(|link| link.kind == LinkKind::Authorization);
-            let at =
-                deciding.or(with(Verdict::Unknown).next_back()).map_or("", |link| noun(link.kind));
+            let last = with(Verdict::Unknown).rfind(|link| link.unseen_pods.is_none());
+            let at = deciding.or(last).map_or("", |link| noun(link.kind));
             (Verdict::Unknown, format!("Cannot tell what happens at the {at}."))
         }
         Outcome::Complete if !caveats.is_empty() => {
@@ -75,9 +75,7 @@ fn conclusion(chain: &Chain) -> (Verdict, String) {
             let unseen = places(Verdict::Unknown);
             (
                 Verdict::Unknown,
-                format!(
-                    "The chain is whole as far as it was seen. The {unseen} could not be checked."
-                ),
+                format!("No link that was seen is broken, but the {unseen} could not be checked."),
             )
         }
         Outcome::Complete => (Verdict::Pass, "The chain is whole.".to_owned()),

@@ -12,12 +12,12 @@ use super::hop::{address_of, arriving, refusal, sent};
 use super::request::Request;
 use super::walk::{self, Onward};
 use super::wire::Wire;
-use super::{destination, passthrough, tunnel};
+use super::{destination, passthrough, tunnel, unseen};
 use crate::proxy::{Proxy, index};
 use crate::wording::verdict::Verdict;
 
 /// Replicas mostly have the same config, and each one adds a whole chain to the report.
-const MAX_SERVERS: usize = 3;
+pub const MAX_SERVERS: usize = 3;
 /// The listeners that one trace enters in all, since proxies and internal listeners can form a loop.
 const MAX_LISTENERS: usize = 48;
 
@@ -81,7 +81,7 @@ impl<'p> Journey<'p> {
     }
 
     fn enter_servers(&mut self, client: &Config<'p>, onward: &Onward, chain: &mut Chain) {
-        let mut servers = Vec::new();
+        let (mut servers, mut settled) = (Vec::new(), HashSet::new());
         for to in &onward.destinations {
             let direct = to.address.socket().and_then(|at| Some((at, self.proxy_at(at.ip())?)));
             let found = match (direct, &to.address) {
@@ -90,14 +90,9 @@ impl<'p> Journey<'p> {
                     let found = self.behind_service(client, host, *port);
                     if found.is_empty() && !has_worked {
                         self.note_unknown_service(client, host, chain);
+                        settled.insert(to.cluster.as_str());
                     }
                     found
-                }
-                (None, Address::Socket(at)) if at.port() == tunnel::HBONE_PORT => {
-                    let detail = "not seen: the tunnel ends at ztunnel, or at a proxy that is not \
-                                  among the sources, and its policies may refuse it";
-                    chain.add(LinkKind::Server, &at.to_string(), Verdict::Unknown, detail);
-                    Vec::new()
                 }
                 _ => Vec::new(),
             };
@@ -118,6 +113,12 @@ impl<'p> Journey<'p> {
         if servers.len() > MAX_SERVERS {
             let detail = format!("only the first {MAX_SERVERS} were followed");
             chain.add(LinkKind::Server, "", Verdict::Unknown, detail);
+        }
+        settled.extend(servers.iter().map(|(to, ..)| to.cluster.as_str()));
+        for of_cluster in onward.destinations.chunk_by(|a, b| a.cluster == b.cluster) {
+            if settled.insert(&of_cluster[0].cluster) {
+                unseen::note(of_cluster, chain);
+            }
         }
     }
 

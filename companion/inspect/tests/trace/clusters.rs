@@ -72,7 +72,7 @@ fn a_name_inside_the_cluster_that_falls_through_needs_its_server_and_an_outside_
         for host in ["pay.bank.svc.cluster.local", "pay.bank.svc", "pay.bank", "pay"] {
             proxy.trace(&format!("http://{host}/")).ends("undecided", "server").says("Sidecar");
         }
-        proxy.trace("http://example.com/").says("not a mesh service").says("The chain is whole");
+        proxy.trace("http://example.com/").says("not a mesh service").is_not_broken();
     }
     Saved::sidecar().trace("http://cart:8081/").ends("broken", "cluster").says("only on port 80");
 }
@@ -89,7 +89,7 @@ fn a_cluster_of_clusters_is_whole_while_any_member_is() {
             proxy.lines = listing("either", &[]);
             proxy.trace("http://pay/")
         };
-        of([CART, "inbound|8080||"]).is_whole().says(CART);
+        of([CART, "inbound|8080||"]).reaches_the_server().says(CART);
         of(["absent", CART]).warns_at("cluster");
         of(["absent", "BlackHoleCluster"]).ends("broken", "cluster");
     }
@@ -107,7 +107,7 @@ fn a_cluster_without_endpoints_says_why_where_its_kind_tells() {
         proxy.lines = listing(&name, &[]);
         proxy.trace("http://pay/").ends("broken", "endpoint").says(cause);
         proxy.lines = listing(&name, &[("healthy", &[])]);
-        proxy.trace("http://pay/").is_whole();
+        proxy.trace("http://pay/").is_not_broken();
     }
 }
 
@@ -123,7 +123,7 @@ fn panic_mode_and_a_healthy_host_that_takes_no_connection_are_warnings() {
     with(&[up, ("healthy", &refusing)]).warns_at("endpoint").says("connections");
     let recovered =
         [("cx_active", 2), ("cx_connect_fail", 40), ("cx_total", 900), ("rq_success", 9_000)];
-    with(&[up, ("healthy", &recovered)]).is_whole();
+    with(&[up, ("healthy", &recovered)]).reaches_the_server();
 }
 
 #[test]
@@ -158,5 +158,5 @@ fn a_workload_certificate_that_the_meshs_roots_did_not_sign_is_not_shown_as_soun
     };
     let (untrusted, trusted) = (trusting(&pem()), trusting(&own));
     assert!(untrusted.contains("breaks at the secret"), "{untrusted}");
-    assert!(trusted.contains("The chain is whole"), "{trusted}");
+    assert!(trusted.contains("No link that was seen is broken"), "{trusted}");
 }

@@ -21,7 +21,8 @@ fn tcp_passthrough_and_inbound_traffic_each_find_their_listener() {
         ("--inbound http://web:8080/", "virtualInbound", "inbound|8080||"),
     ] {
         let traced = Saved::sidecar().trace(target);
-        let names = [&traced.is_whole().link("listener")["name"], &traced.link("cluster")["name"]];
+        let names =
+            [&traced.is_not_broken().link("listener")["name"], &traced.link("cluster")["name"]];
         assert_eq!(names, [listener, cluster], "{target}");
     }
     let traced = Saved::sidecar().trace("tcp://db:5432");
@@ -80,7 +81,7 @@ fn a_listener_that_is_older_than_a_rejected_update_is_a_warning() {
     let mut proxy = Saved::sidecar();
     proxy.listener_entry("0.0.0.0_80")["error_state"] = json!({"details": "no such filter"});
     proxy.trace("http://cart/").warns_at("listener").says("rejected: no such filter");
-    proxy.trace("tcp://db:5432").is_whole();
+    proxy.trace("tcp://db:5432").reaches_the_server();
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn a_gateways_certificate_must_cover_the_host() {
     let gateway = Saved::named("tls-gateway");
     gateway.trace("https://pay.example.com:8443/").ends("broken", "secret").says("www.example.com");
     let covered = gateway.replacing("pay.example.com", "www.example.com");
-    covered.trace("https://www.example.com:8443/").is_whole();
+    covered.trace("https://www.example.com:8443/").reaches_the_server();
 }
 
 #[test]

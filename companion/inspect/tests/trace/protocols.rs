@@ -24,7 +24,7 @@ fn counting(client: Saved, counters: &[&str]) -> Saved {
 fn grpc_needs_http2_on_both_sides() {
     Saved::named("plain-client").trace(GRPC).ends("broken", "cluster").says("cannot carry gRPC");
     let client = speaking_http2(json!({}));
-    client.trace(GRPC).is_whole();
+    client.trace(GRPC).reaches_the_server();
     let both = [client.evidence(), server_with_only("raw_buffer").evidence()];
     Trace::of(&both, GRPC).says("breaks at the cluster of pay-1.shop");
 }
@@ -36,7 +36,7 @@ fn an_upgrade_crosses_an_http2_hop_only_with_allow_connect() {
         client.trace("http://pay/ -Hconnection:upgrade -Hupgrade:websocket")
     };
     upgrade(speaking_http2(json!({}))).ends("broken", "cluster").says("allow_connect");
-    upgrade(speaking_http2(json!({"allow_connect": true}))).is_whole();
+    upgrade(speaking_http2(json!({"allow_connect": true}))).reaches_the_server();
 }
 
 #[test]
@@ -44,8 +44,9 @@ fn one_failure_breaks_a_hop_that_was_turned_into_http2_and_not_an_ordinary_one()
     let after = |client, counters: &[&str]| counting(client, counters).trace("http://pay/");
     let failed = ["rq_total::1", "rq_error::1"];
     after(speaking_http2(json!({})), &failed).ends("broken", "endpoint").says("may not speak");
-    after(speaking_http2(json!({})), &["rq_total::2", "rq_error::1", "rq_success::1"]).is_whole();
-    after(Saved::named("plain-client"), &failed).is_whole();
+    after(speaking_http2(json!({})), &["rq_total::2", "rq_error::1", "rq_success::1"])
+        .reaches_the_server();
+    after(Saved::named("plain-client"), &failed).reaches_the_server();
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn a_proxy_protocol_header_breaks_a_server_that_does_not_read_one() {
 #[test]
 fn a_server_that_speaks_first_hangs_behind_an_inspector() {
     let mut proxy = Saved::sidecar();
-    proxy.trace("tcp://db:5432 --server-first").is_whole();
+    proxy.trace("tcp://db:5432 --server-first").reaches_the_server();
     let listener = proxy.listener("127.96.0.2_5432");
     listener["listener_filters"] = json!([{"typed_config": {"@type": "HttpInspector"}}]);
     listener["listener_filters_timeout"] = "0s".into();
@@ -176,9 +177,9 @@ fn a_setting_that_may_refuse_and_is_not_evaluated_keeps_the_chain_from_being_who
 #[test]
 fn a_header_with_an_underscore_is_refused_only_where_that_is_set() {
     let mut proxy = Saved::named("plain-client");
-    proxy.trace("http://pay/ -Ha_b:1").is_whole();
+    proxy.trace("http://pay/ -Ha_b:1").reaches_the_server();
     proxy.manager("0.0.0.0_80")["common_http_protocol_options"] =
         json!({"headers_with_underscores_action": "REJECT_REQUEST"});
     proxy.trace("http://pay/ -Ha_b:1").ends("broken", "filter_chain");
-    proxy.trace("http://pay/ -Ha-b:1").is_whole();
+    proxy.trace("http://pay/ -Ha-b:1").reaches_the_server();
 }

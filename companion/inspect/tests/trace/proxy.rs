@@ -142,7 +142,10 @@ impl Trace {
 
     #[track_caller]
     pub fn ends(&self, outcome: &str, kind: &str) -> &Self {
-        let last = self.json["chain"].as_array().unwrap().last().unwrap();
+        // Where the server was not seen, its link follows the one that is of interest.
+        let mut links = self.json["chain"].as_array().unwrap().iter();
+        let is_unseen = |link: &Value| link["detail"].to_string().contains("not seen: a proxy");
+        let last = links.rfind(|link| kind == "server" || !is_unseen(link)).unwrap();
         assert!(self.json["outcome"] == outcome && last["kind"] == kind, "{}", self.text);
         self
     }
@@ -157,6 +160,18 @@ impl Trace {
     #[track_caller]
     pub fn is_whole(&self) -> &Self {
         self.says("√ The chain is whole.")
+    }
+
+    /// The same for the client's part of the way, where the server is not among the sources.
+    #[track_caller]
+    pub fn reaches_the_server(&self) -> &Self {
+        self.says("No link that was seen is broken, but the server could not be checked.")
+    }
+
+    #[track_caller]
+    pub fn is_not_broken(&self) -> &Self {
+        assert_eq!(self.json["outcome"], "complete", "{}", self.text);
+        self
     }
 
     /// Nothing is broken, and the last line owns up to a warning at this kind of link.

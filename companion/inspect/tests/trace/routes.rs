@@ -26,8 +26,8 @@ fn a_matcher_that_cannot_be_evaluated_is_named_unless_another_decides() {
     {
         proxy.trace(&format!("http://pay/{path}")).ends("undecided", "route").says(matcher);
     }
-    proxy.trace("http://pay/id -Hx-request-id:abc").is_whole();
-    proxy.trace("http://pay/plain").is_whole();
+    proxy.trace("http://pay/id -Hx-request-id:abc").reaches_the_server();
+    proxy.trace("http://pay/plain").reaches_the_server();
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn x_forwarded_proto_is_believed_only_from_a_trusted_hop() {
     proxy.manager("0.0.0.0_80")["use_remote_address"] = true.into();
     proxy.trace("http://pay/ -Hx-forwarded-proto:https").ends("broken", "route");
     proxy.manager("0.0.0.0_80")["xff_num_trusted_hops"] = 1.into();
-    proxy.trace("http://pay/ -Hx-forwarded-proto:https").is_whole();
+    proxy.trace("http://pay/ -Hx-forwarded-proto:https").reaches_the_server();
     proxy.trace("http://pay/").ends("broken", "route");
 }
 
@@ -99,9 +99,9 @@ fn a_hidden_route_is_pointed_out_only_for_a_request_that_it_was_meant_for() {
     let mut gateway = Saved::named("hidden-route");
     let orders = "http://shop.example.com:8080/api/orders/7";
     gateway.trace(orders).warns_at("route").says("VirtualService order-history.shop");
-    gateway.trace("http://shop.example.com:8080/api/items").is_whole();
+    gateway.trace("http://shop.example.com:8080/api/items").reaches_the_server();
     gateway.virtual_hosts()[0]["routes"].as_array_mut().unwrap().reverse();
-    gateway.trace(orders).is_whole();
+    gateway.trace(orders).reaches_the_server();
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_route_table_that_is_older_than_a_rejected_update_is_a_warning_until_it_chan
         .to_owned();
     proxy.trace("http://cart/").warns_at("route config").says("Not supported field");
     proxy.list("dynamic_route_configs")[0]["last_updated"] = "2026-12-26T12:01:00Z".into();
-    proxy.trace("http://cart/").is_whole();
+    proxy.trace("http://cart/").reaches_the_server();
 }
 
 #[test]

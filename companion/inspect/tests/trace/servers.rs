@@ -114,7 +114,13 @@ fn the_server_sees_the_path_as_the_clients_route_rewrote_it() {
 }
 
 #[test]
-fn a_proxy_that_is_not_an_endpoint_is_left_alone() {
+fn a_server_that_is_not_among_the_sources_is_not_vouched_for() {
     let elsewhere = server_with_only("tls").replacing("10.244.2.7", "10.244.2.8");
-    assert!(call(&Saved::named("plain-client"), &elsewhere).is_whole().links("server").is_empty());
+    let traced = call(&Saved::named("plain-client"), &elsewhere);
+    traced.ends("complete", "server").says("the server could not be checked");
+    assert!(
+        traced.links("listener").len() == 1 && !traced.text.contains("whole"),
+        "{}",
+        traced.text
+    );
 }

@@ -42,7 +42,7 @@ fn a_waypoints_policy_decides_and_the_far_end_of_its_tunnel_is_said_to_be_unseen
     );
     let allowed = waypoint().trace(&format!("{PHOTOS}/public/a"));
     allowed.ends("complete", "server").says("10.244.1.11:15008").says("ztunnel");
-    allowed.says("whole as far as it was seen");
+    allowed.says("the server could not be checked");
 }
 
 #[test]
