@@ -189,11 +189,13 @@
       description: '{{ if $labels.workload }}{{ $value | humanizePercentage }} of its calls find no route. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.<namespace> }}{{ else }}Run: xdscope status{{ end }}'
       <runbook>
 
-  # A gateway that loses a listener or all its pods, or a waypoint a port, counts no failure. It pages
-  # if a service's successes through it fall, and do not move to another listener or gateway.
+  # A gateway that loses a listener, its certificate or all its pods, or a waypoint a port, counts no
+  # failure. It pages if a service's successes through it fall, and do not move to another listener
+  # or gateway.
   - record: xdscope:removal
     expr: |
-      group by (<workload>) (xdscope:gateways and on (<proxy>) increase(xdscope_listener_removals_total[<short_window>]) > 0)
+      group by (<workload>) (xdscope:gateways and on (<proxy>) (increase(xdscope_listener_removals_total[<short_window>]) > 0
+        or xdscope_warming_seconds{<not type listener|cluster>} < <short_window_seconds>))
       or max by (<workload>) (max_over_time(xdscope:gateways[<short_window>])) > 0
         unless max by (<workload>) (xdscope:gateways) >= max by (<workload>) (max_over_time(xdscope:gateways[<short_window>]))
   - record: xdscope:raw

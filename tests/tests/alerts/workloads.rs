@@ -56,6 +56,19 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         traffic.calls(&edge, CART, "ok", &[(ALWAYS, 9_000)]);
         traffic.pages("GatewayLostListener", "cluster=lost,namespace=shop,workload=edge");
 
+        let waiting = |traffic: &mut Traffic, cluster: &str| {
+            let edge = gateway(traffic, cluster, "edge-0.shop", false);
+            let secret = "xdscope_warming_seconds{type=secret,name=kubernetes://site}";
+            let seconds = |time| DURING.contains(&time).then(|| (time - ONSET) * 60);
+            traffic.timeline.add(&edge, secret, seconds);
+            edge
+        };
+        let edge = waiting(traffic, "certificate");
+        traffic.calls(&edge, PAY, "ok", &interrupted);
+        traffic.pages("GatewayLostListener", "cluster=certificate,namespace=shop,workload=edge");
+        let edge = waiting(traffic, "certificate-of-a-new-host");
+        traffic.calls(&edge, PAY, "ok", &[(ALWAYS, 30)]);
+
         let waypoint = gateway(traffic, "port", "waypoint-0.shop", false);
         let port_of_pay = format!("xdscope_port_removals_total{{name={PAY}}}");
         traffic.timeline.add(&waypoint, &port_of_pay, |time| (time > ONSET).then_some(1));

@@ -53,13 +53,16 @@ fn each_route_is_named_and_a_refused_one_pages_its_namespace_and_fails_wait() ->
         _ = STORE.get(&edge, "/", 200);
         Ok(())
     })?;
+    // The deletion undoes a recent creation, and this harmless edit comes after it.
+    let gateway = "gateway.gateway.networking.k8s.io/edge -n shop";
+    let wider = json!([{"op": "add", "path": "/spec/listeners/0/hostname", "value": "*.com"}]);
+    mesh.kubernetes.kubectl(&format!("patch {gateway} --type json -p {wider}"))?;
     let (_, explained) =
         ask(&format!("why route:store.team --prometheus http://{}", alerts.prometheus.address))?;
     for words in ["changed  ReferenceGrant team.shop, deleted", "RefNotPermitted"] {
         ensure!(explained.contains(words), "{explained}");
     }
 
-    let gateway = "gateway.gateway.networking.k8s.io/edge -n shop";
     let (has_arrived, report) = ask(&format!("wait {gateway} --since 0s"))?;
     ensure!(has_arrived, "{report}");
     let closed = json!([{"op": "remove", "path": "/spec/listeners/0/allowedRoutes"}]);

@@ -3,15 +3,18 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 use xdscope_inspect::formats::json::tree::items;
+use xdscope_sandbox::certificates::{Authority, DAY};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::expect::Expect as _;
 use xdscope_scenarios::mesh::Mesh;
+use xdscope_scenarios::mesh::load::Target;
 use xdscope_scenarios::mesh::proxy::Proxy;
-use xdscope_scenarios::mesh::workload::Workload;
+use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
 use crate::alerts;
-use crate::objects::security_resource;
-use crate::shop::{self, API, SOON, WATCHING};
+use crate::objects::{https_gateway, resource, security_resource, tls_secret};
+use crate::report::expect_once;
+use crate::shop::{self, API, API_AT_GATEWAY, SOON, WATCHING};
 
 struct Mistake {
     /// kubectl's arguments.
@@ -129,4 +132,46 @@ fn each_outage_is_traced_to_its_edit_and_not_to_the_one_beside_it() -> Result<()
         Ok(())
     };
     API.keep_calling(&web, check)
+}
+
+#[test]
+fn a_service_that_a_gateway_no_longer_reaches_is_failing_though_nothing_counts_against_it()
+-> Result<()> {
+    const STORE: Target = Target { host: "store.example.com", ..API_AT_GATEWAY };
+    let mesh = shop::open("why-stalled")?;
+    let certificate = Authority::expiring_in(400 * DAY)?.workload_secret(-DAY, 30 * DAY)?;
+    let bind_to = |gateways: &[&str]| {
+        let rules = json!([{"route": [{"destination": {"host": API.host}}]}]);
+        let spec = json!({"hosts": [STORE.host], "gateways": gateways, "http": rules});
+        mesh.apply(&resource("VirtualService", "store", spec))
+    };
+    mesh.kubernetes.apply(&tls_secret("site", &certificate))?;
+    mesh.apply(&https_gateway("site"))?;
+    bind_to(&["edge", "tls"])?;
+    mesh.install("-n shop")?;
+    let api = mesh.run(Workload::named("api"))?;
+    let edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
+    edge.expect(SOON, &WATCHING)?;
+    shop::await_route(&edge, STORE)?;
+    let alerts = alerts::watch(&[&edge])?;
+    let run = |arguments: &str| mesh.xdscope(&format!("{arguments} -n shop"), &[&api, &edge]);
+    let (why, wait) = ("why svc/api --from edge.shop", "wait gateways.networking.istio.io/tls");
+    expect_once(run(why)?, 0, &["No traffic of api.shop is failing"])?;
+    expect_once(run(wait)?, 0, &["current on 2 of 2"])?;
+
+    mesh.apply(&https_gateway("stie"))?;
+    alerts.prometheus.expect(SOON, &["warming_seconds{type=secret} > 20"])?;
+    expect_once(run(&format!("{wait} --timeout 0s"))?, 1, &["kubernetes://stie has not come"])?;
+    for arguments in
+        [why, &format!("why svc/api --prometheus http://{}", alerts.prometheus.address)]
+    {
+        expect_once(run(arguments)?, 1, &["credentialName: site → stie", "take it back"])?;
+    }
+
+    mesh.apply(&https_gateway("site"))?;
+    bind_to(&["tls"])?;
+    wait::until(SOON, || STORE.get(&edge, "/", 404))?;
+    STORE.keep_calling(&edge, || {
+        expect_once(run(why)?, 1, &["no_route", "changed  VirtualService store.shop"]).map(drop)
+    })
 }

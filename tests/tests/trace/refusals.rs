@@ -228,6 +228,8 @@ fn a_server_that_has_worked_is_read_twice_to_tell_whether_it_fails_now() -> Resu
     for path in ["/", "/error", "/error"] {
         client.get("a", path)?;
     }
+    let quiet = Trace::run(&admin, &["http://a/", "--listener=front"])?;
+    assert!(quiet.status == 0 && quiet.chain.iter().any(|it| it["verdict"] == "warn"), "{quiet:?}");
     for (path, status) in [("/error", 1), ("/", 0)] {
         let traced = std::thread::scope(|scope| {
             let tracing = scope.spawn(|| Trace::run(&admin, &["http://a/", "--listener=front"]));
@@ -238,6 +240,7 @@ fn a_server_that_has_worked_is_read_twice_to_tell_whether_it_fails_now() -> Resu
             tracing.join().expect("it does not panic")
         })?;
         assert_eq!(traced.status, status, "{traced:?}");
+        assert!(traced.chain.iter().all(|link| link["verdict"] != "warn"), "{traced:?}");
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use xdscope_core::label_values::ConfigType;
+use xdscope_core::time::Millis;
 
 use super::rejections;
 use super::secrets::{Uptake, uptake};
@@ -41,6 +42,12 @@ pub fn of(proxy: &Proxy, kind: ResourceKind) -> HashMap<&str, HeldBack> {
         _ => Vec::new(),
     };
     warming.chain(rejected.into_iter().map(|(name, why)| (name, HeldBack::Rejected(why)))).collect()
+}
+
+/// When Envoy began to wait for a resource that is held back, or was sent the version that it refused.
+pub fn since(proxy: &Proxy, kind: ResourceKind, name: &str) -> Option<Millis> {
+    let resource = proxy.index().get(kind, name).filter(|_| of(proxy, kind).contains_key(name))?;
+    parse_timestamp(&resource.entry.get("last_updated").text())
 }
 
 /// The clusters that the log shows rejected, unless a version was accepted after that.

@@ -129,6 +129,14 @@ impl Records {
                 format!("{} between two readings", lately.symptom())
             }
             _ if !ever.has_worked() && is_enough => format!("{} so far", ever.symptom()),
+            Some(lately) if !lately.has_worked() && ever.is_ambiguous() && ever.failed > 0 => {
+                let detail = format!(
+                    "{} have failed so far, and none succeeded between two readings",
+                    ever.failed
+                );
+                chain.add(LinkKind::Endpoint, "", Verdict::Warn, detail);
+                return;
+            }
             lately => {
                 chain.wants_second_reading |= lately.is_none() && ever.is_ambiguous();
                 return;

@@ -54,7 +54,10 @@ impl Named {
                 "it is over {} MiB",
                 MAX_FILE_BYTES >> 20
             );
-            yaml::parse_all(&String::from_utf8_lossy(&text::to_utf8(&bytes)))
+            let text = String::from_utf8_lossy(&text::to_utf8(&bytes)).into_owned();
+            // kubectl also takes JSON objects one after another, as jq prints them.
+            let objects = serde_json::Deserializer::from_str(&text).into_iter();
+            objects.collect::<Result<Vec<Value>, _>>().or_else(|_| yaml::parse_all(&text))
         };
         let file = path.display();
         let documents = read().map_err(|error| {
@@ -122,5 +125,26 @@ impl Object {
 impl fmt::Display for Object {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.kind.name(), self.id())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_objects_are_read_one_after_another_or_as_yaml_documents() -> Result<()> {
+        let service = |name| {
+            format!(r#"{{"apiVersion":"v1","kind":"Service","metadata":{{"name":"{name}"}}}}"#)
+        };
+        for between in ["\n", "\n---\n"] {
+            let file = tempfile::NamedTempFile::new()?;
+            std::fs::write(&file, ["a", "b"].map(service).join(between))?;
+            assert_eq!(
+                Named::in_file(file.path())?,
+                [Named::parse("svc/a")?, Named::parse("svc/b")?]
+            );
+        }
+        Ok(())
     }
 }

@@ -14,7 +14,7 @@ use super::traffic::{Failure, Flow, Flows, Scope, Standing, name_of};
 
 /// Long enough for a request a second to move a counter, which the filter writes once a second.
 pub const BETWEEN_SAMPLES: Duration = Duration::from_millis(2_500);
-const MAX_CALLERS: usize = 3;
+pub const MAX_CALLERS: usize = 3;
 /// Of one service or workload.
 const MAX_REPLICAS: usize = 3;
 /// How far a failure is followed through servers that only pass it on.
@@ -74,7 +74,7 @@ impl Evidence<'_> {
         pods.into_iter().take(MAX_REPLICAS).map(name).collect()
     }
 
-    fn read(&mut self, mut pods: Vec<(String, String)>) {
+    pub fn read(&mut self, mut pods: Vec<(String, String)>) {
         self.tried
             .extend(self.proxies.iter().map(name_of).map(|(pod, home)| format!("{pod}.{home}")));
         pods.retain(|(pod, namespace)| self.tried.insert(format!("{pod}.{namespace}")));
@@ -171,6 +171,8 @@ impl Evidence<'_> {
         let mut findings = Vec::new();
         loop {
             let draft = Finding::of(failure.clone(), &[], &self.proxies, &self.store);
+            let routes = self.store.current("Route").filter(|route| draft.path.names(route));
+            let backends: Vec<String> = routes.flat_map(Object::destinations).collect();
             let seen = &failure.seen;
             let broken = draft.broken.as_ref().map_or("", |(link, _)| &link.name);
             let hosts = [&seen.cluster, broken].into_iter().filter_map(ClusterName::parse);
@@ -179,7 +181,9 @@ impl Evidence<'_> {
             let short = seen.host.split(':').next().and_then(|host| host.split_once('.'));
             let short = short.map(|(_, rest)| rest).filter(|_| failure.fell_through());
             let peer = seen.peer.split('/').skip_while(|part| *part != "ns").nth(1);
-            let namespaces = hosts.filter_map(namespace_of_host).chain(short).chain(peer);
+            let backends = backends.iter().filter_map(|id| Some(id.rsplit_once('.')?.1));
+            let namespaces =
+                hosts.filter_map(namespace_of_host).chain(short).chain(peer).chain(backends);
             self.store.load([failure.namespace.as_str()].into_iter().chain(namespaces));
 
             let draft = Finding::of(failure.clone(), &[], &self.proxies, &self.store);

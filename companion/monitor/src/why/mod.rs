@@ -9,6 +9,7 @@ mod evidence;
 mod finding;
 mod objects;
 mod report;
+mod stalled;
 mod target;
 mod traffic;
 
@@ -85,7 +86,16 @@ pub fn explain(question: Question<'_>) -> Result<Report> {
     scope.drop_other_ports(&mut flows.all);
     let mut evidence = Evidence { options, store, flows, proxies, errors, tried };
     evidence.read_around(&scope);
-    let failures = evidence.failures_of(&scope);
+    let mut failures = evidence.failures_of(&scope);
+    if failures
+        .first()
+        .is_none_or(|failure| failure.standing == Standing::Over || failure.has_paused)
+    {
+        if let Some(scraped) = &scraped {
+            stalled::read_suspects(&scope, scraped, &mut evidence);
+        }
+        failures.splice(..0, stalled::failure(&scope, &evidence));
+    }
     let current = failures.first().filter(|failure| failure.standing > Standing::Over).cloned();
     let current = current.or_else(|| scope.without_endpoints(&evidence.store));
     if current.is_none() {

@@ -772,11 +772,13 @@ groups:
       summary: 'Requests find no route on {{ if $labels.workload }}{{ $labels.namespace }}/{{ $labels.workload }}{{ else }}{{ $value }} workloads{{ end }}'
       description: '{{ if $labels.workload }}{{ $value | humanizePercentage }} of its calls find no route. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.namespace }}{{ else }}Run: xdscope status{{ end }}'
 
-  # A gateway that loses a listener or all its pods, or a waypoint a port, counts no failure. It pages
-  # if a service's successes through it fall, and do not move to another listener or gateway.
+  # A gateway that loses a listener, its certificate or all its pods, or a waypoint a port, counts no
+  # failure. It pages if a service's successes through it fall, and do not move to another listener
+  # or gateway.
   - record: xdscope:removal
     expr: |
-      group by (cluster, namespace, workload) (xdscope:gateways and on (cluster, namespace, pod) increase(xdscope_listener_removals_total[2m]) > 0)
+      group by (cluster, namespace, workload) (xdscope:gateways and on (cluster, namespace, pod) (increase(xdscope_listener_removals_total[2m]) > 0
+        or xdscope_warming_seconds{tag!~".*type=(listener|cluster)(,.*)?", exported_tag!~".*type=(listener|cluster)(,.*)?", type!~"listener|cluster", exported_type!~"listener|cluster"} < 120))
       or max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m])) > 0
         unless max by (cluster, namespace, workload) (xdscope:gateways) >= max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m]))
   - record: xdscope:raw

@@ -123,20 +123,35 @@ fn fine_needs_a_caller_that_was_seen_and_an_old_failure_is_only_mentioned() -> R
     Ok(())
 }
 
+/// `/stats` with the calls to `cart` that succeeded, and those that it answered with an error.
+fn calls(ok: u32, errors: u32) -> String {
+    let line = |(outcome, count)| {
+        let labels = format!("name=cart.shop.svc.cluster.local,outcome={outcome}");
+        format!("wasmcustom.tag.{labels};.xdscope_service_calls_total: {count}\n")
+    };
+    format!("server.live: 1\n{}", [("ok", ok), ("error_answer", errors)].map(line).concat())
+}
+
+#[test]
+fn a_refusal_that_a_busy_proxy_no_longer_counts_is_said_to_have_stopped() -> Result<()> {
+    let shop = Shop::open()?;
+    shop.log("web-1", ONSET, "reason=no_cluster count=9 direction=outbound host=cart status=503")?;
+    for (ok, has_stopped) in [(99, true), (90, false)] {
+        shop.cluster.write("web-1/stats", &calls(90, 0))?;
+        shop.cluster.write("web-1/stats.later", &calls(ok, 0))?;
+        let text = shop.text(FROM_WEB)?;
+        assert_eq!(text.contains("None failed in the last few seconds"), has_stopped, "{text}");
+    }
+    Ok(())
+}
+
 #[test]
 fn errors_that_envoy_only_passes_on_are_seen_without_prometheus_once_successes_stop() -> Result<()>
 {
     let shop = Shop::open()?;
-    let counts = |ok: u32, errors: u32| {
-        let line = |(outcome, count)| {
-            let labels = format!("name=cart.shop.svc.cluster.local,outcome={outcome}");
-            format!("wasmcustom.tag.{labels};.xdscope_service_calls_total: {count}\n")
-        };
-        format!("server.live: 1\n{}", [("ok", ok), ("error_answer", errors)].map(line).concat())
-    };
     for (ok, is_failing) in [(90, true), (99, false)] {
-        shop.cluster.write("web-1/stats", &counts(90, 10))?;
-        shop.cluster.write("web-1/stats.later", &counts(ok, 15))?;
+        shop.cluster.write("web-1/stats", &calls(90, 10))?;
+        shop.cluster.write("web-1/stats.later", &calls(ok, 15))?;
         let report = shop.why(FROM_WEB)?;
         assert_eq!(report.json["verdict"] == "failing", is_failing, "{:#}", report.json);
     }

@@ -233,7 +233,7 @@ fn a_selector_that_brought_in_the_refusing_pods_is_named_and_one_that_kept_them_
         shop.api.edit(
             "services",
             "cart.shop",
-            JUST_BEFORE,
+            Some(ONSET + 25),
             select(json!({"app": "cart", "version": "v1"})),
         );
         shop.admit_only("nobody")?;
@@ -274,5 +274,25 @@ fn a_caller_that_was_always_denied_does_not_date_anothers_denial() -> Result<()>
     shop.log("cart-1", ONSET, &denial_of("10.0.0.1", None))?;
     let report = shop.why("svc/cart")?;
     assert_eq!(changes(&report)[0], "edited PeerAuthentication default", "{:#}", report.json);
+    Ok(())
+}
+
+#[test]
+fn a_new_service_is_not_blamed_for_refused_connections_once_calls_through_it_have_worked()
+-> Result<()> {
+    for (successes, named) in [(0, vec!["created Service cart"]), (10, vec![])] {
+        let mut shop = Shop::open()?;
+        let spec =
+            json!({"selector": {"app": "cart"}, "ports": [{"port": 80, "targetPort": 8080}]});
+        shop.api.delete("services", "cart.shop");
+        shop.api.forget();
+        shop.api.create("services", "cart.shop", ONSET + 5, json!({"spec": spec}));
+        let hosts = std::fs::read_to_string(shop.cluster.path("web-1/clusters"))?;
+        let hosts = hosts.replace("rq_success::0", &format!("rq_success::{successes}"));
+        shop.cluster.write("web-1/clusters", &hosts)?;
+        let words = "reason=connect_failed count=3 direction=outbound host=cart method=GET path=/";
+        shop.log("web-1", ONSET, &format!("{words} cluster={CART} upstream=10.0.0.2:8080"))?;
+        assert_eq!(changes(&shop.why("deploy/web")?), named);
+    }
     Ok(())
 }

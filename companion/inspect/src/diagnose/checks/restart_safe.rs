@@ -81,7 +81,7 @@ fn say(one: &Unapplied) -> String {
     let place = one.field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default();
     match (one.standing, &one.reason) {
         (UnappliedState::Gone, _) => format!(
-            "{subject} is gone from istiod, as its object was deleted; after a restart \
+            "{subject} is gone from istiod, as its object does not exist; after a restart \
              every TLS handshake that needs it would fail"
         ),
         (UnappliedState::Refused, Some(reason)) => {

@@ -13,6 +13,7 @@ use xdscope_core::settings::Settings;
 
 pub use self::blind_spots::BlindSpot;
 use super::Facts;
+use super::held_back::{self, HeldBack};
 use super::restart::{Unapplied, UnappliedState, Versions};
 use super::routes::owner::{self, Owner};
 use super::routes::{shadow, tables};
@@ -62,8 +63,9 @@ pub struct ServedRoute {
 /// A route whose every request fails.
 #[derive(Clone)]
 pub struct DeadEnd {
-    pub cluster: String,
-    /// If not, the cluster is a subset that selects no pod.
+    /// The name of its cluster, or of a Secret that it needs.
+    pub target: String,
+    /// Whether that is a cluster which does not exist.
     pub is_missing: bool,
     pub account: String,
 }
@@ -143,12 +145,24 @@ impl Running {
             let findings = check.run(&facts).findings.into_iter();
             findings.filter(|finding| finding.verdict == Verdict::Fail).map(move |finding| {
                 DeadEnd {
-                    cluster: finding.subject.unwrap_or_default(),
+                    target: finding.subject.unwrap_or_default(),
                     is_missing,
                     account: finding.message,
                 }
             })
         });
-        of_check.into_iter().flatten().collect()
+        let secrets = held_back::of(&self.proxy, ResourceKind::Secret).into_iter();
+        let secrets = secrets.filter_map(|(resource, state)| {
+            let name = resource.split_once("://")?.1.rsplit('/').next()?;
+            let state = if state == HeldBack::Warming { "has not come" } else { "was refused" };
+            Some(DeadEnd {
+                target: name.trim_end_matches("-cacert").to_owned(),
+                is_missing: false,
+                account: format!(
+                    "secret {resource} {state}, so no TLS handshake that needs it works"
+                ),
+            })
+        });
+        of_check.into_iter().flatten().chain(secrets).collect()
     }
 }

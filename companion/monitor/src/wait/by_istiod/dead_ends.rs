@@ -15,10 +15,10 @@ pub fn is_left_by(
     dead_end: &DeadEnd,
     missing_before: Option<&BTreeSet<String>>,
 ) -> bool {
-    let cluster = ClusterName::parse(&dead_end.cluster);
+    let cluster = ClusterName::parse(&dead_end.target);
     if edit.object.kind.role == Role::Policy {
         return false;
-    } else if edit.texts.contains(&dead_end.cluster)
+    } else if edit.texts.contains(&dead_end.target)
         || cluster.as_ref().is_some_and(|one| is_named_by(edit, one))
     {
         return true;
@@ -27,7 +27,7 @@ pub fn is_left_by(
     let (host, subset) = cluster.map_or(("", ""), |cluster| (cluster.host, cluster.subset));
     dead_end.is_missing
         && match (missing_before, edit.object.kind.title) {
-            (Some(before), _) => !before.contains(&dead_end.cluster),
+            (Some(before), _) => !before.contains(&dead_end.target),
             (None, "DestinationRule") => {
                 !subset.is_empty() && host.contains(&format!(".{}.svc.", edit.object.namespace))
             }
@@ -65,8 +65,7 @@ mod tests {
         let set = |all: &[&str]| all.iter().map(|text| text.to_string()).collect();
         let edit =
             Edit { texts: set(texts), ..Edit::given(&Named::parse(object).unwrap(), "shop", 0.0) };
-        let dead_end =
-            DeadEnd { cluster: cluster.into(), is_missing: true, account: String::new() };
+        let dead_end = DeadEnd { target: cluster.into(), is_missing: true, account: String::new() };
         is_left_by(&edit, &dead_end, before.map(set).as_ref())
     }
 

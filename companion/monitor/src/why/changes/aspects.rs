@@ -1,6 +1,7 @@
 //! Which fields of which kinds decide the step at which a request failed.
 
 use xdscope_core::traffic::failure::Reason;
+use xdscope_inspect::judge::routes::stand_in;
 
 use super::difference::Difference;
 use crate::why::objects::kinds::Kind;
@@ -65,6 +66,7 @@ impl Aspect {
                 Self::Routing
             }
             "cluster" if link.name.contains('|') => Self::Cluster,
+            "cluster" if stand_in::absent_cluster(&link.name).is_some() => Self::Cluster,
             "cluster" => Self::Routing,
             "endpoint" => Self::Endpoints,
             "filter_chain" | "route_config" | "secret" | "server" => Self::Transport,

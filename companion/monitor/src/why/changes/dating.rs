@@ -4,6 +4,9 @@
 //! versions put all writes in order, so such an edit lies between two that are dated. Within that
 //! span it shows as the moment at which a proxy's config or a Service's endpoints changed.
 
+use std::collections::BTreeSet;
+
+use xdscope_core::istio::ClusterName;
 use xdscope_inspect::formats::parse_timestamp;
 use xdscope_inspect::proxy::Proxy;
 use xdscope_inspect::proxy::index::ResourceKind;
@@ -12,6 +15,7 @@ use super::edits::{Action, Edit};
 use super::path::Path;
 use crate::why::objects::kinds::Role;
 use crate::why::objects::{Object, Store};
+use crate::why::target::host_id;
 use crate::why::traffic::name_of;
 
 /// The API server rounds its times down to the second, and has more than one clock.
@@ -38,6 +42,8 @@ pub struct Calendar {
     updates: Vec<(ResourceKind, f64)>,
     /// When the endpoints of the path's Services last changed.
     endpoints: Vec<f64>,
+    /// The ids of the hosts that have answered a request of the proxies that were read.
+    answering: BTreeSet<String>,
     has_caller: bool,
     has_both_ends: bool,
     now: f64,
@@ -81,7 +87,13 @@ impl Calendar {
         let is_server =
             |proxy: &Proxy| path.servers.iter().any(|pod| pod.name() == name_of(proxy).0);
         let slices = store.current("EndpointSlice").filter(|slice| path.has_slice(slice));
+        let answering =
+            proxies.iter().flat_map(|proxy| &proxy.clusters).filter_map(|(name, it)| {
+                let has_answered = it.endpoints.iter().any(|host| host.counters.rq_success > 0);
+                Some(host_id(ClusterName::parse(name).filter(|_| has_answered)?.host, ""))
+            });
         Self {
+            answering: answering.collect(),
             floors,
             exact,
             updates: updates.collect(),
@@ -130,6 +142,11 @@ impl Calendar {
             Some(time) => When::at(time.min(latest), None),
             None => When { earliest, latest, by: None },
         }
+    }
+
+    pub fn has_worked_since_creation(&self, edit: &Edit) -> bool {
+        (edit.action, edit.object.kind.title) == (Action::Created, "Service")
+            && self.answering.contains(&edit.object.id())
     }
 
     /// Whether the path's proxies show that the edit made no difference to them. Only some kinds

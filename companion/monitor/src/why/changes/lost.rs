@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{CONNECTIONS, OBJECT_CHANGED, REQUESTS};
-use xdscope_inspect::formats::parse_timestamp;
 use xdscope_inspect::judge::held_back::{self, HeldBack};
 use xdscope_inspect::proxy::Proxy;
 use xdscope_inspect::proxy::index::ResourceKind;
@@ -66,10 +65,10 @@ pub fn secrets(path: &Path, proxies: &[Proxy], store: &Store) -> Vec<Edit> {
             let Some(name) = resource.strip_prefix("kubernetes://") else { continue };
             let (namespace, name) = name.split_once('/').unwrap_or((&namespace, name));
             let name = name.trim_end_matches("-cacert");
-            let entry = proxy.index().get(ResourceKind::Secret, resource).map(|one| one.entry);
-            let sent = entry.and_then(|entry| parse_timestamp(&entry.get("last_updated").text()));
+            let sent = held_back::since(proxy, ResourceKind::Secret, resource);
             let action = match state {
                 HeldBack::Rejected(_) => Action::Edited,
+                HeldBack::Warming if is_newly_named(name, store) => continue,
                 HeldBack::Warming if store.lacks_secret(namespace, name) => Action::Deleted,
                 HeldBack::Warming => continue,
             };
@@ -78,6 +77,15 @@ pub fn secrets(path: &Path, proxies: &[Proxy], store: &Store) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// A Secret that a Gateway has only just begun to name may never have existed.
+fn is_newly_named(secret: &str, store: &Store) -> bool {
+    let names = |gateway: &Object| gateway.spec().to_string().contains(&format!("\"{secret}\""));
+    store.current("Gateway").filter(|gateway| names(gateway)).any(|gateway| {
+        let mut versions = store.ever("Gateway").filter(|old| old.kind == gateway.kind);
+        versions.any(|old| old.id() == gateway.id() && !names(old))
+    })
 }
 
 /// When xdscope's watcher saw the object's part of the config change or go.

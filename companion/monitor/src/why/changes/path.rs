@@ -61,6 +61,12 @@ impl Path {
                 store.current("VirtualService").filter(|one| one.id() == seen.virtual_service);
             hosts.extend(routes.flat_map(Object::hosts).filter(|host| host != "*"));
         }
+        // The stand-in for a backend that is absent or not allowed does not bear its name.
+        if replay.names("cluster").all(|name| ClusterName::parse(name).is_none()) {
+            let routes =
+                store.current("Route").filter(|it| named.contains(&(it.kind.title, it.id())));
+            hosts.extend(routes.flat_map(Object::destinations));
+        }
         let others = store.servers_of(&hosts).into_iter();
         let first = servers.first().map(Object::id);
         servers.extend(others.filter(|pod| Some(pod.id()) != first));
@@ -113,7 +119,16 @@ impl Path {
     /// The config on the path, as it is now.
     pub fn objects<'a>(&self, store: &'a Store) -> impl Iterator<Item = &'a Object> {
         let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);
-        shelves.flat_map(|shelf| &shelf.current).filter(|one| self.has(one, store))
+        let all = shelves.flat_map(|shelf| &shelf.current);
+        all.filter(|one| self.has(one, store) && !self.is_bystander(one))
+    }
+
+    /// Whether it is a route that shares the gateway, and nothing else, with the request.
+    fn is_bystander(&self, object: &Object) -> bool {
+        object.kind.family() == "Route"
+            && !self.hosts.is_empty()
+            && !self.names(object)
+            && !object.hosts().any(|own| self.hosts.iter().any(|id| covers(&own, id)))
     }
 
     /// Whether this version of an object has a say in what becomes of the request.

@@ -151,6 +151,10 @@ fn weigh(
     if finding.emptied.is_some() && edit.object.kind.title == "DestinationRule" {
         fit = Fit::None;
     }
+    // A new Service through which calls have succeeded has the right port.
+    if finding.aspects == [Aspect::Connecting] && calendar.has_worked_since_creation(&edit) {
+        fit = Fit::None;
+    }
     // To allow more denies nothing.
     let action = edit.object.spec()["action"].as_str().unwrap_or("ALLOW");
     if (edit.object.kind.title, action) == ("AuthorizationPolicy", "ALLOW")
@@ -192,7 +196,10 @@ fn weigh(
         began_anew: false,
         score: base + SIGN * signs,
     };
-    Some(Candidate { change, fit, restores: edit.restores })
+    // To delete what a status now misses has repaired nothing.
+    let is_missed =
+        edit.action == Action::Deleted && signs::is_blamed(edit.object.kind.title, complaints);
+    Some(Candidate { change, fit, restores: edit.restores && !is_missed })
 }
 
 /// An edit of a workload takes effect only as its pods come and go.

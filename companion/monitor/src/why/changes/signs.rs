@@ -78,6 +78,13 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
     Some(if is_foreign { signs - 2.0 } else { signs })
 }
 
+/// A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
+pub fn is_blamed(kind: &str, complaints: &[Complaint]) -> bool {
+    complaints.iter().any(|(of, complaint)| {
+        *of != kind && complaint.split(|c: char| !c.is_alphanumeric()).any(|word| word == kind)
+    })
+}
+
 /// The signs from the broken link, the statuses on the path, and the values that it changed.
 pub fn by_content(
     edit: &Edit,
@@ -86,10 +93,6 @@ pub fn by_content(
     complaints: &[Complaint],
 ) -> f64 {
     let (object, kind) = (&edit.object, edit.object.kind.title);
-    // A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
-    let is_blamed = complaints.iter().any(|(of, complaint)| {
-        *of != kind && complaint.split(|c: char| !c.is_alphanumeric()).any(|word| word == kind)
-    });
     let mut at_the_break = finding.culprits();
     let is_at_the_break = at_the_break.any(|(title, id)| title == kind && id == object.id());
     let edited = difference.filter(|_| edit.action == Action::Edited);
@@ -103,6 +106,6 @@ pub fn by_content(
         edited.iter().flat_map(|fields| &fields.0).flat_map(|f| f.removed.iter().chain(&f.added));
     let only_adds = edited.is_some_and(Difference::only_adds);
     let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
-    count(&[is_at_the_break, is_blamed, !only_adds && values.any(is_mentioned)])
+    count(&[is_at_the_break, is_blamed(kind, complaints), !only_adds && values.any(is_mentioned)])
         - count(&[only_adds, difference.is_none()])
 }

@@ -9,6 +9,7 @@ use crate::why::target::host_id;
 use crate::why::traffic::{Failure, Flow, Scope, Standing};
 
 const MAX_CALLERS: usize = 100;
+const STOPPED: &str = "its traffic has stopped";
 const NAMED_IN_SUMMARY: usize = 2;
 
 #[derive(Serialize)]
@@ -82,7 +83,7 @@ fn of_flow(flow: &Flow, scope: &Scope) -> Caller {
         _ => (own, scope.target.to_string()),
     };
     let result = match flow.main_result() {
-        "" if flow.is_failing() => "its traffic has stopped",
+        "" if flow.is_failing() => STOPPED,
         result => result,
     };
     Caller {
@@ -112,7 +113,8 @@ fn of_failure(failure: &Failure, scope: &Scope, evidence: &Evidence<'_>) -> Call
     } else {
         (own, scope.target.to_string())
     };
-    let (result, failures) = (failure.result().to_owned(), Some(seen.count).filter(|n| *n > 0));
+    let result = Some(failure.result()).filter(|result| !result.is_empty()).unwrap_or(STOPPED);
+    let (result, failures) = (result.to_owned(), Some(seen.count).filter(|n| *n > 0));
     Caller {
         caller,
         service,

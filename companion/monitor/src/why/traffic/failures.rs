@@ -141,6 +141,11 @@ impl Failure {
             };
             (failure.has_paused, failure.is_usual) =
                 (in_all(|flow| &flow.paused), in_all(|flow| &flow.usual));
+            // The filter logs what is left of a failure up to a minute after its end. What Envoy
+            // refuses by its config it refuses every time, so a busy proxy would have counted more.
+            failure.has_paused |= failure.standing == Standing::Recent
+                && [Some(Reason::NoCluster), Some(Reason::NoRoute)].contains(&failure.seen.reason)
+                && !calls.is_empty();
         }
         all
     }

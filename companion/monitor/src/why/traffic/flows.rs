@@ -23,7 +23,7 @@ const CALLS: &str = "xdscope:calls";
 const LATEST_FAILURES: &str = r#"xdscope:named{window="now"}"#;
 const SINCE: &str = "xdscope:calls:failing:since";
 /// The most series that one query returns.
-const MAX_SERIES: usize = 5_000;
+pub const MAX_SERIES: usize = 5_000;
 
 /// One workload's calls to one service.
 #[derive(Clone, Debug, Default)]

@@ -7,8 +7,9 @@ mod replay;
 mod scope;
 mod timing;
 
+pub use counters::succeeds_now;
 pub use failures::{Failure, Standing, is_waypoint, name_of, watches_traffic};
-pub use flows::{Flow, Flows};
+pub use flows::{Flow, Flows, MAX_SERIES};
 pub use replay::{Link, Replay};
 pub use scope::Scope;
 pub use timing::LastSuccess;

@@ -78,7 +78,10 @@ impl Replay {
             replays.filter(|replay| replay.agrees_with(failure)).collect();
         // With no cluster on record, the request ended in this proxy, and so must its replay.
         let must_break = failure.is_logged && failure.seen.cluster.is_empty();
-        let position = agreeing.iter().position(|replay| must_break && replay.broken().is_some());
+        let position = agreeing.iter().position(|replay| {
+            (must_break && replay.broken().is_some())
+                || (failure.result().is_empty() && replay.ends_in_handshake())
+        });
         if agreeing.is_empty() {
             Self::default()
         } else {
@@ -101,6 +104,12 @@ impl Replay {
 
     pub fn broken(&self) -> Option<&Link> {
         self.links.iter().find(|link| link.verdict == "fail")
+    }
+
+    /// Whether the first proxy ends the connection before it could count a request.
+    pub fn ends_in_handshake(&self) -> bool {
+        self.broken().is_some_and(|link| link.kind == "secret")
+            && self.names("route").next().is_none()
     }
 
     /// The pod whose config has this link, if that is a server's.

@@ -30,6 +30,8 @@ pub struct Scope {
     ports: Option<Vec<u16>>,
     /// The VirtualServices and Gateway API routes that lead to it, as `NAME.NAMESPACE`.
     routes: BTreeSet<String>,
+    /// The hosts that those routes name.
+    fronts: BTreeSet<String>,
 }
 
 impl Scope {
@@ -60,11 +62,13 @@ impl Scope {
         neighbours.retain(|id| !target.is_workload() && !hosts.contains(id));
         let leading = store.ever("VirtualService").chain(store.ever("Route"));
         let leading = leading.filter(|route| route.hosts().any(|host| hosts.contains(&host)));
-        routes.extend(leading.map(Object::id));
-        Self { target, ports: store.target_ports(&hosts), hosts, neighbours, pods, routes }
+        let leading: Vec<&Object> = leading.collect();
+        routes.extend(leading.iter().map(|route| route.id()));
+        let fronts = leading.into_iter().flat_map(Object::hosts).collect();
+        Self { target, ports: store.target_ports(&hosts), hosts, neighbours, pods, routes, fronts }
     }
 
-    fn has_host(&self, id: &str) -> bool {
+    pub fn has_host(&self, id: &str) -> bool {
         self.hosts.iter().any(|own| covers(own, id) || *own == host_id(id, &self.target.namespace))
             // With no namespace given, as for saved files, the name alone has to do.
             || (self.target.namespace.is_empty() && id.split('.').next() == Some(&self.target.name))
@@ -132,17 +136,29 @@ impl Scope {
 
     /// Whether the proxy's log or counters show that it has sent some of the target's traffic.
     pub fn is_called_by(&self, proxy: &Proxy) -> bool {
-        let (pod, namespace) = name_of(proxy);
-        let mut served = proxy.traffic_log.iter().flat_map(|log| &log.served);
+        let (namespace, mut served) =
+            (name_of(proxy).1, proxy.traffic_log.iter().flat_map(|log| &log.served));
         served.any(|host| self.has_host(&host_id(host, &namespace)))
-            || proxy.clusters.iter().any(|(name, status)| {
-                let parsed = ClusterName::parse(name);
-                let is_own = match parsed {
-                    Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.host.is_empty(),
-                    _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
-                };
-                is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
-            })
+            || self.clusters_called_by(proxy).next().is_some()
+    }
+
+    /// The clusters through which the proxy has sent some of the target's traffic.
+    pub fn clusters_called_by<'a>(&self, proxy: &'a Proxy) -> impl Iterator<Item = &'a str> {
+        let (pod, namespace) = name_of(proxy);
+        let called = proxy.clusters.iter().filter(move |(name, status)| {
+            let parsed = ClusterName::parse(name);
+            let is_own = match parsed {
+                Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.host.is_empty(),
+                _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
+            };
+            is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
+        });
+        called.map(|(name, _)| name.as_str())
+    }
+
+    /// Whether some route leads from this name to the target, or once did.
+    pub fn is_reached_as(&self, host: &str) -> bool {
+        self.fronts.iter().any(|own| covers(own, &host_id(host, "")))
     }
 
     /// The pods of the waypoints that its Services or their namespace name. Those see every caller's
