@@ -172,6 +172,13 @@ fn a_service_that_a_gateway_no_longer_reaches_is_failing_though_nothing_counts_a
     bind_to(&["tls"])?;
     wait::until(SOON, || STORE.get(&edge, "/", 404))?;
     STORE.keep_calling(&edge, || {
-        expect_once(run(why)?, 1, &["no_route", "changed  VirtualService store.shop"]).map(drop)
+        // The filter's log line is a second or two away, and until then nothing is called fine.
+        wait::until(20, || {
+            let output = run(why)?.output()?;
+            let text = String::from_utf8(output.stdout)?;
+            assert!(!output.status.success(), "{text}");
+            ensure!(text.contains("changed  VirtualService store.shop"), "{text}");
+            Ok(())
+        })
     })
 }

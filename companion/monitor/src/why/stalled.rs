@@ -1,21 +1,25 @@
 //! Callers whose calls to the target have stopped, though no failure is put down to it.
 //!
-//! A request that finds no route is not counted under any service, and a connection that ends in
-//! its handshake is not counted at all.
+//! A request that finds no route is logged under the name that its client used, and a connection that
+//! ends in its handshake is not logged or counted at all.
+
+use std::collections::BTreeSet;
 
 use xdscope_core::istio::ClusterName;
 use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::{SECRET_REJECTED, SERVICE_CALLS, WARMING_SECONDS};
 use xdscope_core::metrics::encoding::unescape;
+use xdscope_core::traffic::calls::OK;
+use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::judge::held_back;
-use xdscope_inspect::judge::routes::authors::Authors;
-use xdscope_inspect::proxy::Proxy;
 use xdscope_inspect::proxy::index::ResourceKind;
 
 use super::evidence::{Evidence, MAX_CALLERS};
 use super::target::host_id;
-use super::traffic::{Failure, MAX_SERIES, Replay, Scope, Standing, name_of, succeeds_now};
+use super::traffic::{
+    Failure, MAX_SERIES, ROUTING, Replay, Scope, Standing, name_of, rising_calls,
+};
 use crate::wait::Scraped;
 
 /// Of one gateway. Each takes a few replays.
@@ -43,50 +47,42 @@ pub fn read_suspects(scope: &Scope, scraped: &Scraped<'_>, evidence: &mut Eviden
 
 /// The first failure that would explain why a proxy no longer calls the target.
 pub fn failure(scope: &Scope, evidence: &Evidence<'_>) -> Option<Failure> {
-    let (failures, authors) = (evidence.failures(), evidence.store.authors());
+    let failures = evidence.failures();
     evidence.proxies.iter().enumerate().find_map(|(position, proxy)| {
-        let stopped = stopped_hosts(scope, proxy);
-        let is_unrouted = |one: &&Failure| {
-            one.proxy == Some(position)
+        let calls = rising_calls(proxy);
+        let called = scope.clusters_called_by(proxy).filter_map(ClusterName::parse);
+        let mut stopped: BTreeSet<&str> = called.map(|name| name.host).collect();
+        stopped.retain(|host| !calls.contains_key(&[host, OK].map(str::to_owned)));
+        let (pod, namespace) = name_of(proxy);
+        let own = Failure { pod, namespace, proxy: Some(position), ..Failure::default() };
+        let of = |host: &str, reason, standing| {
+            let seen = LoggedFailure { host: host.to_owned(), reason, ..LoggedFailure::default() };
+            Failure { seen, standing, ..own.clone() }
+        };
+
+        let logged = failures.iter().filter(|_| !stopped.is_empty()).find(|one| {
+            one.proxy == own.proxy
                 && one.standing > Standing::Recent
                 && one.seen.cluster.is_empty()
                 && scope.is_reached_as(&one.seen.host)
-        };
-        let unrouted = failures.iter().filter(|_| !stopped.is_empty()).find(is_unrouted);
-        let mut hosts = stopped.into_iter().take(MAX_HOSTS);
-        unrouted.cloned().or_else(|| {
-            hosts.find_map(|host| in_handshake(host, &evidence.proxies, position, &authors))
+        });
+        let counted = calls.keys().find_map(|[host, result]| {
+            let reason = Reason::named(result).filter(|_| stopped.contains(host.as_str()))?;
+            ROUTING.contains(&reason).then(|| of(host, Some(reason), Standing::Rising))
+        });
+        let is_gateway = proxy.istio_node().is_some_and(|node| node.is_gateway());
+        let mut hosts = stopped.iter().filter(|_| is_gateway).take(MAX_HOSTS);
+        logged.cloned().or(counted).or_else(|| {
+            hosts.find_map(|host| in_handshake(of(host, None, Standing::Recent), evidence))
         })
     })
 }
 
-/// A failure of the proxy at `position`, if a way to the host lacks its certificate there.
-fn in_handshake(
-    host: &str,
-    proxies: &[Proxy],
-    position: usize,
-    authors: &Authors,
-) -> Option<Failure> {
-    let proxy = &proxies[position];
-    proxy.istio_node().filter(|node| node.is_gateway())?;
-    let (pod, namespace) = name_of(proxy);
-    let seen = LoggedFailure { host: host.to_owned(), ..LoggedFailure::default() };
-    let (proxy_at, standing) = (Some(position), Standing::Recent);
-    let mut failure =
-        Failure { pod, namespace, proxy: proxy_at, seen, standing, ..Failure::default() };
-    let replay = Replay::of(&failure, proxies, authors);
-    let name = &replay.broken().filter(|_| replay.ends_in_handshake())?.name;
-    failure.seen.first = held_back::since(proxy, ResourceKind::Secret, name);
+/// The failure with its start, if a way to its host lacks a certificate at its proxy.
+fn in_handshake(mut failure: Failure, evidence: &Evidence<'_>) -> Option<Failure> {
+    let replay = Replay::of(&failure, &evidence.proxies, &evidence.store.authors());
+    let secret = &replay.broken().filter(|_| replay.ends_in_handshake())?.name;
+    let proxy = &evidence.proxies[failure.proxy?];
+    failure.seen.first = held_back::since(proxy, ResourceKind::Secret, secret);
     Some(failure)
-}
-
-/// The target's hosts to which the proxy has sent requests, and none that succeeded just now.
-fn stopped_hosts<'a>(scope: &Scope, proxy: &'a Proxy) -> Vec<&'a str> {
-    let succeeds = succeeds_now(proxy);
-    let called = scope.clusters_called_by(proxy).filter_map(ClusterName::parse);
-    let mut hosts: Vec<&str> =
-        called.map(|name| name.host).filter(|host| !succeeds(host)).collect();
-    hosts.sort_unstable();
-    hosts.dedup();
-    hosts
 }

@@ -21,12 +21,6 @@ pub fn rising_calls(proxy: &Proxy) -> BTreeMap<[String; 2], u64> {
     rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome])
 }
 
-/// Tells of a host whether a call to it succeeded between the two readings.
-pub fn succeeds_now(proxy: &Proxy) -> impl Fn(&str) -> bool + use<> {
-    let rising = rising_calls(proxy);
-    move |host| rising.contains_key(&[host, OK].map(str::to_owned))
-}
-
 /// The services that used to answer, and now give only errors or nothing. Envoy has failed none of
 /// these calls, so without Prometheus nothing else shows them.
 pub fn lost_calls(

@@ -18,6 +18,9 @@ use super::flows::{Flow, Flows};
 /// The filter logs a failure that goes on once a minute.
 const RECENT_MILLIS: u64 = 75_000;
 
+/// The reasons for which a request ends before it has a cluster.
+pub const ROUTING: [Reason; 2] = [Reason::NoRoute, Reason::NoCluster];
+
 /// Ordered from the weakest sign that it is happening now to the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
@@ -144,7 +147,7 @@ impl Failure {
             // The filter logs what is left of a failure up to a minute after its end. What Envoy
             // refuses by its config it refuses every time, so a busy proxy would have counted more.
             failure.has_paused |= failure.standing == Standing::Recent
-                && [Some(Reason::NoCluster), Some(Reason::NoRoute)].contains(&failure.seen.reason)
+                && failure.seen.reason.is_some_and(|reason| ROUTING.contains(&reason))
                 && !calls.is_empty();
         }
         all

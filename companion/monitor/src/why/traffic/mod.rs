@@ -7,8 +7,8 @@ mod replay;
 mod scope;
 mod timing;
 
-pub use counters::succeeds_now;
-pub use failures::{Failure, Standing, is_waypoint, name_of, watches_traffic};
+pub use counters::rising_calls;
+pub use failures::{Failure, ROUTING, Standing, is_waypoint, name_of, watches_traffic};
 pub use flows::{Flow, Flows, MAX_SERIES};
 pub use replay::{Link, Replay};
 pub use scope::Scope;
