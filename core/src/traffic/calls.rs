@@ -167,6 +167,8 @@ impl Calls {
             !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
         let service = route_at_fault(exchange, own).or(own.map(str::to_owned)).or_else(|| {
             match exchange.reason {
+                // A redirect, or a route's own answer, does not show that any service works.
+                _ if outcome == OK && cluster.is_empty() => None,
                 // Other paths of the host may never have had a route.
                 Some(Reason::NoRoute) => remembered(asked.host_and_path),
                 _ => remembered(asked.host_and_path).or_else(|| remembered(asked.host)),

@@ -152,6 +152,7 @@ fn a_failure_with_no_cluster_belongs_to_the_service_that_used_to_answer() {
         (asking(tcp("UF"), "PassthroughCluster", ""), "pay.bank passthrough 1"),
         (asking(routed(), "PassthroughCluster", "/x"), "pay.bank ok 1"),
         (asking(http(503, "", "direct_response"), "", "/orders/3"), "pay.bank direct_response 1"),
+        (asking(http(301, "", "direct_response"), "", "/orders/3"), "__unrouted__ ok 1"),
     ] {
         assert_eq!(watcher.one(logged), counted);
     }

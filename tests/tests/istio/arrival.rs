@@ -215,6 +215,20 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
         expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
     }
 
+    // The Service `billing` has no pod again, and `api` is a ServiceEntry.
+    select("none")?;
+    for (share, status, words) in
+        [(0, 0, "current on 3 of 3"), (30, 1, "billing.shop, which has no pod"), (40, 0, "current")]
+    {
+        let to = |host, weight| json!({"destination": {"host": host}, "weight": weight});
+        let rules = json!([{"route": [to(API.host, 100 - share), to(BILLING.host, share)]}]);
+        let spec = json!({"hosts": ["a.example.com"], "http": rules});
+        mesh.apply(&resource("VirtualService", "bound", spec))?;
+        // This makes a version with the same spec, as a controller's write of the status does.
+        mesh.kubernetes.kubectl(&format!("annotate vs bound -n shop seen-{share}=yes"))?;
+        expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
+    }
+
     let under = |prefix: &str, timeout: &str| {
         let mut rule = route_to(BILLING.host, None);
         (rule["match"], rule["timeout"]) = (json!([{"uri": {"prefix": prefix}}]), timeout.into());

@@ -153,20 +153,18 @@ fn a_service_that_a_gateway_no_longer_reaches_is_failing_though_nothing_counts_a
     let edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
     edge.expect(SOON, &WATCHING)?;
     shop::await_route(&edge, STORE)?;
-    let alerts = alerts::watch(&[&edge])?;
     let run = |arguments: &str| mesh.xdscope(&format!("{arguments} -n shop"), &[&api, &edge]);
     let (why, wait) = ("why svc/api --from edge.shop", "wait gateways.networking.istio.io/tls");
-    expect_once(run(why)?, 0, &["No traffic of api.shop is failing"])?;
+    expect_once(run(why)?, 2, &["no call succeeded there just now"])?;
+    STORE.keep_calling(&edge, || {
+        expect_once(run(why)?, 0, &["No traffic of api.shop is failing"])
+    })?;
     expect_once(run(wait)?, 0, &["current on 2 of 2"])?;
 
     mesh.apply(&https_gateway("stie"))?;
-    alerts.prometheus.expect(SOON, &["warming_seconds{type=secret} > 20"])?;
+    edge.expect(SOON, &["warming_seconds{type=secret} > 20"])?;
     expect_once(run(&format!("{wait} --timeout 0s"))?, 1, &["kubernetes://stie has not come"])?;
-    for arguments in
-        [why, &format!("why svc/api --prometheus http://{}", alerts.prometheus.address)]
-    {
-        expect_once(run(arguments)?, 1, &["credentialName: site → stie", "take it back"])?;
-    }
+    expect_once(run(why)?, 1, &["credentialName: site → stie", "take it back"])?;
 
     mesh.apply(&https_gateway("site"))?;
     bind_to(&["tls"])?;

@@ -49,8 +49,9 @@ fn followed(route: &Object<'_>, request: &Request) -> Option<Request> {
         return None;
     }
     let mut next = request.clone();
-    let path = match redirect.get("path_redirect") {
-        path if path.exists() => path.text().into(),
+    // istiod writes an empty path where a redirect keeps the request's.
+    let path = match redirect.get("path_redirect").text() {
+        path if !path.is_empty() => path.into(),
         _ => super::forwarding::rewritten(request, &route.get("match").object(), &redirect).ok()?,
     };
     next.set_header(":path", &path);

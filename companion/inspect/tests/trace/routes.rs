@@ -182,10 +182,11 @@ fn a_redirect_breaks_the_chain_only_where_it_never_ends() {
         redirect("/old", json!({"prefix_rewrite": "/new"})),
         redirect("/moved", json!({"host_redirect": "cart"})),
         redirect("/secure", json!({"https_redirect": true})),
+        redirect("/same", json!({"path_redirect": "", "scheme_redirect": "http"})),
         to_cart(json!({"prefix": "/"})),
     ]));
     proxy.manager("0.0.0.0_80")["use_remote_address"] = true.into();
-    for target in ["a", "secure -Hx-forwarded-proto:https"] {
+    for target in ["a", "same", "secure -Hx-forwarded-proto:https"] {
         proxy.trace(&format!("http://pay/{target}")).ends("broken", "route").says("loop");
     }
     for target in ["old", "moved", "secure"] {

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use serde_json::Value;
 use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::fetch::api_server::{ApiServer, MAX_LISTED, Query};
+use xdscope_inspect::formats::json::tree::text;
 
 use super::edit::{ANSWER_WITHIN, Edit};
 
@@ -25,6 +26,9 @@ pub const VIRTUAL_SERVICES: Resource = Resource(NETWORKING, "virtualservices");
 pub const WORKLOAD_ENTRIES: Resource = Resource(NETWORKING, "workloadentries");
 pub const HTTP_ROUTES: Resource = Resource(GATEWAY_API, "httproutes");
 pub const GRPC_ROUTES: Resource = Resource(GATEWAY_API, "grpcroutes");
+
+/// How far back an edit's earlier version is looked for. Each step takes a request.
+const MAX_VERSIONS: usize = 8;
 
 pub struct Neighbours<'a> {
     pub context: Option<&'a str>,
@@ -68,6 +72,14 @@ impl<'a> Neighbours<'a> {
     /// It is null for an object that the edit made, and `None` once etcd has forgotten it.
     pub fn version_before(&self, edit: &Edit, kind: Resource) -> Option<Value> {
         let (path, name) = (kind.path(Some(&edit.object.namespace)), &edit.object.name);
-        self.api().ok()?.as_it_was(&path, name, edit.resource_version.checked_sub(1)?)
+        let earlier = |object: &Value| {
+            let version: u64 = text(&object["metadata"]["resourceVersion"]).parse().ok()?;
+            self.api().ok()?.as_it_was(&path, name, version.checked_sub(1)?)
+        };
+        // Each write of its status makes a version too.
+        let versions = std::iter::successors(earlier(&edit.stored), |later| {
+            (later["spec"] == edit.stored["spec"]).then(|| earlier(later))?
+        });
+        versions.take(MAX_VERSIONS).last()
     }
 }

@@ -14,7 +14,7 @@ use super::traffic::{Failure, Flow, Flows, Scope, Standing, name_of};
 
 /// Long enough for a request a second to move a counter, which the filter writes once a second.
 pub const BETWEEN_SAMPLES: Duration = Duration::from_millis(2_500);
-pub const MAX_CALLERS: usize = 3;
+const MAX_CALLERS: usize = 3;
 /// Of one service or workload.
 const MAX_REPLICAS: usize = 3;
 /// How far a failure is followed through servers that only pass it on.
@@ -35,8 +35,15 @@ impl Evidence<'_> {
     pub fn read_around(&mut self, scope: &Scope) {
         let failing = || self.flows.all.iter().filter(|flow| flow.is_failing());
         let own = failing().filter(|flow| scope.has_flow(flow));
-        let mut flows: Vec<Flow> =
-            own.chain(failing().filter(|flow| scope.may_have_flow(flow))).cloned().collect();
+        let flows = own.chain(failing().filter(|flow| scope.may_have_flow(flow)));
+        let mut wanted = self.pods_of(flows.cloned().collect());
+        wanted.extend(self.likeliest(&scope.waypoints(&self.store)));
+        wanted.extend(self.likeliest(&scope.pods));
+        self.read(wanted);
+    }
+
+    /// One pod of each of the first few workloads.
+    pub fn pods_of(&mut self, mut flows: Vec<Flow>) -> Vec<(String, String)> {
         let mut seen = BTreeSet::new();
         flows.retain(|flow| seen.insert((flow.namespace.clone(), flow.workload.clone())));
         flows.truncate(MAX_CALLERS);
@@ -54,9 +61,7 @@ impl Evidence<'_> {
                 rising.filter(|_| !is_listed).map(|one| (one.pod.clone(), one.namespace.clone()));
             wanted.extend(self.likeliest(&pods).into_iter().chain(named).take(1));
         }
-        wanted.extend(self.likeliest(&scope.waypoints(&self.store)));
-        wanted.extend(self.likeliest(&scope.pods));
-        self.read(wanted);
+        wanted
     }
 
     /// Those that Prometheus shows failing come first, and otherwise the order is kept.
@@ -165,26 +170,35 @@ impl Evidence<'_> {
         all
     }
 
+    /// Loads those that the failure names, or that the objects on its path lead into.
+    fn load_namespaces_of(&mut self, Finding { failure, path, broken, .. }: &Finding) {
+        let (seen, broken) = (&failure.seen, broken.as_ref().map_or("", |(link, _)| &link.name));
+        let hosts = [&seen.cluster, broken].into_iter().filter_map(ClusterName::parse);
+        let hosts = hosts.map(|name| name.host).chain([seen.host.as_str()]);
+        // A short name is `SERVICE.NAMESPACE`, and an identity `.../ns/NAMESPACE/sa/...`.
+        let short = seen.host.split(':').next().and_then(|host| host.split_once('.'));
+        let short = short.map(|(_, rest)| rest).filter(|_| failure.fell_through());
+        let peer = seen.peer.split('/').skip_while(|part| *part != "ns").nth(1);
+        let named = hosts.filter_map(namespace_of_host).chain(short).chain(peer);
+        let mut all: Vec<String> =
+            [failure.namespace.as_str()].into_iter().chain(named).map(str::to_owned).collect();
+
+        let routes = self.store.current("Route").filter(|route| path.names(route));
+        let backends = routes.flat_map(Object::destinations);
+        all.extend(backends.filter_map(|id| Some(id.rsplit_once('.')?.1.to_owned())));
+        all.extend(
+            path.namespaces.iter().filter(|one| **one != self.store.root_namespace).cloned(),
+        );
+        self.store.load(all.iter().map(String::as_str));
+    }
+
     /// Reads the failure's servers too. The first finding is the failure's own, and any others are
     /// those of the calls that its server makes in turn.
     pub fn follow(&mut self, mut failure: Failure) -> Vec<Finding> {
         let mut findings = Vec::new();
         loop {
             let draft = Finding::of(failure.clone(), &[], &self.proxies, &self.store);
-            let routes = self.store.current("Route").filter(|route| draft.path.names(route));
-            let backends: Vec<String> = routes.flat_map(Object::destinations).collect();
-            let seen = &failure.seen;
-            let broken = draft.broken.as_ref().map_or("", |(link, _)| &link.name);
-            let hosts = [&seen.cluster, broken].into_iter().filter_map(ClusterName::parse);
-            let hosts = hosts.map(|name| name.host).chain([seen.host.as_str()]);
-            // A short name is `SERVICE.NAMESPACE`, and an identity `.../ns/NAMESPACE/sa/...`.
-            let short = seen.host.split(':').next().and_then(|host| host.split_once('.'));
-            let short = short.map(|(_, rest)| rest).filter(|_| failure.fell_through());
-            let peer = seen.peer.split('/').skip_while(|part| *part != "ns").nth(1);
-            let backends = backends.iter().filter_map(|id| Some(id.rsplit_once('.')?.1));
-            let namespaces =
-                hosts.filter_map(namespace_of_host).chain(short).chain(peer).chain(backends);
-            self.store.load([failure.namespace.as_str()].into_iter().chain(namespaces));
+            self.load_namespaces_of(&draft);
 
             let draft = Finding::of(failure.clone(), &[], &self.proxies, &self.store);
             if draft.broken.is_none() && !failure.is_inbound() {

@@ -42,6 +42,10 @@ impl Finding {
         path.named.extend(objects.map(|(kind, id)| (kind, id.to_owned())));
 
         let mut aspects = vec![Aspect::of_failure(deciding)];
+        // Calls to a known service also stop when its routes no longer take them.
+        if deciding.result().is_empty() && !deciding.seen.host.is_empty() && broken.is_none() {
+            aspects.push(Aspect::Routing);
+        }
         if let Some((link, place)) = &broken {
             let is_at_server = failure.is_inbound() || *place != failure.place();
             // These reasons say only that something went wrong beyond the caller.

@@ -92,7 +92,8 @@ pub fn explain(question: Question<'_>) -> Result<Report> {
         .is_none_or(|failure| failure.standing == Standing::Over || failure.has_paused)
     {
         if let Some(scraped) = &scraped {
-            stalled::read_suspects(&scope, scraped, &mut evidence);
+            stalled::date_stops(&scope, scraped, &mut evidence);
+            failures = evidence.failures_of(&scope);
         }
         failures.splice(..0, stalled::failure(&scope, &evidence));
     }

@@ -109,9 +109,11 @@ impl ApiServer {
 
     fn answer(&self, target: &str) -> (u16, String) {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        // Writes are kept by their plural alone, so the only Gateways are the Gateway API's.
+        let is_istios_gateway = path.contains("istio.io") && path.ends_with("/gateways");
         if self.forbidden.iter().any(|part| target.contains(part)) {
             return (403, String::new());
-        } else if path.contains("gateway.networking.k8s.io") || path.contains("/secrets/") {
+        } else if is_istios_gateway || path.contains("/secrets/") {
             return (404, String::new());
         }
         let query: BTreeMap<&str, &str> =

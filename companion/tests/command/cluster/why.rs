@@ -62,12 +62,21 @@ fn a_services_traffic_includes_its_routes_backends_and_not_its_neighbours() -> R
         "reason=no_answer count=9 direction=inbound host=basket.shop:80 \
          method=GET path=/ destination=10.0.0.2:8080 cluster=inbound|8080||",
     )?;
+    let public = json!({"hostnames": ["basket.example.com"], "rules": [{"backendRefs": [{"name": "basket"}]}]});
+    shop.api.create("httproutes", "basket.shop", DAY, json!({"spec": public}));
+    shop.log(
+        "cart-1",
+        ONSET,
+        "reason=reset count=9 direction=inbound host=basket.example.com \
+         method=GET path=/ destination=10.0.0.2:8080 cluster=inbound|8080||",
+    )?;
     let backend = CART.replace("cart", "search");
     shop.log(
         "web-1",
         ONSET,
         &format!("reason=timeout count=9 direction=outbound cluster={backend}"),
     )?;
+    shop.call_cart(9, 0)?;
     assert_eq!(shop.why(FROM_WEB)?.json["verdict"], "fine");
 
     shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, |route| {
@@ -99,7 +108,7 @@ fn an_access_log_is_enough_and_if_nothing_changed_that_is_said() -> Result<()> {
 }
 
 #[test]
-fn fine_needs_a_caller_that_was_seen_and_an_old_failure_is_only_mentioned() -> Result<()> {
+fn fine_needs_a_call_that_was_seen_to_succeed_and_an_old_failure_is_only_mentioned() -> Result<()> {
     let mut shop = Shop::open()?;
     add_decoys(&mut shop);
     shop.log(
@@ -107,6 +116,8 @@ fn fine_needs_a_caller_that_was_seen_and_an_old_failure_is_only_mentioned() -> R
         600,
         &format!("reason=timeout count=3 direction=outbound host=cart cluster={CART}"),
     )?;
+    assert!(shop.text(FROM_WEB)?.contains("but no call succeeded there just now"));
+    shop.call_cart(9, 0)?;
     let report = shop.why(FROM_WEB)?;
     assert_eq!((report.status, changes(&report)), (0, vec![]), "{:#}", report.json);
     assert!(report.json["summary"].as_str().unwrap().contains("The last failure (timeout)"));
@@ -123,22 +134,12 @@ fn fine_needs_a_caller_that_was_seen_and_an_old_failure_is_only_mentioned() -> R
     Ok(())
 }
 
-/// `/stats` with the calls to `cart` that succeeded, and those that it answered with an error.
-fn calls(ok: u32, errors: u32) -> String {
-    let line = |(outcome, count)| {
-        let labels = format!("name=cart.shop.svc.cluster.local,outcome={outcome}");
-        format!("wasmcustom.tag.{labels};.xdscope_service_calls_total: {count}\n")
-    };
-    format!("server.live: 1\n{}", [("ok", ok), ("error_answer", errors)].map(line).concat())
-}
-
 #[test]
 fn a_refusal_that_a_busy_proxy_no_longer_counts_is_said_to_have_stopped() -> Result<()> {
     let shop = Shop::open()?;
     shop.log("web-1", ONSET, "reason=no_cluster count=9 direction=outbound host=cart status=503")?;
-    for (ok, has_stopped) in [(99, true), (90, false)] {
-        shop.cluster.write("web-1/stats", &calls(90, 0))?;
-        shop.cluster.write("web-1/stats.later", &calls(ok, 0))?;
+    for (ok, has_stopped) in [(9, true), (0, false)] {
+        shop.call_cart(ok, 0)?;
         let text = shop.text(FROM_WEB)?;
         assert_eq!(text.contains("None failed in the last few seconds"), has_stopped, "{text}");
     }
@@ -149,9 +150,8 @@ fn a_refusal_that_a_busy_proxy_no_longer_counts_is_said_to_have_stopped() -> Res
 fn errors_that_envoy_only_passes_on_are_seen_without_prometheus_once_successes_stop() -> Result<()>
 {
     let shop = Shop::open()?;
-    for (ok, is_failing) in [(90, true), (99, false)] {
-        shop.cluster.write("web-1/stats", &calls(90, 10))?;
-        shop.cluster.write("web-1/stats.later", &calls(ok, 15))?;
+    for (ok, is_failing) in [(0, true), (9, false)] {
+        shop.call_cart(ok, 5)?;
         let report = shop.why(FROM_WEB)?;
         assert_eq!(report.json["verdict"] == "failing", is_failing, "{:#}", report.json);
     }

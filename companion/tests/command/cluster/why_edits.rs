@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::why_outage::{
-    CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, denial_of, rename_subset,
+    CART, DAY, JUST_BEFORE, ONSET, Shop, add_decoys, changes, denial_of, narrow_match,
+    rename_subset,
 };
 
 #[test]
@@ -294,5 +295,17 @@ fn a_new_service_is_not_blamed_for_refused_connections_once_calls_through_it_hav
         shop.log("web-1", ONSET, &format!("{words} cluster={CART} upstream=10.0.0.2:8080"))?;
         assert_eq!(changes(&shop.why("deploy/web")?), named);
     }
+    Ok(())
+}
+
+#[test]
+fn another_hosts_route_on_the_same_gateway_is_not_named() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.serve_as_gateway()?;
+    for id in ["cart.shop", "search.shop"] {
+        shop.api.edit("httproutes", id, JUST_BEFORE, narrow_match);
+    }
+    shop.log("web-1", ONSET, "reason=no_route count=9 direction=outbound host=cart.example.com")?;
+    assert_eq!(changes(&shop.why("deploy/web")?), ["edited HTTPRoute cart"]);
     Ok(())
 }

@@ -6,29 +6,33 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use xdscope_sandbox::upstream;
 
-use super::why_outage::{ONSET, Shop, denial_of};
+use super::why_outage::{JUST_BEFORE, ONSET, Shop, changes, denial_of, narrow_match};
 
 const CART_HOST: &str = "cart.shop.svc.cluster.local";
 
-/// A Prometheus whose rules have seen each of these workloads' calls to a service begin to fail,
-/// with this result. Returns its URL.
-fn prometheus(outages: Vec<[&'static str; 3]>) -> Result<String> {
+/// A Prometheus that knows these calls, each as a workload, a service and a result. A failure began
+/// at the onset, and successes ended then. Returns its URL.
+fn prometheus(calls: Vec<[&'static str; 3]>) -> Result<String> {
     let now = SystemTime::UNIX_EPOCH.elapsed()?.as_secs();
     let address = upstream::serve(move |connection| {
         let head = String::from_utf8(connection.read_head()?)?;
-        let series = |value: u64| {
+        let series = |is_ok: bool, value: u64| {
             let sample = |[workload, service, result]: &[&str; 3]| {
-                let labels = json!({"namespace": "shop", "workload": workload, "service": service, "result": result});
+                let labels = json!({
+                    "namespace": "shop", "workload": workload, "service": service, "result": result,
+                    "name": service, "outcome": result,
+                });
                 json!({"metric": labels, "value": [now, value.to_string()]})
             };
-            outages.iter().map(sample).collect()
+            calls.iter().filter(|[.., result]| (*result == "ok") == is_ok).map(sample).collect()
         };
+        let asks = |word| head.contains(word);
         let result: Value = match () {
-            () if head.contains("vector") => {
-                json!([{"metric": {}, "value": [now, now.to_string()]}])
-            }
-            () if head.contains("since") => series(now - ONSET),
-            () if head.contains("result%21") && !head.contains("unless") => series(2),
+            () if asks("vector") => json!([{"metric": {}, "value": [now, now.to_string()]}]),
+            () if asks("share") => series(true, 1),
+            () if asks("timestamp") => series(true, now - ONSET),
+            () if asks("since") => series(false, now - ONSET),
+            () if asks("result%21") && !asks("unless") => series(false, 2),
             () => json!([]),
         };
         let body = json!({"data": {"result": result}}).to_string();
@@ -57,5 +61,30 @@ fn a_callers_outage_comes_before_what_its_server_denies_to_others() -> Result<()
         let report = shop.why(&format!("svc/cart --prometheus {}", prometheus(outages)?))?;
         assert_eq!(report.json["cause"]["reason"], reason, "{:#}", report.json);
     }
+    Ok(())
+}
+
+#[test]
+fn calls_that_stop_with_no_failure_are_failing_only_if_an_edit_explains_it() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.serve_as_gateway()?;
+    let arguments =
+        format!("svc/cart --prometheus {}", prometheus(vec![["web", CART_HOST, "ok"]])?);
+    let ask =
+        |shop: &Shop, successes| shop.call_cart(successes, 0).and_then(|()| shop.why(&arguments));
+    shop.api.edit("httproutes", "search.shop", JUST_BEFORE, narrow_match);
+    let lull = ask(&shop, 0)?;
+    assert!(
+        lull.status == 2 && lull.json["summary"].to_string().contains("stopped at"),
+        "{}",
+        lull.json
+    );
+
+    shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
+        route["spec"]["hostnames"][0] = "crat.example.com".into()
+    });
+    let report = ask(&shop, 0)?;
+    assert_eq!((report.status, changes(&report)), (1, vec!["edited HTTPRoute cart".into()]));
+    assert_eq!(ask(&shop, 9)?.json["verdict"], "fine");
     Ok(())
 }

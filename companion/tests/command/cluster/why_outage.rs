@@ -126,6 +126,35 @@ impl Shop {
         self.cluster.write("cart-1/config_dump?include_eds", &dump.to_string())
     }
 
+    /// `web-1` runs the Gateway `edge`, and an HTTPRoute leads from `NAME.example.com` to each Service.
+    pub fn serve_as_gateway(&mut self) -> Result<()> {
+        let dump = saved("dump.json").replace("sidecar~", "router~");
+        self.cluster.write("web-1/config_dump?include_eds", &dump)?;
+        self.api.edit("pods", "web-1.shop", None, |pod| {
+            pod["metadata"]["labels"]["gateway.networking.k8s.io/gateway-name"] = "edge".into()
+        });
+        self.api.create("gateways", "edge.shop", DAY, json!({"spec": {}}));
+        for name in ["cart", "search"] {
+            let rules = json!([{"backendRefs": [{"name": name}]}]);
+            let spec = json!({"parentRefs": [{"name": "edge"}], "hostnames": [format!("{name}.example.com")], "rules": rules});
+            self.api.create("httproutes", &format!("{name}.shop"), DAY, json!({"spec": spec}));
+        }
+        Ok(())
+    }
+
+    /// Between the next two readings, so many of `web-1`'s calls succeed, and so many get an error.
+    pub fn call_cart(&self, successes: u32, errors: u32) -> Result<()> {
+        for (file, [ok, failed]) in [("stats", [0, 0]), ("stats.later", [successes, errors])] {
+            let line = |(outcome, count)| {
+                let labels = format!("name=cart.shop.svc.cluster.local,outcome={outcome}");
+                format!("wasmcustom.tag.{labels};.xdscope_service_calls_total: {count}\n")
+            };
+            let lines = [("ok", 90 + ok), ("error_answer", 10 + failed)].map(line).concat();
+            self.cluster.write(&format!("web-1/{file}"), &(saved("stats.txt") + &lines))?;
+        }
+        Ok(())
+    }
+
     /// The words of one failure sample.
     pub fn log(&self, pod: &str, age: u64, words: &str) -> Result<()> {
         let file = format!("{pod}/log");
@@ -182,4 +211,8 @@ pub fn denial_of(source: &str, account: Option<&str>) -> String {
     let peer = account.map(|name| format!(" peer=spiffe://cluster.local/ns/shop/sa/{name}"));
     let words = "reason=denied_rbac count=9 direction=inbound destination=10.0.0.2:8080";
     format!("{words} source={source}:40000{}", peer.unwrap_or_default())
+}
+
+pub fn narrow_match(route: &mut Value) {
+    route["spec"]["rules"][0]["matches"] = json!([{"path": {"value": "/v2"}}]);
 }

@@ -15,6 +15,8 @@ use crate::why::traffic::{Failure, Replay, is_waypoint, name_of};
 pub struct Path {
     /// The ids of the hosts that the request named, or was sent to.
     pub hosts: BTreeSet<String>,
+    /// The same as its client meant them, which decides whose routes bear on it. Empty if unknown.
+    wanted: BTreeSet<String>,
     pub caller: Option<Object>,
     pub servers: Vec<Object>,
     pub namespaces: BTreeSet<String>,
@@ -44,8 +46,12 @@ impl Path {
         hosts.extend(
             clusters.filter(|name| !name.host.is_empty()).map(|name| host_id(name.host, "")),
         );
-        // A request that no listener took was for no host in particular, but a waypoint has a filter
-        // chain for each.
+        // With no request to go by, any route for one of the service's names may have taken it.
+        let mut wanted = hosts.clone();
+        if failure.result().is_empty() {
+            wanted.extend(store.names_leading_to(&hosts));
+        }
+        // A request that no listener took reached no host, but a waypoint has a filter chain for each.
         if failure.result().is_empty() && !failure.proxy.is_some_and(|at| is_waypoint(&proxies[at]))
         {
             hosts.clear();
@@ -82,13 +88,19 @@ impl Path {
         let node =
             failure.proxy.filter(|_| !failure.is_inbound()).and_then(|at| proxies[at].istio_node());
         let services = store.services().filter(|one| one.hosts().any(|id| hosts.contains(&id)));
-        let members = caller.iter().chain(&servers).chain(services).map(Object::namespace);
+        // Whether a gateway takes a route can depend on the labels of that route's namespace.
+        let routes = store
+            .current("Route")
+            .filter(|route| seen.cluster.is_empty() && route.hosts().any(|id| hosts.contains(&id)));
+        let members = caller.iter().chain(&servers).chain(services).chain(routes);
+        let members = members.map(Object::namespace);
         let namespaces = members.chain([failure.namespace.as_str(), &store.root_namespace]);
         Self {
             namespaces: namespaces.map(str::to_owned).collect(),
             is_from_gateway: node.map_or(!gateways.is_empty(), |node| node.is_gateway()),
             place: failure.place(),
             root_namespace: store.root_namespace.clone(),
+            wanted: &wanted | &hosts,
             hosts,
             caller,
             servers,
@@ -119,22 +131,17 @@ impl Path {
     /// The config on the path, as it is now.
     pub fn objects<'a>(&self, store: &'a Store) -> impl Iterator<Item = &'a Object> {
         let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);
-        let all = shelves.flat_map(|shelf| &shelf.current);
-        all.filter(|one| self.has(one, store) && !self.is_bystander(one))
-    }
-
-    /// Whether it is a route that shares the gateway, and nothing else, with the request.
-    fn is_bystander(&self, object: &Object) -> bool {
-        object.kind.family() == "Route"
-            && !self.hosts.is_empty()
-            && !self.names(object)
-            && !object.hosts().any(|own| self.hosts.iter().any(|id| covers(&own, id)))
+        shelves.flat_map(|shelf| &shelf.current).filter(|one| self.has(one, store))
     }
 
     /// Whether this version of an object has a say in what becomes of the request.
     pub fn has(&self, object: &Object, store: &Store) -> bool {
         let gateway = self.caller.as_ref().filter(|_| self.is_from_gateway);
-        let has_host = || object.hosts().any(|own| self.hosts.iter().any(|id| covers(&own, id)));
+        let names_any = |all: &BTreeSet<String>| {
+            object.hosts().any(|own| all.iter().any(|id| covers(&own, id)))
+        };
+        let has_host = || names_any(&self.hosts);
+        let is_wanted = || self.wanted.is_empty() || names_any(&self.wanted);
         match (object.kind.family(), object.kind.role) {
             ("VirtualService", _) => {
                 let bound: Vec<String> = items(&object.spec()["gateways"])
@@ -144,10 +151,7 @@ impl Path {
                 let is_delegate = object.spec().get("hosts").is_none();
                 match gateway {
                     _ if is_delegate => has_host(),
-                    Some(_) => {
-                        bound.iter().any(|id| self.gateways.contains(id))
-                            && (self.hosts.is_empty() || has_host())
-                    }
+                    Some(_) => bound.iter().any(|id| self.gateways.contains(id)) && is_wanted(),
                     None => (bound.is_empty() || bound.contains(&"mesh".to_owned())) && has_host(),
                 }
             }
@@ -155,7 +159,13 @@ impl Path {
                 true => self.gateways.contains(&object.id()),
                 false => picks(object, pod),
             }),
-            ("Route", _) => has_host() || object.hosts().any(|id| self.gateways.contains(&id)),
+            // A route with no names of its own takes requests for all of its listener's.
+            ("Route", _) => {
+                let is_attached = object.hosts().any(|id| self.gateways.contains(&id));
+                let takes_all =
+                    object.kind.title != "TCPRoute" && object.spec()["hostnames"][0].is_null();
+                has_host() || (is_attached && (takes_all || is_wanted()))
+            }
             // A Service also decides the ports and protocols on which its pods' proxies listen.
             ("Service" | "ServiceEntry", _) => {
                 has_host()

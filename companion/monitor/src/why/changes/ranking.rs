@@ -120,7 +120,8 @@ pub fn rank(
     });
     let mut changes: Vec<Change> = timed.collect();
     changes.sort_by(|a, b| {
-        b.score.total_cmp(&a.score).then(b.object.version().cmp(&a.object.version()))
+        let by_score = b.is_likely.cmp(&a.is_likely).then(b.score.total_cmp(&a.score));
+        by_score.then(b.object.version().cmp(&a.object.version()))
     });
     let least = changes.first().map_or(0.0, |first| first.score - 2.0 * SIGN).max(0.0);
     let mut seen = BTreeSet::new();
@@ -172,7 +173,7 @@ fn weigh(
     if !switched.is_empty() || signs::brought_servers_in(&edit, finding) {
         (fit, signs) = (Fit::Direct, signs + 2.0);
     }
-    signs += signs::by_content(&edit, difference.as_ref(), finding, complaints);
+    signs += signs::by_content(&edit, difference.as_ref(), fit, finding, complaints);
     // With no result, the failure is that a listener has gone, which leaves no time behind.
     if !finding.failure.result().is_empty() && calendar.had_no_effect(&edit, &when) {
         signs -= 2.0;
@@ -196,10 +197,9 @@ fn weigh(
         began_anew: false,
         score: base + SIGN * signs,
     };
-    // To delete what a status now misses has repaired nothing.
-    let is_missed =
-        edit.action == Action::Deleted && signs::is_blamed(edit.object.kind.title, complaints);
-    Some(Candidate { change, fit, restores: edit.restores && !is_missed })
+    // An edit that a status complains of has repaired nothing.
+    let restores = edit.restores && !signs::is_blamed(edit.object.kind.title, complaints);
+    Some(Candidate { change, fit, restores })
 }
 
 /// An edit of a workload takes effect only as its pods come and go.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::aspects::Aspect;
+use super::aspects::{Aspect, Fit};
 use super::difference::Difference;
 use super::edits::{Action, Edit};
 use crate::why::finding::Finding;
@@ -81,7 +81,8 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
 /// A status may put the blame on another kind, as a route does on a missing ReferenceGrant.
 pub fn is_blamed(kind: &str, complaints: &[Complaint]) -> bool {
     complaints.iter().any(|(of, complaint)| {
-        *of != kind && complaint.split(|c: char| !c.is_alphanumeric()).any(|word| word == kind)
+        let mut words = complaint.split(|c: char| !c.is_alphanumeric());
+        *of != kind && words.any(|word| word.eq_ignore_ascii_case(kind))
     })
 }
 
@@ -89,6 +90,7 @@ pub fn is_blamed(kind: &str, complaints: &[Complaint]) -> bool {
 pub fn by_content(
     edit: &Edit,
     difference: Option<&Difference>,
+    fit: Fit,
     finding: &Finding,
     complaints: &[Complaint],
 ) -> f64 {
@@ -106,6 +108,9 @@ pub fn by_content(
         edited.iter().flat_map(|fields| &fields.0).flat_map(|f| f.removed.iter().chain(&f.added));
     let only_adds = edited.is_some_and(Difference::only_adds);
     let count = |signs: &[bool]| signs.iter().filter(|sign| **sign).count() as f64;
+    // The object at the break may have been edited in a field that has nothing to do with it.
+    let doubt = if is_at_the_break && fit != Fit::Direct { 0.5 } else { 0.0 };
     count(&[is_at_the_break, is_blamed(kind, complaints), !only_adds && values.any(is_mentioned)])
         - count(&[only_adds, difference.is_none()])
+        - doubt
 }

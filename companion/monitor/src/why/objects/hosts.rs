@@ -60,6 +60,17 @@ impl Store {
         self.ever("Service").chain(self.ever("ServiceEntry"))
     }
 
+    /// The names under which a route leads to one of these hosts, or once did.
+    pub fn names_leading_to(&self, hosts: &BTreeSet<String>) -> BTreeSet<String> {
+        let routes = self.ever("VirtualService").chain(self.ever("Route"));
+        let leading = routes.filter(|route| route.destinations().any(|id| hosts.contains(&id)));
+        let names = leading.flat_map(|route| {
+            let own = items(&route.spec()["hosts"]).chain(items(&route.spec()["hostnames"]));
+            own.map(|name| host_id(text(name), route.namespace()))
+        });
+        names.collect()
+    }
+
     pub fn hosts_served_by(&self, pod: &Object) -> BTreeSet<String> {
         self.services()
             .filter(|service| service.is_served_by(pod))

@@ -157,8 +157,12 @@ pub fn summary(
         (false, true) => format!("Calls to {target}"),
         (false, false) => format!("Calls to {target} from {others}"),
     };
-    let when =
-        since.map_or("are failing".to_owned(), |time| format!("have been failing since {time}"));
+    let when = match (failure.result().is_empty(), since) {
+        (true, Some(time)) => format!("stopped at {time}"),
+        (true, None) => "have stopped".to_owned(),
+        (false, Some(time)) => format!("have been failing since {time}"),
+        (false, None) => "are failing".to_owned(),
+    };
     let rest = match well.is_empty() {
         true => "",
         false if target.is_workload() => " Its other traffic is well.",

@@ -136,7 +136,7 @@ fn without_link(failure: &Failure, proxies: &[Proxy]) -> String {
         Some(reason) => reason.meaning(),
         None if failure.is_error_answer() => "The upstream answered with an error",
         None if failure.result() == "direct_response" => "A route answers with an error of its own",
-        None => "It has lost a listener, a port or its routes, so requests no longer reach it",
+        None => "A listener, a host name or a route has gone or changed, so calls no longer arrive",
     };
     let is_read = failure.proxy.is_some_and(|at| !proxies[at].config_texts.is_empty());
     let unread = if is_read { "" } else { "; its config was not read" };

@@ -16,11 +16,12 @@ use super::changes::{self, Action, Change, LOOKS_BACK_SECONDS, Onset};
 use super::evidence::Evidence;
 use super::finding::Finding;
 use super::objects::{Object, complaint};
-use super::traffic::{Failure, Scope, name_of, watches_traffic};
+use super::traffic::{Failure, Scope, answering_hosts, name_of, watches_traffic};
 use crate::wording::moment;
 
 const MAX_CHANGES: usize = 10;
 const MAX_STATUSES: usize = 10;
+const FOLLOW_ONE: &str = "if calls are being made, follow one of their URLs with xdscope trace";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -167,6 +168,13 @@ impl Report {
             }
         });
 
+        let is_likely = ranked.first().is_some_and(|change| change.is_likely);
+        let has_only_stopped = evidence.flows.has_mere_stops && first.failure.result().is_empty();
+        if has_only_stopped && last.broken.is_none() && !is_likely {
+            (self.verdict, self.cause) = (Verdict::Unknown, None);
+            self.next = Some(FOLLOW_ONE.to_owned());
+        }
+
         let objects = last.path.objects(&evidence.store);
         let pods = last.path.servers.iter().filter(|pod| !pod.is_ending());
         self.statuses =
@@ -177,11 +185,19 @@ impl Report {
         let flows = evidence.flows.all.iter().filter(|flow| scope.has_flow(flow));
         let outbound = flows.filter(|flow| !flow.is_inbound());
         let succeeding: f64 = outbound.filter_map(|flow| flow.succeeding).sum();
-        let calling = evidence.proxies.iter().filter(|proxy| scope.is_called_by(proxy));
-        let (watched, unwatched): (Vec<_>, Vec<_>) =
-            calling.partition(|proxy| watches_traffic(proxy) || proxy.traffic_log.is_some());
-        let [callers, unwatched] = [watched, unwatched]
-            .map(|proxies| Vec::from_iter(proxies.into_iter().map(|proxy| name_of(proxy).0)));
+        let (mut callers, mut idle, mut unwatched) = (Vec::new(), Vec::new(), Vec::new());
+        for proxy in &evidence.proxies {
+            let (answering, called) = (answering_hosts(proxy), scope.hosts_called_by(proxy));
+            let is_answered = called.map(|host| answering.contains(host)).max();
+            let group = match is_answered {
+                Some(true) => &mut callers,
+                _ if scope.is_served_in_log_of(proxy) => &mut callers,
+                Some(false) if watches_traffic(proxy) || proxy.traffic_log.is_some() => &mut idle,
+                Some(false) => &mut unwatched,
+                None => continue,
+            };
+            group.push(name_of(proxy).0);
+        }
         let target = &scope.target;
         (self.verdict, self.summary) = match () {
             () if succeeding > 0.0 => (
@@ -194,6 +210,13 @@ impl Report {
             () if !callers.is_empty() => (
                 Verdict::Fine,
                 format!("No traffic of {target} is failing at {}.", listing::first(&callers, 3)),
+            ),
+            () if !idle.is_empty() => (
+                Verdict::Unknown,
+                format!(
+                    "No failure of {target} was seen at {}, but no call succeeded there just now.",
+                    listing::first(&idle, 3)
+                ),
             ),
             () if !unwatched.is_empty() => (
                 Verdict::Unknown,
@@ -217,6 +240,7 @@ impl Report {
         }
         self.next = (self.verdict == Verdict::Unknown).then(|| {
             match unwatched.is_empty() {
+                _ if !idle.is_empty() => FOLLOW_ONE,
                 true if !evidence.flows.all.is_empty() => "name a caller with --from deploy/NAME",
                 true => "name a caller with --from deploy/NAME, or let --prometheus URL find them all",
                 false => "install xdscope there or turn on access logs, or follow one request with xdscope trace",

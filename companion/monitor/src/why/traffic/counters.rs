@@ -1,6 +1,6 @@
 //! What rose between two readings of a proxy's counters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::catalog::SERVICE_CALLS;
@@ -19,6 +19,12 @@ use super::failures::{Standing, is_waypoint};
 /// By service and result.
 pub fn rising_calls(proxy: &Proxy) -> BTreeMap<[String; 2], u64> {
     rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome])
+}
+
+/// The hosts to which a call succeeded between the two readings.
+pub fn answering_hosts(proxy: &Proxy) -> BTreeSet<String> {
+    let calls = rising_calls(proxy).into_keys();
+    calls.filter_map(|[host, result]| (result == OK).then_some(host)).collect()
 }
 
 /// The services that used to answer, and now give only errors or nothing. Envoy has failed none of

@@ -22,8 +22,9 @@ const CALLS: &str = "xdscope:calls";
 /// Between the last two scrapes.
 const LATEST_FAILURES: &str = r#"xdscope:named{window="now"}"#;
 const SINCE: &str = "xdscope:calls:failing:since";
+const DWINDLING: &str = r#"xdscope:lost:share{service!~"|inbound:.*"} >= 0.2"#;
 /// The most series that one query returns.
-pub const MAX_SERIES: usize = 5_000;
+const MAX_SERIES: usize = 5_000;
 
 /// One workload's calls to one service.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +45,8 @@ pub struct Flow {
     pub paused: BTreeSet<String>,
     /// By a pod's own counters, just now.
     pub has_no_success: bool,
+    /// Whether its successes have fallen well below the usual, which a lull does too.
+    pub has_dwindled: bool,
 }
 
 /// A counter of failures that rose between its last two scrapes.
@@ -61,6 +64,8 @@ pub struct Flows {
     pub rising: Vec<Rising>,
     /// Of the flows that are being explained.
     pub last_success: Option<LastSuccess>,
+    /// Whether some are taken to fail only because their calls have stopped.
+    pub has_mere_stops: bool,
 }
 
 impl Flow {
@@ -132,6 +137,9 @@ impl Flows {
         for one in own {
             flows.entry(key(&one)).or_default().since = Some(one.value);
         }
+        for one in ask(DWINDLING)? {
+            flows.entry(key(&one)).or_default().has_dwindled = true;
+        }
         for flow in flows.values_mut().filter(|flow| flow.is_usually_unanswered()) {
             flow.failing.remove(Reason::NoAnswer.name());
         }
@@ -193,7 +201,7 @@ impl Flows {
         all.sort_by(|a, b| {
             b.since.is_some().cmp(&a.since.is_some()).then(b.rate().total_cmp(&a.rate()))
         });
-        Ok(Self { all, rising, last_success: None })
+        Ok(Self { all, rising, ..Self::default() })
     }
 
     /// Whether the rules have seen another workload's calls to the failure's service begin to fail.

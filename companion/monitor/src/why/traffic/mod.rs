@@ -7,9 +7,9 @@ mod replay;
 mod scope;
 mod timing;
 
-pub use counters::rising_calls;
+pub use counters::{answering_hosts, rising_calls};
 pub use failures::{Failure, ROUTING, Standing, is_waypoint, name_of, watches_traffic};
-pub use flows::{Flow, Flows, MAX_SERIES};
+pub use flows::{Flow, Flows};
 pub use replay::{Link, Replay};
 pub use scope::Scope;
 pub use timing::LastSuccess;

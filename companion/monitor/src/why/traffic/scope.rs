@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::net::SocketAddr;
 
 use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::SERVICE_CALLS;
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::proxy::Proxy;
@@ -22,7 +24,7 @@ pub struct Scope {
     pub target: Target,
     /// The ids of the hosts under which it is called.
     pub hosts: BTreeSet<String>,
-    /// The other hosts that its pods serve.
+    /// The other hosts that its pods serve, and the names that lead only to those.
     neighbours: BTreeSet<String>,
     /// The pods that serve those hosts or, for a workload, its own.
     pub pods: Vec<Object>,
@@ -30,7 +32,7 @@ pub struct Scope {
     ports: Option<Vec<u16>>,
     /// The VirtualServices and Gateway API routes that lead to it, as `NAME.NAMESPACE`.
     routes: BTreeSet<String>,
-    /// The hosts that those routes name.
+    /// The names under which those lead to it.
     fronts: BTreeSet<String>,
 }
 
@@ -62,13 +64,17 @@ impl Scope {
         neighbours.retain(|id| !target.is_workload() && !hosts.contains(id));
         let leading = store.ever("VirtualService").chain(store.ever("Route"));
         let leading = leading.filter(|route| route.hosts().any(|host| hosts.contains(&host)));
-        let leading: Vec<&Object> = leading.collect();
-        routes.extend(leading.iter().map(|route| route.id()));
-        let fronts = leading.into_iter().flat_map(Object::hosts).collect();
+        routes.extend(leading.map(Object::id));
+        let fronts = store.names_leading_to(&hosts);
+        // A request from a gateway bears a public name, and not that of its service.
+        let public = store.names_leading_to(&neighbours);
+        neighbours.extend(
+            public.into_iter().filter(|name| !fronts.contains(name) && !hosts.contains(name)),
+        );
         Self { target, ports: store.target_ports(&hosts), hosts, neighbours, pods, routes, fronts }
     }
 
-    pub fn has_host(&self, id: &str) -> bool {
+    fn has_host(&self, id: &str) -> bool {
         self.hosts.iter().any(|own| covers(own, id) || *own == host_id(id, &self.target.namespace))
             // With no namespace given, as for saved files, the name alone has to do.
             || (self.target.namespace.is_empty() && id.split('.').next() == Some(&self.target.name))
@@ -134,26 +140,26 @@ impl Scope {
         self.sends_from(pod, namespace) || is_named() || is_routed
     }
 
-    /// Whether the proxy's log or counters show that it has sent some of the target's traffic.
-    pub fn is_called_by(&self, proxy: &Proxy) -> bool {
+    /// Whether the proxy's access log shows some of the target's traffic being delivered.
+    pub fn is_served_in_log_of(&self, proxy: &Proxy) -> bool {
         let (namespace, mut served) =
             (name_of(proxy).1, proxy.traffic_log.iter().flat_map(|log| &log.served));
         served.any(|host| self.has_host(&host_id(host, &namespace)))
-            || self.clusters_called_by(proxy).next().is_some()
     }
 
-    /// The clusters through which the proxy has sent some of the target's traffic.
-    pub fn clusters_called_by<'a>(&self, proxy: &'a Proxy) -> impl Iterator<Item = &'a str> {
-        let (pod, namespace) = name_of(proxy);
-        let called = proxy.clusters.iter().filter(move |(name, status)| {
-            let parsed = ClusterName::parse(name);
-            let is_own = match parsed {
-                Some(cluster) if self.sends_from(&pod, &namespace) => !cluster.host.is_empty(),
-                _ => self.has_host(&host_id(parsed.map_or(name, |cluster| cluster.host), "")),
-            };
-            is_own && status.endpoints.iter().any(|host| host.counters.rq_total > 0)
+    /// The target's hosts that the proxy has ever called, by Envoy's counters or the filter's. Only
+    /// the filter's outlive a cluster.
+    pub fn hosts_called_by<'a>(&self, proxy: &'a Proxy) -> impl Iterator<Item = &'a str> {
+        let used = proxy.clusters.iter().filter(|(_, status)| {
+            status.endpoints.iter().any(|endpoint| endpoint.counters.rq_total > 0)
         });
-        called.map(|(name, _)| name.as_str())
+        let used = used.map(|(name, _)| ClusterName::parse(name).map_or(&**name, |it| it.host));
+        let counted = proxy.own_series.of(&SERVICE_CALLS).iter().map(|one| one.label(Label::Name));
+        let (pod, namespace) = name_of(proxy);
+        let is_sender = self.sends_from(&pod, &namespace);
+        used.chain(counted).filter(move |host| {
+            (is_sender && host.contains('.')) || self.has_host(&host_id(host, ""))
+        })
     }
 
     /// Whether some route leads from this name to the target, or once did.
