@@ -155,7 +155,6 @@ fn a_service_that_a_gateway_no_longer_reaches_is_failing_though_nothing_counts_a
     shop::await_route(&edge, STORE)?;
     let run = |arguments: &str| mesh.xdscope(&format!("{arguments} -n shop"), &[&api, &edge]);
     let (why, wait) = ("why svc/api --from edge.shop", "wait gateways.networking.istio.io/tls");
-    expect_once(run(why)?, 2, &["no call succeeded there just now"])?;
     STORE.keep_calling(&edge, || {
         expect_once(run(why)?, 0, &["No traffic of api.shop is failing"])
     })?;

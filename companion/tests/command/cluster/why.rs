@@ -128,6 +128,18 @@ fn fine_needs_a_call_that_was_seen_to_succeed_and_an_old_failure_is_only_mention
     shop.cluster.write("web-1/log", "")?;
     assert_eq!(shop.why(FROM_WEB)?.json["verdict"], "unknown");
 
+    // An access log shows those, but its old successes say nothing of the present.
+    let line = format!(
+        "[{}] \"GET / HTTP/1.1\" 200 - via_upstream - \"-\" 0 0 0 0 \"-\" \"curl\" \"id\" \
+         \"cart\" \"10.0.0.2:8080\" {CART} - 10.96.0.1:80 10.0.0.1:40000 - cart-v1\n",
+        super::api_server::ago(600)
+    );
+    shop.cluster.write("web-1/log", &line)?;
+    assert_eq!(shop.why(FROM_WEB)?.json["verdict"], "unknown");
+    let hosts = std::fs::read_to_string(shop.cluster.path("web-1/clusters"))?;
+    shop.cluster.write("web-1/clusters.later", &hosts.replace("rq_total::90", "rq_total::99"))?;
+    assert_eq!(shop.why(FROM_WEB)?.json["verdict"], "fine");
+
     let servers_only = shop.why("svc/cart")?;
     assert_eq!((servers_only.status, &servers_only.json["verdict"]), (2, &json!("unknown")));
     assert!(shop.text("svc/crat")?.contains("crat.shop is in neither the cluster nor the metrics"));

@@ -21,10 +21,30 @@ pub fn rising_calls(proxy: &Proxy) -> BTreeMap<[String; 2], u64> {
     rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome])
 }
 
-/// The hosts to which a call succeeded between the two readings.
+/// The hosts to which a call succeeded between the two readings. Where the filter counts no
+/// successes, Envoy's own counters must do.
 pub fn answering_hosts(proxy: &Proxy) -> BTreeSet<String> {
-    let calls = rising_calls(proxy).into_keys();
-    calls.filter_map(|[host, result]| (result == OK).then_some(host)).collect()
+    if proxy.own_series.of(&SERVICE_CALLS).iter().any(|one| one.label(Label::Outcome) == OK) {
+        let calls = rising_calls(proxy).into_keys();
+        return calls.filter_map(|[host, result]| (result == OK).then_some(host)).collect();
+    }
+    // Envoy counts a TCP connection only in the total.
+    let delivered = |endpoints: &[Endpoint]| {
+        let each =
+            endpoints.iter().map(|it| it.counters.rq_total.saturating_sub(it.counters.rq_error));
+        each.fold(0, u64::saturating_add)
+    };
+    let has_risen = |name: &String, now: &[Endpoint]| {
+        let first = proxy.earlier.first().and_then(|sample| sample.clusters.get(name));
+        first.is_some_and(|first| delivered(now) > delivered(&first.endpoints))
+    };
+    let clusters = proxy.clusters.iter().filter(|(name, it)| has_risen(name, &it.endpoints));
+    clusters.map(|(name, _)| host_of(name).to_owned()).collect()
+}
+
+/// A plain Envoy's cluster stands for a service by itself.
+pub fn host_of(cluster: &str) -> &str {
+    ClusterName::parse(cluster).map_or(cluster, |name| name.host)
 }
 
 /// The services that used to answer, and now give only errors or nothing. Envoy has failed none of
