@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::Label;
-use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS};
+use xdscope_core::metrics::catalog::{CONNECTIONS, FAILURES, REQUESTS, SERVICE_CALLS};
 use xdscope_core::traffic::calls::INBOUND;
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::fetch::Origin;
@@ -241,7 +241,7 @@ pub fn is_waypoint(proxy: &Proxy) -> bool {
 
 /// Whether xdscope's filter counts there, so that a failure could not pass unseen.
 pub fn watches_traffic(proxy: &Proxy) -> bool {
-    [&REQUESTS, &CONNECTIONS, &FAILURES]
+    [&REQUESTS, &CONNECTIONS, &FAILURES, &SERVICE_CALLS]
         .iter()
         .any(|metric| !proxy.own_series.of(metric).is_empty())
 }
