@@ -43,6 +43,7 @@ mod walk;
 mod wire;
 
 pub use chain::{Chain, Link, LinkKind, Outcome};
+pub use rbac::NO_IDENTITY;
 pub use request::{Request, RequestOptions};
 
 use anyhow::Result;

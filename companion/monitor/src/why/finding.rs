@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::traffic::failure::{Class, Reason};
 use xdscope_inspect::proxy::Proxy;
+use xdscope_inspect::trace::NO_IDENTITY;
 
 use super::changes::{Aspect, Path};
 use super::echo::{self, may_come_from_server};
@@ -60,11 +61,10 @@ impl Finding {
             }
         }
         // A policy cannot allow a caller that came with no identity.
-        if deciding.is_inbound()
-            && deciding.is_logged
-            && deciding.seen.peer.is_empty()
-            && aspects.contains(&Aspect::Authorization)
-        {
+        let is_anonymous =
+            (deciding.is_inbound() && deciding.is_logged && deciding.seen.peer.is_empty())
+                || broken.as_ref().is_some_and(|(link, _)| link.detail.contains(NO_IDENTITY));
+        if is_anonymous && aspects.contains(&Aspect::Authorization) {
             aspects.push(Aspect::Transport);
         }
         // The host that was asked for may be only a name, whose routes lead to another.

@@ -86,5 +86,11 @@ fn calls_that_stop_with_no_failure_are_failing_only_if_an_edit_explains_it() -> 
     let report = ask(&shop, 0)?;
     assert_eq!((report.status, changes(&report)), (1, vec!["edited HTTPRoute cart".into()]));
     assert_eq!(ask(&shop, 9)?.json["verdict"], "fine");
+
+    // To take an edit back is no repair if the calls stop with it.
+    shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
+        route["spec"]["hostnames"][0] = "cart.example.com".into()
+    });
+    assert_eq!(ask(&shop, 0)?.status, 1);
     Ok(())
 }

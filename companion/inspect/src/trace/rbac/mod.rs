@@ -31,6 +31,9 @@ enum Decision {
     },
 }
 
+/// Part of a refusal's detail, where the cause may lie in how the caller connected.
+pub const NO_IDENTITY: &str = ", and without mutual TLS a caller has no identity";
+
 /// Adds what one filter decides. A filter with no rules lets everything pass, and adds nothing.
 pub fn evaluate(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -> Step<()> {
     let enforced = decide(settings.get("rules"), settings.get("matcher"), caller);
@@ -38,8 +41,7 @@ pub fn evaluate(settings: &Object<'_>, caller: &Caller<'_>, chain: &mut Chain) -
         if caller.manager.is_some() { "Envoy answers 403" } else { "Envoy closes the connection" };
     let lacks_identity =
         !caller.connection.ends_tls && settings.get("rules").mentions("authenticated");
-    let hint =
-        if lacks_identity { ", and without mutual TLS a caller has no identity" } else { "" };
+    let hint = if lacks_identity { NO_IDENTITY } else { "" };
     let mut nearest = None;
     let (verdict, rules, detail) = match enforced {
         None => return note_dry_run(settings, caller, chain),

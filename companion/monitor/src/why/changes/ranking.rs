@@ -86,9 +86,11 @@ pub fn rank(
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
     let direct = candidates.iter().filter(|one| one.fit == Fit::Direct);
     let last_direct = direct.map(|one| one.change.object.version()).max();
-    // With no request to replay, a status or Envoy's own refusal of every call shows it as well.
+    // With no request to replay, a status, Envoy's own refusal of every call, or the end of all
+    // calls shows it as well.
     let is_refusal = |one| [Aspect::Routing, Aspect::Cluster, Aspect::Authorization].contains(one);
     let is_config_broken = finding.broken.is_some()
+        || finding.failure.result().is_empty()
         || (finding.aspects.iter().all(is_refusal) && (times.is_total || !complaints.is_empty()));
     let timed = candidates.into_iter().map(|Candidate { mut change, fit, restores }| {
         change.began_anew =
