@@ -86,11 +86,19 @@ fn calls_that_stop_with_no_failure_are_failing_only_if_an_edit_explains_it() -> 
     let report = ask(&shop, 0)?;
     assert_eq!((report.status, changes(&report)), (1, vec!["edited HTTPRoute cart".into()]));
     assert_eq!(ask(&shop, 9)?.json["verdict"], "fine");
+    Ok(())
+}
 
-    // To take an edit back is no repair if the calls stop with it.
-    shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
-        route["spec"]["hostnames"][0] = "cart.example.com".into()
-    });
-    assert_eq!(ask(&shop, 0)?.status, 1);
+#[test]
+fn to_delete_a_young_route_is_no_repair_if_the_calls_stop_with_it() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.serve_as_gateway()?;
+    let spec = json!({"parentRefs": [{"name": "edge"}], "hostnames": ["cart.example.com"]});
+    shop.api.create("httproutes", "young.shop", 90, json!({"spec": spec}));
+    shop.api.delete("httproutes", "young.shop");
+    shop.call_cart(0, 0)?;
+    let url = prometheus(vec![["web", CART_HOST, "ok"]])?;
+    let report = shop.why(&format!("svc/cart --prometheus {url}"))?;
+    assert_eq!((report.status, changes(&report)), (1, vec!["deleted HTTPRoute young".into()]));
     Ok(())
 }

@@ -84,7 +84,10 @@ pub fn rank(
     };
     let rollback =
         candidates.iter().filter(is_rollback).map(|one| one.change.object.version()).max();
-    let direct = candidates.iter().filter(|one| one.fit == Fit::Direct);
+    // An edit that is as likely somebody else's business is no better explanation.
+    let direct = candidates
+        .iter()
+        .filter(|one| one.fit == Fit::Direct && one.change.score > DIRECT - 2.0 * SIGN);
     let last_direct = direct.map(|one| one.change.object.version()).max();
     // With no request to replay, a status, Envoy's own refusal of every call, or the end of all
     // calls shows it as well.
@@ -101,8 +104,9 @@ pub fn rank(
         change.score += if change.began_anew { AT_THE_MOMENT } else { nearness - doubt };
         // To put something back is a repair, unless the failure began with it, the config is broken
         // now, and no later edit explains that as well.
-        let began_with =
-            |onset: &f64| (onset - AT_ONCE..=onset + 1.0).contains(&change.when.latest);
+        let began_with = |onset: &f64| {
+            change.when.earliest <= onset + 1.0 && onset - AT_ONCE <= change.when.latest
+        };
         let is_repair = restores
             && (!is_config_broken
                 || onsets.iter().map(began_with).max() == Some(false)
