@@ -59,7 +59,7 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         let waiting = |traffic: &mut Traffic, cluster: &str| {
             let edge = gateway(traffic, cluster, "edge-0.shop", false);
             let secret = "xdscope_warming_seconds{type=secret,name=kubernetes://site}";
-            let seconds = |time| DURING.contains(&time).then(|| (time - ONSET) * 60);
+            let seconds = |time| DURING.contains(&time).then(|| (time - ONSET) * 30);
             traffic.timeline.add(&edge, secret, seconds);
             edge
         };

@@ -34,8 +34,9 @@ fn an_http_request_is_followed_to_its_endpoint_with_the_istio_config_behind_each
     let sidecar = new_control(Options::default())?.launch()?;
     let traced = trace(&sidecar, "http://cart/items")?;
     let (cluster, app) = (cluster_name(80, "v1", "cart"), sidecar.control.app.to_string());
-    let names =
-        ["0.0.0.0_80", "", "80", "cart.shop.svc.cluster.local:80", "cart-v1", &cluster, &app];
+    // The address is first that of the endpoint, and then that of the server which was not seen.
+    let host = "cart.shop.svc.cluster.local:80";
+    let names = ["0.0.0.0_80", "", "80", host, "cart-v1", &cluster, &app, &app];
     assert_eq!((traced.status, traced.names()), (0, names.to_vec()));
     assert_eq!(sidecar.outbound(SERVICE_IP)?.get("cart", "/items")?, 200);
 
