@@ -6,6 +6,8 @@ pub const VIRTUAL_INBOUND: &str = "virtualInbound";
 pub const VIRTUAL_OUTBOUND: &str = "virtualOutbound";
 /// How a waypoint's clusters and route tables begin.
 pub const WAYPOINT_CLUSTER: &str = "inbound-vip";
+/// How the route table of a gateway's server that ends TLS begins.
+pub const TLS_TABLE: &str = "https.";
 pub const BLACK_HOLE_CLUSTER: &str = "BlackHoleCluster";
 
 /// A node id taken apart.

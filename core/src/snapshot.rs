@@ -297,6 +297,9 @@ pub struct Route {
     pub clusters: Vec<String>,
     /// Whether it sets no limit on time, as Istio's routes do not by default.
     pub is_untimed: bool,
+    /// A digest of what a client must ask for to get here: its virtual host's domains, or its filter
+    /// chain's match.
+    pub entrance: u64,
     /// A hash of its whole config, where it was read [with digests](crate::admin::WithDigests).
     pub digest: u64,
 }

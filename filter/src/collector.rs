@@ -4,7 +4,7 @@ use xdscope_core::metrics::MetricKind;
 use xdscope_core::metrics::catalog::SUCCESSES_COUNTED;
 use xdscope_core::plugin::Install;
 use xdscope_core::settings::{Settings, Traffic};
-use xdscope_core::snapshot::RouteConfig;
+use xdscope_core::snapshot::Snapshot;
 use xdscope_core::time::{Millis, Now};
 use xdscope_core::traffic::calls::Calls;
 use xdscope_core::traffic::counters::Counters;
@@ -38,13 +38,7 @@ pub fn discard(install: &Install) {
 }
 
 impl Collector {
-    pub fn collect(
-        &mut self,
-        install: &Install,
-        settings: &Settings,
-        routes: &[RouteConfig],
-        now: Now,
-    ) {
+    pub fn collect(&mut self, install: &Install, settings: &Settings, config: &Snapshot, now: Now) {
         if now.steady < self.next_collection {
             return;
         }
@@ -53,7 +47,7 @@ impl Collector {
         let patience = settings.poll_interval.saturating_mul(2);
         let (mut mailbox, mut envoy) = (Mailbox::of(install.scope.as_bytes()), Envoy::default());
         mailbox.empty(&mut envoy, |batch: Vec<u8>| {
-            self.tally.add(&batch, routes);
+            self.tally.add(&batch, config);
             if self.tally.is_full() {
                 self.flush(patience, now);
             }
@@ -68,6 +62,10 @@ impl Collector {
             // Istio's proxies log nothing below a warning by default.
             log::warn!("{line}");
         }
+    }
+
+    pub fn counts_calls_to(&self, service: &str) -> bool {
+        self.calls.has_series(service)
     }
 
     /// Counts what still waits for its listener's name, as this VM may not collect again.

@@ -74,7 +74,7 @@ impl Poller {
                 Some(Identity { install: install.scope.clone(), module: module_id::read() });
         }
         host::set_metric(&SETTINGS_VALID.series(&[]), MetricKind::Gauge, settings_valid.into());
-        self.collector.collect(install, driver.settings, self.watcher.route_tables(), now);
+        self.collector.collect(install, driver.settings, self.watcher.snapshot(), now);
         self.watcher.note_failures(&failing::take(), now);
         self.advance(driver)
     }
@@ -189,7 +189,12 @@ impl Poller {
             host::set_metric(&write.series, write.kind, write.value);
         }
         host::add_to_counter(&SERIES_DROPPED.series(&[]), publication.series_dropped);
-        publication.events.iter().for_each(|series| host::add_to_counter(series, 1));
+        for (counter, service) in &publication.lost_entrances {
+            // Only calls that are counted can be missed, and their cap then bounds these series too.
+            if self.collector.counts_calls_to(service) {
+                host::add_to_counter(&counter.series(&[service]), 1);
+            }
+        }
         for warning in publication.warnings {
             log::warn!("xdscope: {warning}");
         }

@@ -53,7 +53,7 @@ pub fn traffic(data: &[u8]) {
     attributes::istio_config(data);
     Admitted::decode(data).admit("series", 10);
     let mut tally = Tally::default();
-    tally.add(data, &[]);
+    tally.add(data, &Default::default());
     let mut sampler = Sampler::default();
     tally.recent().for_each(|exchange| sampler.note(exchange));
     for line in sampler.lines(Now::default()) {

@@ -51,8 +51,14 @@ fn can_have(metric: &Metric, label: &str, value: &str) -> bool {
         "direction" => ["inbound", "outbound", "unspecified"].contains(&value),
         "outcome" if metric.name == SERVICE_CALLS.name => {
             Reason::named(value).is_some()
-                || [calls::OK, calls::ERROR_ANSWER, calls::DIRECT_RESPONSE, calls::PASSTHROUGH]
-                    .contains(&value)
+                || [
+                    calls::OK,
+                    calls::ERROR_ANSWER,
+                    calls::DIRECT_RESPONSE,
+                    calls::REDIRECT_LOOP,
+                    calls::PASSTHROUGH,
+                ]
+                .contains(&value)
         }
         "outcome" => Outcome::ALL.iter().any(|(outcome, _)| outcome.name() == value),
         "reason" if metric.name == "xdscope_failures_total" => Reason::named(value).is_some(),

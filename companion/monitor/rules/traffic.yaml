@@ -189,7 +189,7 @@
       description: '{{ if $labels.workload }}{{ $value | humanizePercentage }} of its calls find no route. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.<namespace> }}{{ else }}Run: xdscope status{{ end }}'
       <runbook>
 
-  # A gateway that loses a listener, its certificate or all its pods, or a waypoint a port, counts no
+  # A gateway or waypoint that loses a listener, a certificate, an entrance or all its pods counts no
   # failure. It pages if a service's successes through it fall, and do not move to another listener
   # or gateway.
   - record: xdscope:removal
@@ -198,13 +198,10 @@
         or xdscope_warming_seconds{<not type listener|cluster>} < <short_window_seconds>))
       or max by (<workload>) (max_over_time(xdscope:gateways[<short_window>])) > 0
         unless max by (<workload>) (xdscope:gateways) >= max by (<workload>) (max_over_time(xdscope:gateways[<short_window>]))
-  - record: xdscope:raw
-    labels: {input: port}
-    expr: max by (<proxy_and_kept>, <holders name>) (xdscope_port_removals_total unless xdscope_port_removals_total == xdscope_port_removals_total offset <short_window>)
   - record: xdscope:cut
     expr: |
       group by (<flow>) (xdscope:usual and on (<workload>) xdscope:removal
-        or label_join(xdscope:reading{input="port"}, "service", "", "resource") * on (<proxy>) group_left (workload) xdscope:proxy)
+        or label_join(xdscope:reading{input="entrance"}, "service", "", "resource") * on (<proxy>) group_left (workload) xdscope:proxy)
   - record: xdscope:gateway:lost
     expr: |
       sum by (<service>) (
@@ -217,7 +214,7 @@
       (xdscope:lost:share{service!=""} >= 0.35
         and on (<flow>) last_over_time(xdscope:cut[<short_window>])
         and xdscope:lost / 2 <= on (<service>) group_left () xdscope:gateway:lost
-        unless on (<flow>) xdscope:failing
+        unless on (<flow>) xdscope:failing unless on (<workload>) xdscope:unrouted
       or xdscope:lost:share and xdscope:listener_lost
         and on (<workload>) ALERTS{alertname="XdscopeGatewayLostListener", alertstate="firing"}
       ) and on (<flow>) last_over_time(xdscope:cut[<shrink_window>])
@@ -254,6 +251,20 @@
       and on (<cluster>, <namespace>) (xdscope:failing or xdscope:unrouted or xdscope:calls{result="blackhole"})
       unless on (<namespace_and_kept>, problem) ALERTS{severity="critical", alertstate="firing"}
     <warning have calls that fail, for which no page comes to this namespace>
+
+# The entrances that gateways and waypoints have just lost.
+- name: xdscope-entrances
+  rules:
+  - record: xdscope:deletions
+    expr: sum by (<cluster>) (pilot_k8s_reg_events{type="Services", event="delete"} or pilot_k8s_cfg_events{type="ServiceEntry", event="delete"} or 0 * pilot_services)
+  # A service that is gone from a waypoint has only stopped using it, if istiod saw none deleted.
+  - record: xdscope:raw
+    labels: {input: entrance}
+    expr: |
+      max by (<proxy_and_kept>, <holders name>) (
+        xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset <short_window>
+        or xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset <short_window>
+        unless on (<cluster>) changes(xdscope:deletions[<failure_window>]) == 0)
 
 # A service that is scaled to zero on purpose looks the same, so this warns only where someone
 # calls it, or where no traffic is counted.

@@ -33,6 +33,7 @@ shape! {
         default_filter_chain: Digested<FilterChain>,
     }
     pub struct FilterChain {
+        filter_chain_match: Digested<Present>,
         filters: Each<WireFilter>,
         metadata: Metadata,
         transport_socket: Option<Box<TransportSocket>>,
@@ -119,7 +120,7 @@ impl From<WireListener> for Listener {
                     &mut listener,
                     filter,
                     &chain.metadata.filter_metadata.istio.config,
-                    digest,
+                    [chain.filter_chain_match.digest, digest],
                 );
             }
         }
@@ -134,7 +135,7 @@ fn add_filter(
     listener: &mut Listener,
     mut filter: WireFilter,
     istio_config: &str,
-    chain_digest: u64,
+    [entrance, digest]: [u64; 2],
 ) {
     let (type_url, config) = filter.unwrap_config();
     listener.extension_filters.extend(filter.as_extension(&type_url, &config));
@@ -155,7 +156,8 @@ fn add_filter(
             virtual_service: istio::virtual_service(istio_config),
             clusters: clusters.collect(),
             is_untimed: true,
-            digest: chain_digest,
+            entrance,
+            digest,
         });
     }
 }

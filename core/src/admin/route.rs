@@ -2,7 +2,7 @@
 
 use super::common::{Metadata, Named};
 use super::digest::Digested;
-use super::shape::{Each, shape};
+use super::shape::{Each, Present, shape};
 use crate::istio;
 use crate::snapshot::{Route, RouteConfig, VirtualHost};
 
@@ -16,6 +16,7 @@ shape! {
     }
     pub struct WireVirtualHost {
         name: String,
+        domains: Digested<Present>,
         routes: Each<Digested<WireRoute>, Route>,
         request_mirror_policies: Each<NamesCluster>,
     }
@@ -53,13 +54,14 @@ impl From<Digested<WireRoute>> for Route {
             .collect();
         clusters.shrink_to_fit();
         let virtual_service = istio::virtual_service(&wire.metadata.filter_metadata.istio.config);
-        Self { name: wire.name, virtual_service, clusters, is_untimed, digest }
+        Self { name: wire.name, virtual_service, clusters, is_untimed, entrance: 0, digest }
     }
 }
 
 impl From<WireVirtualHost> for VirtualHost {
     fn from(wire: WireVirtualHost) -> Self {
         let mut routes = wire.routes.items;
+        routes.iter_mut().for_each(|route| route.entrance = wire.domains.digest);
         add_mirrors(routes.first_mut(), wire.request_mirror_policies);
         Self { name: wire.name, routes }
     }

@@ -85,8 +85,10 @@ catalog! {
         "Times that an existing listener was changed, which drains some or all of its connections.";
     LISTENER_REMOVALS: ListenerRemovals = "listener_removals_total", Counter, Exempt, [],
         "Times that a listener was removed.";
-    PORT_REMOVALS: PortRemovals = "port_removals_total", Counter, Exempt, [name],
-        "Times that a waypoint lost a port of a service that it still serves, for up to 256 services.";
+    ENTRANCE_REMOVALS: EntranceRemovals = "entrance_removals_total", Counter, Exempt, [name],
+        "Times that a gateway lost a TLS host name or a TCP port that led to a service, or a waypoint one of a service's ports. Only a service whose calls are counted has it.";
+    SERVICE_REMOVALS: ServiceRemovals = "service_removals_total", Counter, Exempt, [name],
+        "The same for a waypoint that lost the whole service, which was deleted or no longer uses it.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
     ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service, route_object],

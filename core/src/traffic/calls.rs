@@ -14,7 +14,7 @@ use super::sample;
 use crate::collections::Map;
 use crate::metrics::OVERFLOW;
 use crate::metrics::catalog::SERVICE_CALLS;
-use crate::snapshot::{Direction, RouteConfig};
+use crate::snapshot::Direction;
 use crate::time::{Millis, Now};
 use crate::{hash, istio};
 
@@ -26,6 +26,7 @@ pub const UNROUTED: &str = "__unrouted__";
 pub const OK: &str = "ok";
 pub const ERROR_ANSWER: &str = "error_answer";
 pub const DIRECT_RESPONSE: &str = "direct_response";
+pub const REDIRECT_LOOP: &str = "redirect_loop";
 pub const PASSTHROUGH: &str = "passthrough";
 
 /// Twice this many destinations are remembered, and those in use are forgotten last.
@@ -69,6 +70,8 @@ impl Asked {
 struct Destination {
     /// The service that last answered it.
     service: String,
+    /// The hash of the address at which that was asked.
+    answered_at: u64,
     /// These two stand in for a series, where it has none.
     successes: u8,
     strain: i64,
@@ -124,6 +127,10 @@ impl Calls {
         increments
     }
 
+    pub fn has_series(&self, service: &str) -> bool {
+        self.cap.holds(&SERVICE_CALLS.own_series(&[service, OK]))
+    }
+
     /// An idle connection has failed if its server usually speaks first. Where that is not known,
     /// a server that is alive still closes what its clients have left, and one that hangs does not.
     fn is_a_call(&mut self, exchange: &Exchange, now: Now) -> bool {
@@ -150,6 +157,13 @@ impl Calls {
         self.recent.get(&key).or_else(|| self.older.get(&key))
     }
 
+    /// A redirect from HTTP to HTTPS keeps the host and path too. But its clients then succeed at
+    /// another port, whereas a loop stands at the very address where they last did.
+    fn is_a_loop(&self, Exchange { is_sent_back, asked, .. }: &Exchange) -> bool {
+        let worked_here = |key| self.known(key).is_some_and(|it| it.answered_at == asked.address);
+        *is_sent_back && worked_here(asked.host) && worked_here(asked.host_and_path)
+    }
+
     fn name(&mut self, exchange: &Exchange) -> Call {
         let (asked, cluster) = (exchange.asked, exchange.cluster.as_str());
         let is_passthrough = istio::is_passthrough(cluster);
@@ -158,6 +172,7 @@ impl Calls {
         let outcome = match outcome_of(exchange) {
             ERROR_ANSWER if own == Some(INBOUND) => OK,
             outcome if outcome != OK && is_passthrough => PASSTHROUGH,
+            OK if self.is_a_loop(exchange) => REDIRECT_LOOP,
             outcome => outcome,
         };
         let remembered =
@@ -185,7 +200,9 @@ impl Calls {
             && own.is_some_and(|own| own != INBOUND)
         {
             for key in [asked.host_and_path, asked.host, asked.address] {
-                self.destination(key).service.clone_from(&service);
+                let destination = self.destination(key);
+                destination.service.clone_from(&service);
+                destination.answered_at = asked.address;
             }
         }
         let destination =
@@ -287,16 +304,4 @@ fn outcome_of(exchange: &Exchange) -> &'static str {
         (None, Outcome::Passthrough) => OK,
         (None, _) => ERROR_ANSWER,
     }
-}
-
-/// Envoy does not say which absent cluster a request was for. Its route does, if all the routes
-/// that it could be lead to one service.
-pub(super) fn missing_cluster(exchange: &Exchange, tables: &[RouteConfig]) -> Option<String> {
-    let all = tables.iter().flat_map(|table| &table.virtual_hosts).flat_map(|host| &host.routes);
-    let alike = all
-        .filter(|it| it.name == exchange.route && it.virtual_service == exchange.virtual_service);
-    let host = |cluster| istio::ClusterName::parse(cluster).map(|name| name.host);
-    let mut clusters = alike.flat_map(|route| &route.clusters).map(String::as_str);
-    let first = clusters.next().filter(|first| host(first).is_some())?;
-    clusters.all(|other| host(other) == host(first)).then(|| first.to_owned())
 }

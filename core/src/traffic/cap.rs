@@ -87,7 +87,7 @@ impl Cap {
         self.outages.retain(|(_, since)| now.since(*since) < FORGET_AFTER);
         let mut applicants = Vec::new();
         for count in &counts {
-            if let Some(series) = count.series.as_deref().filter(|_| !self.holds(count)) {
+            if let Some(series) = count.series.as_deref().filter(|it| !self.holds(it)) {
                 applicants.push((series, self.limit(series, count.class, max_series, now)));
             }
         }
@@ -97,7 +97,7 @@ impl Cap {
         let mut increments = Vec::new();
         let mut dropped = 0_u64;
         for Count { metric, labels, series, amount, .. } in counts {
-            let series = series.filter(|series| self.admitted.contains(series));
+            let series = series.filter(|series| self.holds(series));
             dropped = dropped.saturating_add(series.is_none().into());
             increments.push((series.unwrap_or_else(|| metric.overflow_series(&labels)), amount));
         }
@@ -105,8 +105,8 @@ impl Cap {
         increments
     }
 
-    fn holds(&self, count: &Count<'_>) -> bool {
-        count.series.as_ref().is_some_and(|series| self.admitted.contains(series))
+    pub(super) fn holds(&self, series: &str) -> bool {
+        self.admitted.contains(series)
     }
 
     /// Whether all these series have a place, once those that fit have been given one in order.
@@ -116,7 +116,7 @@ impl Cap {
         max_series: usize,
         update_shared: &dyn Fn(Change<'_>) -> bool,
     ) -> bool {
-        let holds = |cap: &Self| series.iter().all(|one| cap.admitted.contains(one));
+        let holds = |cap: &Self| series.iter().all(|one| cap.holds(one));
         if !holds(self) && self.admitted.0.len() < max_series {
             let applicants: Vec<_> = series.iter().map(|one| (*one, max_series)).collect();
             self.admit(&applicants, update_shared);

@@ -2,16 +2,16 @@
 
 use xdscope_recorder::{Field, Row};
 
-use super::calls::{self, Asked};
+use super::calls::Asked;
 use super::cap::Count;
 use super::failure::Reason;
 use super::listeners::{Fit, ListenerTable};
 use super::outcome::Outcome;
-use super::{cause, sample};
+use super::{cause, missing_cluster, sample};
 use crate::istio;
 use crate::metrics::catalog::series::{Connections, Failures, Requests};
 use crate::metrics::{LabelSet, Metric};
-use crate::snapshot::{Direction, RouteConfig};
+use crate::snapshot::{Direction, Snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
@@ -42,6 +42,8 @@ pub struct Exchange {
     pub(super) is_idle: bool,
     /// 1 if the server spoke first, -1 if the client did, and 0 where that was not seen.
     pub(super) greeting: i8,
+    /// Whether a route redirected them to the very host and path that they asked for.
+    pub(super) is_sent_back: bool,
     pub(super) asked: Asked,
     /// The absent cluster that their route names, where that can be told.
     pub(super) missing_cluster: Option<String>,
@@ -73,9 +75,18 @@ fn server_speaks_first(row: Row<'_>) -> bool {
     matches!(port, Some(b"21" | b"22" | b"25" | b"110" | b"143" | b"587" | b"3306" | b"4222"))
 }
 
+fn is_sent_back(row: Row<'_>) -> bool {
+    let after_scheme = row.bytes(Field::Location).splitn(3, |byte| *byte == b'/').nth(2);
+    let rest = after_scheme.and_then(|url| {
+        url.strip_prefix(row.bytes(Field::Host))?.strip_prefix(row.bytes(Field::Path))
+    });
+    matches!(rest, Some([] | [b'?', ..]))
+}
+
 impl Exchange {
     /// `None` if the row is not to be counted.
-    pub(super) fn of(row: Row<'_>, routes: &[RouteConfig]) -> Option<Self> {
+    pub(super) fn of(row: Row<'_>, config: &Snapshot) -> Option<Self> {
+        let routes = config.route_configs.as_deref().unwrap_or_default();
         let text = |field| String::from_utf8_lossy(row.bytes(field)).into_owned();
         let (route, cluster) = (text(Field::Route), text(Field::Cluster));
         let is_named = !row.has(Field::Unnamed);
@@ -110,6 +121,7 @@ impl Exchange {
                 true => -1,
                 false => (row.has(Field::ServerSpokeFirst) || row.has(Field::OnlyGreeted)).into(),
             },
+            is_sent_back: is_sent_back(row),
             asked: Asked::of(row),
             missing_cluster: None,
             count: row.count,
@@ -117,8 +129,8 @@ impl Exchange {
             evidence: None,
         };
         exchange.route_object = istio::route_object(&exchange.virtual_service, &exchange.route);
-        if outcome == Outcome::NoCluster && exchange.protocol == Protocol::Http {
-            exchange.missing_cluster = calls::missing_cluster(&exchange, routes);
+        if outcome == Outcome::NoCluster {
+            exchange.missing_cluster = missing_cluster::of(&exchange, config);
         }
         if reason.is_some() && is_named {
             let host = Some(sample::host(row)).filter(|host| !host.is_empty());

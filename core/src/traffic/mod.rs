@@ -10,6 +10,7 @@ mod exchange;
 pub mod failure;
 pub mod flag;
 pub mod listeners;
+mod missing_cluster;
 pub mod outcome;
 pub mod sample;
 pub mod sampler;

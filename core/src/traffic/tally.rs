@@ -5,7 +5,7 @@ use xdscope_recorder::Row;
 pub use super::exchange::{Exchange, Protocol};
 use super::listeners::{Fit, ListenerTable};
 use crate::collections::Map;
-use crate::snapshot::RouteConfig;
+use crate::snapshot::Snapshot;
 use crate::time::{Millis, Now};
 
 /// A client can connect to any number of destinations, so the config does not limit how many
@@ -22,12 +22,12 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// `routes` are the proxy's route tables, as far as they have been read.
-    pub fn add(&mut self, batch: &[u8], routes: &[RouteConfig]) {
+    /// `config` is the proxy's own, as far as it has been read.
+    pub fn add(&mut self, batch: &[u8], config: &Snapshot) {
         for row in Row::all_in(batch) {
             if let Some(known) = self.recent.get_mut(row.key) {
                 known.count = known.count.saturating_add(row.count);
-            } else if let Some(exchange) = Exchange::of(row, routes) {
+            } else if let Some(exchange) = Exchange::of(row, config) {
                 self.recent.insert(row.key.to_vec(), exchange);
             }
         }

@@ -25,11 +25,11 @@ pub mod reading {
 /// What one reading cannot show, and is therefore followed from poll to poll.
 pub mod tracking {
     pub(super) mod channels;
+    pub mod entrances;
     pub mod health;
     pub mod memory;
     pub mod rejections;
     pub mod sds;
-    pub mod served_ports;
     pub mod xds;
 }
 

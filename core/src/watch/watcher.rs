@@ -14,7 +14,7 @@ use super::tracking::memory::{History, Memory};
 use crate::checks::channels::Channel;
 use crate::hash;
 use crate::settings::Settings;
-use crate::snapshot::{Node, RouteConfig};
+use crate::snapshot::{Node, Snapshot};
 use crate::time::{Millis, Now};
 
 /// After a request that took at least the first of these, the watcher waits as long again, up to
@@ -103,9 +103,9 @@ impl Watcher {
         }
     }
 
-    /// The route tables, as far as they have been read.
-    pub fn route_tables(&self) -> &[RouteConfig] {
-        self.documents.snapshot.route_configs.as_deref().unwrap_or_default()
+    /// The proxy's config, as far as it has been read.
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.documents.snapshot
     }
 
     pub fn step(&mut self, settings: &Settings, on_worker: bool, now: Now) -> Step {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use xdscope_core::snapshot::{Cluster, Listener, Route, RouteConfig, Snapshot, VirtualHost};
 use xdscope_core::time::Now;
 use xdscope_core::traffic::calls::Calls;
 use xdscope_recorder::{Field, OpenConnections, Recorder};
@@ -18,6 +19,7 @@ struct Watcher {
     calls: Calls,
     admitted: RefCell<Vec<u8>>,
     now: Now,
+    config: Snapshot,
 }
 
 impl Watcher {
@@ -46,7 +48,7 @@ impl Watcher {
         let mut recorder = store.recorder(false);
         record(&mut recorder, &store);
         recorder.hand_over(&mut store.vm());
-        let tally = store.vm().tally();
+        let tally = store.vm().tally(&self.config);
         let increments = self.calls.count(&mut tally.recent(), 8, self.now, &|change| {
             let mut admitted = self.admitted.borrow_mut();
             change(&admitted).into_iter().for_each(|changed| *admitted = changed);
@@ -155,6 +157,66 @@ fn a_failure_with_no_cluster_belongs_to_the_service_that_used_to_answer() {
         (asking(http(301, "", "direct_response"), "", "/orders/3"), "__unrouted__ ok 1"),
     ] {
         assert_eq!(watcher.one(logged), counted);
+    }
+}
+
+#[check]
+fn a_redirect_fails_only_if_it_leads_back_to_where_a_service_used_to_answer() {
+    let (mut watcher, working) = (Watcher::default(), asking(routed(), PAY, "/orders/1"));
+    let to =
+        |url| asking(http(301, "", "direct_response"), "", "/orders/2").with(Field::Location, url);
+    let (looping, healthy) = ("pay.bank redirect_loop 1", "__unrouted__ ok 1");
+    assert_eq!(watcher.one(to("https://pay/orders/2")), healthy);
+    watcher.one(working.clone());
+    for (url, counted) in [
+        ("https://pay/orders/2", looping),
+        ("http://pay/orders/2?page=1", looping),
+        ("https://pay/orders/2/", healthy),
+        ("https://pay:8443/orders/2", healthy),
+        ("https://moved/orders/2", healthy),
+    ] {
+        assert_eq!(watcher.one(to(url)), counted, "{url}");
+    }
+    watcher.one(working.with(Field::Destination, "10.0.0.9:443"));
+    assert_eq!(watcher.one(to("https://pay/orders/2")), healthy, "its clients have followed it");
+}
+
+fn route_to(host: &str) -> Route {
+    let clusters = vec![format!("outbound|80|v9|{host}.svc.local")];
+    Route { virtual_service: "front.shop".into(), clusters, ..Route::default() }
+}
+
+#[check]
+fn an_absent_cluster_names_no_service_that_is_unknown_and_in_another_namespace() {
+    let source = "/apis/networking.istio.io/v1/namespaces/shop/virtual-service/front";
+    let lost = asking(http(503, "NC", "cluster_not_found"), "", "/");
+    let lost = lost.with(Field::RouteConfig, source).with(Field::Route, "");
+    for (host, counted) in [
+        ("crat.shop", "crat.shop.svc.local no_cluster 1"),
+        ("cart.bank", "cart.bank.svc.local no_cluster 1"),
+        ("cart.bnak", "virtualservice:front.shop no_cluster 1"),
+    ] {
+        let mut watcher = Watcher::default();
+        let virtual_hosts = vec![VirtualHost { routes: vec![route_to(host)], name: "".into() }];
+        watcher.config.route_configs =
+            Some(vec![RouteConfig { virtual_hosts, ..Default::default() }]);
+        let name = "outbound|80||cart.bank.svc.local".into();
+        watcher.config.clusters = Some(vec![Cluster { name, ..Default::default() }]);
+        assert_eq!(watcher.one(lost.clone()).replace("%2E", "."), counted);
+    }
+}
+
+#[check]
+fn a_connection_to_an_absent_cluster_is_named_by_its_listener() {
+    for (address, counted) in [
+        ("10.0.0.9:80", "db.shop.svc.local no_cluster 1"),
+        ("0.0.0.0:80", "db.shop.svc.local no_cluster 1"),
+        ("10.0.0.8:80", ""),
+    ] {
+        let (mut watcher, tcp_routes) = (Watcher::default(), vec![route_to("db.shop")]);
+        watcher.config.listeners =
+            Some(vec![Listener { address: address.into(), tcp_routes, ..Default::default() }]);
+        assert_eq!(watcher.one(asking(tcp("NC"), "", "")).replace("%2E", "."), counted);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use xdscope_core::snapshot::Snapshot;
 use xdscope_core::traffic::flag;
 use xdscope_core::traffic::listeners::ListenerTable;
 use xdscope_core::traffic::tally::{Exchange, Tally};
@@ -47,15 +48,15 @@ pub struct Vm<'a> {
 }
 
 impl Vm<'_> {
-    pub fn tally(&mut self) -> Tally {
+    pub fn tally(&mut self, config: &Snapshot) -> Tally {
         let mut tally = Tally::default();
-        Mailbox::of(b"shop").empty(self, |batch: Vec<u8>| tally.add(&batch, &[]));
+        Mailbox::of(b"shop").empty(self, |batch: Vec<u8>| tally.add(&batch, config));
         tally
     }
 
     /// Does the watcher's part.
     pub fn collect(&mut self) -> Vec<Exchange> {
-        self.tally().flush(&ListenerTable::default(), 0, 0, at(0))
+        self.tally(&Snapshot::default()).flush(&ListenerTable::default(), 0, 0, at(0))
     }
 }
 

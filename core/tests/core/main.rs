@@ -16,6 +16,7 @@ mod coordination;
 mod coverage;
 mod digests;
 mod encoding;
+mod entrances;
 mod envoy;
 mod failures;
 mod open_connections;

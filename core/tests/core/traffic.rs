@@ -26,7 +26,8 @@ fn record(tally: &mut Tally, destination: &str) {
     let mut recorder = store.recorder(false);
     routed().with(Field::Destination, destination).record(&mut recorder, &store);
     recorder.hand_over(&mut store.vm());
-    Mailbox::of(b"shop").empty(&mut store.vm(), |batch: Vec<u8>| tally.add(&batch, &[]));
+    Mailbox::of(b"shop")
+        .empty(&mut store.vm(), |batch: Vec<u8>| tally.add(&batch, &Default::default()));
 }
 
 #[check]

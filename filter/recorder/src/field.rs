@@ -30,6 +30,9 @@ pub enum Field {
     Upstream = 19,
     UpstreamPeer = 20,
 
+    /// Only a route's own answer has it.
+    Location = 37,
+
     // These are marks, which are there or not. Their attributes differ from one request to the
     // next, so their values would give each request a row of its own.
     HasDeadline = 21,
@@ -62,7 +65,7 @@ pub enum Field {
 
 /// By each field's number. A table takes half the bytes of a `match`.
 #[allow(clippy::indexing_slicing, reason = "an index that is out of bounds here fails the build")]
-static ATTRIBUTES: [&str; 34] = {
+static ATTRIBUTES: [&str; 38] = {
     let mut all = [""; _];
     all[Field::Details as usize] = "response\0code_details";
     all[Field::Route as usize] = "xds\0route_name";
@@ -86,6 +89,7 @@ static ATTRIBUTES: [&str; 34] = {
     all[Field::Peer as usize] = "connection\0uri_san_peer_certificate";
     all[Field::Upstream as usize] = "upstream\0address";
     all[Field::UpstreamPeer as usize] = "upstream\0uri_san_peer_certificate";
+    all[Field::Location as usize] = "response\0headers\0location";
     all[Field::HasDeadline as usize] = "request\0headers\0grpc-timeout";
     all[Field::Attempted as usize] = "upstream\0request_attempt_count";
     all[Field::Connected as usize] = "upstream\0local_address";

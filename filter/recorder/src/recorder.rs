@@ -171,6 +171,9 @@ impl Recorder {
         }
         let count = if may_have_failed { DESCRIBING.len() } else { NAMING };
         DESCRIBING.iter().take(count).for_each(|field| _ = self.copy(*field, host));
+        if is_direct {
+            self.copy(Field::Location, host);
+        }
         self.table.keep(key);
         if self.table.is_full() {
             self.hand_over(host);

@@ -34,7 +34,7 @@ use self::style::Style;
 use crate::alerts::ensure_no_rule_failed;
 use crate::command::{repository, xdscope, xdscope_yaml};
 use crate::mesh::bridge::Bridge;
-use crate::mesh::{Mesh, ambient};
+use crate::mesh::{Mesh, ambient, istiod};
 
 /// Each namespace sees only its own config, so that its change reaches no other.
 const MESH_CONFIG: &str = "{defaultServiceExportTo: [.], defaultVirtualServiceExportTo: [.], \
@@ -178,7 +178,12 @@ fn start_prometheus(mesh: &Mesh, pace: Pace) -> Result<Prometheus> {
         "params": {"filter": ["xdscope_"]},
         "file_sd_configs": [{"files": [mesh.folder.join("*.targets.json")]}],
     });
-    Prometheus::start(&[job], &rules.to_string())
+    let istiod = json!({
+        "job_name": "istiod",
+        "scrape_interval": time(20),
+        "static_configs": [{"targets": [istiod::MONITORING]}],
+    });
+    Prometheus::start(&[job, istiod], &rules.to_string())
 }
 
 /// Shares the namespaces out as the seeds are, with at least one for each style that has a seed.

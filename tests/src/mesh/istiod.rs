@@ -13,7 +13,7 @@ use xdscope_sandbox::{http, wait};
 use super::programs::program;
 use crate::expect::{Expect, check};
 
-const MONITORING: &str = "http://127.0.0.1:15014";
+pub const MONITORING: &str = "127.0.0.1:15014";
 
 pub struct Istiod {
     command: Command,
@@ -87,7 +87,7 @@ impl Istiod {
     }
 
     pub fn debug_page(&self, page: &str) -> Result<String> {
-        http::get(&format!("{MONITORING}/debug/{page}"))
+        http::get(&format!("http://{MONITORING}/debug/{page}"))
     }
 
     /// Makes a change, and waits for the push that follows it.
@@ -116,6 +116,6 @@ impl Istiod {
 
 impl Expect for Istiod {
     fn metrics(&self) -> Result<Scrape> {
-        Ok(Scrape::parse(&http::get(&format!("{MONITORING}/metrics"))?))
+        Ok(Scrape::parse(&http::get(&format!("http://{MONITORING}/metrics"))?))
     }
 }

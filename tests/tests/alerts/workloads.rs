@@ -70,7 +70,7 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         traffic.calls(&edge, PAY, "ok", &[(ALWAYS, 30)]);
 
         let waypoint = gateway(traffic, "port", "waypoint-0.shop", false);
-        let port_of_pay = format!("xdscope_port_removals_total{{name={PAY}}}");
+        let port_of_pay = format!("xdscope_entrance_removals_total{{name={PAY}}}");
         traffic.timeline.add(&waypoint, &port_of_pay, |time| (time > ONSET).then_some(1));
         traffic.calls(&waypoint, PAY, "ok", &interrupted);
         traffic.pages("GatewayLostListener", "cluster=port,namespace=shop,workload=waypoint");
@@ -88,6 +88,45 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         traffic.calls(&edge, PAY, "ok", &interrupted);
         let edge = gateway(traffic, "brief", "edge-0.shop", true);
         traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30), (ONSET + 2..END, 30)]);
+    })
+}
+
+#[test]
+fn a_service_that_is_gone_from_its_waypoint_pages_unless_istiod_saw_none_deleted() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        for (case, deleted_at, pages) in
+            [("deleted", Some(ONSET), true), ("left", Some(2), false), ("unscraped", None, true)]
+        {
+            let waypoint = gateway(traffic, case, "waypoint-0.shop", false);
+            let removals = format!("xdscope_service_removals_total{{name={PAY}}}");
+            traffic.timeline.add(&waypoint, &removals, |time| (time > ONSET).then_some(1));
+            traffic.calls(&waypoint, PAY, "ok", &[(BEFORE, 30), (AFTER, 30)]);
+            let istiod = format!("cluster={case},namespace=istio-system,pod=istiod");
+            if let Some(moment) = deleted_at {
+                let deletions = "pilot_k8s_reg_events{type=Services,event=delete}";
+                traffic.timeline.add(&istiod, deletions, |time| (time > moment).then_some(1));
+                traffic.timeline.add(&istiod, "pilot_services", |_| Some(9));
+            }
+            if pages {
+                let labels = format!("cluster={case},namespace=shop,workload=waypoint");
+                traffic.pages("GatewayLostListener", &labels);
+            }
+        }
+    })
+}
+
+#[test]
+fn a_lost_host_whose_requests_still_arrive_and_find_no_route_pages_once() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        let removals = format!("xdscope_entrance_removals_total{{name={PAY}}}");
+        for (case, counted_as) in [("remembered", PAY), ("forgotten", UNROUTED)] {
+            let edge = gateway(traffic, case, "edge-0.shop", false);
+            traffic.timeline.add(&edge, &removals, |time| (time > ONSET).then_some(1));
+            traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30), (AFTER, 30)]);
+            traffic.calls(&edge, counted_as, "no_route", &[(DURING, 30)]);
+        }
+        traffic.pay_pages("remembered", "no_route");
+        traffic.pages(LOST_ROUTES, "cluster=forgotten,namespace=shop,workload=edge");
     })
 }
 

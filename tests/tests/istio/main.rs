@@ -8,6 +8,7 @@ mod delivery;
 mod diagnose;
 mod downloads;
 mod drill;
+mod entrances;
 mod fleet;
 mod gate;
 mod gateway_api;

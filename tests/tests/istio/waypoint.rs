@@ -4,14 +4,17 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use xdscope_sandbox::process::Process;
 use xdscope_sandbox::wait;
+use xdscope_scenarios::alerts::{Alerts, Rules};
 use xdscope_scenarios::command::stderr;
 use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::mesh::istiod::MONITORING;
 use xdscope_scenarios::mesh::load::{Load, Target};
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
 use xdscope_scenarios::mesh::{Mesh, ambient};
 
 use crate::alerts;
+use crate::objects::resource;
 use crate::shop::{self, SOON, WATCHING};
 
 const ORDERS: Target = Target { host: "orders.shop.svc.cluster.local", address: "127.0.0.1:18080" };
@@ -181,21 +184,43 @@ fn a_waypoints_faults_page_and_are_put_down_to_the_route_that_the_user_wrote() -
 }
 
 #[test]
-fn a_port_that_a_waypoint_loses_is_counted_and_a_service_that_leaves_it_is_not() -> Result<()> {
+fn what_a_waypoint_loses_is_counted_and_istiod_tells_whether_it_was_deleted() -> Result<()> {
     let ambient = Ambient::start("waypoint-ports")?;
-    let Ambient { mesh, waypoint, .. } = &ambient;
+    let Ambient { mesh, web, waypoint, .. } = &ambient;
     mesh.install(ATTACHED)?;
+    let istiod = json!({"job_name": "istiod", "static_configs": [{"targets": [MONITORING]}]});
+    let alerts = Alerts::start(&[istiod], Rules::generate("-n shop")?)?;
+    let expect_deletions = |count: u8| {
+        wait::until(SOON, || {
+            let found = alerts.prometheus.query(&format!("xdscope:deletions == {count}"))?;
+            ensure!(found.sum("xdscope:deletions").is_some(), "there are not {count} deletions");
+            Ok(())
+        })
+    };
     let other = json!({"apiVersion": "v1", "kind": "Service", "spec": {"ports": [{"port": 70}]},
         "metadata": {"name": "other", "namespace": "shop", "labels": {"istio.io/use-waypoint": "waypoint"}}});
     mesh.apply(&other.to_string())?;
     shop::await_config(waypoint, "inbound-vip|70|", true)?;
     waypoint.expect(SOON, &WATCHING)?;
-    waypoint.expect_throughout(5, &["port_removals_total is absent"])?;
+    ORDERS.keep_calling(web, || shop::await_rise(waypoint, "service_calls_total"))?;
+    // Nobody calls this one.
     mesh.kubernetes.kubectl("label service other -n shop istio.io/use-waypoint-")?;
     shop::await_config(waypoint, "inbound-vip|70|", false)?;
-    waypoint.expect_throughout(5, &["port_removals_total is absent"])?;
+    waypoint.expect_throughout(
+        5,
+        &["entrance_removals_total is absent", "service_removals_total is absent"],
+    )?;
+    let counted = |what| format!("{what}_removals_total{{name={}}} > 0", ORDERS.host);
     let patch = json!([{"op": "replace", "path": "/spec/ports/1/port", "value": 9001}]);
     mesh.kubernetes.kubectl(&format!("patch service orders -n shop --type json -p {patch}"))?;
-    let counted = format!("port_removals_total{{name={}}} = 1", ORDERS.host);
-    waypoint.expect(SOON, &[&counted, "port_removals_total = 1"]).map(drop)
+    waypoint.expect(SOON, &[&counted("entrance"), "service_removals_total is absent"])?;
+    expect_deletions(0)?;
+
+    mesh.kubernetes.kubectl("delete service orders -n shop")?;
+    waypoint.expect(SOON, &[&counted("service"), "entrance_removals_total = 1"])?;
+    expect_deletions(1)?;
+    let outside = json!({"hosts": ["a.invalid"], "ports": [{"name": "tcp", "number": 70}]});
+    mesh.apply(&resource("ServiceEntry", "outside", outside))?;
+    mesh.kubernetes.kubectl("delete serviceentry outside -n shop")?;
+    expect_deletions(2)
 }

@@ -772,7 +772,7 @@ groups:
       summary: 'Requests find no route on {{ if $labels.workload }}{{ $labels.namespace }}/{{ $labels.workload }}{{ else }}{{ $value }} workloads{{ end }}'
       description: '{{ if $labels.workload }}{{ $value | humanizePercentage }} of its calls find no route. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.namespace }}{{ else }}Run: xdscope status{{ end }}'
 
-  # A gateway that loses a listener, its certificate or all its pods, or a waypoint a port, counts no
+  # A gateway or waypoint that loses a listener, a certificate, an entrance or all its pods counts no
   # failure. It pages if a service's successes through it fall, and do not move to another listener
   # or gateway.
   - record: xdscope:removal
@@ -781,13 +781,10 @@ groups:
         or xdscope_warming_seconds{tag!~".*type=(listener|cluster)(,.*)?", exported_tag!~".*type=(listener|cluster)(,.*)?", type!~"listener|cluster", exported_type!~"listener|cluster"} < 120))
       or max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m])) > 0
         unless max by (cluster, namespace, workload) (xdscope:gateways) >= max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m]))
-  - record: xdscope:raw
-    labels: {input: port}
-    expr: max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (xdscope_port_removals_total unless xdscope_port_removals_total == xdscope_port_removals_total offset 2m)
   - record: xdscope:cut
     expr: |
       group by (cluster, namespace, workload, service) (xdscope:usual and on (cluster, namespace, workload) xdscope:removal
-        or label_join(xdscope:reading{input="port"}, "service", "", "resource") * on (cluster, namespace, pod) group_left (workload) xdscope:proxy)
+        or label_join(xdscope:reading{input="entrance"}, "service", "", "resource") * on (cluster, namespace, pod) group_left (workload) xdscope:proxy)
   - record: xdscope:gateway:lost
     expr: |
       sum by (cluster, service) (
@@ -800,7 +797,7 @@ groups:
       (xdscope:lost:share{service!=""} >= 0.35
         and on (cluster, namespace, workload, service) last_over_time(xdscope:cut[2m])
         and xdscope:lost / 2 <= on (cluster, service) group_left () xdscope:gateway:lost
-        unless on (cluster, namespace, workload, service) xdscope:failing
+        unless on (cluster, namespace, workload, service) xdscope:failing unless on (cluster, namespace, workload) xdscope:unrouted
       or xdscope:lost:share and xdscope:listener_lost
         and on (cluster, namespace, workload) ALERTS{alertname="XdscopeGatewayLostListener", alertstate="firing"}
       ) and on (cluster, namespace, workload, service) last_over_time(xdscope:cut[1h])
@@ -839,6 +836,20 @@ groups:
     annotations:
       summary: '{{ $labels.problem }}: {{ $value }} proxies in {{ $labels.namespace }} have calls that fail, for which no page comes to this namespace'
       description: *example
+
+# The entrances that gateways and waypoints have just lost.
+- name: xdscope-entrances
+  rules:
+  - record: xdscope:deletions
+    expr: sum by (cluster) (pilot_k8s_reg_events{type="Services", event="delete"} or pilot_k8s_cfg_events{type="ServiceEntry", event="delete"} or 0 * pilot_services)
+  # A service that is gone from a waypoint has only stopped using it, if istiod saw none deleted.
+  - record: xdscope:raw
+    labels: {input: entrance}
+    expr: |
+      max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (
+        xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset 2m
+        or xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset 2m
+        unless on (cluster) changes(xdscope:deletions[5m]) == 0)
 
 # A service that is scaled to zero on purpose looks the same, so this warns only where someone
 # calls it, or where no traffic is counted.

@@ -6,6 +6,7 @@ use super::report::Report;
 use super::status::Identity;
 use super::{inventory, status};
 use crate::checks::Remembered;
+use crate::metrics::Metric;
 use crate::metrics::catalog::CLUSTER_LOST_ENDPOINTS;
 use crate::metrics::ledger::Write;
 use crate::settings::Settings;
@@ -14,15 +15,15 @@ use crate::traffic::listeners::ListenerTable;
 use crate::watch::documents::held::Documents;
 use crate::watch::documents::source::Source;
 use crate::watch::tracking::channels::Channels;
+use crate::watch::tracking::entrances::Entrances;
 use crate::watch::tracking::memory::{History, Memory};
-use crate::watch::tracking::served_ports::ServedPorts;
 
 #[derive(Debug, Default)]
 pub struct Publication {
     pub writes: Vec<Write>,
     pub series_dropped: u64,
-    /// Counters to raise by one.
-    pub events: Vec<String>,
+    /// Each service that has lost an entrance, with the counter to raise for it.
+    pub lost_entrances: Vec<(&'static Metric, String)>,
     pub warnings: Vec<String>,
     pub history_changed: bool,
     /// Present when it changed.
@@ -37,7 +38,7 @@ pub struct Publisher {
     pub any_cluster_lost: bool,
     pub findings: Findings,
     fingerprints: Fingerprints,
-    served_ports: ServedPorts,
+    entrances: Entrances,
     listener_table: Option<ListenerTable>,
 }
 
@@ -86,7 +87,7 @@ impl Publisher {
         if config_changed {
             inventory::report(&mut report, snapshot);
             self.fingerprints.report(&mut report, snapshot);
-            publication.events = self.served_ports.lost(snapshot);
+            publication.lost_entrances = self.entrances.lost(snapshot);
         }
         self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 

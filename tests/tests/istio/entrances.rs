@@ -1,0 +1,89 @@
+//! Edits of a gateway under which Envoy fails no request, and yet calls no longer arrive.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use xdscope_sandbox::certificates::{Authority, DAY};
+use xdscope_sandbox::wait;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::mesh::load::Target;
+use xdscope_scenarios::mesh::workload::{Kind, Workload};
+
+use crate::alerts;
+use crate::objects::{resource, tls_secret};
+use crate::report::expect_once;
+use crate::shop::{self, API, SOON, WATCHING};
+
+const SITE: Target = Target { host: "a.example.com", address: "127.0.0.1:8081" };
+
+#[test]
+fn a_lost_tls_name_is_counted_and_a_redirect_loop_pages() -> Result<()> {
+    let mesh = shop::open("entrances")?;
+    let secret = Authority::expiring_in(400 * DAY)?.workload_secret(-DAY, 30 * DAY)?;
+    mesh.apply(&tls_secret("site", &secret))?;
+    let serve = |names: &[&str]| {
+        let server = |number: u16, protocol, tls| {
+            let port = json!({"name": protocol, "number": number, "protocol": protocol});
+            json!({"hosts": names, "port": port, "tls": tls})
+        };
+        let https = server(8443, "HTTPS", json!({"mode": "SIMPLE", "credentialName": "site"}));
+        let servers = [https, server(9443, "TLS", json!({"mode": "PASSTHROUGH"}))];
+        mesh.apply(&resource(
+            "Gateway",
+            "tls",
+            json!({"selector": {"app": "edge"}, "servers": servers}),
+        ))
+    };
+    let to_api = json!({"route": [{"destination": {"host": API.host}}]});
+    let route = |rule| {
+        let hosts = [SITE.host, "b.example.com"];
+        let spec = json!({"hosts": hosts, "gateways": ["edge", "tls"], "http": [rule]});
+        mesh.apply(&resource("VirtualService", "site", spec))
+    };
+    let pass = |name: &str| {
+        let rule = json!({"match": [{"port": 9443, "sniHosts": [name]}], "route": to_api["route"]});
+        let spec = json!({"hosts": [name], "gateways": ["tls"], "tls": [rule]});
+        mesh.apply(&resource("VirtualService", "pass", spec))
+    };
+    serve(&[SITE.host, "b.example.com", "*.example.org"])?;
+    route(to_api.clone())?;
+    pass("c.example.org")?;
+    mesh.install("-n shop")?;
+    let api = mesh.run(Workload::named("api"))?;
+    let edge = mesh.run(Workload::named("edge").kind(Kind::Gateway))?;
+    shop::await_route(&edge, SITE)?;
+    edge.expect(SOON, &WATCHING)?;
+    let alerts = alerts::watch(&[&edge])?;
+
+    SITE.keep_calling(&edge, || {
+        let removals = |count| format!("entrance_removals_total{{name={}}} = {count}", API.host);
+        serve(&[SITE.host, "b.example.com", "*.example.org", "new.example.com"])?;
+        shop::await_config(&edge, "new.example.com", true)?;
+        edge.expect_throughout(20, &["entrance_removals_total is absent"])?;
+        serve(&[SITE.host, "b.exmaple.com", "*.example.org"])?;
+        edge.expect(SOON, &[&removals(1)])?;
+        pass("see.example.org")?;
+        edge.expect(SOON, &[&removals(2)])?;
+        alerts.expect_throughout(10, &["GatewayLostListener is absent"])?;
+
+        route(json!({"redirect": {"scheme": "https"}}))?;
+        let page =
+            format!("ServiceFailingTraffic{{service={},reason=redirect_loop}} > 0", API.host);
+        alerts.expect(SOON, &[&page])?;
+        for flags in [
+            format!("--prometheus http://{}", alerts.prometheus.address),
+            "--from edge.shop".to_owned(),
+        ] {
+            let why = mesh.xdscope(&format!("why svc/api -n shop {flags}"), &[&api, &edge])?;
+            expect_once(why, 1, &["redirect", "changed  VirtualService site.shop"])?;
+        }
+
+        // A site that has moved is no loop.
+        route(json!({"redirect": {"authority": "moved.example.com"}}))?;
+        wait::until(SOON, || {
+            ensure!(SITE.get(&edge, "/", 301)?.contains("moved"), "the route has not come");
+            Ok(())
+        })?;
+        shop::await_rise(&edge, "service_calls_total{name=__unrouted__,outcome=ok}")?;
+        edge.expect(0, &[&removals(2)]).map(drop)
+    })
+}
