@@ -7,6 +7,7 @@ pub mod api;
 mod conditions;
 pub mod dashboard;
 mod gateway_reference;
+mod hosts;
 pub mod labels;
 pub mod operator;
 pub mod promql;

@@ -215,11 +215,16 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
         expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
     }
 
-    // The Service `billing` has no pod again, and `api` is a ServiceEntry.
+    // The Service `billing` has no pod again.
     select("none")?;
-    for (share, status, words) in
-        [(0, 0, "current on 3 of 3"), (30, 1, "billing.shop, which has no pod"), (40, 0, "current")]
-    {
+    let idle = "now leads to billing.shop, which has no healthy endpoint";
+    let spec = json!({"hosts": ["b.example.com"], "http": [route_to(BILLING.host, None)]});
+    mesh.apply(&resource("VirtualService", "new", spec))?;
+    expect_once(wait(&mesh, "vs/new --timeout 0s")?, 1, &[idle])?;
+    let unseen = ["Could not check whether", "already led to billing.shop", "you lack the right"];
+    expect_once(without_right("vs/new", "virtualservices")?, 1, &unseen)?;
+    expect_once(without_right("vs/new --allow-unknown", "virtualservices")?, 0, &unseen)?;
+    for (share, status, words) in [(0, 0, "current on 3 of 3"), (30, 1, idle), (40, 0, "current")] {
         let to = |host, weight| json!({"destination": {"host": host}, "weight": weight});
         let rules = json!([{"route": [to(API.host, 100 - share), to(BILLING.host, share)]}]);
         let spec = json!({"hosts": ["a.example.com"], "http": rules});
@@ -227,6 +232,9 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
         // This makes a version with the same spec, as a controller's write of the status does.
         mesh.kubernetes.kubectl(&format!("annotate vs bound -n shop seen-{share}=yes"))?;
         expect_once(wait(&mesh, "vs/bound --timeout 0s")?, status, &[words])?;
+        if share == 0 {
+            expect_once(without_right("vs/bound", "virtualservices")?, 0, &["current on 3 of 3"])?;
+        }
     }
 
     let under = |prefix: &str, timeout: &str| {

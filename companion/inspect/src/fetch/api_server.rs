@@ -92,14 +92,19 @@ impl ApiServer {
 
     /// An object as it was at a resource version, or null if it did not exist then. etcd forgets
     /// that after 5 to 10 minutes.
-    pub fn as_it_was(&self, path: &str, name: &str, version: u64) -> Option<Value> {
+    pub fn as_it_was(&self, path: &str, name: &str, version: u64) -> Result<Value> {
         let (only, version) = (format!("metadata.name={name}"), version.to_string());
         let query = [
             ("fieldSelector", only.as_str()),
             ("resourceVersion", &version),
             ("resourceVersionMatch", "Exact"),
         ];
-        Some(self.list(path, &query).ok()??.items.pop().unwrap_or_default())
+        Ok(self
+            .list(path, &query)?
+            .context("there is no such kind")?
+            .items
+            .pop()
+            .unwrap_or_default())
     }
 
     /// `None` if there is nothing at the path.
@@ -116,6 +121,7 @@ impl ApiServer {
             StatusCode::OK => Ok(Some(body)),
             StatusCode::NOT_FOUND => Ok(None),
             StatusCode::FORBIDDEN => bail!("you lack the right"),
+            StatusCode::GONE => bail!("etcd no longer has that version"),
             _ => bail!("the API server answered {status}; check --context and your login"),
         }
     }

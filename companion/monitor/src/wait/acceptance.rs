@@ -30,14 +30,12 @@ pub fn judge(edits: &[Edit], neighbours: &Neighbours<'_>, round: &mut Round) -> 
             title if title.ends_with("Route") => Ok(refusal(&stored()?)),
             _ => Ok(None),
         };
-        for why in [why, stranded::backend(edit, neighbours)] {
-            match why {
-                Ok(why) => round.refusals.extend(why.map(|why| format!("{object} {why}"))),
-                Err(error) => round.blind_spots.push(BlindSpot {
-                    what: format!("whether {object} is in force"),
-                    why: format!("{error:#}"),
-                }),
-            }
+        match why {
+            Ok(why) => round.refusals.extend(why.map(|why| format!("{object} {why}"))),
+            Err(error) => round.blind_spots.push(BlindSpot {
+                what: format!("whether {object} is in force"),
+                why: format!("{error:#}"),
+            }),
         }
     }
     Ok(())

@@ -67,6 +67,12 @@ impl Kind {
         self.title.to_ascii_lowercase()
     }
 
+    pub fn plural(&self) -> String {
+        let name = self.name();
+        let stem = name.strip_suffix("y").filter(|stem| !stem.ends_with('a'));
+        stem.map_or(format!("{name}s"), |stem| format!("{stem}ies"))
+    }
+
     /// As kubectl must be given it, since other projects define a VirtualService or a Gateway too.
     pub fn resource(&self) -> String {
         format!("{}.{}", self.name(), self.group).trim_end_matches('.').to_owned()
@@ -76,9 +82,7 @@ impl Kind {
     pub fn is_spelled(&self, text: &str) -> bool {
         let text = text.to_ascii_lowercase();
         let (word, group) = text.split_once('.').unwrap_or((&text, self.group));
-        let name = self.name();
-        let plural = name.strip_suffix("y").filter(|stem| !stem.ends_with('a'));
-        let plural = plural.map_or(format!("{name}s"), |stem| format!("{stem}ies"));
+        let (name, plural) = (self.name(), self.plural());
         group == self.group && !word.is_empty() && [&name, &plural, self.short].contains(&word)
     }
 }

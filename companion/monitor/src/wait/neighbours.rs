@@ -4,13 +4,14 @@
 
 use std::cell::OnceCell;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::fetch::api_server::{ApiServer, MAX_LISTED, Query};
 use xdscope_inspect::formats::json::tree::text;
 
 use super::edit::{ANSWER_WITHIN, Edit};
+use super::object::Object;
 
 /// An API's path, and the plural of one of its kinds.
 #[derive(Clone, Copy)]
@@ -20,7 +21,6 @@ pub struct Resource(&'static str, &'static str);
 const NETWORKING: &str = "apis/networking.istio.io/v1beta1";
 const GATEWAY_API: &str = "apis/gateway.networking.k8s.io/v1";
 pub const PODS: Resource = Resource("api/v1", "pods");
-pub const SERVICES: Resource = Resource("api/v1", "services");
 pub const GATEWAYS: Resource = Resource(NETWORKING, "gateways");
 pub const VIRTUAL_SERVICES: Resource = Resource(NETWORKING, "virtualservices");
 pub const WORKLOAD_ENTRIES: Resource = Resource(NETWORKING, "workloadentries");
@@ -69,17 +69,24 @@ impl<'a> Neighbours<'a> {
         })
     }
 
-    /// It is null for an object that the edit made, and `None` once etcd has forgotten it.
-    pub fn version_before(&self, edit: &Edit, kind: Resource) -> Option<Value> {
-        let (path, name) = (kind.path(Some(&edit.object.namespace)), &edit.object.name);
-        let earlier = |object: &Value| {
-            let version: u64 = text(&object["metadata"]["resourceVersion"]).parse().ok()?;
-            self.api().ok()?.as_it_was(&path, name, version.checked_sub(1)?)
+    /// The object with the spec that the edit replaced. It is null for one that the edit made.
+    pub fn version_before(&self, edit: &Edit) -> Result<Value> {
+        let Object { kind, name, namespace } = &edit.object;
+        let root = if kind.group.is_empty() { "api" } else { "apis" };
+        let api = text(&edit.stored["apiVersion"]);
+        let path = format!("/{root}/{api}/namespaces/{namespace}/{}", kind.plural());
+        let read = || {
+            let mut version = edit.resource_version;
+            // Each write of its status makes a version too.
+            for _ in 0..MAX_VERSIONS {
+                let earlier = self.api()?.as_it_was(&path, name, version.saturating_sub(1))?;
+                if earlier["spec"] != edit.stored["spec"] {
+                    return Ok(earlier);
+                }
+                version = text(&earlier["metadata"]["resourceVersion"]).parse()?;
+            }
+            bail!("it was written {MAX_VERSIONS} times since")
         };
-        // Each write of its status makes a version too.
-        let versions = std::iter::successors(earlier(&edit.stored), |later| {
-            (later["spec"] == edit.stored["spec"]).then(|| earlier(later))?
-        });
-        versions.take(MAX_VERSIONS).last()
+        read().with_context(|| format!("cannot list {} in {namespace} as they were", kind.plural()))
     }
 }

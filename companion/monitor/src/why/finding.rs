@@ -10,8 +10,8 @@ use xdscope_inspect::trace::NO_IDENTITY;
 use super::changes::{Aspect, Path};
 use super::echo::{self, may_come_from_server};
 use super::objects::{Object, Store};
-use super::target::host_id;
 use super::traffic::{Failure, Link, Replay, Standing};
+use crate::hosts::host_id;
 
 pub struct Finding {
     pub failure: Failure,

@@ -1,5 +1,6 @@
 //! What the user asked about, in any of the forms that a page or a person writes.
 
+use crate::hosts::without_port;
 use std::fmt;
 
 use anyhow::{Result, bail, ensure};
@@ -97,27 +98,6 @@ impl fmt::Display for Target {
         };
         write!(f, "{kind}{}", self.id())
     }
-}
-
-fn without_port(authority: &str) -> &str {
-    let split = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
-    split.map_or(authority, |(host, _)| host)
-}
-
-/// One spelling for all names of a host: `NAME.NAMESPACE` for a Service. `namespace` is that of
-/// whoever wrote the name.
-pub fn host_id(host: &str, namespace: &str) -> String {
-    let host = without_port(host).trim_end_matches('.').to_ascii_lowercase();
-    match host.split_once(".svc.").map(|(id, _)| id).or(host.strip_suffix(".svc")) {
-        Some(id) => id.to_owned(),
-        None if host.contains(['.', '*']) || host.is_empty() || namespace.is_empty() => host,
-        None => format!("{host}.{namespace}"),
-    }
-}
-
-/// Whether a host's id is the one that `pattern` names, or falls under its wildcard.
-pub fn covers(pattern: &str, id: &str) -> bool {
-    pattern == id || pattern.strip_prefix('*').is_some_and(|suffix| id.ends_with(suffix))
 }
 
 #[cfg(test)]

@@ -1,14 +1,13 @@
 //! Routes to a subset that selects none of its service's pods. Unlike a service that is scaled to
 //! zero, this is a mistake in the labels, and every request on the route fails.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use xdscope_core::checks::cluster_lost_endpoints::with_endpoints;
 use xdscope_core::istio::ClusterName;
 
 use super::answer::{Answer, Blame};
 use super::check::{Check, Heading, Manual, diagnose_only};
-use crate::formats::json::Json;
 use crate::judge::Facts;
 use crate::judge::routes::owner;
 use crate::judge::routes::tables;
@@ -53,7 +52,7 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
     if empty.peek().is_none() {
         return;
     }
-    let loaded = loaded_clusters(facts);
+    let loaded = tables::loaded_clusters(facts.proxy);
     for (cluster, name, _) in empty.filter(|(cluster, ..)| loaded.contains(&cluster.name)) {
         let rule = match cluster.destination_rule.as_str() {
             "" => "a DestinationRule".to_owned(),
@@ -70,19 +69,4 @@ fn judge(facts: &Facts<'_>, answer: &mut Answer) {
         );
         answer.add(Verdict::Fail, &cluster.name, message);
     }
-}
-
-/// The clusters that get real traffic, which a mirror and a weight of 0 do not.
-fn loaded_clusters(facts: &Facts<'_>) -> HashSet<String> {
-    let hosts = tables::virtual_hosts(facts.proxy.index(), |_| true);
-    let actions = hosts.flat_map(|(_, host)| host.get("routes").items()).map(|r| r.get("route"));
-    let mut loaded: HashSet<String> = actions.flat_map(targets).collect();
-    loaded.extend(facts.proxy.tcp_routes().flat_map(|route| route.clusters.clone()));
-    loaded
-}
-
-fn targets(action: Json<'_>) -> impl Iterator<Item = String> {
-    let shares = action.get("weighted_clusters").get("clusters").items();
-    let weighted = shares.filter(|share| share.get("weight").number::<u64>() > Some(0));
-    weighted.map(|share| share.get("name")).chain([action.get("cluster")]).map(|n| n.text().into())
 }

@@ -8,7 +8,8 @@ use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 use std::rc::Rc;
 
 use anyhow::Result;
-use xdscope_core::istio;
+use xdscope_core::checks::cluster_lost_endpoints::with_endpoints;
+use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::settings::Settings;
 
 pub use self::blind_spots::BlindSpot;
@@ -136,6 +137,18 @@ impl Running {
             }));
         }
         served
+    }
+
+    /// The hosts to which a route sends traffic, and of which no cluster has a healthy endpoint.
+    pub fn idle_hosts(&self) -> BTreeSet<&str> {
+        let loaded = tables::loaded_clusters(&self.proxy);
+        let (mut wanted, mut served) = (BTreeSet::new(), BTreeSet::new());
+        for (cluster, endpoints) in with_endpoints(&self.proxy.snapshot).unwrap_or_default() {
+            let host = ClusterName::parse(&cluster.name).map(|name| name.host);
+            wanted.extend(host.filter(|_| loaded.contains(&cluster.name)));
+            served.extend(host.filter(|_| endpoints.healthy > 0));
+        }
+        &wanted - &served
     }
 
     fn dead_ends(&self) -> Vec<DeadEnd> {

@@ -1,6 +1,6 @@
 //! The proxy's virtual hosts as text, and the clusters that its routes name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::owner;
 use crate::formats::json::{Json, Object};
@@ -47,4 +47,19 @@ pub fn destinations(proxy: &Proxy) -> HashMap<&str, &str> {
         }
     }
     destinations
+}
+
+/// The clusters that get real traffic, which a mirror and a weight of 0 do not.
+pub fn loaded_clusters(proxy: &Proxy) -> HashSet<String> {
+    let hosts = virtual_hosts(proxy.index(), |_| true);
+    let actions = hosts.flat_map(|(_, host)| host.get("routes").items()).map(|r| r.get("route"));
+    let mut loaded: HashSet<String> = actions.flat_map(targets).collect();
+    loaded.extend(proxy.tcp_routes().flat_map(|route| route.clusters.clone()));
+    loaded
+}
+
+fn targets(action: Json<'_>) -> impl Iterator<Item = String> {
+    let shares = action.get("weighted_clusters").get("clusters").items();
+    let weighted = shares.filter(|share| share.get("weight").number::<u64>() > Some(0));
+    weighted.map(|share| share.get("name")).chain([action.get("cluster")]).map(|n| n.text().into())
 }

@@ -1,6 +1,7 @@
 //! Follows edits by asking istiod. A proxy is current when it runs what istiod would now give a new
 //! pod of its workload, and that istiod has taken in the edits. No object's name is needed for that.
 
+mod backends;
 mod dead_ends;
 mod intake;
 mod roster;
@@ -13,6 +14,7 @@ use anyhow::Result;
 use xdscope_inspect::fetch::istiod::{Istiods, ProxyStatus, Roll};
 use xdscope_inspect::fetch::parallel;
 
+use self::backends::NewBackends;
 use self::intake::Intake;
 use self::roster::Roster;
 use self::workload::{Goal, Workload};
@@ -66,17 +68,19 @@ impl<'a> ByIstiod<'a> {
         let missing_before =
             scraped.map(|scraped| scraped.missing_clusters(latest)).transpose()?.flatten();
         let extras = Role::extras(edits.iter().map(|edit| edit.object.kind.role));
+        let neighbours = Neighbours::new(context);
         Ok(Self {
             goal: Goal {
                 edits,
                 claims: edits.iter().map(Claim::all_of).collect(),
+                new_backends: edits.iter().map(|edit| NewBackends::of(edit, &neighbours)).collect(),
                 extras,
                 missing_before,
             },
             context,
             istio_namespace,
             scraped,
-            neighbours: Neighbours::new(context),
+            neighbours,
             began: Instant::now(),
             listing: None,
             awaited: None,
@@ -105,6 +109,10 @@ impl<'a> ByIstiod<'a> {
             .blind_spots
             .extend(listing.roster.unlisted.clone().map(|why| BlindSpot { what, why }));
         self.listing = Some(listing);
+        let idle = self.workloads.values().flat_map(|one| one.idle.clone()).collect();
+        for (edit, backends) in self.goal.edits.iter().zip(&self.goal.new_backends) {
+            round.blind_spots.extend(backends.blind_spot(edit, &idle));
+        }
         acceptance::judge(self.goal.edits, &self.neighbours, &mut round)?;
         let is_settled = |standing: &Standing| {
             !matches!(standing, Standing::Straggler(_) | Standing::Unknown(_))

@@ -15,8 +15,10 @@ use xdscope_inspect::judge::routes::owner::Owner;
 use xdscope_inspect::proxy::index::ResourceKind;
 use xdscope_inspect::wording::listing;
 
+use super::backends::NewBackends;
 use super::dead_ends;
 use crate::api::ProxyName;
+use crate::hosts::host_id;
 use crate::wait::claims::Claim;
 use crate::wait::edit::Edit;
 use crate::wait::kinds::Role;
@@ -34,6 +36,7 @@ pub struct Goal<'a> {
     pub edits: &'a [Edit],
     /// Those of each edit.
     pub claims: Vec<Vec<Claim>>,
+    pub new_backends: Vec<NewBackends>,
     pub extras: Extras,
     /// The clusters that routes lacked before the edits, where that is known.
     pub missing_before: Option<BTreeSet<String>>,
@@ -48,6 +51,8 @@ pub struct Workload {
     enough: BTreeMap<String, Vec<PushesByType>>,
     /// The positions of each edit and claim that the latest pod to be read met.
     pub met: BTreeSet<(usize, usize)>,
+    /// The ids of the hosts to which that pod sends traffic, and for which it has no endpoint.
+    pub idle: BTreeSet<String>,
 }
 
 struct Reading {
@@ -83,7 +88,7 @@ impl Workload {
             }
             let mut outstanding = self.readings.remove(name).and_then(|last| last.outstanding);
             let standing = match self.compare(goal, istiods, name, status, &mut compared) {
-                Ok(comparison) => judge(goal, comparison, status, &mut outstanding),
+                Ok(comparison) => judge(goal, comparison, &self.idle, status, &mut outstanding),
                 Err(error) => Standing::Unknown(format!("{error:#}").replace(&name.pod, "POD")),
             };
             *tried += if standing == Standing::Current { TRIES_IN_A_ROUND } else { 1 };
@@ -150,6 +155,7 @@ impl Workload {
         let running = Running::read(istiods, &name.pod, &name.namespace, goal.extras)?;
         let digest = running.digest();
         self.met.clear();
+        self.idle = running.idle_hosts().iter().map(|host| host_id(host, "")).collect();
         let mut comparison = match compared.remove(&digest) {
             Some(known) => known,
             None => running.compare(istiods, status)?,
@@ -197,6 +203,7 @@ fn has_accepted(goal: &Goal<'_>, status: &ProxyStatus, example: &PushesByType) -
 fn judge(
     goal: &Goal<'_>,
     Comparison { mut unapplied, blind_spots, dead_ends, hidden_routes, .. }: Comparison,
+    idle: &BTreeSet<String>,
     status: &ProxyStatus,
     outstanding: &mut Option<BTreeSet<(ResourceKind, String)>>,
 ) -> Standing {
@@ -206,7 +213,7 @@ fn judge(
     if let Some(worst) = unapplied.iter().min_by_key(|one| one.reason.is_none()) {
         return Standing::Straggler(account_of(worst));
     }
-    for edit in goal.edits {
+    for (edit, backends) in goal.edits.iter().zip(&goal.new_backends) {
         // A Telemetry object writes the settings of Istio's own filters, without naming their type.
         let is_written = |text: &str| {
             edit.texts.contains(text)
@@ -230,6 +237,11 @@ fn judge(
             return Standing::Straggler(format!(
                 "has the edit, and a route leads nowhere: {}",
                 dead_end.account
+            ));
+        }
+        if let Some(host) = idle.iter().find(|host| backends.surely_has(host)) {
+            return Standing::Straggler(format!(
+                "has the edit, and a route now leads to {host}, which has no healthy endpoint"
             ));
         }
         let own = Owner::named(edit.object.kind.title, &edit.object.name, &edit.object.namespace);

@@ -13,9 +13,9 @@ use xdscope_inspect::proxy::index::ResourceKind;
 
 use super::edits::{Action, Edit};
 use super::path::Path;
+use crate::hosts::host_id;
 use crate::why::objects::kinds::Role;
 use crate::why::objects::{Object, Store};
-use crate::why::target::host_id;
 use crate::why::traffic::name_of;
 
 /// The API server rounds its times down to the second, and has more than one clock.

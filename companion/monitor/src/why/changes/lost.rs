@@ -11,9 +11,9 @@ use xdscope_inspect::proxy::index::ResourceKind;
 
 use super::edits::{Action, Edit};
 use super::path::Path;
+use crate::hosts::host_id;
 use crate::why::objects::kinds::SECRET;
 use crate::why::objects::{Object, Store};
-use crate::why::target::host_id;
 use crate::why::traffic::name_of;
 
 /// Of one proxy. Each takes a request.

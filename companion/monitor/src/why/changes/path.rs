@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::traffic::calls::REDIRECT_LOOP;
 use xdscope_inspect::proxy::Proxy;
 
 use crate::gateway_reference;
+use crate::hosts::{covers, host_id};
 use crate::why::objects::kinds::{GATEWAY_API, GATEWAY_LABEL, Role};
 use crate::why::objects::{Object, Store, items, selects, text, values_at};
-use crate::why::target::{covers, host_id};
 use crate::why::traffic::{Failure, Replay, is_waypoint, name_of};
 
 pub struct Path {
@@ -48,7 +49,7 @@ impl Path {
         );
         // With no request to go by, any route for one of the service's names may have taken it.
         let mut wanted = hosts.clone();
-        if failure.result().is_empty() {
+        if ["", REDIRECT_LOOP].contains(&failure.result()) {
             wanted.extend(store.names_leading_to(&hosts));
         }
         // A request that no listener took reached no host, but a waypoint has a filter chain for each.

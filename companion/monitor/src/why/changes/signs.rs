@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::aspects::{Aspect, Fit};
 use super::difference::Difference;
 use super::edits::{Action, Edit};
+use crate::hosts::host_id;
 use crate::why::finding::Finding;
 use crate::why::objects::{Object, Store};
-use crate::why::target::host_id;
 
 /// The kind of an object on the path, and what its status says is wrong.
 pub type Complaint = (&'static str, String);

@@ -2,30 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::{Object, Store, items, text, values_at};
-use crate::why::target::host_id;
+use crate::hosts::{destinations, host_id, mesh_hosts, referred_to};
 
 impl Object {
     /// Whether this route decides where calls to the host go, from inside the mesh.
     pub fn takes_mesh_calls_to(&self, id: &str) -> bool {
-        let (spec, home) = (self.spec(), self.namespace());
-        let is_parent =
-            |parent: &Value| parent["kind"] == "Service" && referred_to(parent, home) == id;
-        let is_in_mesh =
-            spec["gateways"][0].is_null() || items(&spec["gateways"]).any(|it| it == "mesh");
-        items(&spec["parentRefs"]).any(is_parent)
-            || (is_in_mesh && items(&spec["hosts"]).any(|host| host_id(text(host), home) == id))
+        mesh_hosts(&self.json).any(|host| host == id)
     }
 
-    /// The ids of the hosts that this route sends requests to.
     pub fn destinations(&self) -> impl Iterator<Item = String> {
-        let (spec, home) = (self.spec(), self.namespace());
-        let hosts = values_at(spec, "destination").into_iter();
-        let backends = values_at(spec, "backendRefs").into_iter();
-        let hosts = hosts.map(move |one| host_id(text(&one["host"]), home));
-        hosts.chain(backends.map(move |one| referred_to(one, home)))
+        destinations(&self.json)
     }
 
     /// The ids of the hosts that it defines, configures or leads to.
@@ -47,11 +34,6 @@ impl Object {
         }
         all.into_iter()
     }
-}
-
-/// The id of the object that a reference of the Gateway API names.
-fn referred_to(reference: &Value, home: &str) -> String {
-    format!("{}.{}", text(&reference["name"]), reference["namespace"].as_str().unwrap_or(home))
 }
 
 impl Store {

@@ -130,8 +130,11 @@ impl Store {
         let shelf = self.shelves.iter().find(|shelf| shelf.kind == object.kind)?;
         let namespace = names::namespace(object.namespace()).ok()?;
         let path = object.kind.path(shelf.api_version, &namespace);
-        let json =
-            self.api.as_ref()?.as_it_was(&path, object.name(), object.version().checked_sub(1)?)?;
+        let json = self
+            .api
+            .as_ref()?
+            .as_it_was(&path, object.name(), object.version().checked_sub(1)?)
+            .ok()?;
         let older = Object::new(object.kind, json);
         (1..object.version()).contains(&older.version()).then_some(older)
     }

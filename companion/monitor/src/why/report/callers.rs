@@ -3,9 +3,9 @@
 use serde::Serialize;
 use xdscope_inspect::wording::listing;
 
+use crate::hosts::host_id;
 use crate::promql::workload_of;
 use crate::why::evidence::Evidence;
-use crate::why::target::host_id;
 use crate::why::traffic::{Failure, Flow, Scope, Standing};
 
 const MAX_CALLERS: usize = 100;

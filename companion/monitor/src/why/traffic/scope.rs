@@ -13,10 +13,11 @@ use xdscope_inspect::proxy::Proxy;
 use super::counters::host_of;
 use super::failures::{Failure, Standing, name_of};
 use super::flows::Flow;
+use crate::hosts::{covers, host_id};
 use crate::promql::workload_of;
 use crate::why::objects::kinds::GATEWAY_LABEL;
 use crate::why::objects::{Object, Store, items};
-use crate::why::target::{Form, Target, covers, host_id};
+use crate::why::target::{Form, Target};
 
 /// The proxy's own ports, such as a tunnel's, carry the traffic of any service.
 const ISTIO_PORTS: std::ops::Range<u16> = 15_000..15_100;
