@@ -19,7 +19,7 @@
 
   # A stock proxy counts no rejected route tables or endpoints, but istiod does. Its `node` is
   # POD.NAMESPACE, and becomes exported_node where the target has a label of that name.
-  - record: xdscope:istiod:counted
+  - record: xdscope:istiod:named
     expr: |
       sum by (<proxy>, resource) (label_replace(label_replace(label_replace(
         label_replace(last_over_time(pilot_xds_rds_reject[<stale_after>]), "resource", "rds", "", "")
@@ -27,6 +27,14 @@
         "node", "$1", "exported_node", "(.+)"),
         "<pod>", "$1", "node", "(.*)[.][^.]*"),
         "<namespace>", "$1", "node", ".*[.]([^.]*)"))
+  # A proxy's own series stays at 1 however often it rejects. So the repeats, which show only in the
+  # total, count against each proxy that has been named.
+  - record: xdscope:istiod:counted
+    expr: |
+      xdscope:istiod:named + on (<cluster>, resource) group_left () (
+        sum by (<cluster>, resource) (label_replace(last_over_time(pilot_total_xds_rejects[<stale_after>]), "resource", "$1", "type", "(.*)"))
+        - sum by (<cluster>, resource) (xdscope:istiod:named)
+      ) or xdscope:istiod:named
   - record: xdscope:istiod:rejected_at
     expr: |
       (xdscope:istiod:counted > 0 unless xdscope:istiod:counted <= xdscope:istiod:counted:before) * 0 + time()

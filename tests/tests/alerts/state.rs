@@ -43,25 +43,39 @@ fn a_rejection_that_keeps_being_cleared_or_becomes_unknown_is_always_warned_of()
 #[test]
 fn a_rejection_that_istiod_counts_warns_until_it_is_mended_or_old() -> Result<()> {
     let mut timeline = Timeline::new(SCRAPES[0], 18);
-    let istiod = "namespace=istio-system,pod=istiod-0,node=worker.example";
-    let pushes: [(&str, Samples, Samples); 3] = [
+    // Each case is a cluster. In the second, another proxy's first rejection raises the total.
+    let cases: [(&str, Samples, Samples); 3] = [
         ("standing", |_| Some(1), |_| Some(115)),
-        ("mended", |_| Some(1), |minute| Some(if minute < 6 { 115 } else { 350 })),
+        (
+            "mended",
+            |minute| Some(1 + minute / 9),
+            |minute| Some(if minute < 6 { 115 } else { 350 }),
+        ),
         ("busy", Some, |minute| Some(minute * 60 - 5)),
     ];
-    for (pod, rejections, last_push) in pushes {
-        let target = timeline.proxy(pod);
+    let istiod = |case| format!("cluster={case},namespace=istio-system,pod=istiod-0,node=worker");
+    let named = |pod| format!("pilot_xds_rds_reject{{node={pod}.shop,err=Internal}}");
+    for (case, total, last_push) in cases {
+        let target = timeline.proxy_at(format!("cluster={case},namespace=shop,pod=web"));
         timeline.add(&target, "xdscope_config_last_update_timestamp_seconds{type=cds}", last_push);
-        let counter = format!("pilot_xds_rds_reject{{node={pod}.shop,err=Internal}}");
-        timeline.add(istiod, &counter, |minute| rejections(minute).filter(|_| minute >= 2));
+        timeline.add(&istiod(case), &named("web"), |minute| (minute >= 2).then_some(1));
+        let so_far = |minute: i64| total(minute.min(17)).filter(|_| minute >= 2);
+        timeline.add(&istiod(case), "pilot_total_xds_rejects{type=rds}", so_far);
     }
-    timeline.add(istiod, "pilot_total_xds_rejects{type=sds}", |minute| (minute >= 2).then_some(1));
-    let [standing, mended, busy] = pushes.map(|(pod, ..)| {
-        firing("IstiodConfigRejected", "warning", &format!("namespace=shop,pod={pod},resource=rds"))
+    timeline.add(&istiod("mended"), &named("gone"), |minute| (minute >= 9).then_some(1));
+    timeline.add(&istiod("busy"), "pilot_total_xds_rejects{type=sds}", |minute| {
+        (minute >= 2).then_some(1)
+    });
+    let [standing, mended, busy] = cases.map(|(case, ..)| {
+        firing(
+            "IstiodConfigRejected",
+            "warning",
+            &format!("cluster={case},namespace=shop,pod=web,resource=rds"),
+        )
     });
     timeline.expect(1, &[]);
     timeline.expect(6, &[standing.clone(), mended, busy.clone()]);
-    timeline.expect(10, &[standing, busy.clone()]);
+    timeline.expect(13, &[standing, busy.clone()]);
     timeline.expect(18, &[busy]);
     let of_no_proxy = r#"count(ALERTS{problem="IstiodConfigRejected", namespace=""})"#;
     timeline.expect_series(6, of_no_proxy, &[("", 1)]);

@@ -117,13 +117,15 @@ fn the_dashboard_opens_on(prometheus: &Prometheus, report: &Value) -> Result<()>
 #[test]
 fn a_stock_proxy_is_healthy_only_where_its_rejected_route_tables_would_be_seen() -> Result<()> {
     const REJECTED: &str = "pilot_xds_rds_reject{node=web.shop}";
+    const TOTAL: &str = "pilot_total_xds_rejects{type=rds}";
     const CHANGED: &str =
         "xdscope_object_changed_timestamp_seconds{kind=virtualservice,name=a.shop}";
     let (now, mut pods) = (unix_now(), Vec::new());
     let web = |cluster| Pod::watched(&format!("cluster={cluster},namespace=shop,pod=web"));
     let istiod =
         |cluster, connections| Pod::istiod(&format!("cluster={cluster},pod=istiod"), connections);
-    let long_ago = |cluster| istiod(cluster, 1).had(REJECTED, 2).has(REJECTED, 2);
+    let long_ago =
+        |cluster| istiod(cluster, 1).had(REJECTED, 1).has(REJECTED, 1).had(TOTAL, 2).has(TOTAL, 2);
     let counted =
         ["rds", "eds"].map(|name| format!("xdscope_check_known{{check=config_rejected_{name}}}"));
     pods.extend([web("alone"), web("scraped"), istiod("scraped", 1)]);
@@ -133,7 +135,7 @@ fn a_stock_proxy_is_healthy_only_where_its_rejected_route_tables_would_be_seen()
     pods.extend([web("timer-only").has(rejected_once, now + 600), istiod("timer-only", 1)]);
     pods.extend([web("named").has(CHANGED, now - 900), long_ago("named")]);
     pods.extend([web("mended").has(CHANGED, now - 100), long_ago("mended")]);
-    pods.extend([web("again").has(CHANGED, now - 100), long_ago("again").has(REJECTED, 3)]);
+    pods.extend([web("again").has(CHANGED, now - 100), long_ago("again").has(TOTAL, 3)]);
     let rules = xdscope("prometheus rules --for 1s --rejection-memory 20s")?;
     let prometheus = made_up::scrape(pods, now, "1s", &rules)?;
     for (cluster, code, words) in [
