@@ -64,8 +64,8 @@ impl Collector {
         }
     }
 
-    pub fn counts_calls_to(&self, service: &str) -> bool {
-        self.calls.has_series(service)
+    pub fn was_in_use(&self, service: &str, moment: Millis) -> bool {
+        self.calls.was_in_use(service, moment)
     }
 
     /// Counts what still waits for its listener's name, as this VM may not collect again.

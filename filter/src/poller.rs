@@ -190,8 +190,8 @@ impl Poller {
         }
         host::add_to_counter(&SERIES_DROPPED.series(&[]), publication.series_dropped);
         for (counter, service) in &publication.lost_entrances {
-            // Only calls that are counted can be missed, and their cap then bounds these series too.
-            if self.collector.counts_calls_to(service) {
+            // What was drained first is not missed. The cap on calls also bounds these series.
+            if self.collector.was_in_use(service, publication.entrances_stood_at) {
                 host::add_to_counter(&counter.series(&[service]), 1);
             }
         }

@@ -55,7 +55,7 @@ fn can_have(metric: &Metric, label: &str, value: &str) -> bool {
                     calls::OK,
                     calls::ERROR_ANSWER,
                     calls::DIRECT_RESPONSE,
-                    calls::REDIRECT_LOOP,
+                    calls::REDIRECTED,
                     calls::PASSTHROUGH,
                 ]
                 .contains(&value)

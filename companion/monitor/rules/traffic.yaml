@@ -224,7 +224,7 @@
     labels: {severity: critical, problem: GatewayLostListener}
     annotations:
       summary: 'Gateway {{ $labels.<namespace> }}/{{ $labels.workload }} has lost a listener that carried traffic'
-      description: '{{ $value | humanizePercentage }} of its calls to a service are gone with the listener. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.<namespace> }}'
+      description: '{{ with printf "xdscope:listener_lost{<cluster>=%q,<namespace>=%q,workload=%q}" $labels.<cluster> $labels.<namespace> $labels.workload | query | sortByLabel "service" }}Its calls to {{ (first .).Labels.service }} have stopped, and xdscope why takes that name too. {{ end }}Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.<namespace> }}'
       <runbook>
 
   # The same, as faults of the callers' proxies, for `status` and for their own namespaces.

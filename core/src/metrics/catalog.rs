@@ -86,7 +86,7 @@ catalog! {
     LISTENER_REMOVALS: ListenerRemovals = "listener_removals_total", Counter, Exempt, [],
         "Times that a listener was removed.";
     ENTRANCE_REMOVALS: EntranceRemovals = "entrance_removals_total", Counter, Exempt, [name],
-        "Times that a gateway lost a TLS host name or a TCP port that led to a service, or a waypoint one of a service's ports. Only a service whose calls are counted has it.";
+        "Times that a gateway lost a TLS host name or a TCP port that led to a service, or a waypoint one of a service's ports. It counts only while that service is being called.";
     SERVICE_REMOVALS: ServiceRemovals = "service_removals_total", Counter, Exempt, [name],
         "The same for a waypoint that lost the whole service, which was deleted or no longer uses it.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],

@@ -26,7 +26,7 @@ pub const UNROUTED: &str = "__unrouted__";
 pub const OK: &str = "ok";
 pub const ERROR_ANSWER: &str = "error_answer";
 pub const DIRECT_RESPONSE: &str = "direct_response";
-pub const REDIRECT_LOOP: &str = "redirect_loop";
+pub const REDIRECTED: &str = "redirected";
 pub const PASSTHROUGH: &str = "passthrough";
 
 /// Twice this many destinations are remembered, and those in use are forgotten last.
@@ -42,6 +42,12 @@ const MAX_STRAIN: i64 = 20;
 const MAX_GREETINGS: i8 = 4;
 /// A pool replaces an idle connection at once, and the new one is looked at 5 s later.
 const KNOWN_ALIVE_FOR: Millis = 20_000;
+
+/// A service's calls have stopped once it has been silent for three of its longer pauses, and for
+/// the time that a row takes to get here. Calls that are rarer than the longest pause never page.
+const PAUSES_OF_A_STOP: Millis = 3;
+const ROW_DELAY: Millis = 5_000;
+const LONGEST_PAUSE: Millis = 30_000;
 
 /// Hashes of what an exchange asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,6 +85,9 @@ struct Destination {
     greetings: i8,
     /// Until when its having closed a connection shows that it does not hang.
     alive_until: Millis,
+    /// For a service, when it last answered, and the longest of its recent pauses between answers.
+    last_success: Millis,
+    pause: Millis,
 }
 
 #[derive(Debug, Default)]
@@ -115,6 +124,12 @@ impl Calls {
                 continue;
             }
             let call = self.name(exchange);
+            if call.outcome == OK && !call.service.is_empty() {
+                let Destination { last_success, pause, .. } = self.destination(call.destination);
+                let latest = now.since(*last_success).min(LONGEST_PAUSE);
+                (*last_success, *pause) =
+                    (now.steady, pause.saturating_sub(latest / 4).max(latest));
+            }
             match self.series(&call, max_series, update_shared) {
                 Some(series) => increments.push((series, call.count)),
                 None => nameless.push(call),
@@ -127,8 +142,14 @@ impl Calls {
         increments
     }
 
-    pub fn has_series(&self, service: &str) -> bool {
+    /// Whether the service's calls are counted, and were not seen to stop before that moment.
+    pub fn was_in_use(&self, service: &str, moment: Millis) -> bool {
+        let went_on = |it: &Destination| {
+            let patience = it.pause.saturating_mul(PAUSES_OF_A_STOP).saturating_add(ROW_DELAY);
+            moment.saturating_sub(it.last_success) <= patience
+        };
         self.cap.holds(&SERVICE_CALLS.own_series(&[service, OK]))
+            && self.known(hash::of_parts(&[service, ""])).is_none_or(went_on)
     }
 
     /// An idle connection has failed if its server usually speaks first. Where that is not known,
@@ -172,7 +193,7 @@ impl Calls {
         let outcome = match outcome_of(exchange) {
             ERROR_ANSWER if own == Some(INBOUND) => OK,
             outcome if outcome != OK && is_passthrough => PASSTHROUGH,
-            OK if self.is_a_loop(exchange) => REDIRECT_LOOP,
+            OK if self.is_a_loop(exchange) => REDIRECTED,
             outcome => outcome,
         };
         let remembered =

@@ -165,7 +165,7 @@ fn a_redirect_fails_only_if_it_leads_back_to_where_a_service_used_to_answer() {
     let (mut watcher, working) = (Watcher::default(), asking(routed(), PAY, "/orders/1"));
     let to =
         |url| asking(http(301, "", "direct_response"), "", "/orders/2").with(Field::Location, url);
-    let (looping, healthy) = ("pay.bank redirect_loop 1", "__unrouted__ ok 1");
+    let (looping, healthy) = ("pay.bank redirected 1", "__unrouted__ ok 1");
     assert_eq!(watcher.one(to("https://pay/orders/2")), healthy);
     watcher.one(working.clone());
     for (url, counted) in [
@@ -179,6 +179,22 @@ fn a_redirect_fails_only_if_it_leads_back_to_where_a_service_used_to_answer() {
     }
     watcher.one(working.with(Field::Destination, "10.0.0.9:443"));
     assert_eq!(watcher.one(to("https://pay/orders/2")), healthy, "its clients have followed it");
+}
+
+#[check]
+fn a_service_is_in_use_until_it_has_been_silent_for_much_longer_than_usual() {
+    for (pause, silence, is_in_use) in
+        [(1, 6, true), (1, 20, false), (25, 60, true), (25, 120, false)]
+    {
+        let mut watcher = Watcher::default();
+        assert!(!watcher.calls.was_in_use("pay.bank", 0));
+        for _ in 0..300 {
+            watcher.now.steady += pause * 1_000;
+            watcher.one(asking(routed(), PAY, "/"));
+        }
+        let moment = watcher.now.steady + silence * 1_000;
+        assert_eq!(watcher.calls.was_in_use("pay.bank", moment), is_in_use, "{pause} {silence}");
+    }
 }
 
 fn route_to(host: &str) -> Route {

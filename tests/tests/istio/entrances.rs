@@ -66,8 +66,7 @@ fn a_lost_tls_name_is_counted_and_a_redirect_loop_pages() -> Result<()> {
         alerts.expect_throughout(10, &["GatewayLostListener is absent"])?;
 
         route(json!({"redirect": {"scheme": "https"}}))?;
-        let page =
-            format!("ServiceFailingTraffic{{service={},reason=redirect_loop}} > 0", API.host);
+        let page = format!("ServiceFailingTraffic{{service={},reason=redirected}} > 0", API.host);
         alerts.expect(SOON, &[&page])?;
         for flags in [
             format!("--prometheus http://{}", alerts.prometheus.address),

@@ -202,7 +202,6 @@ fn what_a_waypoint_loses_is_counted_and_istiod_tells_whether_it_was_deleted() ->
     mesh.apply(&other.to_string())?;
     shop::await_config(waypoint, "inbound-vip|70|", true)?;
     waypoint.expect(SOON, &WATCHING)?;
-    ORDERS.keep_calling(web, || shop::await_rise(waypoint, "service_calls_total"))?;
     // Nobody calls this one.
     mesh.kubernetes.kubectl("label service other -n shop istio.io/use-waypoint-")?;
     shop::await_config(waypoint, "inbound-vip|70|", false)?;
@@ -212,11 +211,17 @@ fn what_a_waypoint_loses_is_counted_and_istiod_tells_whether_it_was_deleted() ->
     )?;
     let counted = |what| format!("{what}_removals_total{{name={}}} > 0", ORDERS.host);
     let patch = json!([{"op": "replace", "path": "/spec/ports/1/port", "value": 9001}]);
-    mesh.kubernetes.kubectl(&format!("patch service orders -n shop --type json -p {patch}"))?;
+    ORDERS.keep_calling(web, || {
+        shop::await_rise(waypoint, "service_calls_total")?;
+        mesh.kubernetes.kubectl(&format!("patch service orders -n shop --type json -p {patch}"))
+    })?;
     waypoint.expect(SOON, &[&counted("entrance"), "service_removals_total is absent"])?;
     expect_deletions(0)?;
 
-    mesh.kubernetes.kubectl("delete service orders -n shop")?;
+    ORDERS.keep_calling(web, || {
+        shop::await_rise(waypoint, "service_calls_total")?;
+        mesh.kubernetes.kubectl("delete service orders -n shop")
+    })?;
     waypoint.expect(SOON, &[&counted("service"), "entrance_removals_total = 1"])?;
     expect_deletions(1)?;
     let outside = json!({"hosts": ["a.invalid"], "ports": [{"name": "tcp", "number": 70}]});

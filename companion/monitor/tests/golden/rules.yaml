@@ -273,7 +273,7 @@ groups:
 
   # A stock proxy counts no rejected route tables or endpoints, but istiod does. Its `node` is
   # POD.NAMESPACE, and becomes exported_node where the target has a label of that name.
-  - record: xdscope:istiod:counted
+  - record: xdscope:istiod:named
     expr: |
       sum by (cluster, namespace, pod, resource) (label_replace(label_replace(label_replace(
         label_replace(last_over_time(pilot_xds_rds_reject[2m]), "resource", "rds", "", "")
@@ -281,6 +281,14 @@ groups:
         "node", "$1", "exported_node", "(.+)"),
         "pod", "$1", "node", "(.*)[.][^.]*"),
         "namespace", "$1", "node", ".*[.]([^.]*)"))
+  # A proxy's own series stays at 1 however often it rejects. So the repeats, which show only in the
+  # total, count against each proxy that has been named.
+  - record: xdscope:istiod:counted
+    expr: |
+      xdscope:istiod:named + on (cluster, resource) group_left () (
+        sum by (cluster, resource) (label_replace(last_over_time(pilot_total_xds_rejects[2m]), "resource", "$1", "type", "(.*)"))
+        - sum by (cluster, resource) (xdscope:istiod:named)
+      ) or xdscope:istiod:named
   - record: xdscope:istiod:rejected_at
     expr: |
       (xdscope:istiod:counted > 0 unless xdscope:istiod:counted <= xdscope:istiod:counted:before) * 0 + time()
@@ -807,7 +815,7 @@ groups:
     labels: {severity: critical, problem: GatewayLostListener}
     annotations:
       summary: 'Gateway {{ $labels.namespace }}/{{ $labels.workload }} has lost a listener that carried traffic'
-      description: '{{ $value | humanizePercentage }} of its calls to a service are gone with the listener. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.namespace }}'
+      description: '{{ with printf "xdscope:listener_lost{cluster=%q,namespace=%q,workload=%q}" $labels.cluster $labels.namespace $labels.workload | query | sortByLabel "service" }}Its calls to {{ (first .).Labels.service }} have stopped, and xdscope why takes that name too. {{ end }}Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.namespace }}'
 
   # The same, as faults of the callers' proxies, for `status` and for their own namespaces.
   - record: xdscope:found

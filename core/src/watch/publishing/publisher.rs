@@ -24,6 +24,8 @@ pub struct Publication {
     pub series_dropped: u64,
     /// Each service that has lost an entrance, with the counter to raise for it.
     pub lost_entrances: Vec<(&'static Metric, String)>,
+    /// A moment at which those entrances were still there.
+    pub entrances_stood_at: Millis,
     pub warnings: Vec<String>,
     pub history_changed: bool,
     /// Present when it changed.
@@ -39,6 +41,7 @@ pub struct Publisher {
     pub findings: Findings,
     fingerprints: Fingerprints,
     entrances: Entrances,
+    entrances_stood_at: Millis,
     listener_table: Option<ListenerTable>,
 }
 
@@ -88,6 +91,13 @@ impl Publisher {
             inventory::report(&mut report, snapshot);
             self.fingerprints.report(&mut report, snapshot);
             publication.lost_entrances = self.entrances.lost(snapshot);
+        }
+        if end_of_poll {
+            let as_of = |source| documents.freshness(source).map(|held| held.as_of.steady);
+            let oldest =
+                as_of(Source::Listeners).min(as_of(Source::Routes)).min(as_of(Source::Clusters));
+            publication.entrances_stood_at = self.entrances_stood_at;
+            self.entrances_stood_at = oldest.unwrap_or(self.entrances_stood_at);
         }
         self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 
