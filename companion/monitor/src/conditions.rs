@@ -21,6 +21,9 @@ pub fn complaint<'a>(conditions: impl IntoIterator<Item = &'a Value>) -> Option<
 pub fn reason(holder: &Value) -> String {
     let [word, message] = ["reason", "message"].map(|key| holder[key].as_str().unwrap_or_default());
     let word = if word.chars().all(|c| c.is_ascii_alphabetic()) { word } else { "" };
-    let message = redact::error(&message.replace("backend(", "backend ("), "");
+    // istiod repeats a route's complaint for each of a Gateway's listeners.
+    let mut parts: Vec<&str> = message.split("; ").collect();
+    parts.dedup();
+    let message = redact::error(&parts.join("; ").replace("backend(", "backend ("), "");
     [word, &message].iter().filter(|part| !part.is_empty()).flat_map(|part| [": ", part]).collect()
 }

@@ -53,3 +53,11 @@ pub fn destinations(route: &Value) -> impl Iterator<Item = String> {
     });
     backends.chain(shares.map(move |one| host_id(text(&one["destination"]["host"]), home)))
 }
+
+/// The namespace and name of each of a VirtualService's delegates.
+pub fn delegates_of(root: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let named = items(&root["spec"]["http"]).filter_map(|rule| rule.get("delegate"));
+    named.map(|it| {
+        (text(it.get("namespace").unwrap_or(&root["metadata"]["namespace"])), text(&it["name"]))
+    })
+}

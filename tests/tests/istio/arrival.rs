@@ -187,6 +187,18 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
             expect_once(wait(&mesh, &format!("{object} --timeout {timeout}"))?, status, &[words])?;
         }
     }
+    mesh.apply(&front("*.example.com").replace(r#""api""#, r#""apj""#))?;
+    let lost = ["no server left for VirtualService bound.shop"];
+    expect_once(wait(&mesh, "gateways.networking.istio.io/front --timeout 0s")?, 1, &lost)?;
+    mesh.apply(&front("*.example.com"))?;
+    for (app, status, words) in
+        [("apj", 1, "which has no healthy endpoint"), ("api", 0, "current on 3")]
+    {
+        let patch = json!({"spec": {"workloadSelector": {"labels": {"app": app}}}});
+        mesh.kubernetes
+            .kubectl(&format!("patch serviceentry api -n shop --type merge -p {patch}"))?;
+        expect_once(wait(&mesh, "se/api --timeout 0s")?, status, &[words])?;
+    }
     let without_right = |arguments: &str, paths: &str| {
         let mut command = wait(&mesh, &format!("{arguments} --timeout 0s"))?;
         command.env("FORBIDDEN_PATHS", paths);
@@ -217,11 +229,11 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
 
     // The Service `billing` has no pod again.
     select("none")?;
-    let idle = "now leads to billing.shop, which has no healthy endpoint";
+    let idle = "sends traffic to billing.shop, which has no healthy endpoint";
     let spec = json!({"hosts": ["b.example.com"], "http": [route_to(BILLING.host, None)]});
     mesh.apply(&resource("VirtualService", "new", spec))?;
     expect_once(wait(&mesh, "vs/new --timeout 0s")?, 1, &[idle])?;
-    let unseen = ["Could not check whether", "already led to billing.shop", "you lack the right"];
+    let unseen = ["Could not check whether", "leaves billing.shop with no", "you lack the right"];
     expect_once(without_right("vs/new", "virtualservices")?, 1, &unseen)?;
     expect_once(without_right("vs/new --allow-unknown", "virtualservices")?, 0, &unseen)?;
     for (share, status, words) in [(0, 0, "current on 3 of 3"), (30, 1, idle), (40, 0, "current")] {
@@ -256,6 +268,17 @@ fn replicas_cost_istiod_one_connection_and_a_dead_end_or_a_silent_istiod_does_no
     let delegate = json!({"http": [route_to(BILLING.host, None)]});
     mesh.apply(&resource("VirtualService", "bound", delegate))?;
     expect_once(wait(&mesh, "vs/bound --timeout 0s")?, 1, &["no VirtualService delegates to it"])?;
+    for (name, status, words) in
+        [("buond", 1, "buond.shop does not exist"), ("bound", 0, "current on 3")]
+    {
+        let rules = json!([{"delegate": {"name": name}}, route_to(API.host, None)]);
+        mesh.apply(&resource(
+            "VirtualService",
+            "new",
+            json!({"hosts": ["b.example.com"], "http": rules}),
+        ))?;
+        expect_once(wait(&mesh, "vs/new --timeout 0s")?, status, &[words])?;
+    }
 
     mesh.kubernetes.kubectl("annotate virtualservice billing -n shop note=no-push")?;
     expect_once(wait(&mesh, "vs/billing")?, 0, &["current on 3 of 3"])?;

@@ -46,6 +46,14 @@ fn each_route_is_named_and_a_refused_one_pages_its_namespace_and_fails_wait() ->
     let (has_arrived, report) = ask("wait httproute/store -n team")?;
     ensure!(has_arrived, "{report}");
 
+    for (name, passes) in [("db", false), ("billing", true)] {
+        let only = json!([{"op": "add", "path": "/spec/to/0/name", "value": name}]);
+        mesh.kubernetes
+            .kubectl(&format!("patch referencegrant team -n shop --type json -p {only}"))?;
+        let (has_arrived, report) = ask("wait referencegrant/team -n shop --timeout 5s")?;
+        ensure!(has_arrived == passes && report.contains("RefNotPermitted") != passes, "{report}");
+    }
+
     let alerts = alerts::watch(&[&edge])?;
     mesh.kubernetes.kubectl("delete referencegrant team -n shop")?;
     let page = "ServiceFailingTraffic{service=route:store.team,namespace=team} > 0";

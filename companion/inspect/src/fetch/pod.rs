@@ -144,8 +144,8 @@ impl Pod {
 
     fn kubectl(&self, timeout: Duration) -> Kubectl<'_> {
         let PodOptions { namespace, context, .. } = &self.options;
-        let advice = "check the name, -n and --context, and for a proxy that is not Istio's give \
-                      --admin-port and -c";
+        let advice = "check the name, -n, --context and your rights; a source that is not Istio's \
+                      proxy needs --admin-port and -c";
         Kubectl { namespace: namespace.as_deref(), context: context.as_deref(), timeout, advice }
     }
 

@@ -145,7 +145,11 @@ fn near_miss(arrival: &Arrival<'_>, seen: &Inspected) -> String {
     let names = chains.flat_map(|it| it.get("filter_chain_match").get("server_names").items());
     let near = nearest::typo(&seen.server_name, names.map(|name| (name.text(), ())));
     let near = near.filter(|(name, ())| *name != seen.server_name);
-    near.map(|(name, ())| format!(", and the nearest server name is {name}")).unwrap_or_default()
+    match near {
+        Some((name, ())) => format!(", and the nearest server name is {name}"),
+        None if seen.server_name.is_empty() => String::new(),
+        None => format!(" with the server name {}", seen.server_name),
+    }
 }
 
 fn describe(rule: &Object<'_>) -> String {

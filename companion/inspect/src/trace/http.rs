@@ -13,7 +13,9 @@ use super::normalise::normalised;
 use super::release::Release;
 use super::request::{Request, Scheme};
 use super::walk::Onward;
-use super::{cluster, filters, forwarding, protocol, quantity, route, tunnel, virtual_host};
+use super::{
+    cluster, filters, forwarding, protocol, quantity, redirect, route, tunnel, virtual_host,
+};
 use crate::formats::json::{Json, Object};
 use crate::judge::rejections::{self, RejectionState};
 use crate::judge::routes::existence::{self, Existence};
@@ -38,6 +40,7 @@ pub fn follow<'a>(
     let host_json = virtual_host::select(&table, &request, chain)?;
     let host = host_json.object();
     if route::redirects_to_tls(&host, sent, &request, chain)? {
+        redirect::note_lack_of_https(config, chain);
         return Ok(Onward { request: Ok(request), destinations: Vec::new() });
     }
     let route = route::select(&table, host_json, sent, &request, chain)?;
@@ -53,6 +56,11 @@ pub fn follow<'a>(
     let overrides_alpn =
         filters::pass_http(config, manager, levels, connection, &mut request, chain)?;
     if !route.has("route") {
+        if redirect::is_to_https(&route)
+            && route.get("redirect").get("host_redirect").text().is_empty()
+        {
+            redirect::note_lack_of_https(config, chain);
+        }
         return Ok(Onward { request: Ok(request), destinations: Vec::new() });
     }
     check_timeout(&route, &virtual_service, chain)?;

@@ -1,7 +1,11 @@
-//! Redirects that lead back to themselves.
+//! Redirects that lead back to themselves, or to nothing.
 
+use super::chain::{Chain, LinkKind};
+use super::config::Config;
 use super::request::Request;
 use crate::formats::json::Object;
+use crate::proxy::index::ResourceKind;
+use crate::wording::verdict::Verdict;
 
 /// Browsers give up after about this many.
 const MAX_REDIRECTS: usize = 20;
@@ -14,6 +18,19 @@ pub fn loops_behind_a_balancer(sent: &Request, seen: &Request) -> Option<&'stati
         "it redirects to https in a loop: the request came that way by its x-forwarded-proto, which \
          is overwritten as no hop is trusted (xff_num_trusted_hops, or numTrustedProxies in Istio)",
     )
+}
+
+/// Something in front of a gateway may end TLS, so this only warns.
+pub fn note_lack_of_https(config: &Config<'_>, chain: &mut Chain) {
+    let proxy = config.proxy;
+    let is_gateway = proxy.istio_node().is_some_and(|node| node.is_gateway());
+    let mut listeners = proxy.index().active(ResourceKind::Listener);
+    if is_gateway
+        && !listeners.any(|it| it.mentions("DownstreamTlsContext") || it.mentions("server_names"))
+    {
+        let why = "no listener of this gateway takes TLS, so the redirect fails unless something else serves HTTPS";
+        chain.add(LinkKind::Listener, "", Verdict::Warn, why);
+    }
 }
 
 pub fn is_to_https(route: &Object<'_>) -> bool {

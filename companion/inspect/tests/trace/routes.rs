@@ -193,3 +193,15 @@ fn a_redirect_breaks_the_chain_only_where_it_never_ends() {
         proxy.trace(&format!("http://pay/{target}")).is_whole();
     }
 }
+
+#[test]
+fn a_redirect_to_https_is_doubted_on_a_gateway_that_takes_no_tls() {
+    let routes = json!([{"match": {"prefix": "/"}, "redirect": {"https_redirect": true}}]);
+    let mut gateway = Saved::sidecar().replacing("sidecar~", "router~").with_routes(routes);
+    gateway.trace("http://pay/").is_whole();
+    gateway.list("dynamic_listeners").retain(|one| one["name"] == "0.0.0.0_80");
+    gateway
+        .trace("http://pay/")
+        .ends("complete", "listener")
+        .says("no listener of this gateway takes TLS");
+}

@@ -12,6 +12,7 @@ use super::neighbours::{GRPC_ROUTES, HTTP_ROUTES, Neighbours};
 use super::standing::{BlindSpot, Round};
 use super::{binding, stranded};
 use crate::conditions;
+use crate::hosts::{destinations, referred_to};
 
 /// Notes why each of the edited objects is not in force or has put a route out of force, and of
 /// which that cannot be told.
@@ -26,6 +27,7 @@ pub fn judge(edits: &[Edit], neighbours: &Neighbours<'_>, round: &mut Round) -> 
                 broken => Ok(broken),
             },
             "Gateway" => stranded::routes(edit, neighbours),
+            "ReferenceGrant" => dropped_route(edit, neighbours),
             "Service" => stranded::pods(edit, neighbours),
             title if title.ends_with("Route") => Ok(refusal(&stored()?)),
             _ => Ok(None),
@@ -60,7 +62,7 @@ fn broken_listener(gateway: &Value) -> Option<String> {
     })
 }
 
-/// A route that this Gateway has refused since the edit.
+/// A route that this Gateway has refused since the edit, or that has lost the use of this grant.
 fn dropped_route(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
     let mut routes = neighbours.list(HTTP_ROUTES, None, &[])?;
     routes.extend(neighbours.list(GRPC_ROUTES, None, &[])?);
@@ -69,8 +71,17 @@ fn dropped_route(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<Stri
             ["name", "namespace"].map(|key| route["metadata"][key].as_str().unwrap_or_default());
         let entries = items(&route["status"]["parents"]).filter(|entry| {
             let parent = &entry["parentRef"];
-            parent["name"] == edit.object.name
-                && parent["namespace"].as_str().unwrap_or(home) == edit.object.namespace
+            match edit.object.kind.title {
+                "Gateway" => {
+                    referred_to(parent, home)
+                        == format!("{}.{}", edit.object.name, edit.object.namespace)
+                }
+                _ => {
+                    items(&entry["conditions"]).any(|one| one["reason"] == "RefNotPermitted")
+                        && destinations(route)
+                            .any(|id| id.rsplit('.').next() == Some(&edit.object.namespace))
+                }
+            }
         });
         let is_new = |one: &&Value| {
             one["lastTransitionTime"].as_str().and_then(edit::seconds_of) >= Some(edit.time)

@@ -115,8 +115,6 @@ impl Edit {
         let applied = applied.and_then(|json| serde_json::from_str::<Value>(json).ok());
         let is_as_applied = applied.is_some_and(|applied| applied["spec"] == stored["spec"]);
         let written = last_write(metadata);
-        let mut texts = BTreeSet::from([name.to_owned()]);
-        collect_texts(&stored["spec"], &mut texts);
         Ok(Self {
             object: Object { kind, name: name.to_owned(), namespace },
             time: written.or(seconds_of(text("creationTimestamp"))).unwrap_or_default(),
@@ -124,7 +122,7 @@ impl Edit {
             resource_version: text("resourceVersion")
                 .parse()
                 .context("it has no resource version")?,
-            texts,
+            texts: texts_of(stored),
             stored: stored.clone(),
         })
     }
@@ -149,6 +147,13 @@ fn last_write(metadata: &Value) -> Option<f64> {
     let managers = metadata["managedFields"].as_array().filter(|_| metadata["generation"] != 1)?;
     let of_spec = managers.iter().filter(|manager| manager["fieldsV1"].get("f:spec").is_some());
     of_spec.filter_map(|manager| seconds_of(manager["time"].as_str()?)).reduce(f64::max)
+}
+
+pub fn texts_of(object: &Value) -> BTreeSet<String> {
+    let mut texts = BTreeSet::new();
+    collect_texts(&object["metadata"]["name"], &mut texts);
+    collect_texts(&object["spec"], &mut texts);
+    texts
 }
 
 fn collect_texts(part: &Value, texts: &mut BTreeSet<String>) {

@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use serde_json::Value;
+use xdscope_console::names;
 use xdscope_inspect::fetch::Kubectl;
 use xdscope_inspect::fetch::api_server::{ApiServer, MAX_LISTED, Query};
 use xdscope_inspect::formats::json::tree::text;
@@ -67,6 +68,13 @@ impl<'a> Neighbours<'a> {
         read().with_context(|| {
             format!("cannot list {} in {}", kind.1, place.unwrap_or("all namespaces"))
         })
+    }
+
+    /// The names are as a user wrote them in some object, and so may be ones that nothing can have.
+    pub fn named(&self, kind: Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
+        let Ok(place) = names::namespace(namespace) else { return Ok(None) };
+        let mut all = self.list(kind, Some(&place), &[])?.into_iter();
+        Ok(all.find(|one| one["metadata"]["name"] == name))
     }
 
     /// The object with the spec that the edit replaced. It is null for one that the edit made.

@@ -5,26 +5,34 @@
 //! the version before the edit still reached counts, unless that version cannot be read.
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use xdscope_inspect::formats::json::tree::text;
 
 use super::binding;
 use super::edit::Edit;
 use super::neighbours::{Neighbours, PODS, VIRTUAL_SERVICES, WORKLOAD_ENTRIES};
 
+fn has_pod(
+    labels: &Map<String, Value>,
+    place: Option<&str>,
+    neighbours: &Neighbours<'_>,
+) -> Result<bool> {
+    let pairs = labels.iter().map(|(key, value)| format!("{key}={}", text(value)));
+    let selector = Vec::from_iter(pairs).join(",");
+    Ok(!neighbours.list(PODS, place, &[("labelSelector", &selector)])?.is_empty())
+}
+
 /// A Service with no selector gets its endpoints in some other way.
 fn selects_nothing(service: &Value, neighbours: &Neighbours<'_>) -> Result<bool> {
     let Some(labels) = service["spec"]["selector"].as_object() else { return Ok(false) };
-    let pairs = labels.iter().map(|(key, value)| format!("{key}={}", text(value)));
-    let (selector, place) =
-        (Vec::from_iter(pairs).join(","), service["metadata"]["namespace"].as_str());
+    let place = service["metadata"]["namespace"].as_str();
     // The API server does not select by the labels in a WorkloadEntry's spec.
     let has_the_labels = |entry: &Value| {
         labels.iter().all(|(key, value)| {
             [&entry["spec"], &entry["metadata"]].iter().any(|it| it["labels"][key] == *value)
         })
     };
-    Ok(neighbours.list(PODS, place, &[("labelSelector", &selector)])?.is_empty()
+    Ok(!has_pod(labels, place, neighbours)?
         && !neighbours.list(WORKLOAD_ENTRIES, place, &[])?.iter().any(has_the_labels))
 }
 
@@ -40,19 +48,28 @@ pub fn pods(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> 
 
 pub fn routes(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
     let own = (edit.object.namespace.as_str(), edit.object.name.as_str());
+    let served_by = |gateway: &Value, routes: &[Value]| {
+        let runs = match gateway["spec"]["selector"].as_object() {
+            Some(labels) if !routes.is_empty() => has_pod(labels, None, neighbours)?,
+            _ => true,
+        };
+        anyhow::Ok(Vec::from_iter(
+            routes.iter().filter(|it| runs && binding::serves(gateway, it)).cloned(),
+        ))
+    };
     let mut unserved = neighbours.list(VIRTUAL_SERVICES, None, &[])?;
-    unserved.retain(|route| {
-        binding::gateways_of(route).any(|one| one == own) && !binding::serves(&edit.stored, route)
-    });
+    unserved.retain(|route| binding::gateways_of(route).any(|one| one == own));
+    let served = served_by(&edit.stored, &unserved)?;
+    unserved.retain(|route| !served.contains(route));
     if !unserved.is_empty()
         && let Ok(before) = neighbours.version_before(edit)
     {
-        unserved.retain(|route| binding::serves(&before, route));
+        unserved = served_by(&before, &unserved)?;
     }
     Ok(unserved.first().map(|lost| {
         let [name, home] = ["name", "namespace"].map(|key| text(&lost["metadata"][key]));
         format!(
-            "has no server left for VirtualService {name}.{home}; correct its servers, or unbind that"
+            "has no server left for VirtualService {name}.{home}; correct its selector and servers, or unbind that"
         )
     }))
 }

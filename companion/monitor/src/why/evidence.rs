@@ -113,9 +113,15 @@ impl Evidence<'_> {
     /// The target's failures, the one that most needs explaining first.
     pub fn failures_of(&self, scope: &Scope) -> Vec<Failure> {
         let mut all = self.failures();
-        all.retain(|failure| scope.has_failure(failure, &self.store));
         let flows =
             || self.flows.all.iter().filter(|flow| flow.is_failing() && scope.has_flow(flow));
+        // A request that reached no cluster is logged under the public name that its client used.
+        let is_by_front = |failure: &Failure| {
+            failure.seen.cluster.is_empty()
+                && scope.is_reached_as(&failure.seen.host)
+                && flows().any(|flow| failure.is_in(flow))
+        };
+        all.retain(|failure| scope.has_failure(failure, &self.store) || is_by_front(failure));
         let is_shown = |flow: &Flow| {
             let mut current = all.iter().filter(|failure| failure.standing > Standing::Recent);
             current.any(|failure| failure.is_in(flow) && failure.result() == flow.main_result())

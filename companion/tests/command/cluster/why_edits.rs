@@ -309,3 +309,81 @@ fn another_hosts_route_on_the_same_gateway_is_not_named() -> Result<()> {
     assert_eq!(changes(&shop.why("deploy/web")?), ["edited HTTPRoute cart"]);
     Ok(())
 }
+
+#[test]
+fn a_grant_counts_only_for_its_own_service_and_two_edits_of_one_object_are_both_shown() -> Result<()>
+{
+    let mut shop = Shop::open()?;
+    shop.serve_as_gateway()?;
+    for name in ["cart", "search"] {
+        let (id, to) = (format!("{name}.shop"), json!([{"kind": "Service", "name": name}]));
+        shop.api.create("referencegrants", &id, DAY, json!({"spec": {"to": to}}));
+    }
+    shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, narrow_match);
+    shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
+        route["spec"]["hostnames"][0] = "crat.example.com".into()
+    });
+    shop.api.edit("referencegrants", "search.shop", JUST_BEFORE, |grant| {
+        grant["spec"]["to"][0]["name"] = "other".into()
+    });
+    shop.log("web-1", ONSET, "reason=no_route count=9 direction=outbound host=cart.example.com")?;
+    let report = shop.why("deploy/web")?;
+    assert_eq!(changes(&report), ["edited HTTPRoute cart"]);
+    let fields = report.json["changes"][0]["fields"].to_string();
+    assert!(fields.contains("hostnames") && fields.contains("matches"), "{fields}");
+    Ok(())
+}
+
+#[test]
+fn a_delegate_that_gains_hosts_is_named_and_one_of_another_root_is_not() -> Result<()> {
+    let mut shop = Shop::open()?;
+    for name in ["cart", "search"] {
+        let (root, team) = (format!("{name}.shop"), format!("{name}-team"));
+        shop.api.create(
+            "virtualservices",
+            &format!("{team}.shop"),
+            DAY,
+            json!({"spec": {"http": []}}),
+        );
+        shop.api.edit("virtualservices", &root, Some(DAY), |it| {
+            it["spec"]["http"] = json!([{"delegate": {"name": team}}])
+        });
+    }
+    for id in ["cart-team.shop", "search-team.shop"] {
+        shop.api
+            .edit("virtualservices", id, JUST_BEFORE, |it| it["spec"]["hosts"] = json!(["search"]));
+    }
+    shop.log("web-1", ONSET, "reason=no_route count=9 direction=outbound host=cart")?;
+    assert_eq!(changes(&shop.why("deploy/web")?), ["edited VirtualService cart-team"]);
+    Ok(())
+}
+
+#[test]
+fn an_undated_deletion_comes_after_a_later_edit_that_explains_the_same_update() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    shop.api.create("sidecars", "old.shop", DAY, json!({"spec": {"egress": [{"hosts": ["*/*"]}]}}));
+    shop.api.delete("sidecars", "old.shop");
+    shop.api.edit("services", "cart.shop", JUST_BEFORE, |it| {
+        it["spec"]["ports"][0]["port"] = 81.into()
+    });
+    assert_eq!(changes(&shop.why("deploy/web")?)[0], "edited Service cart");
+    Ok(())
+}
+
+#[test]
+fn a_services_own_edit_comes_before_a_later_one_of_another_service_on_its_pods() -> Result<()> {
+    let mut shop = Shop::open()?;
+    let spec = json!({"selector": {"app": "cart"}, "ports": [{"port": 80}]});
+    shop.api.create("services", "cart-admin.shop", DAY, json!({"spec": spec}));
+    for id in ["cart.shop", "cart-admin.shop"] {
+        shop.api.edit("services", id, JUST_BEFORE, |it| {
+            it["spec"]["ports"][0]["appProtocol"] = "grpc".into()
+        });
+    }
+    let words =
+        format!("reason=protocol_error count=9 direction=outbound host=cart cluster={CART}");
+    shop.log("web-1", ONSET, &words)?;
+    assert_eq!(changes(&shop.why("deploy/web")?)[0], "edited Service cart");
+    Ok(())
+}

@@ -129,6 +129,7 @@ impl Shop {
     /// `web-1` runs the Gateway `edge`, and an HTTPRoute leads from `NAME.example.com` to each Service.
     pub fn serve_as_gateway(&mut self) -> Result<()> {
         let dump = saved("dump.json").replace("sidecar~", "router~");
+        let dump = dump.replace("2026-12-26T11:11:59.648Z", &ago(ONSET + 1));
         self.cluster.write("web-1/config_dump?include_eds", &dump)?;
         self.api.edit("pods", "web-1.shop", None, |pod| {
             pod["metadata"]["labels"]["gateway.networking.k8s.io/gateway-name"] = "edge".into()

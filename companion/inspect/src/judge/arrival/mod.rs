@@ -139,16 +139,16 @@ impl Running {
         served
     }
 
-    /// The hosts to which a route sends traffic, and of which no cluster has a healthy endpoint.
+    /// The hosts to which a route sends traffic, at a port where they have no healthy endpoint.
     pub fn idle_hosts(&self) -> BTreeSet<&str> {
         let loaded = tables::loaded_clusters(&self.proxy);
         let (mut wanted, mut served) = (BTreeSet::new(), BTreeSet::new());
         for (cluster, endpoints) in with_endpoints(&self.proxy.snapshot).unwrap_or_default() {
-            let host = ClusterName::parse(&cluster.name).map(|name| name.host);
+            let host = ClusterName::parse(&cluster.name).map(|name| (name.host, name.port));
             wanted.extend(host.filter(|_| loaded.contains(&cluster.name)));
             served.extend(host.filter(|_| endpoints.healthy > 0));
         }
-        &wanted - &served
+        wanted.difference(&served).map(|(host, _)| *host).collect()
     }
 
     fn dead_ends(&self) -> Vec<DeadEnd> {

@@ -60,7 +60,8 @@ pub fn of(route: &Object<'_>, host: &Object<'_>) -> Option<StandIn> {
     let (cause, is_certain) = match (status, owner.map(|owner| owner.is_gateway_api())) {
         (500, Some(true)) => (
             format!(
-                "{subject} has a backend, filter or policy that is absent, not allowed or invalid"
+                "{subject} has a backend, filter or policy that is absent, not allowed or invalid, \
+                 or no backend with a weight"
             ),
             true,
         ),

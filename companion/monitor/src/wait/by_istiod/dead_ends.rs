@@ -9,17 +9,19 @@ use xdscope_inspect::judge::arrival::DeadEnd;
 use crate::wait::edit::Edit;
 use crate::wait::kinds::Role;
 
-/// `missing_before` holds the clusters that routes lacked before the edit, where that is known.
+/// `missing_before` holds the clusters that routes lacked before the edit, and `earlier_texts` those
+/// of the object's version then, where they are known.
 pub fn is_left_by(
     edit: &Edit,
     dead_end: &DeadEnd,
     missing_before: Option<&BTreeSet<String>>,
+    earlier_texts: Option<&BTreeSet<String>>,
 ) -> bool {
     let cluster = ClusterName::parse(&dead_end.target);
     if edit.object.kind.role == Role::Policy {
         return false;
     } else if edit.texts.contains(&dead_end.target)
-        || cluster.as_ref().is_some_and(|one| is_named_by(edit, one))
+        || cluster.as_ref().is_some_and(|one| is_named_by(edit, &edit.texts, one))
     {
         return true;
     }
@@ -28,6 +30,9 @@ pub fn is_left_by(
     dead_end.is_missing
         && match (missing_before, edit.object.kind.title) {
             (Some(before), _) => !before.contains(&dead_end.target),
+            (None, "DestinationRule" | "ServiceEntry") if earlier_texts.is_some() => cluster
+                .zip(earlier_texts)
+                .is_some_and(|(one, texts)| is_named_by(edit, texts, &one)),
             (None, "DestinationRule") => {
                 !subset.is_empty() && host.contains(&format!(".{}.svc.", edit.object.namespace))
             }
@@ -37,7 +42,7 @@ pub fn is_left_by(
 }
 
 /// A route names its subset too, and a rule answers for every subset of its host.
-fn is_named_by(edit: &Edit, cluster: &ClusterName<'_>) -> bool {
+fn is_named_by(edit: &Edit, texts: &BTreeSet<String>, cluster: &ClusterName<'_>) -> bool {
     let names_host = |text: &String| {
         let Some(rest) = cluster.host.strip_prefix(text.as_str()) else {
             return text
@@ -46,12 +51,11 @@ fn is_named_by(edit: &Edit, cluster: &ClusterName<'_>) -> bool {
         };
         let namespace = rest.strip_prefix('.').and_then(|rest| rest.split_once(".svc."));
         rest.is_empty()
-            || namespace
-                .is_some_and(|(own, _)| own == edit.object.namespace || edit.texts.contains(own))
+            || namespace.is_some_and(|(own, _)| own == edit.object.namespace || texts.contains(own))
     };
     let is_route = edit.object.kind.role == Role::Routing;
-    edit.texts.iter().any(names_host)
-        && (!is_route || cluster.subset.is_empty() || edit.texts.contains(cluster.subset))
+    texts.iter().any(names_host)
+        && (!is_route || cluster.subset.is_empty() || texts.contains(cluster.subset))
 }
 
 #[cfg(test)]
@@ -66,7 +70,7 @@ mod tests {
         let edit =
             Edit { texts: set(texts), ..Edit::given(&Named::parse(object).unwrap(), "shop", 0.0) };
         let dead_end = DeadEnd { target: cluster.into(), is_missing: true, account: String::new() };
-        is_left_by(&edit, &dead_end, before.map(set).as_ref())
+        is_left_by(&edit, &dead_end, before.map(set).as_ref(), None)
     }
 
     #[test]
@@ -82,6 +86,15 @@ mod tests {
         assert!(!blames("vs/a", &["pay", "v1"], PAY_V2, None));
         assert!(!blames("vs/a", &["pay"], "outbound|80||pay.bank.svc.cluster.local", None));
         assert!(!blames("ap/a", &["pay", "v2"], PAY_V2, Some(&[])));
+    }
+
+    #[test]
+    fn a_rule_that_can_be_read_as_it_was_answers_only_for_the_host_that_it_then_named() {
+        let edit = Edit::given(&Named::parse("dr/a").unwrap(), "shop", 0.0);
+        let dead_end = DeadEnd { target: PAY_V2.into(), is_missing: true, account: String::new() };
+        let having_named =
+            |host: &str| is_left_by(&edit, &dead_end, None, Some(&[host.into()].into()));
+        assert_eq!([having_named("pay"), having_named("cart")], [true, false]);
     }
 
     #[test]

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde_json::Value;
 use xdscope_inspect::fetch::istiod::{Istiods, ProxyStatus, Roll};
 use xdscope_inspect::fetch::parallel;
 
@@ -20,7 +21,7 @@ use self::roster::Roster;
 use self::workload::{Goal, Workload};
 use super::acceptance;
 use super::claims::Claim;
-use super::edit::{ANSWER_WITHIN, Edit};
+use super::edit::{ANSWER_WITHIN, Edit, texts_of};
 use super::kinds::Role;
 use super::neighbours::Neighbours;
 use super::scraped::Scraped;
@@ -69,11 +70,21 @@ impl<'a> ByIstiod<'a> {
             scraped.map(|scraped| scraped.missing_clusters(latest)).transpose()?.flatten();
         let extras = Role::extras(edits.iter().map(|edit| edit.object.kind.role));
         let neighbours = Neighbours::new(context);
+        let (mut new_backends, mut earlier_texts) = (Vec::new(), Vec::new());
+        for edit in edits {
+            let before = match edit.object.kind.role {
+                Role::Routing | Role::Destination => neighbours.version_before(edit),
+                _ => Ok(Value::Null),
+            };
+            new_backends.push(NewBackends::of(edit, &before));
+            earlier_texts.push(before.ok().as_ref().map(texts_of));
+        }
         Ok(Self {
             goal: Goal {
                 edits,
                 claims: edits.iter().map(Claim::all_of).collect(),
-                new_backends: edits.iter().map(|edit| NewBackends::of(edit, &neighbours)).collect(),
+                new_backends,
+                earlier_texts,
                 extras,
                 missing_before,
             },

@@ -37,6 +37,8 @@ pub struct Goal<'a> {
     /// Those of each edit.
     pub claims: Vec<Vec<Claim>>,
     pub new_backends: Vec<NewBackends>,
+    /// Those of the version before each edit, where that could be read.
+    pub earlier_texts: Vec<Option<BTreeSet<String>>>,
     pub extras: Extras,
     /// The clusters that routes lacked before the edits, where that is known.
     pub missing_before: Option<BTreeSet<String>>,
@@ -213,7 +215,7 @@ fn judge(
     if let Some(worst) = unapplied.iter().min_by_key(|one| one.reason.is_none()) {
         return Standing::Straggler(account_of(worst));
     }
-    for (edit, backends) in goal.edits.iter().zip(&goal.new_backends) {
+    for (at, edit) in goal.edits.iter().enumerate() {
         // A Telemetry object writes the settings of Istio's own filters, without naming their type.
         let is_written = |text: &str| {
             edit.texts.contains(text)
@@ -230,18 +232,18 @@ fn judge(
                 ));
             }
         }
-        let before = goal.missing_before.as_ref();
+        let (before, texts) = (goal.missing_before.as_ref(), goal.earlier_texts[at].as_ref());
         if let Some(dead_end) =
-            dead_ends.iter().find(|one| dead_ends::is_left_by(edit, one, before))
+            dead_ends.iter().find(|one| dead_ends::is_left_by(edit, one, before, texts))
         {
             return Standing::Straggler(format!(
                 "has the edit, and a route leads nowhere: {}",
                 dead_end.account
             ));
         }
-        if let Some(host) = idle.iter().find(|host| backends.surely_has(host)) {
+        if let Some(host) = idle.iter().find(|host| goal.new_backends[at].surely_has(host)) {
             return Standing::Straggler(format!(
-                "has the edit, and a route now leads to {host}, which has no healthy endpoint"
+                "has the edit, and sends traffic to {host}, which has no healthy endpoint"
             ));
         }
         let own = Owner::named(edit.object.kind.title, &edit.object.name, &edit.object.namespace);

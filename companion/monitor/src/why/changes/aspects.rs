@@ -98,7 +98,7 @@ impl Aspect {
                 "VirtualService match hosts gateways, Route, Service, ConfigMap, Workload labels",
             ],
             Self::Endpoints => [
-                "Service selector targetPort, DestinationRule labels, VirtualService destination, \
+                "Service selector port targetPort, DestinationRule labels, VirtualService destination, \
                  Workload replicas labels, ServiceEntry, WorkloadEntry, Route backendRefs",
                 "Workload template, DestinationRule, Service, VirtualService match",
             ],

@@ -136,8 +136,8 @@ impl Field {
     fn shown(&self, value: &Value) -> String {
         let Some(text) = value.as_str() else { return value.to_string() };
         let has = |keys: &[&str]| self.path.iter().any(|key| keys.contains(&key.as_str()));
-        let is_name =
-            self.path.last().is_some_and(|key| SHOWN.split(' ').any(|known| known == key));
+        let key = self.path.last().map(|key| key.trim_start_matches("networking.istio.io/"));
+        let is_name = SHOWN.split(' ').any(|known| Some(known) == key);
         match () {
             () if redact::shows_values() => text.to_owned(),
             () if has(&["headers", "withoutHeaders", "queryParams"]) => MARK.to_owned(),

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use xdscope_core::istio::{self, ClusterName};
-use xdscope_core::traffic::calls::REDIRECT_LOOP;
 use xdscope_inspect::proxy::Proxy;
 
 use crate::gateway_reference;
-use crate::hosts::{covers, host_id};
+use crate::hosts::{covers, delegates_of, host_id};
 use crate::why::objects::kinds::{GATEWAY_API, GATEWAY_LABEL, Role};
 use crate::why::objects::{Object, Store, items, selects, text, values_at};
 use crate::why::traffic::{Failure, Replay, is_waypoint, name_of};
@@ -25,6 +24,7 @@ pub struct Path {
     pub named: BTreeSet<(&'static str, String)>,
     /// The Gateways that the caller runs, as `NAME.NAMESPACE`.
     gateways: BTreeSet<String>,
+    delegates: BTreeSet<String>,
     pub is_from_gateway: bool,
     /// The pod whose proxy saw the failure, as `POD.NAMESPACE`.
     place: String,
@@ -49,7 +49,7 @@ impl Path {
         );
         // With no request to go by, any route for one of the service's names may have taken it.
         let mut wanted = hosts.clone();
-        if ["", REDIRECT_LOOP].contains(&failure.result()) {
+        if !failure.is_logged && seen.cluster.is_empty() {
             wanted.extend(store.names_leading_to(&hosts));
         }
         // A request that no listener took reached no host, but a waypoint has a filter chain for each.
@@ -96,7 +96,7 @@ impl Path {
         let members = caller.iter().chain(&servers).chain(services).chain(routes);
         let members = members.map(Object::namespace);
         let namespaces = members.chain([failure.namespace.as_str(), &store.root_namespace]);
-        Self {
+        let mut path = Self {
             namespaces: namespaces.map(str::to_owned).collect(),
             is_from_gateway: node.map_or(!gateways.is_empty(), |node| node.is_gateway()),
             place: failure.place(),
@@ -107,7 +107,15 @@ impl Path {
             servers,
             named,
             gateways,
-        }
+            delegates: BTreeSet::new(),
+        };
+        // A request that found no route may have been meant for any delegate of its host.
+        let roots = store.current("VirtualService").filter(|_| seen.cluster.is_empty());
+        let roots =
+            roots.filter(|it| delegates_of(&it.json).next().is_some() && path.has(it, store));
+        let delegates = roots.flat_map(|root| delegates_of(&root.json));
+        path.delegates = delegates.map(|(home, name)| format!("{name}.{home}")).collect();
+        path
     }
 
     pub fn passes_through(&self, proxy: &Proxy) -> bool {
@@ -151,7 +159,7 @@ impl Path {
                     .collect();
                 let is_delegate = object.spec().get("hosts").is_none();
                 match gateway {
-                    _ if is_delegate => has_host(),
+                    _ if is_delegate => has_host() || self.delegates.contains(&object.id()),
                     Some(_) => bound.iter().any(|id| self.gateways.contains(id)) && is_wanted(),
                     None => (bound.is_empty() || bound.contains(&"mesh".to_owned())) && has_host(),
                 }
@@ -174,7 +182,16 @@ impl Path {
             }
             ("DestinationRule" | "BackendTLSPolicy", _) => has_host(),
             ("ReferenceGrant", _) => {
-                gateway.is_some() && self.namespaces.contains(object.namespace())
+                let is_needed =
+                    |to: &Value| match to["name"].as_str().filter(|_| to["kind"] == "Service") {
+                        Some(name) => self.wanted.contains(&host_id(name, object.namespace())),
+                        None => true,
+                    };
+                let mut own = store.ever("Gateway").filter(|it| self.gateways.contains(&it.id()));
+                gateway.is_some()
+                    && own.any(|it| it.kind.group == GATEWAY_API)
+                    && self.namespaces.contains(object.namespace())
+                    && items(&object.spec()["to"]).any(is_needed)
             }
             ("Namespace", _) => self.namespaces.contains(object.namespace()),
             (_, Role::Mesh) => true,

@@ -1,7 +1,5 @@
 //! Weighs each edit on the failing path by how well it explains the failure, and by its time.
 
-use std::collections::BTreeSet;
-
 use xdscope_inspect::proxy::Proxy;
 
 use super::aspects::{Aspect, Fit};
@@ -55,7 +53,7 @@ struct Candidate {
     restores: bool,
 }
 
-/// Each object appears once.
+/// Each object appears once, with the fields of all its likely edits.
 pub fn rank(
     finding: &Finding,
     proxies: &[Proxy],
@@ -88,7 +86,10 @@ pub fn rank(
     let direct = candidates
         .iter()
         .filter(|one| one.fit == Fit::Direct && one.change.score > DIRECT - 2.0 * SIGN);
-    let last_direct = direct.map(|one| one.change.object.version()).max();
+    let last_direct = direct.clone().map(|one| one.change.object.version()).max();
+    let dated = direct.filter(|one| one.change.when.by.is_some() && !one.restores);
+    let dated: Vec<_> =
+        dated.map(|one| (one.change.object.version(), one.change.when.latest)).collect();
     // With no request to replay, a status, Envoy's own refusal of every call, or the end of all
     // calls shows it as well.
     let is_refusal = |one| [Aspect::Routing, Aspect::Cluster, Aspect::Authorization].contains(one);
@@ -114,6 +115,16 @@ pub fn rank(
         if is_repair {
             change.score -= 4.0 * SIGN;
         }
+        // An edit with no recorded time is dated by a proxy's update, which a later edit may have caused.
+        let took_its_time = |&(version, time): &(u64, f64)| {
+            version > change.object.version() && (time - change.when.latest).abs() <= AT_ONCE
+        };
+        if change.when.by.is_none()
+            && change.object.version() > 0
+            && dated.iter().any(took_its_time)
+        {
+            change.score -= 1.5 * SIGN;
+        }
         let outlived = worked_until.map_or(0.0, |until| until - in_force_from(&change, finding));
         change.score -= SIGN * (outlived / OUTLIVED_PER_SIGN).clamp(0.0, MAX_OUTLIVED_SIGNS);
         // Beside a broken link, an edit that only may have a hand in it needs one more sign.
@@ -130,11 +141,16 @@ pub fn rank(
         by_score.then(b.object.version().cmp(&a.object.version()))
     });
     let least = changes.first().map_or(0.0, |first| first.score - 2.0 * SIGN).max(0.0);
-    let mut seen = BTreeSet::new();
-    changes.retain(|one| {
-        one.score > least && seen.insert((one.object.kind.resource(), one.object.id()))
-    });
-    changes
+    let key = |one: &Change| (one.object.kind.resource(), one.object.id());
+    let mut merged: Vec<Change> = Vec::new();
+    for change in changes {
+        match merged.iter_mut().find(|first| key(first) == key(&change)) {
+            Some(first) if change.is_likely => first.fields.extend(change.fields),
+            None if change.score > least => merged.push(change),
+            _ => {}
+        }
+    }
+    merged
 }
 
 fn weigh(

@@ -1,6 +1,7 @@
 //! Counts what speaks for an edit and against it, apart from its kind and its time.
 
 use serde_json::Value;
+use xdscope_inspect::fetch::ISTIO_CONTAINER;
 
 use super::aspects::{Aspect, Fit};
 use super::difference::Difference;
@@ -44,12 +45,13 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
         && finding.aspects.iter().any(|one| [Aspect::Listening, Aspect::Routing].contains(one));
     let is_abroad =
         !path.namespaces.contains(object.namespace()) && !path.names(object) && !is_bound;
-    // Another Service on the same pods bears only on how those take connections.
+    // Another Service on the same pods bears only on how their sidecars take connections.
     let is_at_caller = is_at_caller(finding);
     let is_neighbour = object.kind.title == "Service"
-        && is_at_caller
         && !path.hosts.contains(&object.id())
         && path.servers.iter().any(|pod| object.is_served_by(pod));
+    let has_sidecar =
+        path.servers.iter().any(|pod| pod.containers().any(|it| it == ISTIO_CONTAINER));
     // One caller's own pods cannot be why the others fail.
     let is_own = |pod: &Object| is_of(pod, object);
     let is_one_callers = finding.is_shared
@@ -63,7 +65,10 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
         && !finding.deciding().is_inbound()
         && path.servers.iter().any(is_own)
         && !path.caller.iter().any(is_own);
-    let is_foreign = is_abroad || is_neighbour || is_one_callers || is_out_of_reach;
+    let is_foreign = is_abroad
+        || (is_neighbour && (is_at_caller || !has_sidecar))
+        || is_one_callers
+        || is_out_of_reach;
     let signs = match (edit.action, on_path.as_slice()) {
         (Action::Deleted, _) if object.kind.is_only_labelled() && finding.emptied.is_none() => {
             return None;
@@ -75,7 +80,7 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
         (Action::Edited, [false]) if path.may_have_lost(object, store) => 0.0,
         _ => return None,
     };
-    Some(if is_foreign { signs - 2.0 } else { signs })
+    Some(if is_foreign { signs - 2.0 } else { signs - f64::from(is_neighbour) })
 }
 
 /// A status may put the blame on another kind, as a route does on a missing ReferenceGrant.

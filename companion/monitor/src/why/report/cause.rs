@@ -1,7 +1,7 @@
 //! Why the request failed, in words.
 
 use serde::Serialize;
-use xdscope_core::traffic::calls::{DIRECT_RESPONSE, REDIRECT_LOOP};
+use xdscope_core::traffic::calls::{DIRECT_RESPONSE, REDIRECTED};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::proxy::Proxy;
 
@@ -137,8 +137,8 @@ fn without_link(failure: &Failure, proxies: &[Proxy]) -> String {
         Some(reason) => reason.meaning(),
         None if failure.is_error_answer() => "The upstream answered with an error",
         None if failure.result() == DIRECT_RESPONSE => "A route answers with an error of its own",
-        None if failure.result() == REDIRECT_LOOP => {
-            "A route redirects requests to where they came from"
+        None if failure.result() == REDIRECTED => {
+            "A route redirects requests to the same host and path, and they never arrive"
         }
         None => "A listener, a host name or a route has gone or changed, so calls no longer arrive",
     };

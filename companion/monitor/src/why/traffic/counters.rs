@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use xdscope_core::istio::{self, ClusterName};
 use xdscope_core::metrics::catalog::SERVICE_CALLS;
 use xdscope_core::metrics::{Label, Metric};
-use xdscope_core::traffic::calls::{ERROR_ANSWER, INBOUND, OK, REDIRECT_LOOP};
+use xdscope_core::traffic::calls::{ERROR_ANSWER, INBOUND, OK, REDIRECTED};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::formats::endpoints::{Counters, Endpoint};
@@ -59,16 +59,11 @@ pub fn lost_calls(
     let count = |host: &str, result: &str| rising.get(&[host, result].map(str::to_owned)).copied();
     let lost = worked.filter(move |host| *host != INBOUND && count(host, OK).is_none());
     lost.flat_map(move |host| {
-        [ERROR_ANSWER, REDIRECT_LOOP, Reason::NoAnswer.name()].into_iter().filter_map(
-            move |result| {
-                let count = count(host, result).filter(|count| *count > 1)?;
-                let (host, reason) = (host.to_owned(), Reason::named(result));
-                Some((
-                    LoggedFailure { host, reason, count, ..Default::default() },
-                    result.to_owned(),
-                ))
-            },
-        )
+        [ERROR_ANSWER, REDIRECTED, Reason::NoAnswer.name()].into_iter().filter_map(move |result| {
+            let count = count(host, result).filter(|count| *count > 1)?;
+            let (host, reason) = (host.to_owned(), Reason::named(result));
+            Some((LoggedFailure { host, reason, count, ..Default::default() }, result.to_owned()))
+        })
     })
 }
 
