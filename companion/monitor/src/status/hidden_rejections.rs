@@ -13,7 +13,7 @@ use xdscope_inspect::fetch::istiod::Istiods;
 
 use super::report::{DIAGNOSE, Row};
 use crate::api::{Prometheus, ProxyName};
-use crate::promql::{ProxyLabels, Selection, extract, istiods_rejections};
+use crate::promql::{ProxyLabels, Selection, extract, istiod_rejections};
 use crate::rules::rollup::{CHECK_UNKNOWN, HEALTHY, ISTIOD_REJECTED, Rank};
 
 const HIDDEN_TYPES: [ConfigType; 2] = [ConfigType::Rds, ConfigType::Eds];
@@ -165,8 +165,7 @@ impl Counters<'_> {
         &self,
         config_type: ConfigType,
     ) -> Result<(BTreeSet<ProxyName>, BTreeSet<ProxyName>)> {
-        let since = |seconds: u64| istiods_rejections(config_type.name(), &format!("{seconds}s"));
-        let [counter, _] = since(0);
+        let counter = istiod_rejections::named(config_type.name());
         let naming = |series: &str| {
             // Prometheus renames istiod's label where the target has a `node` of its own.
             let series = extract(series, "node", "exported_node", "(.+)");
@@ -193,7 +192,8 @@ impl Counters<'_> {
         for (at, proxies) in by_time.into_iter().rev().take(MAX_UPDATE_TIMES) {
             // One push can have a table taken and another rejected, so the counter must be the same
             // in a scrape from before that update and in one from after it.
-            let [_, unmoved] = since(self.now as u64 - at + 2);
+            let span = format!("{}s", self.now as u64 - at + 2);
+            let unmoved = istiod_rejections::unmoved(config_type.name(), &span);
             let unmoved = format!("{unmoved} and timestamp({counter}) > {}", at + 2);
             cleared.extend(
                 proxies.difference(&naming(&format!("{counter} > 0 unless ({unmoved})"))?).cloned(),

@@ -48,23 +48,20 @@ pub fn pods(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> 
 
 pub fn routes(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
     let own = (edit.object.namespace.as_str(), edit.object.name.as_str());
-    let served_by = |gateway: &Value, routes: &[Value]| {
-        let runs = match gateway["spec"]["selector"].as_object() {
-            Some(labels) if !routes.is_empty() => has_pod(labels, None, neighbours)?,
-            _ => true,
-        };
-        anyhow::Ok(Vec::from_iter(
-            routes.iter().filter(|it| runs && binding::serves(gateway, it)).cloned(),
-        ))
+    let runs = |gateway: &Value| match gateway["spec"]["selector"].as_object() {
+        Some(labels) => has_pod(labels, None, neighbours),
+        None => Ok(true),
     };
     let mut unserved = neighbours.list(VIRTUAL_SERVICES, None, &[])?;
     unserved.retain(|route| binding::gateways_of(route).any(|one| one == own));
-    let served = served_by(&edit.stored, &unserved)?;
-    unserved.retain(|route| !served.contains(route));
+    if !unserved.is_empty() && runs(&edit.stored)? {
+        unserved.retain(|route| !binding::serves(&edit.stored, route));
+    }
     if !unserved.is_empty()
         && let Ok(before) = neighbours.version_before(edit)
     {
-        unserved = served_by(&before, &unserved)?;
+        let ran = runs(&before)?;
+        unserved.retain(|route| ran && binding::serves(&before, route));
     }
     Ok(unserved.first().map(|lost| {
         let [name, home] = ["name", "namespace"].map(|key| text(&lost["metadata"][key]));

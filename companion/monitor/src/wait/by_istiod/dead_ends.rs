@@ -9,8 +9,8 @@ use xdscope_inspect::judge::arrival::DeadEnd;
 use crate::wait::edit::Edit;
 use crate::wait::kinds::Role;
 
-/// `missing_before` holds the clusters that routes lacked before the edit, and `earlier_texts` those
-/// of the object's version then, where they are known.
+/// `missing_before` holds the clusters that routes lacked before the edit, and `earlier_texts` the
+/// texts of the object as it then was, where they are known.
 pub fn is_left_by(
     edit: &Edit,
     dead_end: &DeadEnd,

@@ -9,8 +9,7 @@ use xdscope_core::metrics::encoding::unescape;
 use xdscope_core::metrics::{Label, Metric};
 
 use crate::api::{ProxyName, Sample};
-use crate::promql::istiods_rejections;
-use crate::promql::{Selection, unpack_into};
+use crate::promql::{Selection, istiod_rejections, unpack_into};
 use crate::rules::rollup::{ABSENT, PROBLEM, RESOURCE, SERIES};
 use crate::wait::kinds::Role;
 use crate::wait::object::Object;
@@ -138,7 +137,8 @@ impl Gathering<'_> {
     /// The proxies whose rejections istiod has counted since the edit. A stock proxy counts none of
     /// its route tables.
     fn rejected_at_istiod(&self, config_type: &str) -> String {
-        let [named, unmoved] = istiods_rejections(config_type, &format!("{}ms", self.age_millis()));
+        let named = istiod_rejections::named(config_type);
+        let unmoved = istiod_rejections::unmoved(config_type, &format!("{}ms", self.age_millis()));
         self.scraped.labels.of_istiod_node(&format!("{named} > 0 unless {unmoved}"), &[])
     }
 
