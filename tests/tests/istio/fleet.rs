@@ -1,5 +1,7 @@
 //! `status`, `wait` and the drift alert, over three replicas and a real Prometheus.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use serde_json::json;
 use xdscope_sandbox::wait;
@@ -102,4 +104,25 @@ fn wait_status_and_drift_follow_good_idle_rejected_and_undelivered_edits() -> Re
     fleet.expect("wait virtualservice/billing -n shop --timeout 25s", 1, &straggler)?;
     fleet.alerts.expect(SOON, &["ConfigDrift{pod=web-3,resource=rds} = 1", "ConfigDrift = 1"])?;
     fleet.expect_status(1, &["ConfigDrift", "diagnose pod/web-3 -n shop", "2 healthy, 1 sick"])
+}
+
+#[test]
+fn istiods_metrics_alone_show_a_second_rejection_after_a_mended_one() -> Result<()> {
+    let mesh = shop::open("second-rejection")?;
+    mesh.install("-n shop")?;
+    let proxies = [&mesh.run(Workload::named("web"))?];
+    let alerts = alerts::watch_with_istiod(&proxies)?;
+    let fleet = Fleet { mesh: &mesh, proxies: &proxies, alerts };
+    for (variable, status, words) in [
+        ("PROTOCOL", 0, "1 healthy"),
+        ("PROTOCOLL", 1, "IstiodConfigRejected"),
+        ("HOSTNAME", 0, "1 healthy"),
+        ("PROTOCOLL", 1, "IstiodConfigRejected"),
+    ] {
+        mesh.apply(&billing_route(variable, 1))?;
+        wait::until(SOON, || fleet.expect("status --no-istiod", status, &[words]))?;
+        // An update that is taken within a scrape or two of a rejection clears nothing.
+        std::thread::sleep(Duration::from_secs(5));
+    }
+    Ok(())
 }

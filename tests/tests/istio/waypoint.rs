@@ -4,10 +4,8 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::{Value, json};
 use xdscope_sandbox::process::Process;
 use xdscope_sandbox::wait;
-use xdscope_scenarios::alerts::{Alerts, Rules};
 use xdscope_scenarios::command::stderr;
 use xdscope_scenarios::expect::Expect as _;
-use xdscope_scenarios::mesh::istiod::MONITORING;
 use xdscope_scenarios::mesh::load::{Load, Target};
 use xdscope_scenarios::mesh::proxy::Proxy;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
@@ -188,8 +186,7 @@ fn what_a_waypoint_loses_is_counted_and_istiod_tells_whether_it_was_deleted() ->
     let ambient = Ambient::start("waypoint-ports")?;
     let Ambient { mesh, web, waypoint, .. } = &ambient;
     mesh.install(ATTACHED)?;
-    let istiod = json!({"job_name": "istiod", "static_configs": [{"targets": [MONITORING]}]});
-    let alerts = Alerts::start(&[istiod], Rules::generate("-n shop")?)?;
+    let alerts = alerts::watch_with_istiod(&[])?;
     let expect_deletions = |count: u8| {
         wait::until(SOON, || {
             let found = alerts.prometheus.query(&format!("xdscope:deletions == {count}"))?;
