@@ -68,6 +68,11 @@ impl<'a> ClusterName<'a> {
         };
         Some(Self { inbound, port, subset, host })
     }
+
+    /// A plain Envoy's cluster stands for a service by itself.
+    pub fn service_of(cluster: &'a str) -> &'a str {
+        Self::parse(cluster).map_or(cluster, |name| name.host)
+    }
 }
 
 pub fn is_passthrough(cluster: &str) -> bool {

@@ -178,6 +178,9 @@ pub struct Listener {
     pub use_original_dst: bool,
     pub serves_http: bool,
     pub rds_names: Vec<String>,
+    /// The hash of each of those names, with a digest of what a client must get through to reach
+    /// that table: the listener's filters, and the chain's TLS settings.
+    pub handshakes: Vec<(u64, u64)>,
     pub inline_route_configs: Vec<RouteConfig>,
     pub tcp_routes: Vec<Route>,
     pub secrets: Vec<SecretReference>,
@@ -298,7 +301,7 @@ pub struct Route {
     /// Whether it sets no limit on time, as Istio's routes do not by default.
     pub is_untimed: bool,
     /// A digest of what a client must ask for to get here: its virtual host's domains, or its filter
-    /// chain's match.
+    /// chain's match and handshake.
     pub entrance: u64,
     /// A hash of its whole config, where it was read [with digests](crate::admin::WithDigests).
     pub digest: u64,

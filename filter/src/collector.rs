@@ -25,7 +25,7 @@ pub struct Collector {
     settings: Settings,
     next_collection: Millis,
     tally: Tally,
-    calls: Calls,
+    pub calls: Calls,
     counters: Counters,
     sampler: Sampler,
     /// The table in shared data, and the version of it that was read.
@@ -62,10 +62,6 @@ impl Collector {
             // Istio's proxies log nothing below a warning by default.
             log::warn!("{line}");
         }
-    }
-
-    pub fn was_in_use(&self, service: &str, moment: Millis) -> bool {
-        self.calls.was_in_use(service, moment)
     }
 
     /// Counts what still waits for its listener's name, as this VM may not collect again.

@@ -163,7 +163,7 @@ impl Poller {
             let deadline = now.after(host::CALLOUT_TIMEOUT.saturating_mul(2));
             match self.watcher.step(driver.settings, thread::is_worker(), now) {
                 Step::Wait(wait) => return wait,
-                Step::Publish(publication) => self.publish(publication),
+                Step::Publish(publication) => self.publish(*publication),
                 Step::Get(path) => match host::get(&driver.settings.admin_cluster, &path) {
                     Some(token) => self.awaiting = Some((token, deadline)),
                     None => self.watcher.answer(Answer::None, host::now),
@@ -179,7 +179,7 @@ impl Poller {
         TICK
     }
 
-    fn publish(&self, publication: Publication) {
+    fn publish(&mut self, publication: Publication) {
         // Stored first, so that the next poller knows of every series that it may have to zero.
         if publication.history_changed {
             shared::store(shared::HISTORY, &self.watcher.history);
@@ -191,9 +191,12 @@ impl Poller {
         host::add_to_counter(&SERIES_DROPPED.series(&[]), publication.series_dropped);
         for (counter, service) in &publication.lost_entrances {
             // What was drained first is not missed. The cap on calls also bounds these series.
-            if self.collector.was_in_use(service, publication.entrances_stood_at) {
+            if self.collector.calls.was_in_use(service, publication.unchanged_at) {
                 host::add_to_counter(&counter.series(&[service]), 1);
             }
+        }
+        for service in &publication.edited_services {
+            self.collector.calls.note_edit(service, publication.unchanged_at, host::now());
         }
         for warning in publication.warnings {
             log::warn!("xdscope: {warning}");

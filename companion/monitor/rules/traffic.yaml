@@ -59,10 +59,11 @@
         >= 0.2 * xdscope:usual >= 2 * sqrt(xdscope:usual / <short_window_seconds>)
       )
   # A caller cannot tell an error of the server's sidecar from the application's own. So errors
-  # count only while sidecars in the service's namespace fail about as many more requests.
+  # count only while sidecars in the service's namespace fail about as many more requests, or if
+  # they began with an edit.
   - record: xdscope:harm
     expr: |
-      sum without (result) (xdscope:added{result!="error_answer"} or (
+      sum without (result) (xdscope:added{result!="error_answer"} or xdscope:added and on (<flow>) last_over_time(xdscope:edited[<short_window>]) or (
         xdscope:added{result="error_answer"} <= on (<cluster>, service_namespace) group_left ()
         2 * sum by (<cluster>, service_namespace) (xdscope:added{service=~"inbound:.*"})
       ))
@@ -252,8 +253,8 @@
       unless on (<namespace_and_kept>, problem) ALERTS{severity="critical", alertstate="firing"}
     <warning have calls that fail, for which no page comes to this namespace>
 
-# The entrances that gateways and waypoints have just lost.
-- name: xdscope-entrances
+# The changes of config after which calls fail, though Envoy fails none.
+- name: xdscope-edits
   rules:
   - record: xdscope:deletions
     expr: sum by (<cluster>) (pilot_k8s_reg_events{type="Services", event="delete"} or pilot_k8s_cfg_events{type="ServiceEntry", event="delete"} or 0 * pilot_services)
@@ -265,6 +266,13 @@
         xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset <short_window>
         or xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset <short_window>
         unless on (<cluster>) changes(xdscope:deletions[<failure_window>]) == 0)
+  - record: xdscope:raw
+    labels: {input: edit}
+    expr: max by (<proxy_and_kept>, <holders name>) (rate(xdscope_errors_after_edit_total[<short_window>]) > 0)
+  - record: xdscope:edited
+    expr: |
+      xdscope:edited and on (<flow>) xdscope:failing
+      or group by (<flow>) (label_join(xdscope:reading{input="edit"}, "service", "", "resource") * on (<proxy>) group_left (workload) xdscope:proxy)
 
 # A service that is scaled to zero on purpose looks the same, so this warns only where someone
 # calls it, or where no traffic is counted.

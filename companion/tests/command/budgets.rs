@@ -11,7 +11,7 @@ use xdscope::deploy::module;
 
 use crate::run::xdscope;
 
-const MODULE_BYTES: usize = 433_500;
+const MODULE_BYTES: usize = 437_000;
 /// Envoy keeps a copy of it for each filter chain, draining ones too.
 const RECORDER_BYTES: usize = 6_000;
 const FUNCTION_BYTES: usize = 5_500;

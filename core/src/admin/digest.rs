@@ -23,6 +23,9 @@ pub struct Digested<T> {
 }
 
 impl<T: Shape> Shape for Digested<T> {
+    fn begin_object(&mut self) {
+        self.inner.begin_object();
+    }
     fn field(&mut self, key: &str) -> Option<&mut dyn Shape> {
         self.inner.field(key)
     }

@@ -4,11 +4,11 @@ use super::common::{Address, Metadata, TransportSocket, distinct};
 use super::digest::Digested;
 use super::route::{WeightedClusters, WireRouteConfig};
 use super::shape::{Each, Present, shape};
-use crate::istio;
 use crate::snapshot::{
     Direction, Filter, Listener, ListenerStates, RejectedListener, Route, Warming,
 };
 use crate::time::parse_timestamp;
+use crate::{hash, istio};
 
 const MAX_DETAILS_CHARS: usize = 1_000;
 
@@ -29,6 +29,7 @@ shape! {
         traffic_direction: String,
         internal_listener: Present,
         use_original_dst: bool,
+        listener_filters: Digested<Present>,
         filter_chains: Each<Digested<FilterChain>>,
         default_filter_chain: Digested<FilterChain>,
     }
@@ -36,7 +37,7 @@ shape! {
         filter_chain_match: Digested<Present>,
         filters: Each<WireFilter>,
         metadata: Metadata,
-        transport_socket: Option<Box<TransportSocket>>,
+        transport_socket: Digested<Option<Box<TransportSocket>>>,
     }
     pub struct WireFilter {
         name: String,
@@ -112,7 +113,8 @@ impl From<WireListener> for Listener {
         };
         let chains = wire.filter_chains.items.into_iter().chain([wire.default_filter_chain]);
         for Digested { inner: chain, digest } in chains {
-            if let Some(socket) = chain.transport_socket {
+            let handshake = hash::pair(wire.listener_filters.digest, chain.transport_socket.digest);
+            if let Some(socket) = chain.transport_socket.inner {
                 socket.add_secrets_to(&mut listener.secrets);
             }
             for filter in chain.filters.items {
@@ -120,7 +122,7 @@ impl From<WireListener> for Listener {
                     &mut listener,
                     filter,
                     &chain.metadata.filter_metadata.istio.config,
-                    [chain.filter_chain_match.digest, digest],
+                    [chain.filter_chain_match.digest, handshake, digest],
                 );
             }
         }
@@ -135,13 +137,16 @@ fn add_filter(
     listener: &mut Listener,
     mut filter: WireFilter,
     istio_config: &str,
-    [entrance, digest]: [u64; 2],
+    [chain_match, handshake, digest]: [u64; 3],
 ) {
     let (type_url, config) = filter.unwrap_config();
     listener.extension_filters.extend(filter.as_extension(&type_url, &config));
     let is = |message, name| type_url.ends_with(message) || filter.name.ends_with(name);
     if is(".HttpConnectionManager", "http_connection_manager") {
         listener.serves_http = true;
+        listener
+            .handshakes
+            .push((hash::stable(config.rds.route_config_name.as_bytes()), handshake));
         listener.rds_names.extend(Some(config.rds.route_config_name).filter(|n| !n.is_empty()));
         listener.inline_route_configs.extend(config.route_config.map(|table| (*table).into()));
         listener.extension_filters.extend(config.http_filters.items.into_iter().flatten());
@@ -156,7 +161,7 @@ fn add_filter(
             virtual_service: istio::virtual_service(istio_config),
             clusters: clusters.collect(),
             is_untimed: true,
-            entrance,
+            entrance: hash::pair(chain_match, handshake),
             digest,
         });
     }

@@ -86,9 +86,11 @@ catalog! {
     LISTENER_REMOVALS: ListenerRemovals = "listener_removals_total", Counter, Exempt, [],
         "Times that a listener was removed.";
     ENTRANCE_REMOVALS: EntranceRemovals = "entrance_removals_total", Counter, Exempt, [name],
-        "Times that a gateway lost a TLS host name or a TCP port that led to a service, or a waypoint one of a service's ports. It counts only while that service is being called.";
+        "Times that a gateway lost a TLS host name or a port that led to a service, or changed its handshake, or that a waypoint lost one of a service's ports. It counts only while that service is being called.";
     SERVICE_REMOVALS: ServiceRemovals = "service_removals_total", Counter, Exempt, [name],
         "The same for a waypoint that lost the whole service, which was deleted or no longer uses it.";
+    ERRORS_AFTER_EDIT: ErrorsAfterEdit = "errors_after_edit_total", Counter, Exempt, [name],
+        "Error answers of a service that stopped succeeding within two minutes of a change of its routes or clusters.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
     ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service, route_object],

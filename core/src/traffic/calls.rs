@@ -7,13 +7,13 @@
 use xdscope_recorder::{Field, Row};
 
 use super::cap::{Cap, Change};
+use super::destinations::{Destination, Destinations};
 use super::exchange::{Exchange, Protocol};
 use super::failure::{Class, Reason};
 use super::outcome::Outcome;
 use super::sample;
-use crate::collections::Map;
 use crate::metrics::OVERFLOW;
-use crate::metrics::catalog::SERVICE_CALLS;
+use crate::metrics::catalog::{ERRORS_AFTER_EDIT, SERVICE_CALLS};
 use crate::snapshot::Direction;
 use crate::time::{Millis, Now};
 use crate::{hash, istio};
@@ -29,8 +29,6 @@ pub const DIRECT_RESPONSE: &str = "direct_response";
 pub const REDIRECTED: &str = "redirected";
 pub const PASSTHROUGH: &str = "passthrough";
 
-/// Twice this many destinations are remembered, and those in use are forgotten last.
-const GENERATION: usize = 2_048;
 /// A destination has worked once it has had this many successes.
 const WORKED: u8 = 10;
 /// A failure adds two to the strain and a success takes one off, so it builds up only while more
@@ -43,11 +41,8 @@ const MAX_GREETINGS: i8 = 4;
 /// A pool replaces an idle connection at once, and the new one is looked at 5 s later.
 const KNOWN_ALIVE_FOR: Millis = 20_000;
 
-/// A service's calls have stopped once it has been silent for three of its longer pauses, and for
-/// the time that a row takes to get here. Calls that are rarer than the longest pause never page.
-const PAUSES_OF_A_STOP: Millis = 3;
-const ROW_DELAY: Millis = 5_000;
-const LONGEST_PAUSE: Millis = 30_000;
+/// How long after an edit a service's errors may be put down to it.
+const SUSPECT_FOR: Millis = 120_000;
 
 /// Hashes of what an exchange asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,27 +68,8 @@ impl Asked {
 }
 
 #[derive(Debug, Default)]
-struct Destination {
-    /// The service that last answered it.
-    service: String,
-    /// The hash of the address at which that was asked.
-    answered_at: u64,
-    /// These two stand in for a series, where it has none.
-    successes: u8,
-    strain: i64,
-    /// How much more often its server has lately spoken first than its clients have.
-    greetings: i8,
-    /// Until when its having closed a connection shows that it does not hang.
-    alive_until: Millis,
-    /// For a service, when it last answered, and the longest of its recent pauses between answers.
-    last_success: Millis,
-    pause: Millis,
-}
-
-#[derive(Debug, Default)]
 pub struct Calls {
-    recent: Map<u64, Destination>,
-    older: Map<u64, Destination>,
+    destinations: Destinations,
     cap: Cap,
     /// A waypoint's traffic is inbound in name only, since it has no application of its own.
     is_waypoint: bool,
@@ -125,10 +101,14 @@ impl Calls {
             }
             let call = self.name(exchange);
             if call.outcome == OK && !call.service.is_empty() {
-                let Destination { last_success, pause, .. } = self.destination(call.destination);
-                let latest = now.since(*last_success).min(LONGEST_PAUSE);
-                (*last_success, *pause) =
-                    (now.steady, pause.saturating_sub(latest / 4).max(latest));
+                self.destinations.entry(call.destination).note_success(now);
+            }
+            let is_suspect =
+                |it: &Destination| now.steady < it.suspect_until && it.had_stopped_by(now.steady);
+            if call.outcome == ERROR_ANSWER
+                && self.destinations.get(call.destination).is_some_and(is_suspect)
+            {
+                increments.push((ERRORS_AFTER_EDIT.series(&[&call.service]), call.count));
             }
             match self.series(&call, max_series, update_shared) {
                 Some(series) => increments.push((series, call.count)),
@@ -144,12 +124,19 @@ impl Calls {
 
     /// Whether the service's calls are counted, and were not seen to stop before that moment.
     pub fn was_in_use(&self, service: &str, moment: Millis) -> bool {
-        let went_on = |it: &Destination| {
-            let patience = it.pause.saturating_mul(PAUSES_OF_A_STOP).saturating_add(ROW_DELAY);
-            moment.saturating_sub(it.last_success) <= patience
-        };
         self.cap.holds(&SERVICE_CALLS.own_series(&[service, OK]))
-            && self.known(hash::of_parts(&[service, ""])).is_none_or(went_on)
+            && self
+                .destinations
+                .get(hash::of_parts(&[service, ""]))
+                .is_none_or(|it| !it.had_stopped_by(moment))
+    }
+
+    /// The service's routes or clusters have changed, at some time after `unchanged_at`.
+    pub fn note_edit(&mut self, service: &str, unchanged_at: Millis, now: Now) {
+        if self.was_in_use(service, unchanged_at) {
+            self.destinations.entry(hash::of_parts(&[service, ""])).suspect_until =
+                now.after(SUSPECT_FOR);
+        }
     }
 
     /// An idle connection has failed if its server usually speaks first. Where that is not known,
@@ -158,7 +145,8 @@ impl Calls {
         if !exchange.is_idle && exchange.greeting == 0 {
             return true;
         }
-        let Destination { greetings, alive_until, .. } = self.destination(exchange.asked.address);
+        let Destination { greetings, alive_until, .. } =
+            self.destinations.entry(exchange.asked.address);
         *greetings =
             greetings.saturating_add(exchange.greeting).clamp(-MAX_GREETINGS, MAX_GREETINGS);
         if !exchange.is_still_open {
@@ -167,21 +155,11 @@ impl Calls {
         !exchange.is_idle || *greetings > 0 || (*greetings == 0 && *alive_until <= now.steady)
     }
 
-    fn destination(&mut self, key: u64) -> &mut Destination {
-        if self.recent.len() >= GENERATION && !self.recent.contains_key(&key) {
-            self.older = std::mem::take(&mut self.recent);
-        }
-        self.recent.entry(key).or_insert_with(|| self.older.remove(&key).unwrap_or_default())
-    }
-
-    fn known(&self, key: u64) -> Option<&Destination> {
-        self.recent.get(&key).or_else(|| self.older.get(&key))
-    }
-
     /// A redirect from HTTP to HTTPS keeps the host and path too. But its clients then succeed at
     /// another port, whereas a loop stands at the very address where they last did.
     fn is_a_loop(&self, Exchange { is_sent_back, asked, .. }: &Exchange) -> bool {
-        let worked_here = |key| self.known(key).is_some_and(|it| it.answered_at == asked.address);
+        let worked_here =
+            |key| self.destinations.get(key).is_some_and(|it| it.answered_at == asked.address);
         *is_sent_back && worked_here(asked.host) && worked_here(asked.host_and_path)
     }
 
@@ -196,9 +174,11 @@ impl Calls {
             OK if self.is_a_loop(exchange) => REDIRECTED,
             outcome => outcome,
         };
-        let remembered =
-            |key| self.known(key).map(|it| it.service.clone()).filter(|it| !it.is_empty());
-        let was_passthrough = self.known(asked.host).is_some_and(|it| it.successes >= WORKED);
+        let remembered = |key| {
+            self.destinations.get(key).map(|it| it.service.clone()).filter(|it| !it.is_empty())
+        };
+        let was_passthrough =
+            self.destinations.get(asked.host).is_some_and(|it| it.successes >= WORKED);
         let is_outage =
             !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
         let service = route_at_fault(exchange, own).or(own.map(str::to_owned)).or_else(|| {
@@ -221,7 +201,7 @@ impl Calls {
             && own.is_some_and(|own| own != INBOUND)
         {
             for key in [asked.host_and_path, asked.host, asked.address] {
-                let destination = self.destination(key);
+                let destination = self.destinations.entry(key);
                 destination.service.clone_from(&service);
                 destination.answered_at = asked.address;
             }
@@ -251,11 +231,14 @@ impl Calls {
 
     fn weigh(&mut self, call: &Call) {
         // What never worked is not worth remembering, unless Envoy could not deliver it.
-        if call.outcome != OK && !call.is_outage && self.known(call.destination).is_none() {
+        if call.outcome != OK
+            && !call.is_outage
+            && self.destinations.get(call.destination).is_none()
+        {
             return;
         }
         let count = i64::try_from(call.count).unwrap_or(i64::MAX);
-        let destination = self.destination(call.destination);
+        let destination = self.destinations.entry(call.destination);
         if call.outcome == OK {
             let successes = u8::try_from(count).unwrap_or(u8::MAX);
             destination.successes = destination.successes.saturating_add(successes);
@@ -269,8 +252,8 @@ impl Calls {
     /// go to the overflow series only while they would page, and its successes go nowhere.
     fn nameless_series(&mut self, call: &Call) -> Option<String> {
         let mut has_worked = false;
-        if self.known(call.destination).is_some() {
-            let destination = self.destination(call.destination);
+        if self.destinations.get(call.destination).is_some() {
+            let destination = self.destinations.entry(call.destination);
             destination.strain = destination.strain.clamp(0, MAX_STRAIN);
             has_worked = destination.successes >= WORKED;
             let could_page =

@@ -6,6 +6,7 @@ pub mod calls;
 pub mod cap;
 pub mod cause;
 pub mod counters;
+mod destinations;
 mod exchange;
 pub mod failure;
 pub mod flag;

@@ -25,6 +25,7 @@ pub mod reading {
 /// What one reading cannot show, and is therefore followed from poll to poll.
 pub mod tracking {
     pub(super) mod channels;
+    pub mod edits;
     pub mod entrances;
     pub mod health;
     pub mod memory;

@@ -28,7 +28,7 @@ pub enum Step {
     Get(String),
     /// Call an unknown gRPC method on this cluster, then call [`Watcher::probed`].
     Probe(String),
-    Publish(Publication),
+    Publish(Box<Publication>),
     /// Nothing is due for this long.
     Wait(Millis),
 }
@@ -241,7 +241,7 @@ impl Watcher {
             channels: &self.channels,
             identity: self.identity.as_ref(),
         };
-        Step::Publish(self.publisher.publish(state, end_of_poll, settings, now))
+        Step::Publish(Box::new(self.publisher.publish(state, end_of_poll, settings, now)))
     }
 
     /// Takes the answer to the last [`Step::Get`]. `clock` is read again once it is parsed.

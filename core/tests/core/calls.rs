@@ -197,6 +197,26 @@ fn a_service_is_in_use_until_it_has_been_silent_for_much_longer_than_usual() {
     }
 }
 
+#[check]
+fn errors_are_put_down_to_an_edit_only_if_they_follow_it_and_leave_no_success() {
+    let [fine, error] = [200, 404].map(|status| asking(http(status, "", "via_upstream"), PAY, "/"));
+    for (seconds_before, successes, is_counted) in [(0, 0, true), (0, 1, false), (200, 0, false)] {
+        let mut watcher = Watcher::default();
+        let mut counted = Vec::new();
+        for second in 0..430 {
+            watcher.now.steady += 1_000;
+            if second == 400 - seconds_before {
+                watcher.calls.note_edit("pay.bank", watcher.now.steady, watcher.now);
+            }
+            counted = match second {
+                ..400 => watcher.count(&[(&fine, 1)]),
+                _ => watcher.count(&[(&error, 1), (&fine, successes)]),
+            };
+        }
+        assert_eq!(counted.contains(&"pay.bank 1".to_owned()), is_counted, "{counted:?}");
+    }
+}
+
 fn route_to(host: &str) -> Route {
     let clusters = vec![format!("outbound|80|v9|{host}.svc.local")];
     Route { virtual_service: "front.shop".into(), clusters, ..Route::default() }

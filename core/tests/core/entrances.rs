@@ -32,6 +32,7 @@ fn only_a_tls_name_that_is_seen_to_be_gone_is_lost() {
         ("https.443", gateway("https.443", "a.test", ""), &[]),
         ("https.443", unread, &[]),
         ("http.80", gateway("http.80", "a.tset", "pay"), &[]),
+        ("http.80", gateway("http.81", "a.test", "pay"), &["pay"]),
     ] {
         let mut entrances = Entrances::default();
         assert!(entrances.lost(&gateway(table, "a.test", "pay")).is_empty());

@@ -131,6 +131,20 @@ fn a_lost_host_whose_requests_still_arrive_and_find_no_route_pages_once() -> Res
 }
 
 #[test]
+fn an_applications_errors_page_only_where_they_began_with_an_edit_of_its_route() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        for (case, service) in [("edited", PAY), ("another-edited", CART)] {
+            let web = traffic.pod(case, "web-0.shop");
+            traffic.outage(&web, PAY, "error_answer", 30);
+            let errors = format!("xdscope_errors_after_edit_total{{name={service}}}");
+            let so_far = |time: i64| (time > ONSET).then(|| 30 * (time - ONSET).min(4));
+            traffic.timeline.add(&web, &errors, so_far);
+        }
+        traffic.pay_pages("edited", "error_answer");
+    })
+}
+
+#[test]
 fn the_page_for_a_retired_gateway_ends_after_its_stated_time() -> Result<()> {
     Traffic::from_xdscope("--shrink-window 11m", |traffic| {
         let edge = gateway(traffic, "retired", "edge-0.shop", true);

@@ -652,10 +652,11 @@ groups:
         >= 0.2 * xdscope:usual >= 2 * sqrt(xdscope:usual / 120)
       )
   # A caller cannot tell an error of the server's sidecar from the application's own. So errors
-  # count only while sidecars in the service's namespace fail about as many more requests.
+  # count only while sidecars in the service's namespace fail about as many more requests, or if
+  # they began with an edit.
   - record: xdscope:harm
     expr: |
-      sum without (result) (xdscope:added{result!="error_answer"} or (
+      sum without (result) (xdscope:added{result!="error_answer"} or xdscope:added and on (cluster, namespace, workload, service) last_over_time(xdscope:edited[2m]) or (
         xdscope:added{result="error_answer"} <= on (cluster, service_namespace) group_left ()
         2 * sum by (cluster, service_namespace) (xdscope:added{service=~"inbound:.*"})
       ))
@@ -845,8 +846,8 @@ groups:
       summary: '{{ $labels.problem }}: {{ $value }} proxies in {{ $labels.namespace }} have calls that fail, for which no page comes to this namespace'
       description: *example
 
-# The entrances that gateways and waypoints have just lost.
-- name: xdscope-entrances
+# The changes of config after which calls fail, though Envoy fails none.
+- name: xdscope-edits
   rules:
   - record: xdscope:deletions
     expr: sum by (cluster) (pilot_k8s_reg_events{type="Services", event="delete"} or pilot_k8s_cfg_events{type="ServiceEntry", event="delete"} or 0 * pilot_services)
@@ -858,6 +859,13 @@ groups:
         xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset 2m
         or xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset 2m
         unless on (cluster) changes(xdscope:deletions[5m]) == 0)
+  - record: xdscope:raw
+    labels: {input: edit}
+    expr: max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (rate(xdscope_errors_after_edit_total[2m]) > 0)
+  - record: xdscope:edited
+    expr: |
+      xdscope:edited and on (cluster, namespace, workload, service) xdscope:failing
+      or group by (cluster, namespace, workload, service) (label_join(xdscope:reading{input="edit"}, "service", "", "resource") * on (cluster, namespace, pod) group_left (workload) xdscope:proxy)
 
 # A service that is scaled to zero on purpose looks the same, so this warns only where someone
 # calls it, or where no traffic is counted.

@@ -15,6 +15,7 @@ use crate::traffic::listeners::ListenerTable;
 use crate::watch::documents::held::Documents;
 use crate::watch::documents::source::Source;
 use crate::watch::tracking::channels::Channels;
+use crate::watch::tracking::edits::Edits;
 use crate::watch::tracking::entrances::Entrances;
 use crate::watch::tracking::memory::{History, Memory};
 
@@ -24,8 +25,10 @@ pub struct Publication {
     pub series_dropped: u64,
     /// Each service that has lost an entrance, with the counter to raise for it.
     pub lost_entrances: Vec<(&'static Metric, String)>,
-    /// A moment at which those entrances were still there.
-    pub entrances_stood_at: Millis,
+    /// The services whose routes or clusters have changed.
+    pub edited_services: Vec<String>,
+    /// A moment at which neither had happened yet.
+    pub unchanged_at: Millis,
     pub warnings: Vec<String>,
     pub history_changed: bool,
     /// Present when it changed.
@@ -41,7 +44,8 @@ pub struct Publisher {
     pub findings: Findings,
     fingerprints: Fingerprints,
     entrances: Entrances,
-    entrances_stood_at: Millis,
+    edits: Edits,
+    unchanged_at: Millis,
     listener_table: Option<ListenerTable>,
 }
 
@@ -91,13 +95,14 @@ impl Publisher {
             inventory::report(&mut report, snapshot);
             self.fingerprints.report(&mut report, snapshot);
             publication.lost_entrances = self.entrances.lost(snapshot);
+            publication.edited_services = self.edits.since_last(snapshot);
         }
         if end_of_poll {
             let as_of = |source| documents.freshness(source).map(|held| held.as_of.steady);
             let oldest =
                 as_of(Source::Listeners).min(as_of(Source::Routes)).min(as_of(Source::Clusters));
-            publication.entrances_stood_at = self.entrances_stood_at;
-            self.entrances_stood_at = oldest.unwrap_or(self.entrances_stood_at);
+            publication.unchanged_at = self.unchanged_at;
+            self.unchanged_at = oldest.unwrap_or(self.unchanged_at);
         }
         self.any_cluster_lost = history.ledger.shows_any(&CLUSTER_LOST_ENDPOINTS);
 

@@ -1,8 +1,9 @@
-//! Notices when a gateway or waypoint loses an entrance to a service: a TLS host name, or a port.
+//! Notices when a gateway or waypoint loses an entrance to a service: a TLS host name, a port, or
+//! the handshake that its clients were making.
 //!
-//! Callers then match no filter chain, which nothing on a stock proxy counts.
+//! Callers then reach no filter, and nothing on a stock proxy counts them.
 
-use crate::collections::Set;
+use crate::collections::{Map, Set};
 use crate::coverage::Document;
 use crate::hash;
 use crate::istio::{ClusterName, TLS_TABLE, WAYPOINT_CLUSTER};
@@ -53,25 +54,31 @@ impl Entrances {
     }
 }
 
-/// A host that is lost to plain HTTP is left out, because its requests are counted as unrouted.
 fn of_gateway(snapshot: &Snapshot, add: &mut dyn FnMut(u64, &str)) {
-    let mut add_all = |place: &str, routes: &[Route]| {
-        for route in routes {
-            let entrance = hash::pair(hash::stable(place.as_bytes()), route.entrance);
-            // An entrance stands even while its routes only answer or redirect.
-            add(entrance, "");
-            for cluster in &route.clusters {
-                add(entrance, ClusterName::parse(cluster).map_or(cluster, |name| name.host));
-            }
-        }
+    let mut add_route = |entrance: u64, route: &Route| {
+        // An entrance stands even while its routes only answer or redirect.
+        add(entrance, "");
+        route.clusters.iter().for_each(|cluster| add(entrance, ClusterName::service_of(cluster)));
     };
-    for table in snapshot.route_configs.as_deref().unwrap_or_default() {
-        for host in table.virtual_hosts.iter().filter(|_| table.name.starts_with(TLS_TABLE)) {
-            add_all(&host.name, &host.routes);
+    let mut handshakes = Map::<u64, u64>::new();
+    for listener in snapshot.listeners.as_deref().unwrap_or_default() {
+        let place = hash::stable(listener.name.as_bytes());
+        listener.tcp_routes.iter().for_each(|it| add_route(hash::pair(place, it.entrance), it));
+        for (table, handshake) in &listener.handshakes {
+            *handshakes.entry(*table).or_default() = *handshake;
         }
     }
-    for listener in snapshot.listeners.as_deref().unwrap_or_default() {
-        add_all(&listener.name, &listener.tcp_routes);
+    for table in snapshot.route_configs.as_deref().unwrap_or_default() {
+        let key = hash::stable(table.name.as_bytes());
+        let handshake = handshakes.get(&key).copied().unwrap_or_default();
+        for host in &table.virtual_hosts {
+            let port = hash::stable(host.name.rsplit(':').next().unwrap_or_default().as_bytes());
+            for route in &host.routes {
+                // Over plain HTTP a lost name is no entrance, since its requests arrive and are counted.
+                let names = if table.name.starts_with(TLS_TABLE) { route.entrance } else { key };
+                add_route(hash::pair(hash::pair(port, names), handshake), route);
+            }
+        }
     }
 }
 

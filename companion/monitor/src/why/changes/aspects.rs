@@ -141,7 +141,8 @@ impl Aspect {
             Self::Answer => [
                 "VirtualService rewrite destination match directResponse redirect, \
                  Route matches backendRefs urlRewrite requestRedirect, \
-                 Workload containers, Service selector targetPort",
+                 Workload containers, Service selector targetPort, \
+                 DestinationRule proxyProtocol",
                 "VirtualService headers hosts, Route, DestinationRule labels, Sidecar, Service ports, \
                  AuthorizationPolicy, RequestAuthentication, ServiceEntry, WorkloadEntry",
             ],

@@ -17,7 +17,8 @@ const SHOWN: &str = "host hosts hostnames subset name namespace gateways exportT
     serviceAccounts serviceAccount serviceAccountName ports notPorts methods notMethods timeout \
     request backendRequest perTryTimeout connectTimeout idleTimeout fixedDelay resolution location \
     address addresses credentialName defaultEndpoint sni subjectAltNames simple h2UpgradePolicy \
-    image hostname sectionName from kind type service method issuer";
+    image hostname sectionName from kind type service method issuer version minProtocolVersion \
+    maxProtocolVersion";
 /// The same for every member of these maps.
 const LABEL_MAPS: [&str; 4] = ["labels", "matchLabels", "selector", "sourceLabels"];
 const PATHS: [&str; 4] = ["uri", "path", "paths", "notPaths"];

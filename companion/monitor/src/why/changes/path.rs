@@ -137,6 +137,17 @@ impl Path {
         self.named.contains(&(object.kind.title, object.id()))
     }
 
+    /// Whether one of a Gateway's servers is for a name that the request may have had.
+    pub fn is_taken_by(&self, gateway: &Object) -> bool {
+        let spec = gateway.spec();
+        let of_istio = items(&spec["servers"]).flat_map(|server| items(&server["hosts"])).map(text);
+        let listeners = items(&spec["listeners"]).map(|it| it["hostname"].as_str().unwrap_or("*"));
+        of_istio.chain(listeners).any(|entry| {
+            let name = entry.rsplit('/').next().unwrap_or_default();
+            self.wanted.is_empty() || self.wanted.iter().any(|id| covers(name, id))
+        })
+    }
+
     /// The config on the path, as it is now.
     pub fn objects<'a>(&self, store: &'a Store) -> impl Iterator<Item = &'a Object> {
         let shelves = store.shelves.iter().filter(|shelf| shelf.kind.role != Role::State);

@@ -53,7 +53,7 @@ struct Candidate {
     restores: bool,
 }
 
-/// Each object appears once, with the fields of all its likely edits.
+/// Each object appears once, with the fields of all its likely edits that are dated.
 pub fn rank(
     finding: &Finding,
     proxies: &[Proxy],
@@ -145,7 +145,9 @@ pub fn rank(
     let mut merged: Vec<Change> = Vec::new();
     for change in changes {
         match merged.iter_mut().find(|first| key(first) == key(&change)) {
-            Some(first) if change.is_likely => first.fields.extend(change.fields),
+            Some(first) if change.is_likely && change.when.by.is_some() => {
+                first.fields.extend(change.fields)
+            }
             None if change.score > least => merged.push(change),
             _ => {}
         }

@@ -52,6 +52,9 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
         && path.servers.iter().any(|pod| object.is_served_by(pod));
     let has_sidecar =
         path.servers.iter().any(|pod| pod.containers().any(|it| it == ISTIO_CONTAINER));
+    // Another host's Gateway on the same pods can only clash with this one's over a port.
+    let is_for_other_hosts =
+        object.kind.family() == "Gateway" && !edit.versions().any(|it| path.is_taken_by(it));
     // One caller's own pods cannot be why the others fail.
     let is_own = |pod: &Object| is_of(pod, object);
     let is_one_callers = finding.is_shared
@@ -80,7 +83,11 @@ pub fn by_place(edit: &Edit, finding: &Finding, store: &Store) -> Option<f64> {
         (Action::Edited, [false]) if path.may_have_lost(object, store) => 0.0,
         _ => return None,
     };
-    Some(if is_foreign { signs - 2.0 } else { signs - f64::from(is_neighbour) })
+    Some(if is_foreign {
+        signs - 2.0
+    } else {
+        signs - f64::from(is_neighbour || is_for_other_hosts)
+    })
 }
 
 /// A status may put the blame on another kind, as a route does on a missing ReferenceGrant.

@@ -39,12 +39,7 @@ pub fn answering_hosts(proxy: &Proxy) -> BTreeSet<String> {
         first.is_some_and(|first| delivered(now) > delivered(&first.endpoints))
     };
     let clusters = proxy.clusters.iter().filter(|(name, it)| has_risen(name, &it.endpoints));
-    clusters.map(|(name, _)| host_of(name).to_owned()).collect()
-}
-
-/// A plain Envoy's cluster stands for a service by itself.
-pub fn host_of(cluster: &str) -> &str {
-    ClusterName::parse(cluster).map_or(cluster, |name| name.host)
+    clusters.map(|(name, _)| ClusterName::service_of(name).to_owned()).collect()
 }
 
 /// The services that used to answer, and now give only errors, redirects or nothing. Envoy has

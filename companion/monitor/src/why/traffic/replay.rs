@@ -82,6 +82,10 @@ impl Replay {
             (must_break && replay.broken().is_some())
                 || (failure.result().is_empty() && replay.ends_in_handshake())
         });
+        // With no request on record its scheme is a guess, and the wrong one fits no filter chain.
+        let is_taken = |replay: &Self| replay.broken().is_none_or(|it| it.kind != "filter_chain");
+        let position =
+            position.or(agreeing.iter().position(|it| !failure.is_logged && is_taken(it)));
         if agreeing.is_empty() {
             Self::default()
         } else {

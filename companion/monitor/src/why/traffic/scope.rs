@@ -10,7 +10,6 @@ use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::proxy::Proxy;
 
-use super::counters::host_of;
 use super::failures::{Failure, Standing, name_of};
 use super::flows::Flow;
 use crate::hosts::{covers, host_id};
@@ -155,7 +154,7 @@ impl Scope {
         let used = proxy.clusters.iter().filter(|(_, status)| {
             status.endpoints.iter().any(|endpoint| endpoint.counters.rq_total > 0)
         });
-        let used = used.map(|(name, _)| host_of(name));
+        let used = used.map(|(name, _)| ClusterName::service_of(name));
         let counted = proxy.own_series.of(&SERVICE_CALLS).iter().map(|one| one.label(Label::Name));
         let (pod, namespace) = name_of(proxy);
         let is_sender = self.sends_from(&pod, &namespace);

@@ -1,4 +1,4 @@
-//! Edits of a gateway under which Envoy fails no request, and yet calls no longer arrive.
+//! Edits under which Envoy fails no request, and yet calls no longer succeed.
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -63,6 +63,10 @@ fn a_lost_tls_name_is_counted_and_a_redirect_loop_pages() -> Result<()> {
         edge.expect(SOON, &[&removals(1)])?;
         pass("see.example.org")?;
         edge.expect(SOON, &[&removals(2)])?;
+        let mutual =
+            json!([{"op": "replace", "path": "/spec/servers/0/tls/mode", "value": "MUTUAL"}]);
+        mesh.kubernetes.kubectl(&format!("patch gw tls -n shop --type json -p {mutual}"))?;
+        edge.expect(SOON, &[&removals(3)])?;
         alerts.expect_throughout(10, &["GatewayLostListener is absent"])?;
 
         route(json!({"redirect": {"scheme": "https"}}))?;
@@ -83,6 +87,29 @@ fn a_lost_tls_name_is_counted_and_a_redirect_loop_pages() -> Result<()> {
             Ok(())
         })?;
         shop::await_rise(&edge, "service_calls_total{name=__unrouted__,outcome=ok}")?;
-        edge.expect(0, &[&removals(2)]).map(drop)
+        edge.expect(0, &[&removals(3)]).map(drop)
+    })
+}
+
+#[test]
+fn a_rewrite_that_turns_every_answer_into_an_error_pages() -> Result<()> {
+    let mesh = shop::open("rewrite")?;
+    mesh.install("-n shop")?;
+    let api = mesh.run(Workload::named("api"))?;
+    let web = mesh.run(Workload::named("web"))?;
+    shop::await_route(&web, API)?;
+    web.expect(SOON, &WATCHING)?;
+    let alerts = alerts::watch(&[&api, &web])?;
+    let rewrite = |uri: &str| {
+        let patch = json!([{"op": "add", "path": "/spec/http/0/rewrite", "value": {"uri": uri}}]);
+        mesh.kubernetes.kubectl(&format!("patch vs api-routes -n shop --type json -p {patch}"))
+    };
+    API.keep_calling(&web, || {
+        shop::await_rise(&web, "service_calls_total")?;
+        rewrite("/v2")?;
+        web.expect_throughout(30, &["errors_after_edit_total is absent"])?;
+        rewrite("/error")?;
+        let page = format!("ServiceFailingTraffic{{service={},reason=error_answer}} > 0", API.host);
+        alerts.expect(SOON, &[&page]).map(drop)
     })
 }
