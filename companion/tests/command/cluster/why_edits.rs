@@ -372,6 +372,19 @@ fn an_undated_deletion_comes_after_a_later_edit_that_explains_the_same_update() 
 }
 
 #[test]
+fn a_young_object_that_was_then_edited_is_named_for_the_edit() -> Result<()> {
+    let mut shop = Shop::open()?;
+    shop.lose_subset()?;
+    let spec = json!({"egress": [{"hosts": ["./*"]}]});
+    shop.api.create("sidecars", "new.shop", ONSET + 3, json!({"spec": spec}));
+    shop.api.edit("sidecars", "new.shop", JUST_BEFORE, |it| {
+        it["spec"]["egress"][0]["hosts"][0] = "bank/*".into()
+    });
+    assert_eq!(changes(&shop.why("deploy/web")?), ["edited Sidecar new"]);
+    Ok(())
+}
+
+#[test]
 fn a_services_own_edit_comes_before_a_later_one_of_another_service_on_its_pods() -> Result<()> {
     let mut shop = Shop::open()?;
     let spec = json!({"selector": {"app": "cart"}, "ports": [{"port": 80}]});

@@ -145,8 +145,15 @@ pub fn rank(
     let mut merged: Vec<Change> = Vec::new();
     for change in changes {
         match merged.iter_mut().find(|first| key(first) == key(&change)) {
-            Some(first) if change.is_likely && change.when.by.is_some() => {
-                first.fields.extend(change.fields)
+            Some(first) if change.is_likely && change.action == Action::Edited => {
+                match first.action {
+                    // To take an edit back is gentler than to delete the young object that it was made to.
+                    Action::Created => *first = change,
+                    Action::Edited if change.when.by.is_some() => {
+                        first.fields.extend(change.fields)
+                    }
+                    _ => {}
+                }
             }
             None if change.score > least => merged.push(change),
             _ => {}
