@@ -195,7 +195,7 @@ impl Poller {
                 host::add_to_counter(&counter.series(&[service]), 1);
             }
         }
-        for service in &publication.edited_services {
+        for service in publication.edited_services {
             self.collector.calls.note_edit(service, publication.unchanged_at, host::now());
         }
         for warning in publication.warnings {

@@ -90,7 +90,7 @@ catalog! {
     SERVICE_REMOVALS: ServiceRemovals = "service_removals_total", Counter, Exempt, [name],
         "The same for a waypoint that lost the whole service, which was deleted or no longer uses it.";
     ERRORS_AFTER_EDIT: ErrorsAfterEdit = "errors_after_edit_total", Counter, Exempt, [name],
-        "Error answers of a service that stopped succeeding within two minutes of a change of its routes or clusters.";
+        "Error answers that took the place of a service's successes within two minutes of a change of its routes or clusters.";
     LISTENER_INFO: ListenerInfo = "listener_info", Gauge, Inventory, [listener, kind],
         "1 for each active listener that `inventory` selects.";
     ROUTE_INFO: RouteInfo = "route_info", Gauge, Inventory, [route_config, virtual_host, route, virtual_service, route_object],

@@ -3,6 +3,7 @@
 //! A request that finds no route, or falls to passthrough, has no cluster to be named after. So the
 //! watcher remembers which service answered each host and address, and puts such a failure down to
 //! the service that used to answer it. A scanner asks for what never worked, and so names none.
+//! The same goes for calls that an edit has sent to another service, which refuses them.
 
 use xdscope_recorder::{Field, Row};
 
@@ -44,6 +45,11 @@ const KNOWN_ALIVE_FOR: Millis = 20_000;
 /// How long after an edit a service's errors may be put down to it.
 const SUSPECT_FOR: Millis = 120_000;
 
+/// What a service is remembered by. It differs from the hash of a host with the same name.
+pub fn key_of(service: &str) -> u64 {
+    !hash::stable(service.as_bytes())
+}
+
 /// Hashes of what an exchange asked for.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Asked {
@@ -82,6 +88,8 @@ struct Call {
     destination: u64,
     outcome: &'static str,
     is_outage: bool,
+    /// Whether an edit has sent it from that service to another.
+    is_diverted: bool,
     count: u64,
 }
 
@@ -99,20 +107,21 @@ impl Calls {
             if !self.is_a_call(exchange, now) {
                 continue;
             }
-            let call = self.name(exchange);
+            let call = self.name(exchange, now);
             if call.outcome == OK && !call.service.is_empty() {
                 self.destinations.entry(call.destination).note_success(now);
             }
-            let is_suspect =
-                |it: &Destination| now.steady < it.suspect_until && it.had_stopped_by(now.steady);
+            let Some(series) = self.series(&call, max_series, update_shared) else {
+                nameless.push(call);
+                continue;
+            };
+            increments.push((series, call.count));
+            let is_broken = |it: &Destination| it.is_suspect(now) && it.had_stopped_by(now.steady);
             if call.outcome == ERROR_ANSWER
-                && self.destinations.get(call.destination).is_some_and(is_suspect)
+                && (call.is_diverted
+                    || self.destinations.get(call.destination).is_some_and(is_broken))
             {
                 increments.push((ERRORS_AFTER_EDIT.series(&[&call.service]), call.count));
-            }
-            match self.series(&call, max_series, update_shared) {
-                Some(series) => increments.push((series, call.count)),
-                None => nameless.push(call),
             }
         }
         nameless.iter().for_each(|call| self.weigh(call));
@@ -125,17 +134,13 @@ impl Calls {
     /// Whether the service's calls are counted, and were not seen to stop before that moment.
     pub fn was_in_use(&self, service: &str, moment: Millis) -> bool {
         self.cap.holds(&SERVICE_CALLS.own_series(&[service, OK]))
-            && self
-                .destinations
-                .get(hash::of_parts(&[service, ""]))
-                .is_none_or(|it| !it.had_stopped_by(moment))
+            && self.destinations.get(key_of(service)).is_none_or(|it| !it.had_stopped_by(moment))
     }
 
     /// The service's routes or clusters have changed, at some time after `unchanged_at`.
-    pub fn note_edit(&mut self, service: &str, unchanged_at: Millis, now: Now) {
-        if self.was_in_use(service, unchanged_at) {
-            self.destinations.entry(hash::of_parts(&[service, ""])).suspect_until =
-                now.after(SUSPECT_FOR);
+    pub fn note_edit(&mut self, service: u64, unchanged_at: Millis, now: Now) {
+        if self.destinations.get(service).is_some_and(|it| !it.had_stopped_by(unchanged_at)) {
+            self.destinations.entry(service).suspect_until = now.after(SUSPECT_FOR);
         }
     }
 
@@ -163,7 +168,24 @@ impl Calls {
         *is_sent_back && worked_here(asked.host) && worked_here(asked.host_and_path)
     }
 
-    fn name(&mut self, exchange: &Exchange) -> Call {
+    /// The service from which an edit has taken these calls, if `own` has never served them. That one
+    /// has lost no successes, so under its name they would not page.
+    fn diverted_from(&mut self, asked: Asked, own: &str, now: Now) -> Option<String> {
+        let of = |service| self.destinations.get(key_of(service));
+        let path = self.destinations.get(asked.host_and_path).filter(|it| it.service != own)?;
+        let was_edited =
+            path.is_suspect(now) || of(&path.service).is_some_and(|it| it.is_suspect(now));
+        // Two services that both work may share a host and the first segment of a path.
+        let has_only_failed =
+            of(own).is_none_or(|it| it.last_success == 0) || path.had_stopped_by(now.steady);
+        (was_edited && has_only_failed).then(|| {
+            let path = self.destinations.entry(asked.host_and_path);
+            path.suspect_until = now.after(SUSPECT_FOR);
+            path.service.clone()
+        })
+    }
+
+    fn name(&mut self, exchange: &Exchange, now: Now) -> Call {
         let (asked, cluster) = (exchange.asked, exchange.cluster.as_str());
         let is_passthrough = istio::is_passthrough(cluster);
         self.is_waypoint |= cluster.starts_with(istio::WAYPOINT_CLUSTER);
@@ -174,14 +196,22 @@ impl Calls {
             OK if self.is_a_loop(exchange) => REDIRECTED,
             outcome => outcome,
         };
+        let is_outage =
+            !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
+        let first_choice = match own {
+            Some(own) if own != INBOUND && outcome != OK && !is_outage => {
+                self.diverted_from(asked, own, now)
+            }
+            _ => None,
+        };
+        let is_diverted = first_choice.is_some();
         let remembered = |key| {
             self.destinations.get(key).map(|it| it.service.clone()).filter(|it| !it.is_empty())
         };
         let was_passthrough =
             self.destinations.get(asked.host).is_some_and(|it| it.successes >= WORKED);
-        let is_outage =
-            !is_passthrough && exchange.reason.map(Reason::class) == Some(Class::Outage);
-        let service = route_at_fault(exchange, own).or(own.map(str::to_owned)).or_else(|| {
+        let named = first_choice.or_else(|| route_at_fault(exchange, own));
+        let service = named.or(own.map(str::to_owned)).or_else(|| {
             match exchange.reason {
                 // A redirect, or a route's own answer, does not show that any service works.
                 _ if outcome == OK && cluster.is_empty() => None,
@@ -197,18 +227,17 @@ impl Calls {
             route => route_of(exchange).unwrap_or(["virtualservice:", route].concat()),
         });
         // An address leads to one service, whether or not that accepts the connection.
-        if (outcome == OK || exchange.protocol == Protocol::Tcp)
-            && own.is_some_and(|own| own != INBOUND)
-        {
+        let is_first = exchange.protocol == Protocol::Tcp && remembered(asked.address).is_none();
+        if (outcome == OK || is_first) && own.is_some_and(|own| own != INBOUND) {
             for key in [asked.host_and_path, asked.host, asked.address] {
                 let destination = self.destinations.entry(key);
                 destination.service.clone_from(&service);
                 destination.answered_at = asked.address;
+                destination.note_success(now);
             }
         }
-        let destination =
-            if service.is_empty() { asked.host } else { hash::of_parts(&[&service, ""]) };
-        Call { service, destination, outcome, is_outage, count: exchange.count }
+        let destination = if service.is_empty() { asked.host } else { key_of(&service) };
+        Call { service, destination, outcome, is_outage, is_diverted, count: exchange.count }
     }
 
     /// A service's failures get a series only after its successes have one, or they would seem to

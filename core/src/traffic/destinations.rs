@@ -24,8 +24,8 @@ pub struct Destination {
     pub greetings: i8,
     /// Until when its having closed a connection shows that it does not hang.
     pub alive_until: Millis,
-    /// For a service, when it last answered, and the longest of its recent pauses between answers.
-    last_success: Millis,
+    /// When it last answered, and the longest of its recent pauses between answers.
+    pub last_success: Millis,
     pause: Millis,
     /// Until when its errors may be the doing of an edit of its routes or clusters.
     pub suspect_until: Millis,
@@ -39,6 +39,10 @@ impl Destination {
             self.pause = self.pause.saturating_sub(latest / 4).max(latest);
         }
         self.last_success = now.steady;
+    }
+
+    pub fn is_suspect(&self, now: Now) -> bool {
+        now.steady < self.suspect_until
     }
 
     pub fn had_stopped_by(&self, moment: Millis) -> bool {

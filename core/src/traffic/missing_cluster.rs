@@ -12,17 +12,14 @@ pub(super) fn of(exchange: &Exchange, config: &Snapshot) -> Option<String> {
         .flat_map(|route| &route.clusters)
         .filter(|cluster| !istio::is_passthrough(cluster) && *cluster != istio::BLACK_HOLE_CLUSTER);
     let first = clusters.next()?;
-    let host = host_of(first)?;
+    let host = ClusterName::parse(first)?.host;
+    let has_host = |cluster: &str| ClusterName::service_of(cluster) == host;
     // The name of a service that does not exist may be misspelt. If it also leads away from its
     // route's namespace, a page under that name might reach nobody.
     let home = routes.first()?.virtual_service.rsplit_once('.').map(|(_, home)| home);
     let is_astray = home.zip(istio::namespace_of_host(host)).is_some_and(|(own, its)| own != its)
-        && !config.clusters.iter().flatten().any(|one| host_of(&one.name) == Some(host));
-    (!is_astray && clusters.all(|other| host_of(other) == Some(host))).then(|| first.clone())
-}
-
-fn host_of(cluster: &str) -> Option<&str> {
-    ClusterName::parse(cluster).map(|name| name.host)
+        && !config.clusters.iter().flatten().any(|one| has_host(&one.name));
+    (!is_astray && clusters.all(|other| has_host(other))).then(|| first.clone())
 }
 
 fn possible_routes<'a>(exchange: &Exchange, config: &'a Snapshot) -> Vec<&'a Route> {

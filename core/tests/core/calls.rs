@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use xdscope_core::snapshot::{Cluster, Listener, Route, RouteConfig, Snapshot, VirtualHost};
 use xdscope_core::time::Now;
-use xdscope_core::traffic::calls::Calls;
+use xdscope_core::traffic::calls::{Calls, key_of};
 use xdscope_recorder::{Field, OpenConnections, Recorder};
 
 use crate::check;
@@ -206,7 +206,7 @@ fn errors_are_put_down_to_an_edit_only_if_they_follow_it_and_leave_no_success() 
         for second in 0..430 {
             watcher.now.steady += 1_000;
             if second == 400 - seconds_before {
-                watcher.calls.note_edit("pay.bank", watcher.now.steady, watcher.now);
+                watcher.calls.note_edit(key_of("pay.bank"), watcher.now.steady, watcher.now);
             }
             counted = match second {
                 ..400 => watcher.count(&[(&fine, 1)]),
@@ -215,6 +215,52 @@ fn errors_are_put_down_to_an_edit_only_if_they_follow_it_and_leave_no_success() 
         }
         assert_eq!(counted.contains(&"pay.bank 1".to_owned()), is_counted, "{counted:?}");
     }
+}
+
+const VAULT: &str = "outbound|80||vault.bank";
+
+/// What the last second adds, five minutes after `before` has given way to `after`.
+fn after_a_change(before: &[&Logged], is_edit: bool, after: &[&Logged]) -> Vec<String> {
+    let (mut watcher, mut counted) = (Watcher::default(), Vec::new());
+    for second in 0..360 {
+        watcher.now.steady += 1_000;
+        if second == 60 && is_edit {
+            watcher.calls.note_edit(key_of("pay.bank"), watcher.now.steady, watcher.now);
+        }
+        let calls = if second < 60 { before } else { after };
+        counted = watcher.count(&Vec::from_iter(calls.iter().map(|logged| (*logged, 1))));
+    }
+    counted
+}
+
+#[check]
+fn calls_that_an_edit_sends_to_a_service_that_refuses_them_are_the_first_services() {
+    let [pay, vault] =
+        [(PAY, "/orders"), (VAULT, "/keys")].map(|(to, path)| asking(routed(), to, path));
+    let refused = asking(http(403, "", "via_upstream"), VAULT, "/orders");
+    let denied = asking(http(403, "", "rbac_access_denied"), VAULT, "/orders");
+    let open = asking(tcp("").number(Field::SentBytes, 5), PAY, "");
+    let shut = asking(tcp("").number(Field::ReceivedBytes, 5), VAULT, "");
+    let (errors, edited) = ("pay.bank error_answer 1", "pay.bank 1");
+    let cases: [(&[&Logged], &[&Logged], &[&str]); 5] = [
+        (&[&pay], &[&refused], &[edited, errors]),
+        (&[&pay], &[&refused, &pay], &[edited, errors, "pay.bank ok 1"]),
+        (&[&pay, &vault], &[&refused, &vault], &[edited, errors, "vault.bank ok 1"]),
+        (&[&pay], &[&denied], &["pay.bank denied_rbac 1"]),
+        (&[&open], &[&shut], &["pay.bank no_answer 1"]),
+    ];
+    for (before, after, counted) in cases {
+        assert_eq!(after_a_change(before, true, after), counted);
+    }
+}
+
+#[check]
+fn a_service_keeps_its_own_errors_beside_another_with_the_same_first_segment() {
+    let [pay, vault] = [PAY, VAULT].map(|cluster| asking(routed(), cluster, "/api"));
+    let error = asking(http(500, "", "via_upstream"), VAULT, "/api");
+    let own = "vault.bank error_answer 1";
+    assert_eq!(after_a_change(&[&vault, &pay], true, &[&error, &pay]), ["pay.bank ok 1", own]);
+    assert_eq!(after_a_change(&[&pay], false, &[&error]), [own]);
 }
 
 fn route_to(host: &str) -> Route {

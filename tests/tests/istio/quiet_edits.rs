@@ -9,7 +9,7 @@ use xdscope_scenarios::mesh::load::Target;
 use xdscope_scenarios::mesh::workload::{Kind, Workload};
 
 use crate::alerts;
-use crate::objects::{resource, tls_secret};
+use crate::objects::{resource, security_resource, tls_secret};
 use crate::report::expect_once;
 use crate::shop::{self, API, SOON, WATCHING};
 
@@ -111,5 +111,37 @@ fn a_rewrite_that_turns_every_answer_into_an_error_pages() -> Result<()> {
         rewrite("/error")?;
         let page = format!("ServiceFailingTraffic{{service={},reason=error_answer}} > 0", API.host);
         alerts.expect(SOON, &[&page]).map(drop)
+    })
+}
+
+#[test]
+fn a_route_to_another_service_that_refuses_its_calls_pages_for_the_first() -> Result<()> {
+    let mesh = shop::open("diverted")?;
+    mesh.install("-n shop")?;
+    let vault = "vault.shop.svc.cluster.local";
+    let entry = json!({
+        "hosts": [vault], "addresses": ["127.96.1.9"], "location": "MESH_INTERNAL",
+        "ports": [{"name": "http", "number": 80, "targetPort": 8080, "protocol": "HTTP"}],
+        "resolution": "STATIC", "workloadSelector": {"labels": {"app": "vault"}},
+    });
+    mesh.apply(&resource("ServiceEntry", "vault", entry))?;
+    let allow_none = json!({"selector": {"matchLabels": {"app": "vault"}}});
+    mesh.apply(&security_resource("AuthorizationPolicy", "vault", allow_none))?;
+    let [api, closed, web] = ["api", "vault", "web"].map(|name| mesh.run(Workload::named(name)));
+    let (api, closed, web) = (api?, closed?, web?);
+    shop::await_route(&web, API)?;
+    web.expect(SOON, &WATCHING)?;
+    let alerts = alerts::watch(&[&api, &closed, &web])?;
+    API.keep_calling(&web, || {
+        shop::await_rise(&web, "service_calls_total")?;
+        alerts.expect_throughout(30, &["ServiceFailingTraffic is absent"])?;
+        let rule = json!({"route": [{"destination": {"host": vault}}]});
+        let patch = json!([{"op": "add", "path": "/spec/http/0", "value": rule}]);
+        mesh.kubernetes.kubectl(&format!("patch vs api-routes -n shop --type json -p {patch}"))?;
+        alerts.expect(SOON, &[&format!("ServiceFailingTraffic{{service={}}} > 0", API.host)])?;
+        let command =
+            format!("why svc/api -n shop --prometheus http://{}", alerts.prometheus.address);
+        let why = mesh.xdscope(&command, &[&api, &closed, &web])?;
+        expect_once(why, 1, &["changed  VirtualService api-routes.shop"])
     })
 }

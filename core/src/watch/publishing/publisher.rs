@@ -25,8 +25,8 @@ pub struct Publication {
     pub series_dropped: u64,
     /// Each service that has lost an entrance, with the counter to raise for it.
     pub lost_entrances: Vec<(&'static Metric, String)>,
-    /// The services whose routes or clusters have changed.
-    pub edited_services: Vec<String>,
+    /// The keys of the services whose routes or clusters have changed.
+    pub edited_services: Vec<u64>,
     /// A moment at which neither had happened yet.
     pub unchanged_at: Millis,
     pub warnings: Vec<String>,
