@@ -191,8 +191,8 @@
       <runbook>
 
   # A gateway or waypoint that loses a listener, a certificate, an entrance or all its pods counts no
-  # failure. It pages if a service's successes through it fall, and do not move to another listener
-  # or gateway.
+  # failure. It pages if a service's successes through it fall, and do not move to another listener,
+  # gateway or name.
   - record: xdscope:removal
     expr: |
       group by (<workload>) (xdscope:gateways and on (<proxy>) (increase(xdscope_listener_removals_total[<short_window>]) > 0
@@ -201,13 +201,20 @@
         unless max by (<workload>) (xdscope:gateways) >= max by (<workload>) (max_over_time(xdscope:gateways[<short_window>]))
   - record: xdscope:cut
     expr: |
-      group by (<flow>) (xdscope:usual and on (<workload>) xdscope:removal
-        or label_join(xdscope:reading{input="entrance"}, "service", "", "resource") * on (<proxy>) group_left (workload) xdscope:proxy)
+      group by (<flow>) (last_over_time(xdscope:calls{result="ok"}[<short_window>]) and on (<workload>) xdscope:removal
+        or label_join(xdscope:reading{input="entrance"} or xdscope:deleted, "service", "", "resource") * on (<proxy>) group_left (workload) xdscope:proxy)
+  # A service has been renamed if others in its namespace, which had next to no calls, gain as many as it loses.
+  - record: xdscope:renamed
+    expr: |
+      abs((xdscope:lost and on (<flow>) last_over_time(xdscope:cut[<short_window>])) / on (<workload>, service_namespace) group_left ()
+        sum by (<workload>, service_namespace) ((xdscope:calls{result="ok", service!=""} > 2 * xdscope:usual) - xdscope:usual
+          or xdscope:calls{result="ok", service!=""} unless xdscope:usual)
+      - 1) < 1/3
   - record: xdscope:gateway:lost
     expr: |
       sum by (<service>) (
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"} or -xdscope:calls{result="ok"})
-        and on (<workload>) last_over_time(xdscope:gateways[<failure_window>]))
+        and on (<workload>) last_over_time(xdscope:gateways[<failure_window>]) unless on (<flow>) xdscope:renamed)
   - record: xdscope:lost:share
     expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   - record: xdscope:listener_lost
@@ -258,14 +265,23 @@
   rules:
   - record: xdscope:deletions
     expr: sum by (<cluster>) (pilot_k8s_reg_events{type="Services", event="delete"} or pilot_k8s_cfg_events{type="ServiceEntry", event="delete"} or 0 * pilot_services)
-  # A service that is gone from a waypoint has only stopped using it, if istiod saw none deleted.
   - record: xdscope:raw
     labels: {input: entrance}
     expr: |
       max by (<proxy_and_kept>, <holders name>) (
-        xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset <short_window>
-        or xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset <short_window>
-        unless on (<cluster>) changes(xdscope:deletions[<failure_window>]) == 0)
+        xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset <short_window>)
+  - record: xdscope:raw
+    labels: {input: service}
+    expr: |
+      max by (<proxy_and_kept>, <holders name>) (
+        xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset <short_window>)
+  # A service that is gone from a waypoint has only stopped using it, if istiod saw none deleted or
+  # kube-state-metrics still lists it.
+  - record: xdscope:deleted
+    expr: |
+      label_replace(xdscope:reading{input="service"}, "id", "$1", "resource", "(.*)[.]svc[.].*")
+      unless on (<cluster>) changes(xdscope:deletions[<failure_window>]) == 0
+      unless on (<cluster>, id) label_join(kube_service_info, "id", ".", "service", "namespace")
   - record: xdscope:raw
     labels: {input: edit}
     expr: max by (<proxy_and_kept>, <holders name>) (rate(xdscope_errors_after_edit_total[<short_window>]) > 0)

@@ -86,21 +86,57 @@ fn a_gateway_that_loses_a_listener_pages_unless_its_traffic_moves() -> Result<()
         traffic.calls(&green, PAY, "ok", &[(DURING, 30)]);
         let edge = gateway(traffic, "idle", "edge-0.shop", false);
         traffic.calls(&edge, PAY, "ok", &interrupted);
+        let edge = gateway(traffic, "drained", "edge-0.shop", true);
+        traffic.calls(&edge, PAY, "ok", &[(0..ONSET - 8, 30)]);
         let edge = gateway(traffic, "brief", "edge-0.shop", true);
         traffic.calls(&edge, PAY, "ok", &[(BEFORE, 30), (ONSET + 2..END, 30)]);
     })
 }
 
+fn waypoint_that_loses_pay(traffic: &mut Traffic, case: &str) -> String {
+    let waypoint = gateway(traffic, case, "waypoint-0.shop", false);
+    let removals = format!("xdscope_service_removals_total{{name={PAY}}}");
+    traffic.timeline.add(&waypoint, &removals, |time| (time > ONSET).then_some(1));
+    traffic.calls(&waypoint, PAY, "ok", &[(BEFORE, 30), (AFTER, 30)]);
+    waypoint
+}
+
 #[test]
-fn a_service_that_is_gone_from_its_waypoint_pages_unless_istiod_saw_none_deleted() -> Result<()> {
+fn a_service_that_is_gone_pages_unless_a_new_neighbour_takes_as_many_calls() -> Result<()> {
     Traffic::from_xdscope("", |traffic| {
-        for (case, deleted_at, pages) in
-            [("deleted", Some(ONSET), true), ("left", Some(2), false), ("unscraped", None, true)]
-        {
-            let waypoint = gateway(traffic, case, "waypoint-0.shop", false);
-            let removals = format!("xdscope_service_removals_total{{name={PAY}}}");
-            traffic.timeline.add(&waypoint, &removals, |time| (time > ONSET).then_some(1));
-            traffic.calls(&waypoint, PAY, "ok", &[(BEFORE, 30), (AFTER, 30)]);
+        let neighbour = "payments.bank.svc.cluster.local";
+        for (case, service, before, after, pages) in [
+            ("renamed", neighbour, 0, 30, false),
+            ("renamed-after-a-trial", neighbour, 1, 31, false),
+            ("few-moved", neighbour, 0, 10, true),
+            ("launch", neighbour, 0, 90, true),
+            ("busy-neighbour", neighbour, 300, 330, true),
+            ("another-namespace", CART, 0, 30, true),
+        ] {
+            let waypoint = waypoint_that_loses_pay(traffic, case);
+            traffic.calls(&waypoint, service, "ok", &[(BEFORE, before), (ONSET..END, after)]);
+            if pages {
+                let labels = format!("cluster={case},namespace=shop,workload=waypoint");
+                traffic.pages("GatewayLostListener", &labels);
+            }
+        }
+    })
+}
+
+#[test]
+fn a_service_that_is_gone_from_its_waypoint_pages_unless_it_still_exists() -> Result<()> {
+    Traffic::from_xdscope("", |traffic| {
+        for (case, deleted_at, listed_until, pages) in [
+            ("deleted", Some(ONSET), ONSET + 1, true),
+            ("left", Some(2), 0, false),
+            ("left-as-another-was-deleted", Some(ONSET), END, false),
+            ("unscraped", None, 0, true),
+        ] {
+            waypoint_that_loses_pay(traffic, case);
+            let (place, info) = (format!("cluster={case},namespace=bank"), "kube_service_info");
+            let listed = |time| (time < listed_until).then_some(1);
+            traffic.timeline.add(&place, &format!("{info}{{service=pay}}"), listed);
+            traffic.timeline.add(&place, &format!("{info}{{service=vault}}"), |_| Some(1));
             let istiod = format!("cluster={case},namespace=istio-system,pod=istiod");
             if let Some(moment) = deleted_at {
                 let deletions = "pilot_k8s_reg_events{type=Services,event=delete}";

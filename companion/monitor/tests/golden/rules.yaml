@@ -782,8 +782,8 @@ groups:
       description: '{{ if $labels.workload }}{{ $value | humanizePercentage }} of its calls find no route. Run: xdscope why deploy/{{ $labels.workload }} -n {{ $labels.namespace }}{{ else }}Run: xdscope status{{ end }}'
 
   # A gateway or waypoint that loses a listener, a certificate, an entrance or all its pods counts no
-  # failure. It pages if a service's successes through it fall, and do not move to another listener
-  # or gateway.
+  # failure. It pages if a service's successes through it fall, and do not move to another listener,
+  # gateway or name.
   - record: xdscope:removal
     expr: |
       group by (cluster, namespace, workload) (xdscope:gateways and on (cluster, namespace, pod) (increase(xdscope_listener_removals_total[2m]) > 0
@@ -792,13 +792,20 @@ groups:
         unless max by (cluster, namespace, workload) (xdscope:gateways) >= max by (cluster, namespace, workload) (max_over_time(xdscope:gateways[2m]))
   - record: xdscope:cut
     expr: |
-      group by (cluster, namespace, workload, service) (xdscope:usual and on (cluster, namespace, workload) xdscope:removal
-        or label_join(xdscope:reading{input="entrance"}, "service", "", "resource") * on (cluster, namespace, pod) group_left (workload) xdscope:proxy)
+      group by (cluster, namespace, workload, service) (last_over_time(xdscope:calls{result="ok"}[2m]) and on (cluster, namespace, workload) xdscope:removal
+        or label_join(xdscope:reading{input="entrance"} or xdscope:deleted, "service", "", "resource") * on (cluster, namespace, pod) group_left (workload) xdscope:proxy)
+  # A service has been renamed if others in its namespace, which had next to no calls, gain as many as it loses.
+  - record: xdscope:renamed
+    expr: |
+      abs((xdscope:lost and on (cluster, namespace, workload, service) last_over_time(xdscope:cut[2m])) / on (cluster, namespace, workload, service_namespace) group_left ()
+        sum by (cluster, namespace, workload, service_namespace) ((xdscope:calls{result="ok", service!=""} > 2 * xdscope:usual) - xdscope:usual
+          or xdscope:calls{result="ok", service!=""} unless xdscope:usual)
+      - 1) < 1/3
   - record: xdscope:gateway:lost
     expr: |
       sum by (cluster, service) (
         (xdscope:usual{result="ok"} - xdscope:calls or xdscope:usual{result="ok"} or -xdscope:calls{result="ok"})
-        and on (cluster, namespace, workload) last_over_time(xdscope:gateways[5m]))
+        and on (cluster, namespace, workload) last_over_time(xdscope:gateways[5m]) unless on (cluster, namespace, workload, service) xdscope:renamed)
   - record: xdscope:lost:share
     expr: xdscope:lost / ignoring (result) xdscope:usual{result="ok"}
   - record: xdscope:listener_lost
@@ -851,14 +858,23 @@ groups:
   rules:
   - record: xdscope:deletions
     expr: sum by (cluster) (pilot_k8s_reg_events{type="Services", event="delete"} or pilot_k8s_cfg_events{type="ServiceEntry", event="delete"} or 0 * pilot_services)
-  # A service that is gone from a waypoint has only stopped using it, if istiod saw none deleted.
   - record: xdscope:raw
     labels: {input: entrance}
     expr: |
       max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (
-        xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset 2m
-        or xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset 2m
-        unless on (cluster) changes(xdscope:deletions[5m]) == 0)
+        xdscope_entrance_removals_total unless xdscope_entrance_removals_total == xdscope_entrance_removals_total offset 2m)
+  - record: xdscope:raw
+    labels: {input: service}
+    expr: |
+      max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (
+        xdscope_service_removals_total unless xdscope_service_removals_total == xdscope_service_removals_total offset 2m)
+  # A service that is gone from a waypoint has only stopped using it, if istiod saw none deleted or
+  # kube-state-metrics still lists it.
+  - record: xdscope:deleted
+    expr: |
+      label_replace(xdscope:reading{input="service"}, "id", "$1", "resource", "(.*)[.]svc[.].*")
+      unless on (cluster) changes(xdscope:deletions[5m]) == 0
+      unless on (cluster, id) label_join(kube_service_info, "id", ".", "service", "namespace")
   - record: xdscope:raw
     labels: {input: edit}
     expr: max by (cluster, namespace, pod, tag, exported_tag, name, exported_name) (rate(xdscope_errors_after_edit_total[2m]) > 0)

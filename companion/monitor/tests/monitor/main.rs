@@ -46,7 +46,7 @@ fn the_rules_stay_small_enough_to_review() -> Result<()> {
         assert!(alerts <= 25, "{alerts} alerts");
     }
     let bytes = rules::text(&AlertSettings::default(), None).len();
-    assert!(bytes <= 58_500, "{bytes} bytes");
+    assert!(bytes <= 60_000, "{bytes} bytes");
     Ok(())
 }
 
