@@ -1,14 +1,18 @@
 //! Whole chains through a sidecar, and each link at which one can break.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 use xdscope_sandbox::certificates::DAY;
-use xdscope_sandbox::mesh::SERVICE_IP;
+use xdscope_sandbox::mesh::{SERVICE_IP, put};
 use xdscope_sandbox::resources::*;
 use xdscope_sandbox::sidecar::{Control, Options, Sidecar};
 use xdscope_sandbox::wait;
 use xdscope_scenarios::command::xdscope;
-use xdscope_scenarios::install::new_control;
+use xdscope_scenarios::expect::Expect as _;
+use xdscope_scenarios::faults::{endpoint_answering, silent_endpoint};
+use xdscope_scenarios::install::{Watched, new_control};
 
 use crate::Trace;
 
@@ -134,4 +138,35 @@ fn a_secret_breaks_the_chain_only_for_endpoints_whose_transport_socket_uses_it()
         );
         Ok(())
     })
+}
+
+#[test]
+fn a_tcp_server_that_accepts_and_never_answers_breaks_the_chain() -> Result<()> {
+    let mut control = new_control(Options::default())?;
+    for (port, name, server) in
+        [(1, "hung", silent_endpoint()?), (2, "well", endpoint_answering("pong")?)]
+    {
+        control.mesh.add_cluster(name, &[server]);
+        put(&mut control.mesh.listeners, unbound_listener("127.96.0.3", port, tcp_proxy(name)));
+    }
+    let sidecar = Watched::launch(control, "--poll-interval 1s")?;
+    let call_both = || {
+        let mut open = [sidecar.outbound("127.96.0.3:1")?, sidecar.outbound("127.96.0.3:2")?];
+        open.iter_mut().try_for_each(|connection| connection.send(b"ping"))?;
+        std::thread::sleep(Duration::from_millis(200));
+        anyhow::Ok(())
+    };
+    call_both()?;
+    sidecar.expect(20, &["service_calls_total{name=hung,outcome=no_answer} = 1"])?;
+    assert_eq!(trace(&sidecar, "tcp://127.96.0.3:1")?.status, 0, "one client may have left early");
+    for (target, status) in [("tcp://127.96.0.3:1", 1), ("tcp://127.96.0.3:2", 0)] {
+        let admin = sidecar.envoy.admin.to_string();
+        let tracing = std::thread::spawn(move || Trace::run(admin, &[target]));
+        while !tracing.is_finished() {
+            call_both()?;
+        }
+        let traced = tracing.join().expect("it does not panic")?;
+        assert_eq!(traced.end(), (status, "endpoint"), "{traced:?}");
+    }
+    Ok(())
 }

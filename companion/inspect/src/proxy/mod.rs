@@ -5,6 +5,7 @@ pub mod index;
 mod model;
 mod product;
 mod resources;
+mod rises;
 pub mod watcher;
 
 pub use model::{Proxy, Sample};

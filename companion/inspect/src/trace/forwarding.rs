@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::quantity::duration;
 use super::request::Request;
 use crate::formats::json::{Json, Object};
-use crate::redact::hidden;
+use crate::redact::{Place, hidden};
 
 /// Fields of a route's action that rewrite the request in a way that is not evaluated.
 const UNEVALUATED: [(&str, &str); 3] = [
@@ -26,6 +26,22 @@ pub fn timeout(action: &Object<'_>) -> Option<Duration> {
     let whole = duration(action.get("timeout")).unwrap_or(DEFAULT_TIMEOUT);
     let each = duration(action.get("retry_policy").get("per_try_timeout"));
     each.into_iter().chain([whole]).filter(|limit| !limit.is_zero()).min()
+}
+
+/// The rewrites of a route, each after a semicolon. Only the application knows whether they are right.
+pub fn describe(route: &Object<'_>) -> String {
+    let (action, place) = (route.get("route").object(), Place::default().member("route", route));
+    let regex = action.get("regex_rewrite").object();
+    let rewrites = [
+        ("the host", &action, place, "host_rewrite_literal"),
+        ("the path's prefix", &action, place, "prefix_rewrite"),
+        ("the path by a regex", &regex, place.member("regex_rewrite", &action), "substitution"),
+    ];
+    let present = rewrites.into_iter().filter(|(_, within, _, key)| within.has(key));
+    let words = present.map(|(what, within, place, key)| {
+        format!("; rewrites {what} to {}", place.member(key, within).shown(&within.get(key).text()))
+    });
+    words.collect()
 }
 
 /// `levels` are the route, its virtual host and its table, in the order that Envoy applies them.

@@ -5,11 +5,18 @@
 
 use std::collections::HashSet;
 
+use xdscope_core::istio::ClusterName;
+use xdscope_core::metrics::Label;
+use xdscope_core::metrics::catalog::SERVICE_CALLS;
+use xdscope_core::traffic::calls::OK;
+use xdscope_core::traffic::failure::Reason;
+
 use super::chain::{Chain, LinkKind};
 use super::config::Config;
 use crate::formats::endpoints::{Counters, Endpoint};
 use crate::formats::json::Object;
 use crate::judge::failing_share;
+use crate::proxy::Proxy;
 use crate::wording::verdict::Verdict;
 
 /// A pod that starts or stops refuses a connection, so one proves nothing.
@@ -144,6 +151,31 @@ impl Records {
         };
         let cause = doubt.map(|doubt| format!("; {doubt}")).unwrap_or_default();
         chain.symptom(LinkKind::Endpoint, format!("nothing sent there works: {account}{cause}"));
+    }
+
+    /// Notes TCP connections that are accepted and then get no answer. Envoy counts those as
+    /// successes, so only the filter shows them, and it counts all of a service's ports together.
+    pub fn judge_answers(&self, proxy: &Proxy, cluster: &str, chain: &mut Chain) {
+        let (service, unanswered) = (ClusterName::service_of(cluster), Reason::NoAnswer.name());
+        let mut all = proxy.own_series.of(&SERVICE_CALLS).iter();
+        if self.is_http
+            || !all.any(|it| {
+                [Label::Name, Label::Outcome].map(|key| it.label(key)) == [service, unanswered]
+            })
+        {
+            return;
+        }
+        chain.wants_second_reading |= self.lately.is_none();
+        let rising = proxy.rising_calls();
+        let count = |result: &str| rising.get(&[service, result].map(str::to_owned)).copied();
+        let is_in_use = self.lately.is_some_and(Record::has_worked);
+        let Some(failed) = count(unanswered).filter(|_| is_in_use) else { return };
+        let account = format!("{failed} calls to {service} got no answer between two readings");
+        if failed >= FEWEST_REFUSALS && count(OK).is_none() {
+            chain.symptom(LinkKind::Endpoint, format!("nothing sent there works: {account}"));
+        } else {
+            chain.add(LinkKind::Endpoint, "", Verdict::Warn, account);
+        }
     }
 
     /// Notes a circuit breaker that is full. A moment later it may not be, so only one that has

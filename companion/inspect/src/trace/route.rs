@@ -4,7 +4,7 @@ use xdscope_core::istio;
 
 use super::chain::{Chain, LinkKind, Step, Stop};
 use super::request::Request;
-use super::{redirect, route_match, route_miss};
+use super::{forwarding, redirect, route_match, route_miss};
 use crate::formats::json::{Json, Object};
 use crate::judge::routes::{owner, shadow, stand_in};
 use crate::proxy::index::istio_source;
@@ -124,7 +124,7 @@ fn drops_parameters(table: &Object<'_>) -> bool {
 
 fn judge_action(route: &Object<'_>, host: &Object<'_>) -> Option<(Verdict, String)> {
     if route.has("route") {
-        return Some((Verdict::Pass, String::new()));
+        return Some((Verdict::Pass, forwarding::describe(route)));
     } else if route.has("redirect") {
         return Some((Verdict::Pass, "; redirects".to_owned()));
     }

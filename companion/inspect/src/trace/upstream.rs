@@ -137,6 +137,7 @@ pub fn follow(
         secrets::of_sockets(config, &sockets.candidates, sockets.all_in_use, chain)?;
         let records = Records::of(config, name, &hosts, leg.is_http);
         records.judge(doubt, chain);
+        records.judge_answers(config.proxy, name, chain);
         if let Some((verdict, why)) = records.breaker(cluster) {
             chain.add(LinkKind::Cluster, name, verdict, why).destination_rule.clone_from(&rule);
             chain.wants_second_reading |= config.proxy.earlier.is_empty();

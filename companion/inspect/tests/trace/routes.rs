@@ -205,3 +205,14 @@ fn a_redirect_to_https_is_doubted_on_a_gateway_that_takes_no_tls() {
         .ends("complete", "listener")
         .says("no listener of this gateway takes TLS");
 }
+
+#[test]
+fn a_routes_rewrites_are_shown_without_their_secrets() {
+    let mut route = to_cart(json!({"prefix": "/"}));
+    route["route"]["prefix_rewrite"] = "/v2/orders?api_key=hunter2".into();
+    route["route"]["host_rewrite_literal"] = "orders.internal".into();
+    let trace = Saved::sidecar().with_routes(json!([route])).trace("http://pay/");
+    let detail = trace.link("route")["detail"].to_string();
+    let words = "rewrites the host to orders.internal; rewrites the path's prefix to /v2/orders";
+    assert!(detail.contains(words) && !detail.contains("hunter2"), "{detail}");
+}

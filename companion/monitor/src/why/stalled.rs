@@ -14,7 +14,6 @@ use xdscope_inspect::proxy::index::ResourceKind;
 use super::evidence::Evidence;
 use super::traffic::{
     Failure, Flow, LastSuccess, ROUTING, Replay, Scope, Standing, answering_hosts, name_of,
-    rising_calls,
 };
 use crate::wait::Scraped;
 
@@ -57,7 +56,7 @@ pub fn failure(scope: &Scope, evidence: &Evidence<'_>) -> Option<Failure> {
                 && one.seen.upstream.is_empty()
                 && scope.is_reached_as(&one.seen.host)
         });
-        let counted = rising_calls(proxy).into_keys().find_map(|[host, result]| {
+        let counted = proxy.rising_calls().into_keys().find_map(|[host, result]| {
             let reason = Reason::named(&result).filter(|_| stopped.contains(host.as_str()))?;
             ROUTING.contains(&reason).then(|| of(&host, Some(reason), Standing::Rising))
         });

@@ -1,31 +1,25 @@
-//! What rose between two readings of a proxy's counters.
+//! The failures and successes that two readings of a proxy's counters show.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use xdscope_core::istio::{self, ClusterName};
+use xdscope_core::metrics::Label;
 use xdscope_core::metrics::catalog::SERVICE_CALLS;
-use xdscope_core::metrics::{Label, Metric};
 use xdscope_core::traffic::calls::{ERROR_ANSWER, INBOUND, OK, REDIRECTED};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::formats::endpoints::{Counters, Endpoint};
-use xdscope_inspect::formats::own_series::{OwnSeries, Series};
 use xdscope_inspect::judge::endpoints::host_health::{self, Trouble};
 use xdscope_inspect::judge::failing_share::matters;
 use xdscope_inspect::proxy::Proxy;
 
 use super::failures::{Standing, is_waypoint};
 
-/// By service and result.
-pub fn rising_calls(proxy: &Proxy) -> BTreeMap<[String; 2], u64> {
-    rises(proxy, &SERVICE_CALLS, [Label::Name, Label::Outcome])
-}
-
 /// The hosts to which a call succeeded between the two readings. Where the filter counts no
 /// successes, Envoy's own counters must do.
 pub fn answering_hosts(proxy: &Proxy) -> BTreeSet<String> {
     if proxy.own_series.of(&SERVICE_CALLS).iter().any(|one| one.label(Label::Outcome) == OK) {
-        let calls = rising_calls(proxy).into_keys();
+        let calls = proxy.rising_calls().into_keys();
         return calls.filter_map(|[host, result]| (result == OK).then_some(host)).collect();
     }
     // Envoy counts a TCP connection only in the total.
@@ -60,26 +54,6 @@ pub fn lost_calls(
             Some((LoggedFailure { host, reason, count, ..Default::default() }, result.to_owned()))
         })
     })
-}
-
-/// How much each series of one of the filter's counters rose between the two readings, if at all.
-pub fn rises<const N: usize>(
-    proxy: &Proxy,
-    metric: &Metric,
-    labels: [Label; N],
-) -> BTreeMap<[String; N], u64> {
-    let counts = |all: &OwnSeries| -> BTreeMap<_, _> {
-        let entry =
-            |series: &Series| (labels.map(|label| series.label(label).to_owned()), series.value);
-        all.of(metric).iter().map(entry).collect()
-    };
-    let Some(first) = proxy.earlier.first() else { return BTreeMap::new() };
-    let (before, mut rises) = (counts(&first.own_series), counts(&proxy.own_series));
-    rises.retain(|key, count| {
-        *count = count.saturating_sub(before.get(key).copied().unwrap_or(0));
-        *count > 0
-    });
-    rises
 }
 
 /// Envoy counts these for each endpoint, with nothing installed.

@@ -12,7 +12,7 @@ use xdscope_inspect::formats::LoggedFailure;
 use xdscope_inspect::judge::logged;
 use xdscope_inspect::proxy::Proxy;
 
-use super::counters::{host_failures, lost_calls, rises, rising_calls};
+use super::counters::{host_failures, lost_calls};
 use super::flows::{Flow, Flows};
 
 /// The filter logs a failure that goes on once a minute.
@@ -62,7 +62,7 @@ impl Failure {
     pub fn all_of(proxy: &Proxy, position: usize, flows: &Flows) -> Vec<Self> {
         let (pod, namespace) = name_of(proxy);
         let mut rising =
-            rises(proxy, &FAILURES, [Label::Direction, Label::ClusterName, Label::Reason]);
+            proxy.rises(&FAILURES, [Label::Direction, Label::ClusterName, Label::Reason]);
         for one in flows.rising.iter().filter(|one| one.pod == pod && one.namespace == namespace) {
             rising
                 .entry([&one.direction, &one.cluster, &one.reason].map(String::clone))
@@ -78,7 +78,7 @@ impl Failure {
             })
             .collect();
         // An inbound failure waits for its listener's name before it is counted, and its call does not.
-        let calls = rising_calls(proxy);
+        let calls = proxy.rising_calls();
         let own = Self { pod, namespace, proxy: Some(position), ..Self::default() };
         let mut all = Vec::new();
         for seen in proxy.logged_failures() {

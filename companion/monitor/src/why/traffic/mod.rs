@@ -7,7 +7,7 @@ mod replay;
 mod scope;
 mod timing;
 
-pub use counters::{answering_hosts, rising_calls};
+pub use counters::answering_hosts;
 pub use failures::{Failure, ROUTING, Standing, is_waypoint, name_of, watches_traffic};
 pub use flows::{Flow, Flows};
 pub use replay::{Link, Replay};

@@ -11,7 +11,6 @@ use xdscope_core::traffic::calls::{INBOUND, OK};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::proxy::Proxy;
 
-use super::counters::rising_calls;
 use super::failures::name_of;
 use super::flows::{Flow, Flows};
 use crate::api::Sample;
@@ -57,7 +56,7 @@ impl Flows {
     /// Brings the flows of this proxy's workload up to date with its own counters.
     pub fn refresh(&mut self, proxy: &Proxy) {
         let (pod, namespace) = name_of(proxy);
-        let calls = rising_calls(proxy);
+        let calls = proxy.rising_calls();
         for flow in self.all.iter_mut().filter(|flow| flow.is_of(&pod, &namespace)) {
             let own = calls.iter().filter(|([service, _], _)| service == flow.counted_as());
             let seen: BTreeMap<_, _> =
