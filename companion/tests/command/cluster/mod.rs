@@ -8,6 +8,7 @@ mod real_answers;
 mod saved_answers;
 mod stand_in;
 mod why;
+mod why_dating;
 mod why_edits;
 mod why_flows;
 mod why_outage;

@@ -65,6 +65,21 @@ fn a_callers_outage_comes_before_what_its_server_denies_to_others() -> Result<()
 }
 
 #[test]
+fn a_workloads_report_says_which_of_its_outages_it_leaves_unexplained() -> Result<()> {
+    let shop = Shop::open()?;
+    shop.lose_subset()?;
+    let (cart, search) =
+        (["web", CART_HOST, "no_cluster"], ["web", "search.shop.svc.cluster.local", "timeout"]);
+    let rest = "This explains those to cart.shop; xdscope why also takes search.shop.";
+    for (outages, is_said) in [(vec![cart, search], true), (vec![cart], false)] {
+        let report = shop.why(&format!("deploy/web --prometheus {}", prometheus(outages)?))?;
+        let summary = report.json["summary"].to_string();
+        assert_eq!([summary.contains(rest), summary.contains("also")], [is_said; 2], "{summary}");
+    }
+    Ok(())
+}
+
+#[test]
 fn calls_that_stop_with_no_failure_are_failing_only_if_an_edit_explains_it() -> Result<()> {
     let mut shop = Shop::open()?;
     shop.serve_as_gateway()?;

@@ -7,7 +7,7 @@ use xdscope_core::istio::{self, ClusterName};
 use xdscope_inspect::proxy::Proxy;
 
 use crate::gateway_reference;
-use crate::hosts::{covers, delegates_of, host_id};
+use crate::hosts::{covers, delegates_of, host_id, referred_to};
 use crate::why::objects::kinds::{GATEWAY_API, GATEWAY_LABEL, Role};
 use crate::why::objects::{Object, Store, items, selects, text, values_at};
 use crate::why::traffic::{Failure, Replay, is_waypoint, name_of};
@@ -92,7 +92,8 @@ impl Path {
         // Whether a gateway takes a route can depend on the labels of that route's namespace.
         let routes = store
             .current("Route")
-            .filter(|route| seen.cluster.is_empty() && route.hosts().any(|id| hosts.contains(&id)));
+            .filter(|route| seen.cluster.is_empty() && route.hosts().any(|id| hosts.contains(&id)))
+            .filter(|route| !serves_only_others(route, &gateways, store));
         let members = caller.iter().chain(&servers).chain(services).chain(routes);
         let members = members.map(Object::namespace);
         let namespaces = members.chain([failure.namespace.as_str(), &store.root_namespace]);
@@ -179,6 +180,7 @@ impl Path {
                 true => self.gateways.contains(&object.id()),
                 false => picks(object, pod),
             }),
+            ("Route", _) if serves_only_others(object, &self.gateways, store) => false,
             // A route with no names of its own takes requests for all of its listener's.
             ("Route", _) => {
                 let is_attached = object.hosts().any(|id| self.gateways.contains(&id));
@@ -252,6 +254,19 @@ impl Path {
         };
         dangles && self.namespaces.contains(object.namespace())
     }
+}
+
+/// Whether a route is attached only to Gateways that exist, and that the caller does not run. Two
+/// gateways often take the same host name, as in staging and production.
+fn serves_only_others(route: &Object, own: &BTreeSet<String>, store: &Store) -> bool {
+    let mut parents = items(&route.spec()["parentRefs"]).peekable();
+    let is_another = |parent: &Value| {
+        let id = referred_to(parent, route.namespace());
+        parent["kind"].as_str().is_none_or(|kind| kind == "Gateway")
+            && !own.contains(&id)
+            && store.ever("Gateway").any(|gateway| gateway.id() == id)
+    };
+    !own.is_empty() && parents.peek().is_some() && parents.all(is_another)
 }
 
 /// A Gateway of the Gateway API labels the pods that are made for it. One whose pods were deployed

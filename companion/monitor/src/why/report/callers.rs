@@ -1,5 +1,7 @@
 //! Whose calls fail, and how many.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use xdscope_inspect::wording::listing;
 
@@ -172,6 +174,18 @@ pub fn summary(
         !failing.is_empty() && failing.iter().all(|one| one.share.is_some_and(|share| share < 0.5));
     let calls = if are_few { calls.replacen("Calls", "Some calls", 1) } else { calls };
     format!("{calls} {when}.{rest}")
+}
+
+/// A workload can have several outages at once, and a report explains one.
+pub fn unexplained(callers: &[Caller], explained: &BTreeSet<String>) -> Option<String> {
+    let outages = callers.iter().filter(|one| one.is_outage && !one.caller.is_empty());
+    let (own, others): (Vec<&str>, Vec<&str>) = outages
+        .map(|one| one.service.as_str())
+        .filter(|service| !service.is_empty())
+        .partition(|service| explained.contains(*service));
+    let rest = listing::first(&others, NAMED_IN_SUMMARY);
+    let first = own.first().filter(|_| !others.is_empty())?;
+    Some(format!(" This explains those to {first}; xdscope why also takes {rest}."))
 }
 
 pub fn rate(per_second: f64) -> String {

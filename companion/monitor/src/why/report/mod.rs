@@ -149,6 +149,9 @@ impl Report {
         self.since = onset.map(moment);
         self.summary =
             callers::summary(scope, &self.callers, &first.failure, self.since.as_deref());
+        if scope.target.is_workload() {
+            self.summary.extend(callers::unexplained(&self.callers, &first.path.hosts));
+        }
         if first.failure.has_paused {
             self.summary += " None failed in the last few seconds.";
         }
