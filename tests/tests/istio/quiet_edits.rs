@@ -142,6 +142,6 @@ fn a_route_to_another_service_that_refuses_its_calls_pages_for_the_first() -> Re
         let command =
             format!("why svc/api -n shop --prometheus http://{}", alerts.prometheus.address);
         let why = mesh.xdscope(&command, &[&api, &closed, &web])?;
-        expect_once(why, 1, &["changed  VirtualService api-routes.shop"])
+        expect_once(why, 1, &["changed  VirtualService api-routes.shop"]).map(drop)
     })
 }

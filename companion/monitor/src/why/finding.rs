@@ -87,6 +87,16 @@ impl Finding {
         self.at_server.as_ref().unwrap_or(&self.failure)
     }
 
+    /// The ids of the hosts whose pods got the failing requests.
+    pub fn reached(&self, store: &Store) -> BTreeSet<String> {
+        let failure = self.deciding();
+        let own = self.path.servers.iter().filter(|pod| pod.id() == failure.place());
+        let cluster = ClusterName::parse(&failure.seen.cluster).filter(|it| !it.host.is_empty());
+        let served =
+            own.filter(|_| failure.is_inbound()).flat_map(|pod| store.hosts_served_by(pod));
+        served.chain(cluster.map(|name| host_id(name.host, ""))).collect()
+    }
+
     /// The objects that the broken link was made from, or that led the request to it.
     pub fn culprits(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let route = Some(&self.failure.seen.virtual_service).filter(|id| {

@@ -128,6 +128,26 @@ fn a_selector_that_brought_in_the_refusing_pods_is_named_and_one_that_kept_them_
 }
 
 #[test]
+fn a_route_that_brought_calls_to_a_refusing_service_comes_before_its_policy() -> Result<()> {
+    for (before, first) in
+        [("search", "edited VirtualService cart"), ("cart", "created AuthorizationPolicy cart")]
+    {
+        let mut shop = Shop::open()?;
+        let rule = |host| json!({"route": [{"destination": {"host": host}}]});
+        let route = |rules: Value| move |one: &mut Value| one["spec"]["http"] = rules.clone();
+        shop.api.edit("virtualservices", "cart.shop", Some(DAY / 2), route(json!([rule(before)])));
+        let policy = json!({"spec": {"selector": {"matchLabels": {"app": "cart"}}}});
+        shop.api.create("authorizationpolicies", "cart.shop", ONSET + 45, policy);
+        let rules = json!([rule("cart"), rule(before)]);
+        shop.api.edit("virtualservices", "cart.shop", JUST_BEFORE, route(rules));
+        shop.admit_only("nobody")?;
+        shop.log("cart-1", ONSET, &denial_of("10.0.0.1", Some("web")))?;
+        assert_eq!(changes(&shop.why("svc/cart")?)[0], first);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_plugin_that_fails_closed_is_named_and_a_rollout_that_could_also_deny_is_not() -> Result<()> {
     let mut shop = Shop::open()?;
     let template = json!({"spec": {"template": {"spec": {"serviceAccountName": "crat"}}}});

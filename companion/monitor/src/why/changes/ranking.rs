@@ -201,7 +201,7 @@ fn weigh(
         fit_of(one.kind, None) == Some(Fit::Direct)
             && (one.kind.role == Role::Proxies || is_server || finding.path.is_from_gateway)
     });
-    if !switched.is_empty() || signs::brought_servers_in(&edit, finding) {
+    if !switched.is_empty() || signs::brought_servers_in(&edit, finding, store) {
         (fit, signs) = (Fit::Direct, signs + 2.0);
     }
     signs += signs::by_content(&edit, difference.as_ref(), fit, finding, complaints);

@@ -24,15 +24,28 @@ fn is_at_caller(finding: &Finding) -> bool {
 
 /// Whether the edit sent the failing service's requests to pods that did not get them before. It then
 /// explains whatever those pods do with them.
-pub fn brought_servers_in(edit: &Edit, finding: &Finding) -> bool {
-    let (after, path) = (&edit.object, &finding.path);
-    let is_new = |pod| {
-        after.is_served_by(pod) && edit.before.as_ref().is_some_and(|it| !it.is_served_by(pod))
+pub fn brought_servers_in(edit: &Edit, finding: &Finding, store: &Store) -> bool {
+    let (after, path, reached) = (&edit.object, &finding.path, finding.reached(store));
+    let leads_there = |route: &Object| route.destinations().any(|id| reached.contains(&id));
+    let is_new = match (after.kind.family(), edit.action, &edit.before) {
+        ("Service" | "ServiceEntry", _, Some(before)) => {
+            after.hosts().any(|id| path.hosts.contains(&id))
+                && path
+                    .servers
+                    .iter()
+                    .any(|pod| after.is_served_by(pod) && !before.is_served_by(pod))
+        }
+        ("VirtualService" | "Route", Action::Edited, Some(before)) => {
+            leads_there(after) && !leads_there(before)
+        }
+        // With no route, a service's calls went to its own pods.
+        ("VirtualService" | "Route", Action::Created, _) => {
+            let mut others = path.hosts.difference(&reached);
+            leads_there(after) && others.any(|id| after.takes_mesh_calls_to(id))
+        }
+        _ => false,
     };
-    ["Service", "ServiceEntry"].contains(&after.kind.title)
-        && after.hosts().any(|id| path.hosts.contains(&id))
-        && !is_at_caller(finding)
-        && path.servers.iter().any(is_new)
+    is_new && !is_at_caller(finding)
 }
 
 /// Counts signs for the edit, less those against it. `None` if the object is not on the path.
