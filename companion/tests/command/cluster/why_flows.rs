@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use xdscope_sandbox::upstream;
 
-use super::why_outage::{JUST_BEFORE, ONSET, Shop, changes, denial_of, narrow_match};
+use super::why_outage::{DAY, JUST_BEFORE, ONSET, Shop, changes, denial_of, narrow_match, pod};
 
 const CART_HOST: &str = "cart.shop.svc.cluster.local";
 
@@ -43,22 +43,48 @@ fn prometheus(calls: Vec<[&'static str; 3]>) -> Result<String> {
     Ok(format!("http://{address}"))
 }
 
+/// `cart-1`'s count of denials rises between the next two readings.
+fn keep_denying(shop: &Shop) -> Result<()> {
+    let series = "wasmcustom.tag.direction=inbound,reason=denied_rbac;.xdscope_failures_total";
+    shop.cluster.write("cart-1/stats", &format!("server.live: 1\n{series}: 9\n"))?;
+    shop.cluster.write("cart-1/stats.later", &format!("server.live: 1\n{series}: 19\n"))
+}
+
 #[test]
 fn a_callers_outage_comes_before_what_its_server_denies_to_others() -> Result<()> {
     let shop = Shop::open()?;
     shop.log("cart-1", ONSET, &denial_of("10.0.0.7", Some("stranger")))?;
-    let failures = |count: u32| {
-        let labels = "direction=inbound,reason=denied_rbac";
-        format!("server.live: 1\nwasmcustom.tag.{labels};.xdscope_failures_total: {count}\n")
-    };
     let at_server = ["cart", "inbound:cart.shop", "denied_rbac"];
     for (outages, reason) in [
         (vec![at_server, ["web", CART_HOST, "no_cluster"]], "no_cluster"),
         (vec![at_server], "denied_rbac"),
     ] {
-        shop.cluster.write("cart-1/stats", &failures(9))?;
-        shop.cluster.write("cart-1/stats.later", &failures(19))?;
+        keep_denying(&shop)?;
         let report = shop.why(&format!("svc/cart --prometheus {}", prometheus(outages)?))?;
+        assert_eq!(report.json["cause"]["reason"], reason, "{:#}", report.json);
+    }
+    Ok(())
+}
+
+#[test]
+fn errors_that_are_only_counted_are_sought_where_the_services_route_leads() -> Result<()> {
+    let host = "basket.shop.svc.cluster.local";
+    for (backend, reason) in [("cart", "denied_rbac"), ("basket", "error_answer")] {
+        let mut shop = Shop::open()?;
+        shop.api.create("pods", "basket-1.shop", DAY, pod("basket", "10.0.0.3"));
+        shop.run_proxy("basket-1")?;
+        let service = json!({"selector": {"app": "basket"}, "ports": [{"port": 80}]});
+        shop.api.create("services", "basket.shop", DAY, json!({"spec": service}));
+        let spec = json!({
+            "parentRefs": [{"kind": "Service", "name": "basket"}],
+            "rules": [{"backendRefs": [{"name": backend}]}],
+        });
+        shop.api.create("httproutes", "basket.shop", DAY, json!({"spec": spec}));
+        shop.admit_only("nobody")?;
+        shop.log("cart-1", ONSET, &denial_of("10.0.0.1", Some("web")))?;
+        keep_denying(&shop)?;
+        let url = prometheus(vec![["web", host, "error_answer"]])?;
+        let report = shop.why(&format!("deploy/web --prometheus {url}"))?;
         assert_eq!(report.json["cause"]["reason"], reason, "{:#}", report.json);
     }
     Ok(())

@@ -67,6 +67,12 @@ impl Path {
             let routes =
                 store.current("VirtualService").filter(|one| one.id() == seen.virtual_service);
             hosts.extend(routes.flat_map(Object::hosts).filter(|host| host != "*"));
+            // With no request on record, the answers came from wherever the host's routes lead.
+            if failure.is_error_answer() && !failure.is_logged {
+                let backends = store.backends_of(&hosts);
+                servers.extend(store.servers_of(&backends));
+                hosts.extend(backends);
+            }
         }
         // The stand-in for a backend that is absent or not allowed does not bear its name.
         if replay.names("cluster").all(|name| ClusterName::parse(name).is_none()) {
@@ -74,9 +80,9 @@ impl Path {
                 store.current("Route").filter(|it| named.contains(&(it.kind.title, it.id())));
             hosts.extend(routes.flat_map(Object::destinations));
         }
+        let nearer: BTreeSet<String> = servers.iter().map(Object::id).collect();
         let others = store.servers_of(&hosts).into_iter();
-        let first = servers.first().map(Object::id);
-        servers.extend(others.filter(|pod| Some(pod.id()) != first));
+        servers.extend(others.filter(|pod| !nearer.contains(&pod.id())));
 
         let runs = |gateway: &&Object| {
             caller.as_ref().is_some_and(|pod| match gateway.kind.group == GATEWAY_API {

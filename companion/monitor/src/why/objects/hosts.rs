@@ -42,6 +42,13 @@ impl Store {
         self.ever("Service").chain(self.ever("ServiceEntry"))
     }
 
+    /// The hosts to which routes send the mesh's calls for these.
+    pub fn backends_of(&self, hosts: &BTreeSet<String>) -> BTreeSet<String> {
+        let routes = self.current("VirtualService").chain(self.current("Route"));
+        let own = routes.filter(|route| hosts.iter().any(|id| route.takes_mesh_calls_to(id)));
+        own.flat_map(Object::destinations).collect()
+    }
+
     /// The names under which a route leads to one of these hosts, or once did.
     pub fn names_leading_to(&self, hosts: &BTreeSet<String>) -> BTreeSet<String> {
         let routes = self.ever("VirtualService").chain(self.ever("Route"));

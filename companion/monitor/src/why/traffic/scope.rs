@@ -55,9 +55,7 @@ impl Scope {
             }
         }
         if !target.is_workload() {
-            let own = store.current("VirtualService").chain(store.current("Route"));
-            let own = own.filter(|route| route.takes_mesh_calls_to(&target.id()));
-            hosts.extend(own.flat_map(Object::destinations));
+            hosts.extend(store.backends_of(&[target.id()].into()));
             pods = store.servers_of(&hosts);
         }
         let mut neighbours: BTreeSet<_> =
