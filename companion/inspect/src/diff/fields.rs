@@ -183,11 +183,11 @@ impl Walk<'_> {
     }
 
     fn means_the_same(&mut self, values: Pair<'_>, place: Place) -> bool {
-        let [a, b] = values.map(Json::text);
+        let [a, b] = values.map(|it| if it.is_string() { it.text() } else { it.source().into() });
         match values.map(Json::is_string) {
             _ if !values.iter().all(|value| value.exists()) => false,
             [true, true] if Place::is_redacted(&a) || Place::is_redacted(&b) => true,
-            [true, true] if hidden::is_within(&a) || hidden::is_within(&b) => {
+            _ if hidden::is_within(&a) || hidden::is_within(&b) => {
                 let [a, b] = [(&a, &b), (&b, &a)]
                     .map(|(own, other)| hidden::are_equal(&self.identities.mirrored(own), other));
                 a.max(b).unwrap_or_else(|| {

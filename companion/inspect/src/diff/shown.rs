@@ -61,6 +61,8 @@ fn write(line: &mut String, key: &str, value: Json<'_>, place: Place, skipped: u
         line.push('}');
     } else if value.is_string() {
         line.push_str(&text(key, &place.shown(&value.text()), place, skipped));
+    } else if place.hides_number(value) {
+        line.push_str(&place.shown(value.source()).replace(MARK, HIDDEN));
     } else {
         line.push_str(value.source());
     }

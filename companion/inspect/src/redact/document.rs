@@ -59,6 +59,9 @@ impl<'a> Redactor<'a> {
         } else if value.is_string() {
             let text = place.cut(&value.text(), &mut |secret| self.hide(secret));
             self.push_string(text);
+        } else if place.hides_number(value) {
+            let hash = self.hide(value.source());
+            self.push_string(hash);
         } else {
             self.output.push_str(if value.exists() { value.source() } else { "null" });
         }

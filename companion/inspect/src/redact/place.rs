@@ -3,7 +3,7 @@
 use super::parts::{self, Hide};
 use super::vocabulary::{self, Field};
 use super::{MARK, data, fields, hidden, lines};
-use crate::formats::json::Object;
+use crate::formats::json::{Json, Object};
 use crate::formats::refusal;
 use crate::judge::routes::stand_in;
 
@@ -161,6 +161,11 @@ impl Place {
         let is_kept = self.keeps_key(key);
         Self { holds: if is_kept { Holds::Text(Text::Name) } else { Holds::Unknown }, ..self }
             .shown(key)
+    }
+
+    /// A number in an unknown extension or in a user's metadata may be a PIN or an account.
+    pub fn hides_number(self, value: Json<'_>) -> bool {
+        matches!(self.holds, Holds::Unknown | Holds::KeyMaterial) && value.number::<f64>().is_some()
     }
 
     pub fn holds_certificates(self) -> bool {

@@ -49,6 +49,17 @@ fn a_secret_is_hidden_in_each_shape_that_config_gives_it() {
 }
 
 #[test]
+fn a_number_is_kept_only_in_a_field_of_envoys() {
+    for (config, is_kept) in [
+        (json!({"metadata": {"filter_metadata": {"acme": {"pin": 4417}}}}), false),
+        (extension("acme.Own", json!({"port_value": [4417]})), false),
+        (json!({"socket_address": {"port_value": 4417}}), true),
+    ] {
+        assert_eq!(stored(&config).contains("4417"), is_kept, "{}", stored(&config));
+    }
+}
+
+#[test]
 fn a_segment_that_could_be_a_token_is_hidden_and_the_rest_of_its_path_is_kept() {
     for token in [
         TOKEN,
