@@ -28,16 +28,22 @@ pub fn timeout(action: &Object<'_>) -> Option<Duration> {
     each.into_iter().chain([whole]).filter(|limit| !limit.is_zero()).min()
 }
 
-/// The rewrites of a route, each after a semicolon. Only the application knows whether they are right.
+/// The rewrites of a route or a redirect, each after a semicolon. Only the application knows whether
+/// they are right.
 pub fn describe(route: &Object<'_>) -> String {
-    let (action, place) = (route.get("route").object(), Place::default().member("route", route));
+    let kind = if route.has("redirect") { "redirect" } else { "route" };
+    let (action, place) = (route.get(kind).object(), Place::default().member(kind, route));
     let regex = action.get("regex_rewrite").object();
     let rewrites = [
+        ("the scheme", &action, place, "scheme_redirect"),
+        ("the host", &action, place, "host_redirect"),
         ("the host", &action, place, "host_rewrite_literal"),
+        ("the path", &action, place, "path_redirect"),
         ("the path's prefix", &action, place, "prefix_rewrite"),
         ("the path by a regex", &regex, place.member("regex_rewrite", &action), "substitution"),
     ];
-    let present = rewrites.into_iter().filter(|(_, within, _, key)| within.has(key));
+    let present =
+        rewrites.into_iter().filter(|(_, within, _, key)| !within.get(key).text().is_empty());
     let words = present.map(|(what, within, place, key)| {
         format!("; rewrites {what} to {}", place.member(key, within).shown(&within.get(key).text()))
     });

@@ -126,7 +126,7 @@ fn judge_action(route: &Object<'_>, host: &Object<'_>) -> Option<(Verdict, Strin
     if route.has("route") {
         return Some((Verdict::Pass, forwarding::describe(route)));
     } else if route.has("redirect") {
-        return Some((Verdict::Pass, "; redirects".to_owned()));
+        return Some((Verdict::Pass, format!("; redirects{}", forwarding::describe(route))));
     }
     let status = route.get("direct_response").get("status").number::<u16>()?;
     let answers = format!("; Envoy itself answers {status}");

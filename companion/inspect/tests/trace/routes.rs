@@ -216,3 +216,14 @@ fn a_routes_rewrites_are_shown_without_their_secrets() {
     let words = "rewrites the host to orders.internal; rewrites the path's prefix to /v2/orders";
     assert!(detail.contains(words) && !detail.contains("hunter2"), "{detail}");
 }
+
+#[test]
+fn a_redirect_says_where_it_leads() {
+    let redirect =
+        json!({"scheme_redirect": "http", "host_redirect": "stock", "path_redirect": ""});
+    let route = json!({"match": {"prefix": "/"}, "redirect": redirect});
+    let trace = Saved::sidecar().with_routes(json!([route])).trace("http://pay/");
+    let detail = trace.link("route")["detail"].to_string();
+    let words = "redirects; rewrites the scheme to http; rewrites the host to stock";
+    assert!(detail.contains(words) && !detail.contains("the path"), "{detail}");
+}
