@@ -4,8 +4,16 @@ use serde_json::Value;
 use xdscope_inspect::redact;
 
 /// The conditions that should hold, and those that should not.
-const GOOD: [&str; 6] =
-    ["Accepted", "ResolvedRefs", "Programmed", "PodScheduled", "Ready", "Available"];
+const GOOD: [&str; 7] = [
+    "Accepted",
+    "ResolvedRefs",
+    "Programmed",
+    "PodScheduled",
+    "Ready",
+    "Available",
+    WAYPOINT_BOUND,
+];
+pub const WAYPOINT_BOUND: &str = "istio.io/WaypointBound";
 const BAD: [&str; 2] = ["Conflicted", "ReplicaFailure"];
 
 pub fn complaint<'a>(conditions: impl IntoIterator<Item = &'a Value>) -> Option<String> {

@@ -73,6 +73,16 @@ fn each_route_is_named_and_a_refused_one_pages_its_namespace_and_fails_wait() ->
 
     let (has_arrived, report) = ask(&format!("wait {gateway} --since 0s"))?;
     ensure!(has_arrived, "{report}");
+    let closer =
+        json!({"name": "own", "port": 8081, "protocol": "HTTP", "hostname": "store.example.com"});
+    let pinned = json!([{"op": "add", "path": "/spec/parentRefs/0/sectionName", "value": "http"}]);
+    for route in ["httproute store -n team", "grpcroute ledger -n shop"] {
+        mesh.kubernetes.kubectl(&format!("patch {route} --type json -p {pinned}"))?;
+    }
+    let added = json!([{"op": "add", "path": "/spec/listeners/-", "value": closer}]);
+    mesh.kubernetes.kubectl(&format!("patch {gateway} --type json -p {added}"))?;
+    let (has_arrived, report) = ask(&format!("wait {gateway} --timeout 0s"))?;
+    ensure!(!has_arrived && report.contains("gives store.example.com:8081 to a"), "{report}");
     let closed = json!([{"op": "remove", "path": "/spec/listeners/0/allowedRoutes"}]);
     mesh.kubernetes.kubectl(&format!("patch {gateway} --type json -p {closed}"))?;
     let (has_arrived, report) = ask(&format!("wait {gateway} --since 2s --timeout 5s"))?;

@@ -226,3 +226,19 @@ fn what_a_waypoint_loses_is_counted_and_istiod_tells_whether_it_was_deleted() ->
     mesh.kubernetes.kubectl("delete serviceentry outside -n shop")?;
     expect_deletions(2)
 }
+
+#[test]
+fn an_edit_that_turns_a_waypoints_services_away_fails_wait() -> Result<()> {
+    let ambient = Ambient::start("waypoint-closed")?;
+    let gateway = "gateway.gateway.networking.k8s.io/waypoint -n shop";
+    let others = json!({"from": "Selector", "selector": {"matchLabels": {"team": "x"}}});
+    for (namespaces, passes) in [(json!({"from": "All"}), true), (others, false)] {
+        let (path, value) = ("/spec/listeners/0/allowedRoutes", json!({"namespaces": namespaces}));
+        let patch = json!([{"op": "add", "path": path, "value": value}]);
+        ambient.mesh.kubernetes.kubectl(&format!("patch {gateway} --type json -p {patch}"))?;
+        let (has_arrived, report) = ambient.ask(&format!("wait {gateway} --timeout 15s"))?;
+        let is_named = report.contains("now refuses Service orders.shop");
+        ensure!([has_arrived, is_named] == [passes, !passes], "{report}");
+    }
+    Ok(())
+}

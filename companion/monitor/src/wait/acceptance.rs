@@ -4,11 +4,11 @@
 
 use anyhow::Result;
 use serde_json::Value;
-use xdscope_inspect::formats::json::tree::items;
+use xdscope_inspect::formats::json::tree::{items, text};
 
 use super::edit::{self, Edit};
 use super::kinds::GATEWAY_API;
-use super::neighbours::{GRPC_ROUTES, HTTP_ROUTES, Neighbours};
+use super::neighbours::{GRPC_ROUTES, HTTP_ROUTES, Neighbours, SERVICES};
 use super::standing::{BlindSpot, Round};
 use super::{binding, stranded};
 use crate::conditions;
@@ -23,6 +23,7 @@ pub fn judge(edits: &[Edit], neighbours: &Neighbours<'_>, round: &mut Round) -> 
         let why = match object.kind.title {
             "VirtualService" => binding::refusal(&edit.stored, neighbours),
             "Gateway" if object.kind.group == GATEWAY_API => match broken_listener(&stored()?) {
+                None if is_waypoint(&edit.stored) => dropped_service(edit, neighbours),
                 None => dropped_route(edit, neighbours),
                 broken => Ok(broken),
             },
@@ -62,11 +63,38 @@ fn broken_listener(gateway: &Value) -> Option<String> {
     })
 }
 
-/// A route that this Gateway has refused since the edit, or that has lost the use of this grant.
+fn is_waypoint(gateway: &Value) -> bool {
+    items(&gateway["spec"]["listeners"]).any(|listener| listener["protocol"] == "HBONE")
+}
+
+fn has_changed_since(condition: &Value, edit: &Edit) -> bool {
+    condition["lastTransitionTime"].as_str().and_then(edit::seconds_of) >= Some(edit.time)
+}
+
+/// A Service that this waypoint has refused since the edit, or else a route.
+fn dropped_service(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
+    let own = format!(r#""{}/{}""#, edit.object.namespace, edit.object.name);
+    let is_about_it = |one: &&Value| {
+        one["type"] == conditions::WAYPOINT_BOUND
+            && text(&one["message"]).contains(&own)
+            && has_changed_since(one, edit)
+    };
+    for service in neighbours.list(SERVICES, None, &[])? {
+        let own = items(&service["status"]["conditions"]).filter(is_about_it);
+        if let Some(complaint) = conditions::complaint(own) {
+            let id = referred_to(&service["metadata"], "");
+            return Ok(Some(format!("now refuses Service {id}: {complaint}")));
+        }
+    }
+    dropped_route(edit, neighbours)
+}
+
+/// A route that this Gateway has refused or cut off since the edit, or that has lost the use of this
+/// grant.
 fn dropped_route(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<String>> {
     let mut routes = neighbours.list(HTTP_ROUTES, None, &[])?;
     routes.extend(neighbours.list(GRPC_ROUTES, None, &[])?);
-    Ok(routes.iter().find_map(|route| {
+    let refused = routes.iter().find_map(|route| {
         let [name, home] =
             ["name", "namespace"].map(|key| route["metadata"][key].as_str().unwrap_or_default());
         let entries = items(&route["status"]["parents"]).filter(|entry| {
@@ -83,17 +111,20 @@ fn dropped_route(edit: &Edit, neighbours: &Neighbours<'_>) -> Result<Option<Stri
                 }
             }
         });
-        let is_new = |one: &&Value| {
-            one["lastTransitionTime"].as_str().and_then(edit::seconds_of) >= Some(edit.time)
-        };
-        let complaint = conditions::complaint(
-            entries.flat_map(|entry| items(&entry["conditions"])).filter(is_new),
-        )?;
+        let all = entries.flat_map(|entry| items(&entry["conditions"]));
+        let complaint = conditions::complaint(all.filter(|one| has_changed_since(one, edit)))?;
         Some(format!("now refuses {} {name}.{home}: {complaint}", route["kind"].as_str()?))
-    }))
+    });
+    Ok(refused.or_else(|| stranded::host(edit, &routes, neighbours)))
 }
 
 fn refusal(route: &Value) -> Option<String> {
+    let is_weightless = |rule: &Value| {
+        items(&rule["backendRefs"]).map(|backend| backend["weight"] == 0).min() == Some(true)
+    };
+    if items(&route["spec"]["rules"]).any(is_weightless) {
+        return Some("has a rule whose backends all have the weight 0, so its calls fail".into());
+    }
     items(&route["spec"]["parentRefs"]).find_map(|parent| {
         let is_its = |entry: &&Value| {
             let other = &entry["parentRef"];
@@ -125,6 +156,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_rule_must_give_one_of_its_backends_a_weight() {
+        let of = |backends| refusal(&json!({"spec": {"rules": [{"backendRefs": backends}]}}));
+        assert!(of(json!([{"weight": 0}])).unwrap().contains("the weight 0"));
+        assert_eq!([of(json!([{"weight": 0}, {}])), of(json!([]))], [None, None]);
+    }
 
     #[test]
     fn only_each_parents_word_on_this_generation_counts() {

@@ -22,6 +22,7 @@ pub struct Resource(&'static str, &'static str);
 const NETWORKING: &str = "apis/networking.istio.io/v1beta1";
 const GATEWAY_API: &str = "apis/gateway.networking.k8s.io/v1";
 pub const PODS: Resource = Resource("api/v1", "pods");
+pub const SERVICES: Resource = Resource("api/v1", "services");
 pub const GATEWAYS: Resource = Resource(NETWORKING, "gateways");
 pub const VIRTUAL_SERVICES: Resource = Resource(NETWORKING, "virtualservices");
 pub const WORKLOAD_ENTRIES: Resource = Resource(NETWORKING, "workloadentries");

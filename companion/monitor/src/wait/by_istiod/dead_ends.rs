@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use xdscope_core::istio::ClusterName;
 use xdscope_inspect::judge::arrival::DeadEnd;
 
+use crate::hosts::delegates_of;
 use crate::wait::edit::Edit;
 use crate::wait::kinds::Role;
 
@@ -27,18 +28,23 @@ pub fn is_left_by(
     }
     // An edit can also take a cluster away by ceasing to name it.
     let (host, subset) = cluster.map_or(("", ""), |cluster| (cluster.host, cluster.subset));
-    dead_end.is_missing
-        && match (missing_before, edit.object.kind.title) {
-            (Some(before), _) => !before.contains(&dead_end.target),
-            (None, "DestinationRule" | "ServiceEntry") if earlier_texts.is_some() => cluster
-                .zip(earlier_texts)
-                .is_some_and(|(one, texts)| is_named_by(edit, texts, &one)),
-            (None, "DestinationRule") => {
-                !subset.is_empty() && host.contains(&format!(".{}.svc.", edit.object.namespace))
-            }
-            (None, "ServiceEntry") => !host.is_empty() && !host.contains(".svc."),
-            (None, title) => matches!(title, "Sidecar" | "EnvoyFilter"),
+    let is_new = missing_before.map(|before| !before.contains(&dead_end.target));
+    let may_have_taken_it = match (edit.object.kind.title, earlier_texts) {
+        ("DestinationRule" | "ServiceEntry", Some(texts)) => {
+            cluster.is_some_and(|one| is_named_by(edit, texts, &one))
         }
+        // Another team may have broken a route in the same minute.
+        _ if edit.object.kind.role == Role::Routing && delegates_of(&edit.stored).count() == 0 => {
+            false
+        }
+        _ if is_new.is_some() => true,
+        ("DestinationRule", _) => {
+            !subset.is_empty() && host.contains(&format!(".{}.svc.", edit.object.namespace))
+        }
+        ("ServiceEntry", _) => !host.is_empty() && !host.contains(".svc."),
+        (title, _) => matches!(title, "Sidecar" | "EnvoyFilter"),
+    };
+    dead_end.is_missing && may_have_taken_it && is_new != Some(false)
 }
 
 /// A route names its subset too, and a rule answers for every subset of its host.
@@ -101,6 +107,7 @@ mod tests {
     fn a_cluster_that_it_does_not_name_is_its_doing_unless_it_was_missing_before() {
         assert!(blames("dr/a", &["cart"], PAY_V2, Some(&[])));
         assert!(!blames("dr/a", &["cart"], PAY_V2, Some(&[PAY_V2])));
+        assert!(!blames("vs/a", &["cart"], PAY_V2, Some(&[])));
         assert!(blames("dr/a", &["cart"], PAY_V2, None));
         assert!(!blames("dr/a", &["cart"], "outbound|80||pay.shop.svc.cluster.local", None));
     }
