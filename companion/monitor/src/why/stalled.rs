@@ -3,7 +3,7 @@
 //! A request that finds no route is logged under the name that its client used. One that ends in its
 //! handshake, or that another route takes, is not logged or counted against the target at all.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::formats::LoggedFailure;
@@ -15,6 +15,7 @@ use super::evidence::Evidence;
 use super::traffic::{
     Failure, Flow, LastSuccess, ROUTING, Replay, Scope, Standing, answering_hosts, name_of,
 };
+use crate::hosts::host_id;
 use crate::wait::Scraped;
 
 /// Of one gateway. Each takes a few replays.
@@ -27,8 +28,9 @@ pub fn date_stops(scope: &Scope, scraped: &Scraped<'_>, evidence: &mut Evidence<
     let suspects = evidence.flows.all.iter().filter(|flow| is_suspect(flow)).cloned().collect();
     let pods = evidence.pods_of(suspects);
     evidence.read(pods);
+    let moves = evidence.store.moves();
     for proxy in &evidence.proxies {
-        let ((pod, namespace), stopped) = (name_of(proxy), stopped_hosts(scope, proxy));
+        let ((pod, namespace), stopped) = (name_of(proxy), stopped_hosts(scope, proxy, &moves));
         let own = evidence.flows.all.iter_mut().filter(|flow| {
             is_suspect(flow) && flow.is_of(&pod, &namespace) && stopped.contains(&*flow.service)
         });
@@ -42,9 +44,9 @@ pub fn date_stops(scope: &Scope, scraped: &Scraped<'_>, evidence: &mut Evidence<
 
 /// The first failure that would explain why a proxy no longer calls the target.
 pub fn failure(scope: &Scope, evidence: &Evidence<'_>) -> Option<Failure> {
-    let failures = evidence.failures();
+    let (failures, moves) = (evidence.failures(), evidence.store.moves());
     evidence.proxies.iter().enumerate().find_map(|(position, proxy)| {
-        let (stopped, (pod, namespace)) = (stopped_hosts(scope, proxy), name_of(proxy));
+        let (stopped, (pod, namespace)) = (stopped_hosts(scope, proxy, &moves), name_of(proxy));
         let own = Failure { pod, namespace, proxy: Some(position), ..Failure::default() };
         let of = |host: &str, reason, standing| {
             let seen = LoggedFailure { host: host.to_owned(), reason, ..LoggedFailure::default() };
@@ -77,8 +79,16 @@ fn in_handshake(mut failure: Failure, evidence: &Evidence<'_>) -> Option<Failure
     Some(failure)
 }
 
-/// The target's hosts that the proxy has called, and that answered none of its calls just now.
-fn stopped_hosts<'a>(scope: &Scope, proxy: &'a Proxy) -> BTreeSet<&'a str> {
-    let answering = answering_hosts(proxy);
-    scope.hosts_called_by(proxy).filter(|host| !answering.contains(*host)).collect()
+/// The target's hosts that the proxy has called, and that answered none of its calls just now. Calls
+/// that a route has moved to a host which answers them have not stopped.
+fn stopped_hosts<'a>(
+    scope: &Scope,
+    proxy: &'a Proxy,
+    moves: &BTreeMap<String, BTreeSet<String>>,
+) -> BTreeSet<&'a str> {
+    let answering: BTreeSet<_> = answering_hosts(proxy).iter().map(|it| host_id(it, "")).collect();
+    let is_answered = |id: String| {
+        answering.contains(&id) || moves.get(&id).is_some_and(|to| !to.is_disjoint(&answering))
+    };
+    scope.hosts_called_by(proxy).filter(|host| !is_answered(host_id(host, ""))).collect()
 }

@@ -131,6 +131,46 @@ fn calls_that_stop_with_no_failure_are_failing_only_if_an_edit_explains_it() -> 
 }
 
 #[test]
+fn calls_that_a_route_has_moved_are_failing_only_if_their_new_service_answers_none() -> Result<()> {
+    for (successes, is_failing) in [(9, false), (0, true)] {
+        let mut shop = Shop::open()?;
+        shop.serve_as_gateway()?;
+        shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
+            route["spec"]["rules"][0]["backendRefs"][0]["name"] = "cart-v2".into()
+        });
+        shop.call_cart(0, 0)?;
+        for (file, count) in [("web-1/stats", 5), ("web-1/stats.later", 5 + successes)] {
+            let labels = "name=cart-v2.shop.svc.cluster.local,outcome=ok";
+            let line = format!("wasmcustom.tag.{labels};.xdscope_service_calls_total: {count}\n");
+            shop.cluster
+                .write(file, &(std::fs::read_to_string(shop.cluster.path(file))? + &line))?;
+        }
+        let url = prometheus(vec![["web", CART_HOST, "ok"]])?;
+        let report = shop.why(&format!("svc/cart --prometheus {url}"))?;
+        assert_eq!(report.status == 1, is_failing, "{:#}", report.json);
+    }
+    Ok(())
+}
+
+#[test]
+fn errors_after_a_gateways_route_was_edited_are_put_down_to_its_new_backend() -> Result<()> {
+    for (backend, server) in [("search", "search-1"), ("cart", "cart-1")] {
+        let mut shop = Shop::open()?;
+        shop.serve_as_gateway()?;
+        shop.api.create("pods", "search-1.shop", DAY, pod("search", "10.0.0.3"));
+        shop.run_proxy("search-1")?;
+        shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
+            route["spec"]["rules"][0]["backendRefs"] = json!([{"name": backend, "port": 80}])
+        });
+        shop.call_cart(0, 9)?;
+        let url = prometheus(vec![["web", CART_HOST, "error_answer"]])?;
+        let report = shop.why(&format!("svc/cart --prometheus {url}"))?;
+        assert_eq!(report.json["cause"]["server"], server, "{:#}", report.json);
+    }
+    Ok(())
+}
+
+#[test]
 fn to_delete_a_young_route_is_no_repair_if_the_calls_stop_with_it() -> Result<()> {
     let mut shop = Shop::open()?;
     shop.serve_as_gateway()?;

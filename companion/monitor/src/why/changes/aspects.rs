@@ -111,8 +111,9 @@ impl Aspect {
             Self::Transport => [
                 "DestinationRule tls h2UpgradePolicy useClientProtocol proxyProtocol PASSTHROUGH, \
                  PeerAuthentication, Service ports selector, ServiceEntry, WorkloadEntry, \
-                 Gateway tls protocol, Sidecar ingress, Workload labels serviceAccountName, \
-                 VirtualService destination, BackendTLSPolicy, Secret",
+                 Gateway tls protocol allowedRoutes, Sidecar ingress, \
+                 Workload labels serviceAccountName, VirtualService destination, \
+                 BackendTLSPolicy, Secret",
                 "AuthorizationPolicy, DestinationRule, Workload template, Sidecar, ConfigMap, \
                  VirtualService hosts match headers, Route, Namespace",
             ],

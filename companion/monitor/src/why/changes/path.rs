@@ -67,12 +67,15 @@ impl Path {
             let routes =
                 store.current("VirtualService").filter(|one| one.id() == seen.virtual_service);
             hosts.extend(routes.flat_map(Object::hosts).filter(|host| host != "*"));
-            // With no request on record, the answers came from wherever the host's routes lead.
-            if failure.is_error_answer() && !failure.is_logged {
-                let backends = store.backends_of(&hosts);
-                servers.extend(store.servers_of(&backends));
-                hosts.extend(backends);
-            }
+        }
+        // With no request on record, the answers came from wherever the host's routes now lead.
+        if failure.is_error_answer() && !failure.is_logged && !failure.is_inbound() {
+            let own = failure.hosts(store);
+            let moves = store.moves().into_iter().filter(|(host, _)| own.contains(host));
+            let successors = moves.filter(|_| seen.cluster.is_empty()).flat_map(|(_, to)| to);
+            let successors: BTreeSet<String> = successors.collect();
+            servers.extend(store.servers_of(&successors));
+            hosts.extend(&successors | &store.backends_of(&own));
         }
         // The stand-in for a backend that is absent or not allowed does not bear its name.
         if replay.names("cluster").all(|name| ClusterName::parse(name).is_none()) {

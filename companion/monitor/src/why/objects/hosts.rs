@@ -1,6 +1,6 @@
 //! The hosts that objects name, and the pods and ports that serve them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Object, Store, items, text, values_at};
 use crate::hosts::{destinations, host_id, mesh_hosts, referred_to};
@@ -47,6 +47,27 @@ impl Store {
         let routes = self.current("VirtualService").chain(self.current("Route"));
         let own = routes.filter(|route| hosts.iter().any(|id| route.takes_mesh_calls_to(id)));
         own.flat_map(Object::destinations).collect()
+    }
+
+    /// Each host that some route no longer leads to, with those that it leads to in its place.
+    pub fn moves(&self) -> BTreeMap<String, BTreeSet<String>> {
+        let key = |route: &Object| (route.kind.title, route.id());
+        let current = self.current("VirtualService").chain(self.current("Route"));
+        let current: BTreeMap<_, _> = current.map(|route| (key(route), route)).collect();
+        let mut moves = BTreeMap::<_, BTreeSet<_>>::new();
+        for version in self.ever("VirtualService").chain(self.ever("Route")) {
+            let Some(route) = current.get(&key(version)) else { continue };
+            let now: BTreeSet<String> = route.destinations().collect();
+            // With no route, the calls for a host go to that host.
+            let before: BTreeSet<String> = match version.version() == route.version() {
+                true => mesh_hosts(&route.json).collect(),
+                false => version.destinations().collect(),
+            };
+            for host in &before - &now {
+                moves.entry(host).or_default().extend(&now - &before);
+            }
+        }
+        moves
     }
 
     /// The names under which a route leads to one of these hosts, or once did.

@@ -165,10 +165,11 @@ pub fn summary(
         (false, Some(time)) => format!("have been failing since {time}"),
         (false, None) => "are failing".to_owned(),
     };
-    let rest = match well.is_empty() {
-        true => "",
-        false if target.is_workload() => " Its other traffic is well.",
-        false => " Its other callers are well.",
+    let is_another = |one: &&Caller| failing.iter().all(|it| it.caller != one.caller);
+    let rest = match () {
+        () if target.is_workload() && !well.is_empty() => " Its other traffic is well.",
+        () if well.iter().any(is_another) => " Its other callers are well.",
+        () => "",
     };
     let are_few =
         !failing.is_empty() && failing.iter().all(|one| one.share.is_some_and(|share| share < 0.5));

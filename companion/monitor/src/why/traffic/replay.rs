@@ -148,7 +148,9 @@ impl Link {
             let mut known = kinds::ALL.iter().map(|kind| kind.title).chain([EITHER_ROUTE]);
             Some((known.find(|title| *title == kind)?, id))
         });
-        author.into_iter().chain(named)
+        // Where no virtual host matches, the object is that of the nearest.
+        let is_near_miss = self.kind == "virtual_host" && self.name.is_empty();
+        author.filter(|_| !is_near_miss).into_iter().chain(named)
     }
 }
 
