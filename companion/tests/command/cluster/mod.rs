@@ -11,4 +11,5 @@ mod why;
 mod why_dating;
 mod why_edits;
 mod why_flows;
+mod why_gateways;
 mod why_outage;

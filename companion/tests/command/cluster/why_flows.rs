@@ -154,14 +154,21 @@ fn calls_that_a_route_has_moved_are_failing_only_if_their_new_service_answers_no
 
 #[test]
 fn errors_after_a_gateways_route_was_edited_are_put_down_to_its_new_backend() -> Result<()> {
-    for (backend, server) in [("search", "search-1"), ("cart", "cart-1")] {
+    for (is_new, backend, server) in
+        [(false, "search", "search-1"), (true, "search", "search-1"), (false, "cart", "cart-1")]
+    {
         let mut shop = Shop::open()?;
         shop.serve_as_gateway()?;
         shop.api.create("pods", "search-1.shop", DAY, pod("search", "10.0.0.3"));
         shop.run_proxy("search-1")?;
-        shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, |route| {
-            route["spec"]["rules"][0]["backendRefs"] = json!([{"name": backend, "port": 80}])
-        });
+        let rules = json!([{"backendRefs": [{"name": backend, "port": 80}]}]);
+        if is_new {
+            let spec = json!({"parentRefs": [{"name": "edge"}], "hostnames": ["cart.example.com"], "rules": rules});
+            shop.api.create("httproutes", "promo.shop", ONSET + 2, json!({"spec": spec}));
+        } else {
+            let edit = |route: &mut Value| route["spec"]["rules"] = rules.clone();
+            shop.api.edit("httproutes", "cart.shop", JUST_BEFORE, edit);
+        }
         shop.call_cart(0, 9)?;
         let url = prometheus(vec![["web", CART_HOST, "error_answer"]])?;
         let report = shop.why(&format!("svc/cart --prometheus {url}"))?;

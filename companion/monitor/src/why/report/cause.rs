@@ -5,7 +5,7 @@ use xdscope_core::traffic::calls::{DIRECT_RESPONSE, REDIRECTED};
 use xdscope_core::traffic::failure::Reason;
 use xdscope_inspect::proxy::Proxy;
 
-use crate::why::changes::Aspect;
+use crate::why::changes::{Action, Aspect, Change};
 use crate::why::evidence::Evidence;
 use crate::why::finding::Finding;
 use crate::why::objects::Store;
@@ -37,8 +37,16 @@ pub struct BrokenLink {
 }
 
 impl Cause {
-    pub fn of(first: &Finding, last: &Finding, evidence: &Evidence<'_>) -> Self {
+    /// `change` is the likeliest one.
+    pub fn of(
+        first: &Finding,
+        last: &Finding,
+        change: Option<&Change>,
+        evidence: &Evidence<'_>,
+    ) -> Self {
         let (failure, server) = (last.deciding(), last.server().map(|(name, _)| name));
+        let rerouted = change.and_then(|change| new_server(last, change, &evidence.store));
+        let server = server.map(|name| rerouted.unwrap_or(name));
         let link = last.broken.as_ref().map(|(link, _)| BrokenLink {
             kind: link.kind.clone(),
             name: link.name.clone(),
@@ -87,6 +95,20 @@ impl Cause {
             server,
         }
     }
+}
+
+/// Errors that are only counted do not say who answered. If a route explains them and does not lead
+/// to the supposed server, one of its own backends did.
+fn new_server(finding: &Finding, change: &Change, store: &Store) -> Option<String> {
+    let failure = finding.deciding();
+    let is_supposed =
+        failure.is_error_answer() && !failure.is_inbound() && failure.seen.cluster.is_empty();
+    let pods = store.servers_of(&change.object.destinations().collect());
+    let (supposed, _) = finding.server().filter(|_| is_supposed)?;
+    let is_elsewhere = change.is_likely
+        && change.action != Action::Deleted
+        && pods.iter().all(|pod| pod.name() != supposed);
+    Some(pods.first().filter(|_| is_elsewhere)?.name().to_owned())
 }
 
 /// The link's own objects or, if it has none, the route that led to it.

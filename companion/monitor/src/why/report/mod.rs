@@ -155,7 +155,7 @@ impl Report {
         if first.failure.has_paused {
             self.summary += " None failed in the last few seconds.";
         }
-        self.cause = Some(Cause::of(first, last, evidence));
+        self.cause = Some(Cause::of(first, last, ranked.first(), evidence));
         self.next = Some(next::after(last, ranked.first(), evidence));
         self.changes = ranked.iter().map(|change| Changed::of(change, onset)).collect();
         self.no_change = self.changes.is_empty().then(|| match evidence.store.has_all() {
