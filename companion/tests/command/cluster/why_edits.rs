@@ -223,3 +223,26 @@ fn a_services_own_edit_comes_before_a_later_one_of_another_service_on_its_pods()
     assert_eq!(changes(&shop.why("deploy/web")?)[0], "edited Service cart");
     Ok(())
 }
+
+#[test]
+fn an_injected_delay_is_the_cause_only_of_requests_that_it_held() -> Result<()> {
+    for (flags, link, server) in
+        [("DI,DR", json!("filter"), json!(null)), ("DR", json!(null), json!("cart-1"))]
+    {
+        let shop = Shop::open()?;
+        let file = "web-1/config_dump?include_eds";
+        let delay = json!({"name": "envoy.filters.http.fault", "typed_config": {
+            "@type": "type.googleapis.com/envoy.extensions.filters.http.fault.v3.HTTPFault",
+            "delay": {"fixed_delay": "60s", "percentage": {"numerator": 100}},
+        }});
+        let (list, dump) =
+            (r#""http_filters": ["#, std::fs::read_to_string(shop.cluster.path(file))?);
+        shop.cluster.write(file, &dump.replace(list, &format!("{list}{delay},")))?;
+        let request = "direction=outbound host=cart method=GET path=/ destination=10.96.0.1:80";
+        let words = format!("reason=no_answer count=9 {request} cluster={CART} flags={flags}");
+        shop.log("web-1", ONSET, &words)?;
+        let cause = &shop.why("deploy/web")?.json["cause"];
+        assert_eq!([&cause["link"]["kind"], &cause["server"]], [&link, &server], "{cause}");
+    }
+    Ok(())
+}

@@ -98,8 +98,15 @@ impl Replay {
         let own = || self.links.iter().take_while(|link| link.kind != "server");
         let has = |kind: &str, name: &str| own().any(|link| link.kind == kind && link.name == name);
         let is_routed = own().any(|link| link.virtual_service == seen.virtual_service);
-        let is_refused_first = || self.broken().is_some_and(|link| link.kind == "authorization");
-        (seen.cluster.is_empty() || has("cluster", &seen.cluster) || (failure.is_inbound() && is_refused_first()))
+        // Envoy records the route's cluster even if a filter keeps the request from reaching it.
+        let is_stopped_first = self.broken().is_some_and(|link| match link.kind.as_str() {
+            "filter" => {
+                link.name.ends_with(".fault")
+                    && seen.flags.split(',').any(|it| ["DI", "FI"].contains(&it))
+            }
+            kind => kind == "authorization" && failure.is_inbound(),
+        });
+        (seen.cluster.is_empty() || has("cluster", &seen.cluster) || is_stopped_first)
             && (seen.route.is_empty() || has("route", &seen.route))
             && (seen.virtual_service.is_empty() || is_routed)
             // A request that was logged with its method got as far as HTTP.
