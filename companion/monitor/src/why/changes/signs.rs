@@ -1,5 +1,7 @@
 //! Counts what speaks for an edit and against it, apart from its kind and its time.
 
+use std::cell::LazyCell;
+
 use serde_json::Value;
 use xdscope_inspect::fetch::ISTIO_CONTAINER;
 
@@ -25,7 +27,9 @@ fn is_at_caller(finding: &Finding) -> bool {
 /// Whether the edit sent the failing service's requests to pods that did not get them before. It then
 /// explains whatever those pods do with them.
 pub fn brought_servers_in(edit: &Edit, finding: &Finding, store: &Store) -> bool {
-    let (after, path, reached) = (&edit.object, &finding.path, finding.reached(store));
+    let (after, path) = (&edit.object, &finding.path);
+    // Only routes need this, and most edits are of pods.
+    let reached = LazyCell::new(|| finding.reached(store));
     let leads_there = |route: &Object| route.destinations().any(|id| reached.contains(&id));
     let is_new = match (after.kind.family(), edit.action, &edit.before) {
         ("Service" | "ServiceEntry", _, Some(before)) => {

@@ -103,8 +103,8 @@ fn new_server(finding: &Finding, change: &Change, store: &Store) -> Option<Strin
     let failure = finding.deciding();
     let is_supposed =
         failure.is_error_answer() && !failure.is_inbound() && failure.seen.cluster.is_empty();
-    let pods = store.servers_of(&change.object.destinations().collect());
     let (supposed, _) = finding.server().filter(|_| is_supposed)?;
+    let pods = store.servers_of(&change.object.destinations().collect());
     let is_elsewhere = change.is_likely
         && change.action != Action::Deleted
         && pods.iter().all(|pod| pod.name() != supposed);
